@@ -1,0 +1,28 @@
+# Builds the engine: to WebAssembly under emcmake, else natively with its tests.
+# `npm run build` and `npm test` run this with the pinned dependencies.
+cmake_minimum_required(VERSION 3.20)
+project(polyplay LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(ISL_PREFIX "" CACHE PATH "Where isl 0.27 is installed for this target")
+set(JSON_INCLUDE_DIR "" CACHE PATH "The folder that holds nlohmann/json.hpp")
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cpp)
+list(FILTER engine_sources EXCLUDE REGEX "/engine/llvm/")
+add_library(engine STATIC ${engine_sources})
+target_include_directories(engine PUBLIC engine)
+target_include_directories(engine SYSTEM PUBLIC ${ISL_PREFIX}/include ${JSON_INCLUDE_DIR})
+target_link_libraries(engine PUBLIC ${ISL_PREFIX}/lib/libisl.a)
+target_compile_options(engine PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
+target_precompile_headers(engine PRIVATE cmake/precompiled.h)
+
+if(EMSCRIPTEN)
+  include(cmake/wasm.cmake)
+else()
+  include(cmake/native.cmake)
+endif()

@@ -1,0 +1,46 @@
+// Whether a schedule keeps the program's result, judged exactly and for all valid parameter values.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dependence/dependences.h"
+
+namespace polyplay {
+
+struct Violation {
+  enum Cause {
+    kReversed,       ///< The sink would run before the source.
+    kParallel,       ///< A loop marked parallel or vectorize carries it.
+    kNotPermutable,  ///< It runs backward along a loop tiled with a run-time size.
+    kInterleaved,    ///< Another iteration would overwrite a private variable between write and read.
+  };
+
+  Cause cause = kReversed;
+  Dependence dependence;  ///< Its relation holds only the offending pairs.
+  int loop = -1;          ///< The id of the loop at which it breaks; -1 at a sequence.
+};
+
+/// Empty when the schedule is legal. With `first_only`, stops at one violation, which is much quicker.
+std::vector<Violation> find_violations(const Scop& scop, const Dependences& dependences,
+                                       const Schedule& schedule, bool first_only = false);
+
+inline bool is_legal(const Scop& scop, const Dependences& dependences, const Schedule& schedule) {
+  return find_violations(scop, dependences, schedule, true).empty();
+}
+
+/// What holds for one loop of a schedule.
+struct LoopFacts {
+  bool parallel = false;  ///< It carries no dependence, once private variables are copied.
+  /// How many loops, from this one inward and perfectly nested, can be permuted and tiled together.
+  int permutable = 0;
+  std::vector<int> privates;  ///< Indices of the arrays of which each iteration can have its own copy.
+};
+
+/// By loop id.
+std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& dependences,
+                                    const Schedule& schedule);
+
+}  // namespace polyplay

@@ -1,0 +1,202 @@
+// The polyhedral model of one region: a static control part.
+//
+// Sets and maps use the source's own names, and iterators take the source's own values:
+//     for (i = 5; i < n; i += 3) S0: A[i] = 0;      [n] -> { S0[i] : (i - 5) mod 3 = 0 and 5 <= i < n }
+// All isl ids come from make_id, so parsing such text gives the same spaces. Names that isl's parser
+// reserves (`min`, `floor`, `and`, …) get a trailing underscore there.
+//
+// The model is right on (context ∩ assumed) \ invalid, when no two arrays in `overlap_tests` overlap.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/schedule.h"
+#include "program/program.h"
+#include "support/isl.h"
+
+namespace polyplay {
+
+/// An integer that is constant while the region runs.
+struct Parameter {
+  std::string name;  ///< Its isl name; a C identifier that clashes with nothing unless it is `text`.
+  /// C that computes it at the region's start: `n`, `n * m`, `size[0]`. It may use earlier parameters'
+  /// names. Where it differs from `name`, generated code declares `name` with this value first. So a
+  /// variable that the region changes, or whose name a loop reuses, needs a `name` of its own.
+  std::string text;
+  TypePtr type;
+  /// Where `text` may be evaluated (a load that could fault, a division, a product that could overflow),
+  /// in terms of earlier parameters. Elsewhere its value does not matter. Absent for everywhere.
+  std::optional<isl::set> evaluate_when;
+  SourceRange range;
+};
+
+/// Memory: an array, or a scalar as an array of no dimensions.
+struct Array {
+  std::string name;                    ///< Its isl name.
+  const Variable* variable = nullptr;  ///< Null for the state of unknown calls, and for given models.
+  TypePtr element;
+  long long element_bytes = 0;  ///< 0 if not known.
+  /// The size of each dimension, in the parameters; absent where unknown, as the outermost may be.
+  std::vector<std::optional<isl::pw_aff>> extents;
+  /// C for the address of element [0]…[0], valid at the region's start. Empty if it has none.
+  std::string address;
+  bool live_after = true;  ///< Code after the region may read what the region leaves in it.
+  /// For a variable declared inside loops of the region: how many. Each of their iterations has its own.
+  /// Accesses ignore this (no extra subscripts); the dependence stage makes it private.
+  int declared_depth = 0;
+
+  bool is_scalar() const { return extents.empty(); }
+};
+
+struct Access {
+  enum Kind { kRead, kWrite, kMayWrite };
+
+  Kind kind = kRead;
+  int array = 0;      ///< Index in Scop::arrays.
+  isl::map relation;  ///< Instance -> elements, within the statement's domain.
+  /// False where `relation` only covers what is touched: a non-affine subscript, a call, a box.
+  bool exact = true;
+  SourceRange range;
+};
+
+/// A variable that generated code does not keep up to date, because it is a function of the iterators:
+/// an iterator itself, a derived counter, a stepping pointer.
+struct Binding {
+  const Variable* variable = nullptr;
+  isl::pw_aff value;  ///< On the statement's domain, or on the parameters for a value after the region.
+  /// For a pointer: C for an address, valid all through the region; `value` is then bytes past it.
+  std::string base;
+};
+
+/// What a statement prints.
+struct Body {
+  struct Mention {
+    int offset = 0;  ///< Of the variable's name in `text`.
+    const Variable* variable = nullptr;
+  };
+
+  /// One or more complete C statements, in the source's own words where it has them, without labels that
+  /// could be defined twice: a box that needs labels writes `@` in each, for the printer to make unique.
+  /// Declarations of Placement::locals have become assignments. Lines after the first are indented
+  /// relative to it.
+  std::string text;
+  bool has_labels = false;
+  bool is_simple = true;          ///< A single expression statement.
+  std::vector<Mention> mentions;  ///< The uses that can be replaced in `text`, in order.
+  /// Variables with a use that cannot be replaced: one inside a macro's body, or a change to a bound
+  /// variable. These must be in scope under their own names.
+  std::vector<const Variable*> hidden;
+  std::vector<Binding> bindings;  ///< Values before the statement, for those that `text` uses.
+};
+
+struct Iterator {
+  std::string name;
+  TypePtr type;  ///< Null for a loop that has no variable, and counts 0, 1, 2, …
+  int loop = 0;  ///< Loop::id in the original schedule.
+};
+
+struct Statement {
+  std::string name;
+  std::vector<Iterator> iterators;
+  isl::set domain;
+  std::vector<Access> accesses;  ///< Reads from left to right, then writes. All reads see older values.
+  Body body;
+  bool boxed = false;
+  /// Set when the statement is `x op= e` or `x = x op e`, and `e` does not touch x's array.
+  std::optional<Reduction> reduction;
+  SourceRange range;
+};
+
+/// One entry of a context, for people to read. Scop holds their combination.
+struct Assumption {
+  enum Kind { kKnown, kAssumed, kInvalid };
+
+  Kind kind = kAssumed;
+  isl::set parameters;
+  std::string reason;
+  SourceRange range;
+};
+
+/// Two arrays, one of them written, that the model takes to be apart although C does not promise it.
+struct OverlapTest {
+  int first = 0;
+  int second = 0;
+  isl::set first_elements;  ///< What the region may touch of each; bounded.
+  isl::set second_elements;
+};
+
+/// How the region sits in Program::c_file. Code generation replaces `range` by
+///     declarations  if (guard) { locals; new loops; final values } else { fallback }
+struct Placement {
+  SourceRange range;
+  /// Declarations, without initialisers, of what the region declares and later code still uses.
+  std::vector<std::string> declarations;
+  std::string fallback;  ///< The original text, with those declarations turned into assignments.
+  /// Variables that the region declares and statements use as memory. Generated code declares them, and
+  /// renames one through Body::mentions if its name is taken.
+  std::vector<const Variable*> locals;
+  /// Recomputed variables that later code may read. Each is assigned where its value is defined.
+  std::vector<Binding> final_values;
+  std::vector<MacroFact> macro_facts;  ///< Those that the model rests on.
+};
+
+/// How the domains were built, for the page to replay.
+struct Construction {
+  struct Block {
+    std::string name;
+    std::string text;  ///< Its instructions and its condition, one a line.
+    SourceRange range;
+    std::vector<std::pair<int, std::string>> successors;  ///< Block index and edge label.
+    int loop_depth = 0;
+    bool boxed = false;
+    bool error = false;
+  };
+  /// The sets of one block as one pass left them, in isl notation.
+  struct Update {
+    int block = 0;
+    std::string domain;
+    std::string invalid;
+  };
+  struct Pass {
+    std::string name;
+    std::string explanation;
+    std::vector<Update> updates;
+  };
+
+  std::vector<Block> blocks;
+  std::vector<Pass> passes;
+};
+
+/// A schedule given in isl notation, which may say more than a Schedule can. Code generation uses it as
+/// it stands when there are no steps.
+struct GivenSchedule {
+  std::optional<isl::schedule> tree;
+  std::optional<isl::union_map> map;
+  std::optional<isl::union_map> options;
+};
+
+struct Scop {
+  std::string function;
+  std::vector<Parameter> parameters;
+  std::vector<Array> arrays;  ///< In order of declaration.
+  std::vector<Statement> statements;
+  Schedule original;
+
+  isl::set context;  ///< Known, never tested: the ranges of types and the user's facts.
+  isl::set assumed;
+  isl::set invalid;
+  std::vector<Assumption> assumptions;
+  std::vector<OverlapTest> overlap_tests;
+
+  Placement placement;
+  std::optional<GivenSchedule> given;
+  std::optional<Construction> construction;
+
+  /// The parameter values for which the model holds.
+  isl::set valid() const { return context.intersect(assumed).subtract(invalid); }
+};
+
+}  // namespace polyplay

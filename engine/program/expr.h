@@ -1,0 +1,71 @@
+// Typed C expressions, after macro expansion. Every conversion that C makes implicitly is a kCast node,
+// so the operands of an arithmetic operator or a comparison have one type. Parentheses leave no node.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "program/type.h"
+#include "support/source.h"
+
+namespace polyplay {
+
+/// A declared name. The Program owns it, and its address is its identity.
+struct Variable {
+  enum Storage {
+    kGlobal,  ///< File scope, `extern`, or `static` inside a function. Functions are globals too.
+    kParameter,
+    kLocal,
+    kFree,  ///< Never declared: its type is inferred from its uses, as in a bare nest.
+  };
+
+  std::string name;
+  TypePtr type;
+  Storage storage = kLocal;
+  int index = 0;               ///< Order of declaration in the Program. Sort by this, never by address.
+  bool address_taken = false;  ///< Somewhere in the file, by `&`.
+  SourceRange range;           ///< Its name in its declaration.
+  SourceRange scope;           ///< For a local: the text in which it is visible.
+};
+
+struct Expr {
+  enum Kind {
+    kInteger,      ///< `value`. Character and enumeration constants and constant `sizeof` too.
+    kFloating,     ///< `text` is the literal.
+    kString,       ///< `text` is the literal.
+    kVariable,     ///< `variable`.
+    kUnary,        ///< `text` is one of + - ! ~ * &.
+    kBinary,       ///< `text` is an arithmetic, bitwise, comparison or logical operator, or the comma.
+    kAssign,       ///< `text` is = or += and so on; operands are the target and the value.
+    kIncrement,    ///< `text` is ++ or --; `postfix` says which value it yields.
+    kConditional,  ///< condition, then, else.
+    kCast,         ///< To `type`; `implicit` if not written. An array's decay to a pointer is one.
+    kSubscript,    ///< A pointer, then an integer, in that order however they were written.
+    kMember,       ///< Field `text` of the operand. `p->x` is `(*p).x`.
+    kCall,         ///< The callee, then the arguments. A direct callee is a plain kVariable.
+    kSizeOf,       ///< `sizeof` of `operand_type`, where that is not a constant.
+    kInitializer,  ///< A braced list; the operands are its expressions, flattened.
+    kOpaque,       ///< Anything else, such as `asm`: `text`, with what it mentions as operands.
+  };
+
+  Kind kind = kOpaque;
+  TypePtr type;
+  std::string text;
+  long long value = 0;  ///< An unsigned 64-bit constant keeps its bit pattern.
+  const Variable* variable = nullptr;
+  std::vector<ExprPtr> operands;
+  /// For compound kAssign, the type that it computes in (the value has been cast to it); for kSizeOf,
+  /// the operand.
+  TypePtr operand_type;
+  bool postfix = false;
+  bool implicit = false;
+  /// Where it is written. For what a macro's body supplies, the whole use of that macro.
+  SourceRange range;
+  /// For kVariable: `range` is this very name, so that replacing that text replaces this use.
+  bool spelled = false;
+};
+
+/// The expression as C, with macros expanded and only the parentheses that it needs.
+std::string to_c(const Expr& expr);
+
+}  // namespace polyplay

@@ -1,0 +1,140 @@
+// A program, as every front end yields it: C text, and the functions in it as control-flow graphs.
+//
+// A JSON Program, structured or cfg, is checked and then printed as C, with derivations that lead each
+// position back to the JSON or to the IR behind it. So one type checker serves every input, each
+// statement has text to print, and code generation always splices into a C file that compiles.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "program/expr.h"
+#include "support/diagnostic.h"
+
+namespace polyplay {
+
+using BlockId = int;
+
+/// One full expression, or one declarator.
+struct Instruction {
+  ExprPtr effect;                      ///< For a declarator, `x = init`, or null without an initialiser.
+  const Variable* declares = nullptr;  ///< Set for a declarator. The variable's old value ends here.
+  std::string label;                   ///< The C label directly on this statement.
+  SourceRange range;                   ///< The expression, or `x = init`, without the semicolon.
+  /// Whether the text of `range` is this instruction and nothing else. It is not when one macro expands
+  /// to several statements; print `effect` then.
+  bool spelled = true;
+  bool in_loop_header = false;  ///< The first or third clause of a `for`, split at its commas.
+};
+
+struct Terminator {
+  enum Kind {
+    kJump,         ///< To targets[0].
+    kBranch,       ///< On `value`, which may hold && and ||: targets are true, false.
+    kSwitch,       ///< On `value`: targets[k] for cases[k], and the last target is the default.
+    kReturn,       ///< With `value` or without. targets[0] is the function's exit block.
+    kUnreachable,  ///< After a call that never returns, such as `abort`. No targets.
+    kEnd,          ///< The function's exit block. No targets.
+  };
+
+  Kind kind = kJump;
+  ExprPtr value;
+  std::vector<BlockId> targets;
+  std::vector<long long> cases;
+  SourceRange range;
+};
+
+struct Block {
+  std::string name;  ///< The label that starts it, else its role: "for.cond", "if.then".
+  std::vector<Instruction> instructions;
+  Terminator terminator;
+};
+
+/// A statement as it was written. Each starts a block of its own, so that any run of siblings is the part
+/// of the graph from the first's `entry` up to the last's `exit`.
+struct Construct {
+  enum Kind {
+    kEmpty,
+    kExpression,
+    kDeclaration,  ///< Of variables, or of a type.
+    kCompound,
+    kIf,  ///< Children: then, and else if there is one. `assert(c)` is an `if` that aborts.
+    kFor,
+    kWhile,
+    kDo,
+    kSwitch,
+    kJump,  ///< `break`, `continue`, `goto`.
+    kReturn,
+  };
+
+  Kind kind = kEmpty;
+  std::string label;    ///< The C label on it.
+  SourceRange range;    ///< With its labels and its semicolon.
+  bool spelled = true;  ///< As for Instruction.
+  std::vector<Construct> children;
+  BlockId entry = 0;
+  BlockId exit = 0;     ///< Where control goes on when it ends normally: the next sibling's entry.
+  BlockId header = -1;  ///< For a loop: the target of its back edge.
+};
+
+/// A run of sibling statements to model: those between two pragmas, or a function's body.
+struct Site {
+  std::vector<int> path;  ///< Child indices from the function's body down to a kCompound.
+  int first = 0;          ///< Its children [first, last).
+  int last = 0;
+  bool marked = false;  ///< By `#pragma scop`.
+};
+
+struct Function {
+  const Variable* name = nullptr;  ///< Null for a bare nest.
+  std::vector<const Variable*> parameters;
+  std::vector<Block> blocks;
+  Construct body;  ///< A kCompound; `body.entry` is the entry block.
+  BlockId exit = 0;
+  /// What to model. Empty for a function without a loop, one outside `--function`, one in an included
+  /// file, and one without pragmas in a file that has them.
+  std::vector<Site> sites;
+};
+
+/// What a call may do to memory.
+enum class CallEffect {
+  kNone,            ///< Its value depends on its arguments alone.
+  kReadsArguments,  ///< Reads only through its pointer arguments.
+  kUsesArguments,   ///< Reads and writes only through its pointer arguments.
+  kReadsAnything,
+  kAnything,  ///< Keeps its order, and may touch all that it can reach.
+};
+
+/// Something that the preprocessor folded in, which another compilation may see differently.
+struct MacroFact {
+  std::string condition;          ///< `(STEP) == 2`, or `!defined(FAST)`.
+  bool for_preprocessor = false;  ///< It belongs in an `#if`, not in a C expression.
+  /// The text whose meaning rests on it: the macro's use, or the conditional's whole extent. For a macro
+  /// that expands to a constant, this is the `range` of the expression that it became.
+  SourceRange range;
+};
+
+enum class InputForm { kC, kJson, kIsl, kLlvm };
+
+struct Program {
+  InputForm form = InputForm::kC;
+  Sources sources;
+  int c_file = 0;  ///< The C text that code generation splices into.
+  std::deque<Variable> variables;
+  std::deque<Record> records;
+  std::vector<Function> functions;
+  std::vector<MacroFact> macro_facts;
+  std::set<std::string> names;  ///< Every identifier and macro name seen, for generated names to avoid.
+  std::vector<Diagnostic> warnings;
+  std::vector<CallEffect> call_effects;  ///< By Variable::index, for functions.
+
+  Program() = default;
+  Program(const Program&) = delete;  // Expressions point at its variables.
+  Program& operator=(const Program&) = delete;
+};
+
+}  // namespace polyplay

@@ -1,0 +1,66 @@
+// C's types, on an LP64 target.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace polyplay {
+
+struct Expr;
+struct Type;
+using ExprPtr = std::shared_ptr<const Expr>;
+using TypePtr = std::shared_ptr<const Type>;
+
+struct Field {
+  std::string name;
+  TypePtr type;
+  std::optional<long long> byte_offset;  ///< Absent where the layout is not known, and for bit-fields.
+};
+
+struct Record {
+  std::string tag;
+  bool is_union = false;
+  std::vector<Field> fields;
+  std::optional<long long> bytes;
+};
+
+struct Type {
+  enum Kind {
+    kVoid,
+    kBool,     ///< Unsigned, 1 bit; conversion to it compares with zero.
+    kInteger,  ///< Enumerations and `_BitInt(N)` too.
+    kFloating,
+    kPointer,
+    kArray,
+    kRecord,
+    kFunction,
+    kUnknown,  ///< Declared in a header that is absent.
+  };
+
+  Kind kind = kUnknown;
+  int bits = 0;
+  bool is_signed = true;
+  bool is_const = false;
+  bool is_volatile = false;
+  bool is_restrict = false;
+  TypePtr element;  ///< What a pointer points to, an array holds or a function returns.
+  /// An array's length, null if not given. A parameter `double A[n][m]` is a pointer that keeps `n` here.
+  ExprPtr length;
+  const Record* record = nullptr;  ///< Owned by the Program.
+  std::vector<TypePtr> parameters;
+  /// How the source names this type, without qualifiers: `double`, `size_t`, or a macro such as
+  /// `DATA_TYPE`. Empty for pointers, arrays and functions, unless a typedef names them.
+  std::string spelling;
+
+  bool is_integer() const { return kind == kInteger || kind == kBool; }
+};
+
+/// `sizeof`, where it is a constant.
+std::optional<long long> size_in_bytes(const Type& type);
+
+/// A C declaration without its semicolon: `double (*A)[m]`. With an empty name, the type as in a cast.
+std::string declare(const Type& type, const std::string& name);
+
+}  // namespace polyplay

@@ -1,0 +1,27 @@
+// The stated limits, which docs/limits.md lists. Past one, a stage throws Error(Failure::kLimit).
+#pragma once
+
+namespace polyplay::limits {
+
+// Input.
+inline constexpr int kSourceBytes = 4'000'000;
+inline constexpr int kNesting = 256;
+inline constexpr int kIncludeDepth = 64;
+inline constexpr int kExpandedTokens = 2'000'000;
+
+// Model.
+inline constexpr int kLoopDepth = 16;
+inline constexpr int kStatements = 2'000;
+inline constexpr int kValuePieces = 100;
+inline constexpr int kDomainDisjuncts = 20;
+
+// Steps and code.
+inline constexpr int kUnrolledCopies = 1'024;
+
+// Plots.
+inline constexpr int kPlottedPoints = 20'000;
+
+/// isl's operations in one stage of one region.
+inline constexpr unsigned long kIslOperations = 30'000'000;
+
+}  // namespace polyplay::limits

@@ -1,0 +1,70 @@
+// Texts, and positions in them. Everything that the engine derives keeps a SourceRange.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace polyplay {
+
+/// Bytes [begin, end) of one file's UTF-8 text.
+struct SourceRange {
+  static constexpr int kNowhere = -1;
+  static constexpr int kSteps = -2;  ///< The script of steps, which changes apart from the program.
+
+  int file = kNowhere;
+  int begin = 0;
+  int end = 0;
+
+  bool known() const { return file != kNowhere; }
+  bool contains(SourceRange inner) const {
+    return file == inner.file && begin <= inner.begin && inner.end <= end;
+  }
+  auto operator<=>(const SourceRange&) const = default;
+};
+
+/// The smallest range that holds both. With ranges of two files, the first known one.
+SourceRange join(SourceRange a, SourceRange b);
+
+/// Says that bytes [begin, end) of a derived text stand for `origin`. Where both have the same length,
+/// positions map byte for byte.
+struct Derivation {
+  int begin = 0;
+  int end = 0;
+  SourceRange origin;
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+  /// For C text that the engine printed from JSON: where its parts came from. Entries may nest.
+  std::vector<Derivation> derivations;
+};
+
+/// A place as a person counts it: from 1, with columns in Unicode code points.
+struct Position {
+  int line = 1;
+  int column = 1;
+  int utf16_offset = 0;  ///< From the start of the text, as JavaScript indexes strings.
+};
+
+Position position_in(std::string_view text, int byte_offset);
+
+/// The texts of one program. File 0 is what the user gave.
+class Sources {
+ public:
+  int add(SourceFile file);
+  const SourceFile& file(int index) const { return files_.at(index); }
+  int size() const { return static_cast<int>(files_.size()); }
+  std::string_view text(SourceRange range) const;
+
+  /// The range in a text that the user wrote, following derivations. Unknown if nothing stands behind it.
+  SourceRange origin(SourceRange range) const;
+
+ private:
+  std::vector<SourceFile> files_;
+};
+
+}  // namespace polyplay

@@ -1,0 +1,75 @@
+// Scripts of steps: reading them, applying them, and explaining why one is illegal.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "dependence/witness.h"
+
+namespace polyplay {
+
+/// `verb loop… key=value…`. Its JSON form is {"verb": "tile", "loops": ["i", "j"], "size": "4,8"}.
+struct Step {
+  struct Word {
+    std::string text;
+    SourceRange range;  ///< In file SourceRange::kSteps.
+  };
+
+  std::string verb;
+  std::vector<Word> operands;
+  std::vector<std::pair<std::string, Word>> options;
+  SourceRange range;
+};
+
+using Script = std::vector<Step>;
+
+/// Steps end at `;` or a line's end, and `#` starts a comment. Throws Error(Failure::kUsage).
+Script parse_script(const std::string& text);
+std::string to_text(const Step& step);
+std::string to_text(const Script& script);
+
+/// What steps work on.
+struct Subject {
+  const Scop& scop;
+  const Dependences& dependences;
+  const std::set<std::string>& taken_names;  ///< Program::names.
+};
+
+struct Transformed {
+  Schedule schedule;  ///< The final one, legal or not.
+  /// The script with each `auto` replaced by steps that give the same schedule.
+  std::string explicit_script;
+};
+
+/// Applies the steps without judging them. Throws Error(Failure::kUsage or kLimit) for one that cannot be
+/// applied.
+Transformed apply_script(const Subject& subject, const Script& script);
+
+struct Refusal {
+  Diagnostic diagnostic;
+  int step = 0;  ///< The step after which the schedule is never legal again.
+  std::vector<Violation> violations;
+  Witness witness;
+  std::vector<std::string> repairs;  ///< Whole scripts, each checked legal, the closest first.
+};
+
+/// Absent if `schedule`, the result of `script`, is legal.
+std::optional<Refusal> judge(const Subject& subject, const Script& script, const Schedule& schedule);
+
+/// How a step names each loop of the tree, by id: `j`, or `S1.j` where that is ambiguous.
+std::map<int, std::string> loop_references(const Scop& scop, const Node& root);
+
+/// A step that applies to a loop, and whether the script is legal with it at the end.
+struct Offer {
+  std::string step;
+  bool legal = false;
+  std::string reason;  ///< The witness's sentence, if not.
+};
+
+std::vector<Offer> offers_for_loop(const Subject& subject, const Script& script, int loop_id);
+
+}  // namespace polyplay

@@ -1,0 +1,355 @@
+/** The engine's requests and results. Sets and maps are strings in isl notation. */
+
+export type InputForm = "c" | "json" | "isl" | "llvm";
+
+/** A step in its JSON form: `tile i j size=4,8` is `{ verb: "tile", loops: ["i", "j"], size: [4, 8] }`. */
+export interface Step {
+  verb: string;
+  loops?: string[];
+  [key: string]: string | number | (string | number)[] | number[][] | undefined;
+}
+
+/** A program, and what to do to it. */
+export interface Input {
+  source: string;
+  /** The file's name, for messages, for `#include "…"` and to tell the form. */
+  name?: string;
+  /** By default the form goes by the name's extension, then by content. */
+  from?: InputForm;
+  steps?: string | Step[];
+  /** The region that steps other than `auto` apply to, and that views show, counted from 1. */
+  region?: number;
+  function?: string;
+  /** `NAME` or `NAME=VALUE`. */
+  defines?: string[];
+  includeDirs?: string[];
+  /** Headers, by path. */
+  files?: Record<string, string>;
+  /** Conditions on the parameters, in C syntax, that you vouch for. */
+  assume?: string[];
+  /** Functions whose value depends on their arguments alone. */
+  pure?: string[];
+  assumeNoAlias?: boolean;
+  /** For LLVM IR: the JSON Program that the LLVM module made of `source`. The API fills it in. */
+  lowered?: string;
+}
+
+/** Lines and columns count from 1, columns in code points. Offsets index the JavaScript string. */
+export interface Location {
+  /** Set for a header, and to `"steps"` for the script; absent for the input itself. */
+  file?: string;
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+  offset: number;
+  endOffset: number;
+}
+
+/** A statement instance or an array element. */
+export interface NamedPoint {
+  name: string;
+  coordinates: number[];
+  /** `S(2,0)` or `A[1][1]`. */
+  text: string;
+}
+
+/** The smallest pair of iterations that would swap. */
+export interface Witness {
+  parameters: Record<string, number>;
+  source: NamedPoint;
+  sink: NamedPoint;
+  element: NamedPoint;
+}
+
+export type DependenceKind = "flow" | "anti" | "output";
+
+export interface Dependence {
+  kind: DependenceKind;
+  array: string;
+  /** Statement names. */
+  source: string;
+  sink: string;
+  relation: string;
+  /** Along each loop around both ends in the original order; null where it varies. */
+  distance: (number | null)[];
+  /** `<`, `<=`, `=`, `>=`, `>` or `*` for the same loops. */
+  direction: string[];
+  /** The same two in the new order, when there are steps. */
+  distanceAfter?: (number | null)[];
+  directionAfter?: string[];
+  /** Whether the steps break any of its pairs. */
+  violated?: boolean;
+}
+
+export interface Diagnostic {
+  severity: "error" | "warning" | "note";
+  code: string;
+  /** One sentence. Code is in `backticks`. */
+  message: string;
+  notes: string[];
+  source?: Location;
+  /** For an illegal script: the region (from 1), the step at fault (from 0), and what it breaks. */
+  region?: number;
+  step?: number;
+  violated?: Dependence[];
+  witness?: Witness;
+  /** Whole scripts, each checked legal. */
+  repairs?: string[];
+}
+
+export interface Result {
+  version: 1;
+  /** The command line's exit code: 0 done, 1 bad input, 2 bad step, 3 illegal steps, 4 a limit. */
+  status: 0 | 1 | 2 | 3 | 4;
+  form?: InputForm;
+  diagnostics: Diagnostic[];
+  /** Paths that an `#include` tried and `files` lacks. Add those that exist and ask again. */
+  wantedFiles?: string[];
+}
+
+export interface Access {
+  kind: "read" | "write" | "mayWrite";
+  array: string;
+  relation: string;
+  source?: Location;
+}
+
+export interface Statement {
+  name: string;
+  iterators: string[];
+  text: string;
+  boxed: boolean;
+  domain: string;
+  reads: string[];
+  writes: string[];
+  mayWrites: string[];
+  accesses: Access[];
+  source?: Location;
+}
+
+export interface Loop {
+  /** A source loop keeps its id through all steps. */
+  id: number;
+  name: string;
+  /** How a step names it: `j`, or `S1.j`. */
+  reference: string;
+  /** 0 for an outermost loop. */
+  depth: number;
+  /** The id of the loop around it. */
+  parent?: number;
+  statements: string[];
+  /** Instance -> value of the loop's variable. */
+  value: string;
+  descending: boolean;
+  /** It carries no dependence. */
+  parallel: boolean;
+  /** How many loops, from this one inward, form a permutable band. */
+  permutable: number;
+  /** For a tile loop: the size (a name if it is given at run time) and the id of the loop that it tiles. */
+  tile?: { size: number | string; pointLoop: number };
+  /** What steps asked for: `parallel`, `vectorize`, `unroll`, `atomic`, `separate`, `isolate`, `coalesce`. */
+  marks: string[];
+  source?: Location;
+}
+
+/** A node of a schedule tree: a loop's id with what it holds, or instances of a statement. */
+export type TreeNode = { loop: number; children: TreeNode[] } | { statement: string; instances: string };
+
+export interface Order {
+  /** Instance -> time, in 2d+1 form. */
+  schedule: string;
+  /** Outermost first, in the order of the code. */
+  loops: Loop[];
+  tree: TreeNode[];
+}
+
+export interface Assumption {
+  kind: "known" | "assumed" | "invalid" | "overlap" | "macro";
+  /** Parameter values in isl notation; for `overlap` and `macro`, a condition in words or in C. */
+  condition: string;
+  reason: string;
+  source?: Location;
+}
+
+export interface CodeLine {
+  text: string;
+  statement?: string;
+  loop?: number;
+}
+
+/** A region's model. `schedule`, `loops` and `tree` are those after the steps, legal or not. */
+export interface Region extends Order {
+  function: string;
+  source?: Location;
+  parameters: string[];
+  /** Names of run-time tile sizes. */
+  tileSizes: string[];
+  context: string;
+  assumed: string;
+  invalid: string;
+  assumptions: Assumption[];
+  arrays: { name: string; type: string; dimensions: number }[];
+  statements: Statement[];
+  /** Value-based. */
+  dependences: Dependence[];
+  memoryDependences?: Dependence[];
+  original: Order;
+  legal: boolean;
+  /** The script, with `auto` replaced by the steps that it chose. */
+  script: string;
+  /** The bare loop nest. Absent when the steps are illegal, or `code` was false. */
+  code?: string;
+  codeLines?: CodeLine[];
+}
+
+export interface AnalyzeRequest extends Input {
+  /** False skips code generation, which takes most of the time. */
+  code?: boolean;
+  emit?: "c" | "openmp";
+  memoryBased?: boolean;
+}
+
+/** A malformed step leaves the regions in their original order. */
+export interface AnalyzeResult extends Result {
+  regions: Region[];
+  /** The script in its JSON form, and where each step is in its text. */
+  steps?: { step: Step; source: Location }[];
+}
+
+export interface CodegenRequest extends Input {
+  emit?: "c" | "openmp";
+  fallback?: "original" | "trap";
+}
+
+export interface CodegenResult extends Result {
+  code?: string;
+}
+
+export interface PlotRequest extends Input {
+  /** Values of parameters and run-time tile sizes. The engine picks small ones for the rest. */
+  parameters?: Record<string, number>;
+  maxPoints?: number;
+}
+
+/** Where points lie in one order. */
+export interface Layout {
+  /** The loops around each leaf of the tree, by id, outermost first. */
+  nests: number[][];
+  /** By point: its index in `nests`, and the values of those loops' variables. */
+  nest: number[];
+  values: number[][];
+  /** By point: its place in the order of execution. */
+  time: number[];
+  /** By point: its step when all iterations of each parallel loop run at once. */
+  front: number[];
+}
+
+/** Points are statement instances, numbered in their original order. */
+export interface Plot {
+  /** The values used, in the order of the region's parameters and then its tile sizes. */
+  parameters: Record<string, number>;
+  /** False if the model does not hold for them, so that the original code would run. */
+  valid: boolean;
+  /** By point: its index in the region's statements, and its iterators. */
+  statement: number[];
+  iterators: number[][];
+  before: Layout;
+  after: Layout;
+  /** Value-based pairs and violated ones, as parallel arrays. `dependence` is -1 for a pair not in the table. */
+  arrows: { source: number[]; sink: number[]; dependence: number[]; violated: boolean[] };
+  /** The points of an illegal script's witness, or failing that of the first violated pair drawn. */
+  witness?: { source: number; sink: number };
+  /** The box of the elements touched in each of the region's arrays. */
+  arrays: { name: string; lower: number[]; upper: number[] }[];
+  /** By point: [array index, 0 to read or 1 to write, subscripts…] for each exact access. */
+  touches: number[][][];
+  /** Instances of each statement; null where there are too many to count. */
+  counts: (number | null)[];
+  /** What was left out, in words. */
+  omitted?: string;
+}
+
+export interface PlotResult extends Result {
+  plot?: Plot;
+}
+
+/** One conjunction: each row is coefficients for `columns`, then a constant, and is = 0 or >= 0. */
+export interface Polyhedron {
+  columns: string[];
+  rows: { equality: boolean; coefficients: number[] }[];
+  /** The same rows as a person writes them, then what each integer division stands for. */
+  inequalities: string[];
+}
+
+export interface DescribeRequest {
+  /** Sets or maps. */
+  objects: string[];
+}
+
+export interface DescribeResult extends Result {
+  /** For each object, the parts of its union. */
+  objects: { tuple: string; parts: Polyhedron[] }[][];
+}
+
+export interface CompareRequest {
+  /** Two sets or two maps. Tuple names are ignored where `attempt` has none. */
+  attempt: string;
+  expected: string;
+  /** Compare only for these parameter values. */
+  context?: string;
+}
+
+export interface CompareResult extends Result {
+  equal?: boolean;
+  /** The smallest point that is in only one of them. */
+  counterexample?: { parameters: Record<string, number>; point: string; onlyIn: "attempt" | "expected" };
+}
+
+export interface OffersRequest extends Input {
+  /** The id of a loop after the steps. */
+  loop: number;
+}
+
+export interface OffersResult extends Result {
+  offers: { step: string; legal: boolean; reason?: string }[];
+}
+
+export interface ProgramResult extends Result {
+  /** The JSON Program, as text. */
+  program?: string;
+}
+
+export interface FlowGraph {
+  blocks: {
+    name: string;
+    text: string;
+    successors: { block: number; label: string }[];
+    loopDepth: number;
+    boxed: boolean;
+    error: boolean;
+    source?: Location;
+  }[];
+  /** Each pass lists the blocks whose sets it changed. */
+  passes: {
+    name: string;
+    explanation: string;
+    updates: { block: number; domain: string; invalid: string }[];
+  }[];
+}
+
+export interface FlowGraphResult extends Result {
+  graph?: FlowGraph;
+}
+
+/** Each operation's request and result. The engine takes `{ op, ...request }`. */
+export interface Operations {
+  analyze: [AnalyzeRequest, AnalyzeResult];
+  codegen: [CodegenRequest, CodegenResult];
+  plot: [PlotRequest, PlotResult];
+  offers: [OffersRequest, OffersResult];
+  program: [Input, ProgramResult];
+  flowGraph: [Input, FlowGraphResult];
+  describe: [DescribeRequest, DescribeResult];
+  compare: [CompareRequest, CompareResult];
+}
