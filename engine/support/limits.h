@@ -8,6 +8,7 @@ inline constexpr int kSourceBytes = 4'000'000;
 inline constexpr int kNesting = 256;
 inline constexpr int kIncludeDepth = 64;
 inline constexpr int kExpandedTokens = 2'000'000;
+inline constexpr int kJsonValues = 500'000;
 
 // Model.
 inline constexpr int kLoopDepth = 16;
