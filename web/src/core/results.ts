@@ -1,0 +1,180 @@
+/**
+ * Derives the engine's results from the state: the analysis, then the plot, then the code, which is slowest.
+ * One chain of requests runs at a time, and the next starts from the newest state, so a drag skips
+ * the states that it passed through.
+ */
+
+import type {
+  AnalyzeResult,
+  Diagnostic,
+  Input,
+  Operations,
+  Plot,
+  Region,
+} from "../../../wasm_bindings/src/protocol.ts";
+import { Cell, type Readable } from "./cell.ts";
+import { inputOf, type State, viewOption } from "./state.ts";
+
+/** Sends one request. Bad input is a result; only a failure of the engine itself, or `signal`, rejects. */
+export type Ask = <Op extends keyof Operations>(
+  op: Op,
+  request: Operations[Op][0],
+  signal?: AbortSignal,
+) => Promise<Operations[Op][1]>;
+
+/** A region and its plot, always of the same input. An illegal script has a picture too. */
+export interface Picture {
+  /** Send this with further requests (`offers`, `flowGraph`), so that their ids agree with `region`. */
+  readonly input: Input;
+  readonly analysis: AnalyzeResult;
+  /** The region on show. It is the same object while only parameter values change. It has no code. */
+  readonly region: Region;
+  /** Absent if the points could not be enumerated; `plotProblem` then says why. */
+  readonly plot?: Plot;
+  readonly plotProblem?: string;
+}
+
+/** The generated loop nest of a picture's region. */
+export interface Code {
+  readonly input: Input;
+  readonly emit: "c" | "openmp";
+  readonly lines: NonNullable<Region["codeLines"]>;
+  readonly problem?: Diagnostic;
+}
+
+export interface Results {
+  /** The last good picture, which stays while the input is broken. */
+  readonly picture?: Picture;
+  /** Whether the input has an error, so that `picture` is of an earlier state. */
+  readonly stale: boolean;
+  /** The newest analysis, good or not, and what it is of. */
+  readonly latest?: { readonly input: Input; readonly analysis: AnalyzeResult };
+  /** The last code generated. It is current if its `input` is the picture's. */
+  readonly code?: Code;
+  readonly busy: boolean;
+  /** Why the engine gave no answer: it was stopped, timed out or could not be loaded. */
+  readonly failure?: string;
+}
+
+const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+const firstError = (diagnostics: Diagnostic[]) => diagnostics.find((d) => d.severity === "error");
+const emitOf = (state: State) => (viewOption(state, "code.openmp", false) ? "openmp" : "c");
+
+export class Deriver {
+  readonly results = new Cell<Results>({ stale: false, busy: false });
+  readonly #state: Readable<State>;
+  readonly #ask: Ask;
+  #running: AbortController | undefined;
+  /** The parameter values that the picture's plot was asked with. */
+  #plotted: State["parameters"] | undefined;
+  /** The work that failed last, which is not tried again until the state changes. */
+  #failed: string | undefined;
+
+  constructor(state: Readable<State>, ask: Ask) {
+    this.#state = state;
+    this.#ask = ask;
+  }
+
+  /** Brings the results up to date with the state. */
+  refresh(): void {
+    if (this.#running || this.#failed === this.#work() || !this.#nextStage()) return;
+    this.#running = new AbortController();
+    void this.#run(this.#running.signal);
+  }
+
+  retry(): void {
+    this.#failed = undefined;
+    this.refresh();
+  }
+
+  stop(): void {
+    this.#running?.abort();
+  }
+
+  /** Drops what was derived, so that one document's picture never stands in for another's. */
+  forget(): void {
+    this.#failed = undefined;
+    this.results.set({ stale: false, busy: this.results.value.busy });
+  }
+
+  #publish(change: Partial<Results>): void {
+    this.results.set({ ...this.results.value, ...change });
+  }
+
+  #work(): string {
+    const state = this.#state.value;
+    return JSON.stringify([inputOf(state), state.parameters, emitOf(state)]);
+  }
+
+  async #run(signal: AbortSignal): Promise<void> {
+    let work = this.#work();
+    this.#failed = undefined;
+    this.#publish({ busy: true, failure: undefined });
+    try {
+      for (let stage = this.#nextStage(); stage; stage = this.#nextStage()) {
+        work = this.#work();
+        await stage(signal);
+      }
+      this.#running = undefined;
+      this.#publish({ busy: false });
+    } catch (error) {
+      const { picture } = this.results.value;
+      const reason = error instanceof Error ? error.message : String(error);
+      this.#failed = signal.aborted ? this.#work() : work;
+      this.#running = undefined;
+      this.#publish({
+        busy: false,
+        stale: !same(picture?.input, inputOf(this.#state.value)),
+        failure: signal.aborted ? "Stopped." : reason,
+      });
+      this.refresh();
+    }
+  }
+
+  #nextStage(): ((signal: AbortSignal) => Promise<void>) | undefined {
+    const state = this.#state.value;
+    const input = inputOf(state);
+    const { latest, picture, code } = this.results.value;
+    if (!same(latest?.input, input)) return (signal) => this.#analyze(input, signal);
+    if (!picture) return undefined;
+    if (!same(this.#plotted, state.parameters)) return (signal) => this.#plot(picture, {}, signal);
+    if (this.results.value.stale && picture.input === latest?.input) {
+      return async () => this.#publish({ stale: false });
+    }
+    const emit = emitOf(state);
+    const current = code?.input === picture.input && code.emit === emit;
+    if (picture.region.legal && !current) return (signal) => this.#generate(picture.input, emit, signal);
+    return undefined;
+  }
+
+  async #analyze(input: Input, signal: AbortSignal): Promise<void> {
+    const analysis = await this.#ask("analyze", { ...input, code: false }, signal);
+    const latest = { input, analysis };
+    const region = analysis.regions?.[(input.region ?? 1) - 1];
+    // A half-typed step leaves the original order; the last picture of the same program is calmer.
+    const badStep = analysis.status === 2 && this.results.value.picture?.input.source === input.source;
+    if (!region || badStep) this.#publish({ latest, stale: true });
+    else await this.#plot({ input, analysis, region }, { latest, stale: false }, signal);
+  }
+
+  async #plot({ input, analysis, region }: Picture, also: Partial<Results>, signal: AbortSignal) {
+    const { parameters } = this.#state.value;
+    const known = [...region.parameters, ...region.tileSizes];
+    const request = {
+      ...input,
+      ...(analysis.status === 2 && { steps: "" }),
+      parameters: Object.fromEntries(Object.entries(parameters).filter(([name]) => known.includes(name))),
+    };
+    const { plot, diagnostics } = await this.#ask("plot", request, signal);
+    const plotProblem = plot ? undefined : (firstError(diagnostics)?.message ?? "There is nothing to draw.");
+    this.#plotted = parameters;
+    this.#publish({ ...also, picture: { input, analysis, region, plot, plotProblem } });
+  }
+
+  async #generate(input: Input, emit: Code["emit"], signal: AbortSignal): Promise<void> {
+    const { regions, diagnostics } = await this.#ask("analyze", { ...input, emit }, signal);
+    const lines = regions?.[(input.region ?? 1) - 1]?.codeLines;
+    const problem = lines ? undefined : firstError(diagnostics);
+    this.#publish({ code: { input, emit, lines: lines ?? [], problem } });
+  }
+}

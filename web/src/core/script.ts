@@ -1,0 +1,31 @@
+/** Edits a script as text, one step at a time. The engine alone says what a step means. */
+
+/** A step, or a comment: a step that is switched off is a comment. */
+export interface Entry {
+  /** Without the `#` and the space around it. */
+  readonly text: string;
+  readonly on: boolean;
+  /** Where the entry is in the script. */
+  readonly from: number;
+  readonly to: number;
+}
+
+/** Splits at `;` and line ends outside quotes. */
+export function entriesOf(script: string): Entry[] {
+  const entries = /#[^\n]*|(?:"[^"]*"?|[^\s;#"])(?:"[^"]*"?|[^\n;#"])*/g;
+  return [...script.matchAll(entries)].map(({ 0: found, index }) => ({
+    text: found.replace(/^#/, "").trim(),
+    on: !found.startsWith("#"),
+    from: index,
+    to: index + found.trimEnd().length,
+  }));
+}
+
+/** One entry a line. */
+export function scriptOf(entries: readonly Pick<Entry, "text" | "on">[]): string {
+  return entries.map(({ text, on }) => (on ? text : `# ${text.replace(/\s*\n\s*/g, " ")}`)).join("\n");
+}
+
+export function appendStep(script: string, step: string): string {
+  return script.trim() === "" ? step : `${script.trimEnd()}\n${step}`;
+}
