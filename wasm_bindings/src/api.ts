@@ -1,0 +1,75 @@
+/** The typed face of the engine: one method for each operation of protocol.ts. */
+
+import type * as P from "./protocol.js";
+
+export type Operation = keyof P.Operations;
+export type RequestOf<K extends Operation> = P.Operations[K][0];
+export type ResultOf<K extends Operation> = P.Operations[K][1];
+
+export interface CallOptions {
+  /** Aborting rejects the call at once, with the signal's reason. */
+  signal?: AbortSignal;
+  /** Milliseconds of work after which the result has status 4. `Infinity` waits for ever. */
+  timeout?: number;
+}
+
+/**
+ * Bad input, illegal steps, limits and time-outs are results, with a `status` and `diagnostics`.
+ * A call rejects only when it is cancelled.
+ */
+export abstract class Engine {
+  /** Any operation, by name. */
+  abstract request<K extends Operation>(
+    operation: K,
+    request: RequestOf<K>,
+    options?: CallOptions,
+  ): Promise<ResultOf<K>>;
+
+  /** Cancels this engine's calls, running or waiting. It takes new ones at once. */
+  abstract stop(): void;
+
+  /** Each region's domains, accesses, dependences and loops, and whether the steps are legal. */
+  analyze(request: P.AnalyzeRequest, options?: CallOptions): Promise<P.AnalyzeResult> {
+    return this.request("analyze", request, options);
+  }
+
+  /** The whole output file, with each region transformed. */
+  codegen(request: P.CodegenRequest, options?: CallOptions): Promise<P.CodegenResult> {
+    return this.request("codegen", request, options);
+  }
+
+  /** The points and arrows of one region, for given parameter values. */
+  plot(request: P.PlotRequest, options?: CallOptions): Promise<P.PlotResult> {
+    return this.request("plot", request, options);
+  }
+
+  /** The steps that could follow for one loop, each marked legal or not. */
+  offers(request: P.OffersRequest, options?: CallOptions): Promise<P.OffersResult> {
+    return this.request("offers", request, options);
+  }
+
+  /** The JSON Program that the input becomes. */
+  program(request: P.Input, options?: CallOptions): Promise<P.ProgramResult> {
+    return this.request("program", request, options);
+  }
+
+  /** The control-flow graph, with its domains after each pass. */
+  flowGraph(request: P.Input, options?: CallOptions): Promise<P.FlowGraphResult> {
+    return this.request("flowGraph", request, options);
+  }
+
+  /** Sets and maps as inequalities and constraint matrices. */
+  describe(request: P.DescribeRequest, options?: CallOptions): Promise<P.DescribeResult> {
+    return this.request("describe", request, options);
+  }
+
+  /** Whether two sets or maps are equal, and a counterexample if not. */
+  compare(request: P.CompareRequest, options?: CallOptions): Promise<P.CompareResult> {
+    return this.request("compare", request, options);
+  }
+}
+
+/** Whether a call rejected because it was replaced, stopped, or aborted with no reason of its own. */
+export function isCancelled(error: unknown): boolean {
+  return error instanceof DOMException && error.name === "AbortError";
+}

@@ -1,0 +1,103 @@
+/**
+ * The browser's backend. The page downloads and compiles each module once and hands it to the
+ * worker, so that a restart needs no download and a slow network never counts as a time-out.
+ */
+
+import type { Backend, ModuleName, ModuleProgress } from "./backend.js";
+import { messageOf } from "./failures.js";
+import { EngineHost } from "./host.js";
+import type { Call, Reply } from "./worker/module.js";
+
+export type Assets = { worker: URL } & Record<ModuleName, { script: URL; wasm: URL }>;
+
+const titles = { engine: "The engine", llvm: "The LLVM module" };
+const retryMilliseconds = 5_000;
+
+/** `npm start` answers 503 with this header for a module that it is still building. */
+const isBuilding = (response: Response) =>
+  response.status === 503 && response.headers.has("Polyplay-Building");
+
+async function download(url: URL, report: (progress: ModuleProgress) => void): Promise<ArrayBuffer> {
+  let response = await fetch(url);
+  while (isBuilding(response)) {
+    report({ state: "building" });
+    await new Promise((resolve) => setTimeout(resolve, retryMilliseconds));
+    response = await fetch(url);
+  }
+  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
+
+  // The length of a compressed body says nothing of the bytes that are counted here. Another origin
+  // hides the encoding, which then shows only when the count passes the length.
+  const length = response.headers.has("Content-Encoding")
+    ? 0
+    : Number(response.headers.get("Content-Length"));
+  let loaded = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      loaded += chunk.length;
+      report({ state: "downloading", loaded, total: loaded <= length ? length : undefined });
+      controller.enqueue(chunk);
+    },
+  });
+  return new Response(response.body.pipeThrough(counter)).arrayBuffer();
+}
+
+class BrowserBackend implements Backend {
+  private readonly code = new Map<ModuleName, WebAssembly.Module>();
+  private worker?: Worker;
+  private workerUrl?: string;
+
+  constructor(private readonly assets: Assets) {}
+
+  async load(module: ModuleName, report: (progress: ModuleProgress) => void) {
+    try {
+      this.code.set(module, await WebAssembly.compile(await download(this.assets[module].wasm, report)));
+    } catch (error) {
+      throw new Error(`${titles[module]} could not be loaded: ${messageOf(error)}`);
+    }
+  }
+
+  call(module: ModuleName, request: string): Promise<string> {
+    return new Promise((resolve, reject) => {
+      this.worker ??= this.start();
+      this.worker.onmessage = ({ data }: MessageEvent<Reply>) =>
+        "result" in data ? resolve(data.result) : reject(new Error(data.error));
+      this.worker.onerror = (event) => {
+        event.preventDefault();
+        reject(
+          new Error(event.message || "its worker could not start; check the page's Content-Security-Policy."),
+        );
+      };
+      const code = this.code.get(module) as WebAssembly.Module;
+      this.worker.postMessage({ script: this.assets[module].script.href, code, request } satisfies Call);
+    });
+  }
+
+  end() {
+    this.worker?.terminate();
+    this.worker = undefined;
+  }
+
+  /** A worker's own script must have the page's origin, but it may import from any. */
+  private start(): Worker {
+    const { href, origin } = this.assets.worker;
+    this.workerUrl ??=
+      origin === self.origin
+        ? href
+        : URL.createObjectURL(new Blob([`import ${JSON.stringify(href)};`], { type: "text/javascript" }));
+    return new Worker(this.workerUrl, { type: "module" });
+  }
+}
+
+export function hostWith(assets: Assets): EngineHost {
+  return new EngineHost(new BrowserBackend(assets));
+}
+
+/** A host whose files are a copy of dist/wasm at `folder`, a URL that ends in a slash. */
+export function hostAt(folder: URL): EngineHost {
+  const module = (name: ModuleName) => ({
+    script: new URL(`${name}.js`, folder),
+    wasm: new URL(`${name}.wasm`, folder),
+  });
+  return hostWith({ worker: new URL("worker.js", folder), engine: module("engine"), llvm: module("llvm") });
+}
