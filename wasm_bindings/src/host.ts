@@ -37,6 +37,11 @@ interface Job {
   reject(reason: unknown): void;
 }
 
+/** Half a surrogate pair has no UTF-8 form. Its stand-in has the same length, so offsets hold. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : value;
+}
+
 class Client extends Engine {
   constructor(
     private readonly queue: Queue,
@@ -55,7 +60,7 @@ class Client extends Engine {
           client: this,
           operation,
           // A copy, so that the caller may change its object while this one waits.
-          request: JSON.parse(JSON.stringify(request)),
+          request: JSON.parse(JSON.stringify(request, wellFormed)),
           timeout,
           needs: "engine",
           cancelled: false,

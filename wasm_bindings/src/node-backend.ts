@@ -7,7 +7,7 @@ import { NativeProgram } from "./native-program.js";
 import type { Call, Reply } from "./worker/module.js";
 
 // This file and its bundle in dist/node both lie two folders below the package's root.
-const dist = new URL("../../dist/", import.meta.url);
+export const dist = new URL("../../dist/", import.meta.url);
 const nativeSettings = { engine: "POLYPLAY_ENGINE", llvm: "POLYPLAY_LLVM" };
 
 export class NodeBackend implements Backend {

@@ -1,0 +1,55 @@
+/** Prints diagnostics as compilers do: `file:line:column: error: …`, an excerpt, a caret, then notes. */
+
+import type { Diagnostic, Input, Location } from "../protocol.js";
+
+const excerptWidth = 100;
+
+/** Keeps a file's control characters from acting on the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}
+
+const combining = /[\p{Mn}\p{Me}\p{Cf}]/u;
+const wide = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{EPres}\u3000-\u303f\uff01-\uff60]/u;
+
+/** `fill`, once for each terminal cell that the characters take. Tabs stay tabs. */
+function underneath(characters: string[], fill: string): string {
+  const cells = (character: string) => (combining.test(character) ? 0 : wide.test(character) ? 2 : 1);
+  return characters.map((character) => (character === "\t" ? "\t" : fill.repeat(cells(character)))).join("");
+}
+
+function excerpt(text: string, { line, column, endLine, endColumn }: Location): string[] {
+  const whole = text.split(/\r\n|\n|\r/, line)[line - 1];
+  if (!whole?.trim()) return [];
+  const characters = [...printable(whole)];
+  const first = Math.max(0, Math.min(column - 1 - excerptWidth / 2, characters.length - excerptWidth));
+  const last = first + excerptWidth;
+  const before = [...(first > 0 ? "..." : ""), ...characters.slice(first, column - 1)];
+  const marked = characters.slice(column - 1, Math.min(endLine === line ? endColumn - 1 : last, last));
+  const shown = [...before, ...characters.slice(column - 1, last), last < characters.length ? "..." : ""];
+  const gutter = String(line).padStart(5);
+  return [
+    `${gutter} | ${shown.join("")}`,
+    `${" ".repeat(gutter.length)} | ${underneath(before, " ")}^${underneath(marked, "~").slice(1)}`,
+  ];
+}
+
+function textOf({ file }: Location, input: Input): string {
+  if (file === undefined) return input.source;
+  if (file === "steps" && typeof input.steps === "string") return input.steps;
+  return input.files?.[file] ?? "";
+}
+
+export function formatDiagnostic(diagnostic: Diagnostic, input?: Input): string {
+  const { severity, message, source, notes, repairs = [] } = diagnostic;
+  const file = source?.file ?? input?.name ?? "polyplay";
+  const place = source ? `${file}:${source.line}:${source.column}` : file;
+  const unsaid = repairs.filter((repair) => !notes.some((note) => note.includes(repair)));
+  const lines = [
+    `${place}: ${severity}: ${message}`,
+    ...(source && input ? excerpt(textOf(source, input), source) : []),
+    ...notes.map((note) => `  ${note}`),
+    ...unsaid.map((repair) => `  Legal: \`${repair.trim().replaceAll("\n", "; ")}\``),
+  ];
+  return printable(`${lines.join("\n")}\n`);
+}

@@ -1,0 +1,119 @@
+/** The flags that all of the engine's commands share, and the way from them to a printed result. */
+
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Operation, RequestOf, ResultOf } from "../api.js";
+import { asResultOf } from "../failures.js";
+import { createEngine } from "../node.js";
+import type { Input, InputForm } from "../protocol.js";
+import { formatDiagnostic } from "./diagnostics.js";
+import { type Encoding, utf8 } from "./encoding.js";
+import { readHeader, readText } from "./files.js";
+import { Refusal } from "./refusal.js";
+
+export interface CommonFlags {
+  steps?: string[];
+  includeDir?: string[];
+  define?: string[];
+  function?: string;
+  from?: InputForm;
+  region?: number;
+  assume?: string[];
+  pure?: string[];
+  assumeNoAlias?: boolean;
+  timeout: number;
+  json?: boolean;
+}
+
+const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+function seconds(text: string): number {
+  if (/^\d*\.?\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a number of seconds.");
+}
+
+export function withCommonFlags(command: Command): Command {
+  return command
+    .argument("<file>", "C, a JSON Program, isl notation or LLVM IR; - for standard input")
+    .option("-t, --steps <script>", 'steps to apply, such as "skew j by=i; tile i j size=32,32"', repeated)
+    .option("-I, --include-dir <dir>", "look for headers here", repeated)
+    .option("-D, --define <name[=value]>", "define a macro", repeated)
+    .option("--function <name>", "take only this function")
+    .addOption(new Option("--from <form>", "the input's form").choices(["c", "json", "isl", "llvm"]))
+    .option("--region <n>", "the region that steps apply to, from 1", wholeNumber(1, 1_000_000))
+    .option("--assume <condition>", 'a fact about the parameters, such as "n % 4 == 0"', repeated)
+    .option("--pure <name>", "a function whose value depends on its arguments alone", repeated)
+    .option("--assume-no-alias", "vouch that arrays do not overlap")
+    .option("--timeout <seconds>", "give up after this long; 0 waits for ever", seconds, 120)
+    .option("--json", "print the result as JSON");
+}
+
+async function readInput(file: string, flags: CommonFlags): Promise<{ input: Input; encoding: Encoding }> {
+  const { text, encoding } = await readText(file);
+  const input: Input = {
+    source: text,
+    name: file === "-" ? "<stdin>" : file,
+    from: flags.from,
+    steps: flags.steps?.join("\n"),
+    region: flags.region,
+    function: flags.function,
+    defines: flags.define,
+    includeDirs: flags.includeDir,
+    assume: flags.assume,
+    pure: flags.pure?.flatMap((names) => names.split(",").map((name) => name.trim())),
+    assumeNoAlias: flags.assumeNoAlias,
+  };
+  return { input, encoding };
+}
+
+/** Adds the wanted headers that exist to `input.files`, and tells whether there were any. */
+async function addHeaders(input: Input, wanted: string[] = []): Promise<boolean> {
+  const found: [string, string][] = [];
+  for (const path of wanted) {
+    const text = Object.hasOwn(input.files ?? {}, path) ? undefined : await readHeader(path);
+    if (text !== undefined) found.push([path, text]);
+  }
+  input.files = { ...input.files, ...Object.fromEntries(found) };
+  return found.length > 0;
+}
+
+/**
+ * Runs one operation on `file`, and hands its result to `deliver`, with the encoding that output should
+ * have. Then prints the diagnostics, and the result itself under `--json`, and sets the exit code.
+ */
+export async function runOperation<K extends Operation>(
+  operation: K,
+  file: string,
+  flags: CommonFlags,
+  extra: Partial<RequestOf<K>>,
+  deliver: (result: ResultOf<K>, encoding: Encoding) => void | Promise<void>,
+): Promise<void> {
+  const engine = createEngine({ timeout: flags.timeout > 0 ? flags.timeout * 1000 : Infinity });
+  let result: ResultOf<K>;
+  let messages: string[];
+  try {
+    const { input, encoding } = await readInput(file, flags);
+    // The front end alone finds the headers, so that the costly stages run once.
+    let searching = /#[ \t]*include/.test(input.source);
+    while (searching) searching = await addHeaders(input, (await engine.program(input)).wantedFiles);
+    do result = await engine.request(operation, { ...input, ...extra } as RequestOf<K>);
+    while (await addHeaders(input, result.wantedFiles));
+    delete result.wantedFiles;
+
+    await deliver(result, result.form === "c" ? encoding : utf8);
+    messages = result.diagnostics.map((diagnostic) => formatDiagnostic(diagnostic, input));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    result = asResultOf(operation, error.result);
+    messages = result.diagnostics.map((diagnostic) => formatDiagnostic(diagnostic));
+  }
+  if (flags.json) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  process.stderr.write(messages.join(""));
+  process.exitCode = result.status;
+}
