@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "dependence/order.h"
 #include "model/scop.h"
 
 namespace polyplay {
@@ -20,7 +21,8 @@ struct Dependence {
   int array = 0;
   int source = 0;  ///< Indices in Scop::statements.
   int sink = 0;
-  isl::map relation;  ///< Source instance -> sink instance, simplified for the valid parameter values.
+  isl::map
+      relation;  ///< Source instance -> sink instance, without parts that only invalid parameter values have.
 };
 
 /// A variable whose values never leave an iteration of some loops. Dependences between its iterations are
@@ -50,7 +52,7 @@ struct Distance {
   std::string direction;  ///< One of < <= = >= > *, where < means that the source comes first.
 };
 
-/// One entry for each loop of `root` around both ends, outermost first.
-std::vector<Distance> distances(const Scop& scop, const Node& root, const Dependence& dependence);
+/// One entry for each loop around both ends, outermost first.
+std::vector<Distance> distances(const Order& order, const Dependence& dependence);
 
 }  // namespace polyplay

@@ -100,6 +100,19 @@ struct Schedule {
 void for_each_node(const Node& node,
                    const std::function<void(const Node&, const std::vector<const Loop*>&)>& visit);
 
+/// A leaf with its place in the tree, into which it points.
+struct PlacedLeaf {
+  const Leaf* leaf = nullptr;
+  std::vector<const Loop*> loops;  ///< Outermost first.
+  std::vector<int> positions;      ///< Among its siblings: of each of those loops, then of the leaf.
+};
+
+/// In the order of the code.
+std::vector<PlacedLeaf> leaves_of(const Node& root);
+
+/// How many loops are around both.
+size_t shared_depth(const PlacedLeaf& a, const PlacedLeaf& b);
+
 /// All instances at or below `node`.
 isl::union_set instances_of(const Node& node);
 

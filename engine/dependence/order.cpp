@@ -1,0 +1,77 @@
+#include "dependence/order.h"
+
+namespace polyplay {
+
+Order::Order(const Scop& scop, const Node& root)
+    : valid_(scop.valid()), leaves_(leaves_of(root)), by_statement_(scop.statements.size()) {
+  for (size_t k = 0; k < leaves_.size(); ++k) {
+    by_statement_[leaves_[k].leaf->statement].push_back(static_cast<int>(k));
+  }
+}
+
+size_t Order::shared_depth(const Pairs& pairs) const {
+  return polyplay::shared_depth(leaves_[pairs.first], leaves_[pairs.second]);
+}
+
+std::vector<Order::Pairs> Order::split(int source, int sink, const isl::map& relation) const {
+  const std::vector<int>& firsts = by_statement_[source];
+  const std::vector<int>& seconds = by_statement_[sink];
+  if (firsts.size() == 1 && seconds.size() == 1) return {{firsts[0], seconds[0], relation}};
+  std::vector<Pairs> parts;
+  for (const int first : firsts) {
+    for (const int second : seconds) {
+      const isl::map part = relation.intersect_domain(leaves_[first].leaf->instances)
+                                .intersect_range(leaves_[second].leaf->instances);
+      if (!part.is_empty()) parts.push_back({first, second, part});
+    }
+  }
+  return parts;
+}
+
+const isl::pw_aff& Order::value(int leaf, size_t depth) const {
+  auto found = values_.find({leaf, depth});
+  if (found == values_.end()) {
+    const PlacedLeaf& placed = leaves_[leaf];
+    const isl::pw_aff value = value_on(*placed.loops[depth], *placed.leaf);
+    found = values_.emplace(std::pair(leaf, depth), value.gist(placed.leaf->instances)).first;
+  }
+  return found->second;
+}
+
+isl::map Order::select(const Pairs& pairs, size_t depth, Comparison comparison) const {
+  const isl::pw_aff& first = value(pairs.first, depth);
+  const isl::pw_aff& second = value(pairs.second, depth);
+  return pairs.relation.intersect(isl::manage(comparison(first.copy(), second.copy())));
+}
+
+isl::map Order::forward(const Pairs& pairs, size_t depth) const {
+  return select(pairs, depth, isl_pw_aff_lt_map);
+}
+
+isl::map Order::backward(const Pairs& pairs, size_t depth) const {
+  return select(pairs, depth, isl_pw_aff_gt_map);
+}
+
+isl::map Order::equal(const Pairs& pairs, size_t depth) const {
+  return select(pairs, depth, isl_pw_aff_eq_map);
+}
+
+Order::Pairs Order::tied(const Pairs& pairs, size_t depth) const {
+  if (loop_at(pairs, depth).has_runtime_size()) return pairs;
+  return {pairs.first, pairs.second, equal(pairs, depth)};
+}
+
+isl::map Order::before(Pairs pairs, size_t depth) const {
+  isl::map ordered = isl::map::empty(pairs.relation.space());
+  for (; depth < shared_depth(pairs); ++depth) {
+    ordered = ordered.unite(forward(pairs, depth));
+    pairs = tied(pairs, depth);
+  }
+  return pairs.first < pairs.second ? ordered.unite(pairs.relation) : ordered;
+}
+
+bool Order::occurs(const isl::map& relation) const {
+  return !relation.is_empty() && !relation.intersect_params(valid_).is_empty();
+}
+
+}  // namespace polyplay
