@@ -69,6 +69,8 @@ struct Binding {
   isl::pw_aff value;  ///< On the statement's domain, or on the parameters for a value after the region.
   /// For a pointer: C for an address, valid all through the region; `value` is then bytes past it.
   std::string base;
+  /// Added to `value`: the product of each list. This is how `k = i * m + j` and `row = A + i * m` are bound.
+  std::vector<std::vector<isl::pw_aff>> products;
 };
 
 /// What a statement prints.
@@ -132,6 +134,7 @@ struct OverlapTest {
 ///     declarations  if (guard) { locals; new loops; final values } else { fallback }
 struct Placement {
   SourceRange range;
+  bool needs_braces = false;  ///< It is the unbraced body of a loop or an `if`.
   /// Declarations, without initialisers, of what the region declares and later code still uses.
   std::vector<std::string> declarations;
   std::string fallback;  ///< The original text, with those declarations turned into assignments.
