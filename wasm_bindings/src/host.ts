@@ -201,6 +201,7 @@ class Queue {
       source: request.source,
       name: request.name,
       function: request.function,
+      pure: request.pure,
     });
     if (this.lastLowered?.request !== lowering) {
       this.lastLowered = { request: lowering, result: await call<ProgramResult>("llvm", lowering) };

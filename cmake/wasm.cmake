@@ -1,0 +1,18 @@
+# The engine as an ES module for a worker, in the browser or in Node: engine.js and engine.wasm.
+add_executable(engine-wasm wasm_bindings/wasm.cpp)
+set_target_properties(engine-wasm PROPERTIES OUTPUT_NAME engine)
+target_link_libraries(engine-wasm PRIVATE engine)
+
+# Nearly all of the time is spent in isl, which is built for speed. Our own code is built for size.
+target_compile_options(engine PUBLIC -Oz -fwasm-exceptions)
+target_link_options(engine-wasm PRIVATE
+  -Oz -fwasm-exceptions --no-entry
+  -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0
+  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile,printErr
+  -sEXPORTED_FUNCTIONS=_polyplay_request,_malloc,_free
+  -sEXPORTED_RUNTIME_METHODS=stringToNewUTF8,UTF8ToString
+  # No eval, so that a strict Content-Security-Policy will do.
+  -sDYNAMIC_EXECUTION=0
+  # The stack lies below all data, so an overflow traps and corrupts nothing.
+  -sSTACK_SIZE=8MB -sGLOBAL_BASE=8MB -Wl,--stack-first
+  -sINITIAL_MEMORY=32MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=768MB)

@@ -1,0 +1,55 @@
+/** Builds the engine with CMake: to dist/wasm for the product, and to build/native for its tests. */
+
+import { readFile, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { emptyFolder, exclusively, replaceFile, root } from "./cache.js";
+import { buildIsl } from "./isl.js";
+import { run } from "./run.js";
+import { nativeToolchain, toolchain } from "./toolchain.js";
+
+/** Resolves to the build folder. A change of compiler or settings starts it afresh. */
+export async function configure(target: "wasm" | "native"): Promise<string> {
+  const wasm = await toolchain();
+  const { env, cmakeArgs } = target === "wasm" ? { ...wasm, cmakeArgs: [] } : await nativeToolchain();
+  const folder = join(root, "build", target);
+  const args = [
+    ...["-S", root, "-B", folder, "-G", "Ninja"],
+    `-DISL_PREFIX=${await buildIsl(target)}`,
+    `-DJSON_INCLUDE_DIR=${wasm.jsonInclude}`,
+    ...cmakeArgs,
+  ];
+  const stamp = join(folder, "recipe");
+  const recipe = [env.CXX, ...args].join("\n");
+  await exclusively(`the ${target} engine`, async () => {
+    if ((await readFile(stamp, "utf8").catch(() => undefined)) === recipe) return;
+    await emptyFolder(folder);
+    const how = { env, label: `Configuring the engine (${target})` };
+    await (target === "wasm" ? run("emcmake", ["cmake", ...args], how) : run("cmake", args, how));
+    await writeFile(stamp, recipe);
+  });
+  return folder;
+}
+
+async function compile(folder: string, env: NodeJS.ProcessEnv, label: string) {
+  const output = await run("ninja", ["-C", folder, `-j${availableParallelism()}`], { env, label });
+  if (/\bwarning:/.test(output)) console.error(output);
+}
+
+export async function buildWasmEngine(): Promise<void> {
+  const folder = await configure("wasm");
+  await exclusively("the wasm engine", async () => {
+    await compile(folder, (await toolchain()).env, "Compiling the engine (wasm)");
+    for (const file of ["engine.js", "engine.wasm"]) {
+      await replaceFile(join(folder, file), join(root, "dist/wasm", file));
+    }
+  });
+}
+
+/** Resolves to the build folder. */
+export async function buildNativeEngine(): Promise<string> {
+  const folder = await configure("native");
+  const { env } = await nativeToolchain();
+  await exclusively("the native engine", () => compile(folder, env, "Compiling the engine and its tests"));
+  return folder;
+}

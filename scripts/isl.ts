@@ -1,0 +1,55 @@
+/** Builds isl into the cache, for wasm or natively, with its own integers in place of GMP. */
+
+import { rm } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { emptyFolder, inCache, once } from "./cache.js";
+import { download, unpack } from "./download.js";
+import { run } from "./run.js";
+import { nativeToolchain, toolchain } from "./toolchain.js";
+
+const name = "isl-0.27";
+const archive = {
+  file: `${name}.tar.xz`,
+  sha256: "6d8babb59e7b672e8cb7870e874f3f7b813b6e00e6af3f8b04f7579965643d5c",
+};
+
+const targetOptions = {
+  // The script insists on a compiler for the building machine, which the library never uses.
+  wasm: ["--host=wasm32-unknown-emscripten", "CFLAGS=-O3 -w", "CC_FOR_BUILD=emcc", "CPP_FOR_BUILD=emcc -E"],
+  native: ["CFLAGS=-O2 -w -fPIE"],
+};
+
+export async function islSource(): Promise<string> {
+  const folder = inCache("sources", name);
+  await once("isl-source", archive.sha256, async () => {
+    const upstream = `https://libisl.sourceforge.io/${archive.file}`;
+    const file = await download({ ...archive, debianSource: "isl" }, { ...archive, url: upstream });
+    await unpack(file, folder, (await toolchain()).env);
+  });
+  return folder;
+}
+
+/** Resolves to the folder that it is installed in. */
+export async function buildIsl(target: "wasm" | "native"): Promise<string> {
+  const { env } = await (target === "wasm" ? toolchain() : nativeToolchain());
+  const prefix = inCache(`${name}-${target}`);
+  const options = [`--prefix=${prefix}`, "--with-int=imath-32", "--disable-shared", ...targetOptions[target]];
+  const compiler = await run(target === "wasm" ? "emcc" : (env.CC ?? "cc"), ["-dumpversion"], { env });
+  const version = /^\d[\d.]*/m.exec(compiler)?.[0];
+
+  await once(`isl-${target}`, [archive.sha256, version, ...options].join("\n"), async () => {
+    const configure = join(await islSource(), "configure");
+    const work = await emptyFolder(inCache("build", `isl-${target}`));
+    await emptyFolder(prefix);
+
+    const how = { cwd: work, env, label: `Building isl (${target})` };
+    if (target === "wasm") await run("emconfigure", [configure, ...options], how);
+    else await run(configure, options, how);
+    await run("make", ["gitversion.h"], how);
+    const install = ["libLTLIBRARIES", "pkgincludeHEADERS", "nodist_pkgincludeHEADERS"];
+    await run("make", [`-j${availableParallelism()}`, ...install.map((part) => `install-${part}`)], how);
+    await rm(work, { recursive: true });
+  });
+  return prefix;
+}

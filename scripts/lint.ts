@@ -1,0 +1,61 @@
+/** Checks format, lint and types. The C++ checks need version 19 of the tools, as versions disagree. */
+
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { root } from "./cache.js";
+import { buildIsl } from "./isl.js";
+import { run, runTool, withProgress } from "./run.js";
+import { toolchain } from "./toolchain.js";
+
+async function cppFiles(): Promise<string[]> {
+  const folders = ["bench", "cmake", "engine", "tests", "wasm_bindings"].filter((name) => existsSync(name));
+  const listings = await Promise.all(
+    folders.map(async (folder) =>
+      (await readdir(folder, { recursive: true })).map((file) => join(folder, file)),
+    ),
+  );
+  return listings.flat().filter((file) => /\.(cpp|h)$/.test(file));
+}
+
+async function tidy(files: string[]) {
+  const llvmInclude = (await run("llvm-config-19", ["--includedir"])).trim();
+  const libraries = [join(await buildIsl("native"), "include"), (await toolchain()).jsonInclude, llvmInclude];
+  const flags = [
+    ...["-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers"],
+    ...["-Iengine", "-Itests/engine/support", `-DPOLYPLAY_ROOT="${root}"`],
+    ...libraries.map((folder) => `-isystem${folder}`),
+  ];
+  const waiting = [...files];
+  const findings: string[] = [];
+  const work = async () => {
+    for (let file = waiting.pop(); file; file = waiting.pop()) {
+      await run("clang-tidy-19", ["--quiet", file, "--", ...flags]).catch((error) =>
+        findings.push(error.message),
+      );
+    }
+  };
+  const count = () => `${files.length - waiting.length}/${files.length}`;
+  await withProgress("clang-tidy", count, () =>
+    Promise.all(Array.from({ length: availableParallelism() }, work)),
+  );
+  if (findings.length > 0) throw new Error(findings.join("\n"));
+}
+
+/** `paths` limits the C++ checks to the files that start with one of them. */
+export async function lint(paths: string[]): Promise<void> {
+  const files = (await cppFiles()).filter(
+    (file) => paths.length === 0 || paths.some((at) => file.startsWith(at)),
+  );
+  const checks = [
+    () => runTool("biome", ["ci", "--error-on-warnings"], { label: "Biome" }),
+    () => runTool("tsc", [], { label: "tsc" }),
+    () => run("clang-format-19", ["--dry-run", "--Werror", ...files], { label: "clang-format" }),
+    () => tidy(files.filter((file) => file.endsWith(".cpp"))),
+  ];
+  const findings: string[] = [];
+  for (const check of checks) await check().catch((error) => findings.push(error.message));
+  if (findings.length > 0) throw new Error(findings.join("\n\n"));
+  console.log("Format, lint and types are clean.");
+}
