@@ -98,6 +98,18 @@ std::vector<Violation> find_violations(const Scop& scop, const Dependences& depe
   return violations;
 }
 
+isl::map violated_pairs(const std::vector<Violation>& violations, const Dependence& dependence) {
+  isl::map pairs = isl::map::empty(dependence.relation.space());
+  for (const Violation& violation : violations) {
+    const Dependence& broken = violation.dependence;
+    if (broken.kind == dependence.kind && broken.array == dependence.array &&
+        broken.source == dependence.source && broken.sink == dependence.sink) {
+      pairs = pairs.unite(broken.relation);
+    }
+  }
+  return pairs;
+}
+
 std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& dependences,
                                     const Schedule& schedule) {
   const Order order(scop, schedule.root);

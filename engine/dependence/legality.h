@@ -31,6 +31,9 @@ inline bool is_legal(const Scop& scop, const Dependences& dependences, const Sch
   return find_violations(scop, dependences, schedule, true).empty();
 }
 
+/// The pairs between the ends of `dependence` that violations of its kind, on its array, hold.
+isl::map violated_pairs(const std::vector<Violation>& violations, const Dependence& dependence);
+
 /// What holds for one loop of a schedule.
 struct LoopFacts {
   bool parallel = false;  ///< It carries no dependence, once private variables are copied.

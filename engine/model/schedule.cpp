@@ -108,6 +108,16 @@ isl::schedule to_isl(const Node& root) {
   return isl::manage(isl_schedule_insert_partial_schedule(inner.release(), member.release()));
 }
 
+std::vector<std::string> tile_size_names(const Node& root) {
+  std::vector<std::string> names;
+  for_each_node(root, [&](const Node& node, const std::vector<const Loop*>&) {
+    if (!node.loop || !node.loop->tile || !node.loop->has_runtime_size()) return;
+    const std::string& name = node.loop->tile->size_name;
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  });
+  return names;
+}
+
 Node with_tile_sizes(Node root, const std::function<long long(const std::string&)>& size_of) {
   if (root.loop && root.loop->tile && root.loop->has_runtime_size()) {
     Loop::Tile& tile = *root.loop->tile;

@@ -127,6 +127,9 @@ isl::union_map instance_to_time(const Node& root);
 /// The same tree for isl, one member a band, without options. Run-time tile loops are left out.
 isl::schedule to_isl(const Node& root);
 
+/// The names of the run-time tile sizes, each once, in the order of the code.
+std::vector<std::string> tile_size_names(const Node& root);
+
 /// The tree with each run-time tile size replaced by the constant that `size_of` gives for its name.
 Node with_tile_sizes(Node root, const std::function<long long(const std::string&)>& size_of);
 

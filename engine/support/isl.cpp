@@ -1,5 +1,8 @@
 #include "support/isl.h"
 
+#include <cstdlib>
+#include <memory>
+
 namespace polyplay {
 
 isl::ctx isl_context() {
@@ -13,6 +16,12 @@ isl::ctx isl_context() {
 
 isl::id make_id(const std::string& name) {
   return isl::manage(isl_id_alloc(isl_context().get(), name.c_str(), nullptr));
+}
+
+std::string adopt_text(char* text) {
+  if (!text) isl::exception::throw_last_error(isl_context());
+  const std::unique_ptr<char, decltype(&std::free)> owned(text, std::free);
+  return text;
 }
 
 WorkBudget::WorkBudget(unsigned long operations) : outer_(isl_ctx_get_max_operations(isl_context().get())) {

@@ -28,7 +28,6 @@
 #include <isl/union_set.h>
 #include <isl/val.h>
 
-#include <sstream>
 #include <string>
 
 namespace polyplay {
@@ -39,12 +38,41 @@ isl::ctx isl_context();
 /// An identifier without a user pointer, so that it equals the one isl's parser makes of the same name.
 isl::id make_id(const std::string& name);
 
+/// Takes over a string that isl allocated. Throws isl::exception for null.
+std::string adopt_text(char* text);
+
+// isl's own `operator<<` would link C++ streams, which weigh too much for the page.
+#define POLYPLAY_PRINTED(TYPE) \
+  inline char* printed(isl_##TYPE* object) { return isl_##TYPE##_to_str(object); }
+POLYPLAY_PRINTED(aff)
+POLYPLAY_PRINTED(ast_expr)
+POLYPLAY_PRINTED(basic_map)
+POLYPLAY_PRINTED(basic_set)
+POLYPLAY_PRINTED(id)
+POLYPLAY_PRINTED(map)
+POLYPLAY_PRINTED(multi_aff)
+POLYPLAY_PRINTED(multi_pw_aff)
+POLYPLAY_PRINTED(multi_union_pw_aff)
+POLYPLAY_PRINTED(multi_val)
+POLYPLAY_PRINTED(point)
+POLYPLAY_PRINTED(pw_aff)
+POLYPLAY_PRINTED(pw_multi_aff)
+POLYPLAY_PRINTED(schedule)
+POLYPLAY_PRINTED(schedule_node)
+POLYPLAY_PRINTED(set)
+POLYPLAY_PRINTED(space)
+POLYPLAY_PRINTED(union_map)
+POLYPLAY_PRINTED(union_pw_aff)
+POLYPLAY_PRINTED(union_pw_multi_aff)
+POLYPLAY_PRINTED(union_set)
+POLYPLAY_PRINTED(val)
+#undef POLYPLAY_PRINTED
+
 /// Any isl object in isl notation.
 template <class Object>
 std::string to_text(const Object& object) {
-  std::ostringstream out;
-  out << object;
-  return out.str();
+  if (object.is_null()) return {};
+  return adopt_text(printed(object.get()));
 }
 
 /// Caps isl's work while it lives. Past the cap every isl call throws, and `exhausted()` is true.

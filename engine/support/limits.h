@@ -21,6 +21,8 @@ inline constexpr int kUnrolledCopies = 1'024;
 
 // Plots.
 inline constexpr int kPlottedPoints = 20'000;
+inline constexpr int kPlottedArrows = 200'000;
+inline constexpr int kPlottedAccesses = 400'000;
 
 /// isl's operations in one stage of one region.
 inline constexpr unsigned long kIslOperations = 30'000'000;
