@@ -1,12 +1,14 @@
-/** How the iteration space is shown. Part of the page's state, so it travels in links. */
+/** How the iteration space is shown: read from the state's `plot.*` settings, which a link may have damaged. */
+
+import type { Picture } from "../../core/results.ts";
+import { type State, viewOption } from "../../core/state.ts";
 
 export type Side = "before" | "after";
 
-export const showChoices = ["auto", "before", "after", "both"] as const;
+export const showChoices = ["both", "before", "after"] as const;
 export const colourChoices = ["statement", "tile", "time", "wavefront"] as const;
 
 export interface PlotOptions {
-  /** `auto` shows both orders once there are steps. */
   show: (typeof showChoices)[number];
   dimensions: 2 | 3;
   colour: (typeof colourChoices)[number];
@@ -15,47 +17,42 @@ export interface PlotOptions {
   /** A line through the points in the order in which they run. */
   order: boolean;
   /** Names of the loops to draw across, down and in depth. The plot chooses those that are missing. */
-  axes: { before?: string[]; after?: string[] };
+  axes: Record<Side, string[]>;
   /** The value at which to cut each loop that is not an axis, by name. */
-  slices: Record<string, number>;
+  slices: ReadonlyMap<string, number>;
 }
 
-export const defaultPlotOptions: PlotOptions = {
-  show: "auto",
-  dimensions: 2,
-  colour: "statement",
-  arrows: true,
-  tiles: true,
-  order: false,
-  axes: {},
-  slices: {},
-};
+export const axesKey = (side: Side) => `plot.axes.${side}`;
+export const sliceKey = (name: string) => `plot.slice.${name}`;
 
-function fields(value: unknown): Record<string, unknown> {
-  return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
-}
-
-/** Keeps what is valid in stored options, and takes the defaults for the rest. */
-export function parsePlotOptions(value: unknown): PlotOptions {
-  const given = fields(value);
-  const flag = (key: "arrows" | "tiles" | "order") =>
-    typeof given[key] === "boolean" ? given[key] : defaultPlotOptions[key];
-  const axes: PlotOptions["axes"] = {};
-  for (const side of ["before", "after"] as const) {
-    const names = fields(given.axes)[side];
-    if (Array.isArray(names)) axes[side] = names.filter((name) => typeof name === "string").slice(0, 3);
+export function plotOptionsOf(state: State): PlotOptions {
+  const choice = <T extends string>(key: string, choices: readonly [T, ...T[]]) =>
+    choices.find((known) => known === state.view[key]) ?? choices[0];
+  const axes = (side: Side) => viewOption(state, axesKey(side), "").split(",").filter(Boolean);
+  const slices = new Map<string, number>();
+  for (const [key, value] of Object.entries(state.view)) {
+    if (key.startsWith(sliceKey("")) && Number.isSafeInteger(value)) {
+      slices.set(key.slice(sliceKey("").length), Number(value));
+    }
   }
-  const slices = Object.entries(fields(given.slices)).filter((entry): entry is [string, number] =>
-    Number.isSafeInteger(entry[1]),
-  );
   return {
-    show: showChoices.find((choice) => choice === given.show) ?? defaultPlotOptions.show,
-    dimensions: given.dimensions === 3 ? 3 : 2,
-    colour: colourChoices.find((choice) => choice === given.colour) ?? defaultPlotOptions.colour,
-    arrows: flag("arrows"),
-    tiles: flag("tiles"),
-    order: flag("order"),
-    axes,
-    slices: Object.fromEntries(slices),
+    show: choice("plot.show", showChoices),
+    dimensions: state.view["plot.dimensions"] === 3 ? 3 : 2,
+    colour: choice("plot.colour", colourChoices),
+    arrows: viewOption(state, "plot.arrows", true),
+    tiles: viewOption(state, "plot.tiles", true),
+    order: viewOption(state, "plot.order", false),
+    axes: { before: axes("before"), after: axes("after") },
+    slices,
   };
+}
+
+export function hasSteps({ analysis }: Picture): boolean {
+  return analysis.status !== 2 && (analysis.steps?.length ?? 0) > 0;
+}
+
+/** The orders to draw. Without steps there is only one. */
+export function sidesOf(picture: Picture, { show }: PlotOptions): Side[] {
+  if (!hasSteps(picture)) return ["before"];
+  return show === "both" ? ["before", "after"] : [show];
 }
