@@ -196,8 +196,8 @@ export function arrowShapes(
   arcs: readonly Pick<Arc, "from" | "control" | "to">[],
   paint: Paint,
   clearance: number,
+  head = clamp(clearance * 0.75, 3.5, 6) + (paint.width ?? 1) * 0.7,
 ): Shape[] {
-  const head = clamp(clearance * 0.75, 3.5, 6) + (paint.width ?? 1) * 0.7;
   const line = (pen: Pen, { from, control, to }: (typeof arcs)[number]) => {
     const [start, end] = [toward(from, control, clearance), toward(to, control, clearance + head * 0.7)];
     pen.moveTo(start.x, start.y);

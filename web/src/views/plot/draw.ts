@@ -43,8 +43,8 @@ export interface Look {
 export interface PlotDrawing extends Drawing {
   titles: Title[];
   arcs: Arc[];
-  /** Whether some arrows were left out. */
-  thinned: boolean;
+  /** What is too dense to draw at this zoom, in words. */
+  omitted?: string;
 }
 
 export function dotRadius(unit: number): number {
@@ -57,6 +57,7 @@ class Painter {
   readonly camera: Camera;
   readonly unit: number;
   readonly radius: number;
+  tilesHidden = false;
 
   constructor(scene: Scene, look: Look) {
     this.scene = scene;
@@ -90,7 +91,10 @@ class Painter {
     return levels.flatMap(({ coordinates }, level) => {
       const own = outlines.filter((outline) => outline.level === level);
       // Outlines less than a few pixels apart would be a solid blot.
-      if (this.unit * Math.sqrt(dots.size / own.length) < 9) return [];
+      if (this.unit * Math.sqrt(dots.size / own.length) < 9) {
+ this.tilesHidden = true;
+ return [];
+}
       const innermost = level === levels.length - 1;
       const coloured = innermost && this.look.options.colour === "tile";
       const byInk = new Map<Ink, Position[][]>();
@@ -229,6 +233,6 @@ export function draw(scene: Scene, look: Look): PlotDrawing {
     labels: axes ? [...axes.labels, ...witness.labels] : [],
     titles: axes?.titles ?? [],
     arcs,
-    thinned,
+    omitted: [thinned && (arcs.length > 0 ? "arrows thinned" : "zoom in for arrows"), painter.tilesHidden && "zoom in for tiles"].filter(Boolean).join("; "),
   };
 }

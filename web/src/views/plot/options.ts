@@ -16,6 +16,8 @@ export interface PlotOptions {
   tiles: boolean;
   /** A line through the points in the order in which they run. */
   order: boolean;
+  /** A table of the points in place of the picture. */
+  text: boolean;
   /** Names of the loops to draw across, down and in depth. The plot chooses those that are missing. */
   axes: Record<Side, string[]>;
   /** The value at which to cut each loop that is not an axis, by name. */
@@ -42,6 +44,7 @@ export function plotOptionsOf(state: State): PlotOptions {
     arrows: viewOption(state, "plot.arrows", true),
     tiles: viewOption(state, "plot.tiles", true),
     order: viewOption(state, "plot.order", false),
+    text: viewOption(state, "plot.text", false),
     axes: { before: axes("before"), after: axes("after") },
     slices,
   };

@@ -1,0 +1,231 @@
+/** One order of the iteration space in two dimensions: pan and zoom, pointing, the morph, and gestures. */
+
+import { css, html, nothing, type PropertyDeclarations, type PropertyValues, svg } from "lit";
+import type { Target } from "../../core/links.ts";
+import { themeOf } from "../../core/theme.ts";
+import { define } from "../../core/view.ts";
+import { type Camera, panned, revealing, toScene, toScreen, wholeView, zoomed } from "./camera.ts";
+import { dotRadius, draw, type PlotDrawing } from "./draw.ts";
+import type { Title } from "./draw-axes.ts";
+import { dragged, nudged, previewed, type Tool, tileGuides } from "./gestures.ts";
+import { loopsAlong } from "./groups.ts";
+import { arrowKeys, Pane, samePoints } from "./pane.ts";
+import { arcNear, dotBeyond, dotNear } from "./picking.ts";
+import type { PointerActions } from "./pointer.ts";
+import { Proposal } from "./proposal.ts";
+import { paintShapes } from "./render-canvas.ts";
+import { svgLabels, svgShapes } from "./render-svg.ts";
+import { type Dot, morphed, type Scene, sceneOf, titleWidth, unitOf } from "./scene.ts";
+import type { Space } from "./space.ts";
+import type { Position } from "./tiles.ts";
+
+/** With more points than this, a canvas takes over from SVG. */
+const svgPointLimit = 1200;
+
+export class FlatPane extends Pane {
+  static override properties: PropertyDeclarations = { tool: { attribute: false }, peer: { attribute: false } };
+
+  static override styles = [
+    Pane.styles,
+    css`
+      .title rect { fill: var(--surface); }
+      .title text { fill: var(--text); font-size: 12.5px; font-weight: 600; }
+      .title[role="button"] { pointer-events: all; cursor: pointer; outline: none; }
+      .title[role="button"] rect { stroke: var(--line-strong); stroke-opacity: 0.55; }
+      .title.lit rect { fill: var(--lit); }
+      .title:focus-visible rect { stroke: var(--accent); stroke-width: 2px; stroke-opacity: 1; }
+      .tip .badge { margin-left: 6px; }
+    `,
+  ];
+
+  declare tool: Tool;
+  /** The space drawn beside this one, whose scale it shares. */
+  declare peer: Space | undefined;
+
+  #scene: Scene | undefined;
+  /** The scene as last drawn, in the midst of a morph or a gesture too. */
+  #shown: Scene | undefined;
+  #morphFrom: Scene | undefined;
+  #drawing: PlotDrawing | undefined;
+  #camera: Camera = wholeView;
+  readonly #proposal = new Proposal(this);
+
+  protected readonly keyHelp =
+    "Arrow keys move from point to point, and pan with Shift. With the skew, shift or tile tool they shape the step, Enter adds it and Escape drops it.";
+
+  protected readonly pointerActions: PointerActions = {
+    hover: (at) => this.point(at && this.#targetAt(at, false)),
+    tap: (at, coarse) => {
+      const target = this.#targetAt(at, coarse);
+      if (target?.kind === "point") this.cursor = target.index;
+      this.session.select(target);
+    },
+    drag: (from, at, by, shifted) => {
+      const scene = this.#scene;
+      if (!scene) return;
+      this.point(undefined);
+      if (this.tool === "explore" || shifted) return this.#look(panned(this.#camera, scene, by.x, by.y));
+      const [start, end] = [toScene(this.#camera, from), toScene(this.#camera, at)];
+      const anchor = dotNear(scene, start);
+      const origin = this.tool === "tile" && anchor ? anchor : start;
+      if (anchor) this.#proposal.set(scene, dragged(this.tool, anchor, { x: end.x - origin.x, y: end.y - origin.y }), true);
+    },
+    release: (cancelled) => this.#proposal.end(!cancelled),
+    pinch: (factor, centre, by) => {
+      if (this.#scene) this.#camera = panned(this.#camera, this.#scene, by.x, by.y);
+      this.zoom(factor, centre);
+    },
+  };
+
+  #look(camera: Camera): void {
+    this.#camera = camera;
+    this.requestUpdate();
+  }
+
+  protected isZoomed(): boolean {
+    return this.#camera.zoom > 1;
+  }
+
+  protected zoom(factor: number, centre: Position): void {
+    if (this.#scene) this.#look(zoomed(this.#camera, this.#scene, factor, centre));
+  }
+
+  protected positionOf(point: number): Position | undefined {
+    const dot = this.#shown?.dots.get(point);
+    return dot && toScreen(this.#camera, dot);
+  }
+
+  protected replay(): void {
+    this.#morphFrom = this.original && this.#fitted(this.original, this.peer && this.space);
+    this.startMorph();
+  }
+
+  #targetAt(at: Position, coarse: boolean): Target | undefined {
+    if (!this.#scene) return undefined;
+    const { zoom } = this.#camera;
+    const reach = coarse ? 22 : dotRadius(this.#scene.unit * zoom) + 4;
+    const dot = dotNear(this.#scene, toScene(this.#camera, at), reach / zoom);
+    if (dot) return { kind: "point", index: dot.point };
+    const arc = arcNear(this.#drawing?.arcs ?? [], at, 3.5);
+    return arc && { kind: "arrow", index: arc.arrow };
+  }
+
+  protected override moveCursor(point: number | undefined): void {
+    super.moveCursor(point);
+    const dot = this.#cursorDot();
+    if (dot && this.#scene) this.#look(revealing(this.#camera, this.#scene, dot));
+  }
+
+  #cursorDot(): Dot | undefined {
+    return this.#scene?.dots.get(this.cursor ?? -1);
+  }
+
+  protected override onKey(event: KeyboardEvent): boolean {
+    const [scene, direction, { gesture }] = [this.#scene, arrowKeys[event.key], this.#proposal];
+    if (gesture && (event.key === "Enter" || event.key === "Escape")) {
+      if (event.key === "Enter") this.#proposal.end(true);
+      else this.#proposal.abandon();
+      return true;
+    }
+    if (!scene || !direction) return super.onKey(event);
+    const cursor = this.#cursorDot();
+    if (event.shiftKey) this.#look(panned(this.#camera, scene, -48 * direction.x, -48 * direction.y));
+    else if (this.tool === "explore") {
+      this.moveCursor((cursor ? dotBeyond(scene, cursor, direction) : dotNear(scene, { x: 0, y: 0 }))?.point);
+    } else {
+      const corner = this.tool === "tile" ? { x: 0, y: 0 } : { x: scene.width, y: scene.height };
+      const anchor = cursor ?? dotNear(scene, corner);
+      const begun = gesture ?? (anchor && { tool: this.tool, anchor, across: 0, down: 0 });
+      if (begun) this.#proposal.set(scene, nudged(begun, direction), false);
+    }
+    return true;
+  }
+
+  /** Two panes share a scale, unless that would waste most of one. */
+  #fitted(space: Space, peer: Space | undefined): Scene {
+    const own = unitOf(space, this.size);
+    const shared = peer ? unitOf(peer, this.size) : own;
+    return sceneOf(space, this.size, { largestUnit: own < 1.5 * shared ? Math.min(own, shared) : own });
+  }
+
+  protected override willUpdate(changed: PropertyValues): void {
+    super.willUpdate(changed);
+    const [old, { width, height }] = [this.#scene, this.size];
+    if (changed.has("tool")) this.#proposal.clear();
+    if (width === 0 || (old?.space === this.space && old.width === width && old.height === height)) return;
+    const scene = this.#fitted(this.space, this.peer);
+    this.#scene = scene;
+    this.#proposal.clear();
+    if (!old || old.space === this.space) return;
+    const { figure, side } = old.space;
+    const related = samePoints(old.space, this.space);
+    if (!related || figure.region !== this.space.figure.region || side !== this.space.side) this.#camera = wholeView;
+    this.#morphFrom = related ? this.#shown : undefined;
+    const moves = (dot: Dot) => {
+      const { x, y } = this.#morphFrom?.dots.get(dot.point) ?? dot;
+      return Math.abs(x - dot.x) + Math.abs(y - dot.y) > 1;
+    };
+    if ([...scene.dots.values()].some(moves)) this.startMorph();
+  }
+
+  #title({ x, y, text, axis }: Title) {
+    const loops = axis.dimension ? loopsAlong(axis.dimension) : [];
+    const width = titleWidth(text);
+    const lit = loops.some(({ id }) => this.highlight.loops.has(id));
+    const current = this.space.figure.region.loops.filter(({ id }) => loops.some((loop) => loop.id === id));
+    const active = current.length > 0 && !this.session.readOnly.value;
+    const open = async ({ currentTarget }: Event) =>
+      (await import("../loop-menu.ts")).openLoopMenu(this.session, current, currentTarget as SVGElement);
+    const onKey = (event: KeyboardEvent) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      void open(event);
+    };
+    const enter = () => this.session.hover({ kind: "loop", id: loops[0].id });
+    const leave = () => this.session.hover();
+    const face = svg`<rect x=${-width / 2} y="-12" width=${width} height="24" rx="12" />
+      <text text-anchor="middle" dy="0.35em">${text}</text>`;
+    return active
+      ? svg`<g class="title ${lit ? "lit" : ""}" transform="translate(${x} ${y})" role="button" tabindex="0"
+          aria-haspopup="menu" aria-label="Steps for loop ${axis.dimension?.label}" @click=${open} @keydown=${onKey}
+          @pointerenter=${enter} @pointerleave=${leave} @focus=${enter} @blur=${leave}>
+          <title>Steps for this loop</title>${face}</g>`
+      : svg`<g class="title ${lit ? "lit" : ""}" transform="translate(${x} ${y})">${face}</g>`;
+  }
+
+  protected override render() {
+    const [scene, camera, { gesture, script }] = [this.#scene, this.#camera, this.#proposal];
+    const captive = this.tool !== "explore" || this.isZoomed();
+    if (!scene) return this.frame(nothing, nothing, nothing, captive);
+    const share = this.morphShare();
+    const moving = share < 1 && this.#morphFrom ? morphed(scene, this.#morphFrom.dots, share) : scene;
+    this.#shown = gesture ? previewed(scene, gesture, script) : moving;
+    const options = gesture?.tool === "tile" ? { ...this.options, tiles: false } : this.options;
+    const drawing = draw(this.#shown, { options, camera, theme: themeOf(this), emphasis: this.emphasis() });
+    if (gesture) drawing.shapes.push(...tileGuides(gesture, camera));
+    this.#drawing = drawing;
+
+    const onCanvas = scene.dots.size > svgPointLimit;
+    const picture = html`${onCanvas ? html`<canvas aria-hidden="true"></canvas>` : nothing}
+      <svg aria-hidden="true">${svgShapes(onCanvas ? [] : drawing.shapes)}${svgLabels(drawing.labels)}</svg>`;
+    const note = scene.dots.size === 0 ? "No points in this slice" : drawing.omitted;
+    const overlay = html`<svg>${drawing.titles.map((title) => this.#title(title))}</svg>
+      ${note ? html`<p class="note">${note}</p>` : nothing}`;
+    const tip = gesture ? this.tipAt(this.positionOf(gesture.anchor.point), this.#proposal.words()) : this.tip();
+    return this.frame(picture, overlay, tip, captive);
+  }
+
+  protected override updated(): void {
+    const canvas = this.renderRoot.querySelector("canvas");
+    const context = canvas?.getContext("2d");
+    if (!canvas || !context || !this.#drawing) return;
+    const scale = Math.min(devicePixelRatio, 2);
+    const [width, height] = [Math.round(this.size.width * scale), Math.round(this.size.height * scale)];
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    context.setTransform(scale, 0, 0, scale, 0, 0);
+    context.clearRect(0, 0, width, height);
+    paintShapes(context, this.#drawing.shapes, themeOf(this));
+  }
+}
+
+define("pp-flat-pane", FlatPane);

@@ -1,0 +1,104 @@
+/** A gesture under way: the step that it would write, and the engine's verdict on the script with that step. */
+
+import { html, nothing } from "lit";
+import { entriesOf } from "../../core/script.ts";
+import type { View } from "../../core/view.ts";
+import { editOf, type Gesture } from "./gestures.ts";
+import type { Scene } from "./scene.ts";
+import type { Edit } from "./script-edits.ts";
+
+export class Proposal {
+  gesture: Gesture | undefined;
+  readonly #view: View;
+  #edit: Edit | undefined;
+  #verdict: { legal: boolean; word: string } | undefined;
+  #asking: AbortController | undefined;
+  #dragging = false;
+  /** Escape was pressed in a drag, whose remaining moves mean nothing. */
+  #abandoned = false;
+
+  constructor(view: View) {
+    this.#view = view;
+  }
+
+  /** The script to edit. `auto` is spelt out, so that a gesture can change the steps that it chose. */
+  get script(): string {
+    const { store, results } = this.#view.session;
+    const { analysis, region } = results.value.picture ?? {};
+    const isAuto = entriesOf(store.value.steps).some(({ on, text }) => on && /^auto\b/.test(text));
+    return isAuto && region && analysis?.regions.length === 1 ? region.script : store.value.steps;
+  }
+
+  set(scene: Scene, gesture: Gesture, dragging: boolean): void {
+    if (this.#abandoned) return;
+    this.gesture = gesture;
+    this.#dragging = dragging;
+    const edit = editOf(scene, gesture, this.script);
+    const changed = edit?.script !== this.#edit?.script;
+    this.#edit = edit;
+    if (changed) void this.#judge(edit);
+    this.#view.requestUpdate();
+  }
+
+  async #judge(edit: Edit | undefined): Promise<void> {
+    const { session } = this.#view;
+    const input = session.results.value.picture?.input;
+    this.#asking?.abort();
+    this.#verdict = undefined;
+    if (!edit || !input) return;
+    this.#asking = new AbortController();
+    const { signal } = this.#asking;
+    const request = { ...input, steps: edit.script, code: false };
+    const result = await session.ask("analyze", request, signal).catch(() => undefined);
+    if (!result || signal.aborted) return;
+    const word = result.status === 0 ? "legal" : result.status === 3 ? "illegal" : "does not apply";
+    this.#verdict = { legal: result.status === 0, word };
+    this.#view.requestUpdate();
+  }
+
+  /** Writes the step, if `wanted`. The preview stays until the engine has answered. */
+  end(wanted: boolean): void {
+    const { session } = this.#view;
+    const edit = wanted && !session.readOnly.value ? this.#edit : undefined;
+    this.#abandoned = false;
+    this.#edit = undefined;
+    this.#asking?.abort();
+    if (edit) {
+      const { parameters } = session.store.value;
+      const sizes = Object.keys(edit.parameters ?? {}).length > 0 && { parameters: { ...parameters, ...edit.parameters } };
+      session.store.update({ steps: edit.script, ...sizes });
+    }
+    if (!edit || !session.results.value.busy) {
+      this.clear();
+      return;
+    }
+    const { gesture } = this;
+    const { latest } = session.results.value;
+    const unsubscribe = session.results.subscribe(() => {
+      if (session.results.value.busy && session.results.value.latest === latest) return;
+      unsubscribe();
+      if (this.gesture === gesture) this.clear();
+    });
+  }
+
+  abandon(): void {
+    this.#abandoned = this.#dragging;
+    this.clear();
+  }
+
+  clear(): void {
+    this.#asking?.abort();
+    if (this.gesture) this.#view.requestUpdate();
+    this.gesture = undefined;
+    this.#edit = undefined;
+    this.#verdict = undefined;
+  }
+
+  words() {
+    const verdict = this.#verdict;
+    if (!this.#edit) return "…";
+    return html`<code>${this.#edit.step}</code>${
+      verdict ? html` <span class="badge ${verdict.legal ? "good" : "bad"}">${verdict.word}</span>` : nothing
+    }`;
+  }
+}
