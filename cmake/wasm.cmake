@@ -14,5 +14,5 @@ target_link_options(engine-wasm PRIVATE
   # No eval, so that a strict Content-Security-Policy will do.
   -sDYNAMIC_EXECUTION=0
   # The stack lies below all data, so an overflow traps and corrupts nothing.
-  -sSTACK_SIZE=8MB -sGLOBAL_BASE=8MB -Wl,--stack-first
+  -sSTACK_SIZE=8MB -Wl,--stack-first
   -sINITIAL_MEMORY=32MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=768MB)

@@ -53,7 +53,10 @@ function isInstallInCheckout() {
   return !["pack", "publish"].includes(npm_command) && npm_config_local_prefix === root && !npm_config_global;
 }
 
-if (process.argv[2] === "prepare" && isInstallInCheckout()) process.exit(0);
+// Before version 11, `npm pack --ignore-scripts` runs `prepare` all the same.
+const isUnwanted = isInstallInCheckout() || process.env.npm_config_ignore_scripts === "true";
+if (process.argv[2] === "prepare" && isUnwanted) process.exit(0);
+
 const [major, minor] = process.versions.node.split(".").map(Number);
 if (major < 20 || (major === 20 && minor < 19)) {
   fail(`Install Node 20.19 or later; this is ${process.versions.node}.`);
