@@ -1,0 +1,246 @@
+#include "driver/engine.h"
+
+#include <algorithm>
+#include <new>
+
+#include "driver/region_json.h"
+#include "driver/step_json.h"
+#include "driver/view_json.h"
+#include "model/given.h"
+
+namespace polyplay {
+namespace {
+
+/// Answers one request. An operation fills in the result, and may throw at any point.
+class Exchange {
+ public:
+  std::string answer(const std::string& text) {
+    result_["version"] = 1;
+    result_["status"] = 0;
+    try {
+      dispatch(Request(text));
+    } catch (const Error& error) {
+      fail(error);
+    } catch (const std::bad_alloc&) {
+      fail({Failure::kLimit, "memory-limit", "The engine ran out of memory."});
+    } catch (const std::exception& bug) {
+      fail({Failure::kInput,
+            "internal-error",
+            "polyplay could not handle this input, through a fault of its own.",
+            {},
+            {bug.what()}});
+    }
+    if (stages_) {
+      for (const Diagnostic& warning : stages_->warnings()) diagnostics_.push_back(locator_.to_json(warning));
+      const std::set<std::string>& wanted = stages_->wanted_files();
+      if (!wanted.empty()) result_["wantedFiles"] = std::vector<std::string>(wanted.begin(), wanted.end());
+    }
+    result_["diagnostics"] = std::move(diagnostics_);
+    std::string out = result_.dump(-1, ' ', false, Json::error_handler_t::replace);
+    if (!plot_.empty()) out.insert(out.size() - 1, ",\"plot\":" + plot_);
+    return out;
+  }
+
+ private:
+  void dispatch(const Request& request) {
+    using Operation = void (Exchange::*)(const Request&);
+    static const std::map<std::string, Operation> operations = {{"analyze", &Exchange::analyze},
+                                                                {"codegen", &Exchange::codegen},
+                                                                {"plot", &Exchange::plot},
+                                                                {"offers", &Exchange::offers},
+                                                                {"program", &Exchange::program},
+                                                                {"flowGraph", &Exchange::flow_graph},
+                                                                {"describe", &Exchange::describe_objects},
+                                                                {"compare", &Exchange::compare_objects}};
+    const auto found = operations.find(request.text("op"));
+    if (found == operations.end()) {
+      throw Error(Failure::kUsage, "bad-request", "There is no operation `" + request.text("op") + "`.");
+    }
+    (this->*found->second)(request);
+  }
+
+  void analyze(const Request& request) {
+    result_["regions"] = Json::array();
+    const CodeOptions options = request.code_options();
+    load(request);
+    std::vector<Outcome*> outcomes;
+    try {
+      outcomes = apply_steps(request);
+    } catch (const Error& error) {
+      // The page still has a model to show beside a step that is half typed.
+      if (error.failure != Failure::kUsage && error.diagnostic.range.file != SourceRange::kSteps) throw;
+      for (RegionStages& region : stages_->regions()) outcomes.push_back(&region.original());
+      fail(error);
+    }
+    result_["steps"] = Json::array();
+    for (const Step& step : script_) {
+      Json& entry = result_["steps"].emplace_back();
+      entry["step"] = to_json(step);
+      locator_.locate(entry, step.range);
+    }
+    auto next = outcomes.begin();
+    for (RegionStages& region : stages_->regions()) {
+      Outcome& outcome = **next++;
+      result_["regions"].push_back(within_budget("Describing the region", [&] {
+        return region_json(region, outcome, locator_, request.flag("memoryBased"));
+      }));
+      if (request.flag("code", true) && !outcome.refusal())
+        add_code(result_["regions"].back(), region.scop(), outcome.nest(options));
+    }
+  }
+
+  void codegen(const Request& request) {
+    const CodeOptions options = request.code_options();
+    load(request);
+    std::vector<ScheduledRegion> regions;
+    for (const Outcome* outcome : apply_steps(request)) regions.push_back(outcome->scheduled());
+    if (result_["status"] != 0) return;
+    result_["code"] =
+        within_budget("Generating code", [&] { return generate_file(stages_->program(), regions, options); });
+  }
+
+  void plot(const Request& request) {
+    load(request);
+    RegionStages& region = chosen_region(request);
+    Outcome* outcome = &region.original();
+    try {
+      outcome = &apply_steps_to(region, request);
+    } catch (const Error& error) {
+      fail(error);
+    }
+    const std::optional<Refusal>& refusal = outcome->refusal();
+    const std::vector<Violation> none;
+    const PlotInput input{
+        region.scop(),
+        region.dependences(),
+        {region.scop().original.root, region.original().facts()},
+        {outcome->schedule().root, outcome->facts()},
+        refusal ? refusal->violations : none,
+        refusal ? &refusal->witness : nullptr,
+        request.parameters(),
+        static_cast<size_t>(std::clamp(request.count("maxPoints").value_or(limits::kPlottedPoints), 1,
+                                       limits::kPlottedPoints))};
+    plot_ = within_budget("Plotting", [&] { return plot_text(region.scop(), make_plot(input)); });
+  }
+
+  void offers(const Request& request) {
+    result_["offers"] = Json::array();
+    load(request);
+    read_script(request);
+    const Outcome& outcome = chosen_region(request).after(script_, steps_);
+    const int loop = request.count("loop").value_or(-1);
+    for (const Offer& offer :
+         within_budget("Trying steps", [&] { return offers_for_loop(outcome.subject(), script_, loop); })) {
+      Json& entry = result_["offers"].emplace_back();
+      entry["step"] = offer.step;
+      entry["legal"] = offer.legal;
+      if (!offer.legal) entry["reason"] = offer.reason;
+    }
+  }
+
+  void program(const Request& request) {
+    load(request);
+    const ProgramInput& input = stages_->input();
+    if (input.form == InputForm::kJson || input.form == InputForm::kLlvm) {
+      stages_->program();
+      result_["program"] = input.form == InputForm::kJson ? input.source : input.lowered;
+      return;
+    }
+    const Scop& scop = chosen_region(request).scop();
+    for (const Function& function : stages_->program().functions) {
+      if (function.sites.empty() || (function.name && function.name->name != scop.function)) continue;
+      result_["program"] = write_json(stages_->program(), function);
+      return;
+    }
+    result_["program"] = write_json_scop(scop);
+  }
+
+  void flow_graph(const Request& request) {
+    load(request);
+    const std::optional<Construction>& construction =
+        stages_->traced_model().regions.at(region_index(request)).construction;
+    if (construction) result_["graph"] = flow_graph_json(*construction, locator_);
+  }
+
+  void describe_objects(const Request& request) {
+    result_["objects"] = Json::array();
+    within_budget("Listing the constraints", [&] {
+      for (const std::string& object : request.texts("objects"))
+        result_["objects"].push_back(to_json(describe(object)));
+    });
+  }
+
+  void compare_objects(const Request& request) {
+    const std::optional<Counterexample> example = within_budget("Comparing the sets", [&] {
+      return compare(request.text("attempt"), request.text("expected"), request.text("context"));
+    });
+    result_["equal"] = !example;
+    if (example) result_["counterexample"] = to_json(*example);
+  }
+
+  void load(const Request& request) {
+    stages_ = &ProgramStages::of(request.program());
+    locator_ = Locator(&stages_->sources(), &steps_);
+    result_["form"] = name_of(stages_->input().form);
+  }
+
+  size_t region_index(const Request& request) {
+    const size_t count = stages_->regions().size();
+    const size_t number = request.count("region").value_or(1);
+    if (number >= 1 && number <= count) return number - 1;
+    throw Error(Failure::kUsage, "unknown-region",
+                "There is no region " + std::to_string(number) + ": they count from 1, and the input has " +
+                    std::to_string(count) + ".");
+  }
+
+  RegionStages& chosen_region(const Request& request) {
+    return *std::next(stages_->regions().begin(), static_cast<std::ptrdiff_t>(region_index(request)));
+  }
+
+  void read_script(const Request& request) {
+    steps_ = request.steps();
+    script_ = parse_script(steps_);
+  }
+
+  /// The chosen region takes the whole script, and the others its `auto` steps. Reports a refusal.
+  Outcome& apply_steps_to(RegionStages& region, const Request& request) {
+    read_script(request);
+    Script own = script_;
+    if (&region != &chosen_region(request))
+      std::erase_if(own, [](const Step& step) { return step.verb != "auto"; });
+    Outcome& outcome = region.after(own, steps_);
+    if (const std::optional<Refusal>& refusal = outcome.refusal()) {
+      const auto number = static_cast<int>(&region.scop() - stages_->model().regions.data()) + 1;
+      result_["status"] = Failure::kIllegal;
+      diagnostics_.push_back(within_budget("Describing the violations", [&] {
+        return refusal_json(region.scop(), *refusal, number, locator_);
+      }));
+    }
+    return outcome;
+  }
+
+  std::vector<Outcome*> apply_steps(const Request& request) {
+    std::vector<Outcome*> outcomes;
+    for (RegionStages& region : stages_->regions()) outcomes.push_back(&apply_steps_to(region, request));
+    return outcomes;
+  }
+
+  void fail(const Error& error) {
+    result_["status"] = error.failure;
+    diagnostics_.push_back(locator_.to_json(error.diagnostic));
+  }
+
+  Json result_;
+  Json diagnostics_ = Json::array();
+  std::string plot_;
+  std::string steps_;
+  Script script_;
+  ProgramStages* stages_ = nullptr;
+  Locator locator_{nullptr, &steps_};
+};
+
+}  // namespace
+
+std::string handle_request(const std::string& request) { return Exchange().answer(request); }
+
+}  // namespace polyplay

@@ -1,0 +1,61 @@
+#include "driver/locator.h"
+
+#include <algorithm>
+
+namespace polyplay {
+namespace {
+
+/// `start`, which is at the start of a line, moved on over `text`.
+Position advanced(Position start, std::string_view text) {
+  const Position within = position_in(text, static_cast<int>(text.size()));
+  return {start.line + within.line - 1, within.column, start.utf16_offset + within.utf16_offset};
+}
+
+}  // namespace
+
+Position Locator::position(int file, int byte_offset) const {
+  const std::string_view text = file == SourceRange::kSteps ? *steps_ : sources_->file(file).text;
+  std::vector<LineStart>& lines = lines_[file];
+  if (lines.empty()) {
+    lines.emplace_back();
+    for (size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string_view::npos;
+         start = end + 1) {
+      lines.push_back(
+          {static_cast<int>(end + 1), advanced(lines.back().position, text.substr(start, end + 1 - start))});
+    }
+  }
+  byte_offset = std::clamp(byte_offset, 0, static_cast<int>(text.size()));
+  const LineStart& line =
+      *std::prev(std::ranges::upper_bound(lines, byte_offset, {}, &LineStart::byte_offset));
+  return advanced(line.position, text.substr(line.byte_offset, byte_offset - line.byte_offset));
+}
+
+void Locator::locate(Json& owner, SourceRange range) const {
+  if (range.file >= 0) range = sources_ ? sources_->origin(range) : SourceRange();
+  if (!range.known()) return;
+  const Position begin = position(range.file, range.begin);
+  const Position end = position(range.file, range.end);
+  Json& source = owner["source"];
+  if (range.file != 0)
+    source["file"] = range.file == SourceRange::kSteps ? "steps" : sources_->file(range.file).name;
+  source["line"] = begin.line;
+  source["column"] = begin.column;
+  source["endLine"] = end.line;
+  source["endColumn"] = end.column;
+  source["offset"] = begin.utf16_offset;
+  source["endOffset"] = end.utf16_offset;
+}
+
+Json Locator::to_json(const Diagnostic& diagnostic) const {
+  Json json;
+  json["severity"] = diagnostic.severity == Severity::kError     ? "error"
+                     : diagnostic.severity == Severity::kWarning ? "warning"
+                                                                 : "note";
+  json["code"] = diagnostic.code;
+  json["message"] = diagnostic.message;
+  json["notes"] = diagnostic.notes;
+  locate(json, diagnostic.range);
+  return json;
+}
+
+}  // namespace polyplay

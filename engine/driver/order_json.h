@@ -1,0 +1,11 @@
+// A schedule as protocol.ts's `Order`: its 2d+1 map, its loops and its tree.
+#pragma once
+
+#include "driver/locator.h"
+#include "driver/pipeline.h"
+
+namespace polyplay {
+
+Json order_json(Outcome& outcome, const Locator& locator);
+
+}  // namespace polyplay

@@ -1,0 +1,162 @@
+#include "driver/pipeline.h"
+
+#include <algorithm>
+
+#include "model/given.h"
+
+namespace polyplay {
+namespace {
+
+// Enough for the widgets of one page, and for undo.
+constexpr size_t kKeptPrograms = 6;
+constexpr size_t kKeptScripts = 6;
+
+/// Moves the entry that matches to the front, making it if need be, and drops the oldest past `kept`.
+template <class Entry, class Matches, class Make>
+Entry& most_recent(std::list<Entry>& entries, size_t kept, const Matches& matches, const Make& make) {
+  const auto found = std::ranges::find_if(entries, matches);
+  if (found == entries.end()) {
+    make();
+  } else {
+    entries.splice(entries.begin(), entries, found);
+  }
+  if (entries.size() > kept) entries.pop_back();
+  return entries.front();
+}
+
+}  // namespace
+
+Outcome::Outcome(const Program& program, const Scop& scop, const Dependences& dependences, Script script)
+    : program_(program),
+      subject_{scop, dependences, program.names},
+      script_(std::move(script)),
+      transformed_{scop.original, ""} {
+  if (script_.empty()) return;
+  transformed_ = within_budget("Applying the steps", [&] { return apply_script(subject_, script_); });
+  refusal_ = within_budget("Checking the steps", [&] { return judge(subject_, script_, schedule()); });
+}
+
+const std::map<int, LoopFacts>& Outcome::facts() {
+  if (!facts_) {
+    facts_ = within_budget("Finding the parallel loops",
+                           [&] { return loop_facts(subject_.scop, subject_.dependences, schedule()); });
+  }
+  return *facts_;
+}
+
+const std::vector<CodeLine>& Outcome::nest(const CodeOptions& options) {
+  if (!nests_.contains(options.openmp)) {
+    nests_.emplace(options.openmp, within_budget("Generating code", [&] {
+                     return generate_nest(program_, scheduled(), options);
+                   }));
+  }
+  return nests_.at(options.openmp);
+}
+
+const Dependences& RegionStages::dependences() {
+  if (!dependences_)
+    dependences_ = within_budget("Finding the dependences", [&] { return find_dependences(scop_); });
+  return *dependences_;
+}
+
+Outcome& RegionStages::original() {
+  if (!original_) original_.emplace(program_, scop_, dependences(), Script());
+  return *original_;
+}
+
+Outcome& RegionStages::after(const Script& script, const std::string& script_text) {
+  if (script.empty()) return original();
+  // The text fixes the steps' ranges, and the count tells all of its steps from its `auto` steps alone.
+  const std::string key = std::to_string(script.size()) + ":" + script_text;
+  const auto make = [&] {
+    recent_.emplace_front(std::piecewise_construct, std::forward_as_tuple(key),
+                          std::forward_as_tuple(program_, scop_, dependences(), script));
+  };
+  return most_recent(
+             recent_, kKeptScripts, [&](const auto& entry) { return entry.first == key; }, make)
+      .second;
+}
+
+ProgramStages& ProgramStages::of(ProgramInput input) {
+  static auto* const recent = new std::list<ProgramStages>();
+  return most_recent(
+      *recent, kKeptPrograms, [&](const ProgramStages& stages) { return stages.input_ == input; },
+      [&] { recent->emplace_front(std::move(input)); });
+}
+
+ProgramStages::ProgramStages(ProgramInput input) : input_(std::move(input)) {
+  program_.form = input_.form;
+  program_.sources.add({input_.name, input_.source, {}});
+}
+
+void ProgramStages::read() {
+  if (input_.source.size() > limits::kSourceBytes) {
+    throw Error(Failure::kLimit, "size-limit",
+                "The input is larger than the limit of " + std::to_string(limits::kSourceBytes) + " bytes.");
+  }
+  switch (input_.form) {
+    case InputForm::kC:
+      read_c(program_, input_.read, wanted_files_);
+      break;
+    case InputForm::kJson:
+      if (is_json_scop(input_.source)) {
+        model_ = read_json_scop(program_, input_.model);
+      } else {
+        read_json(program_, 0, input_.read);
+      }
+      break;
+    case InputForm::kIsl:
+      model_ = read_isl_notation(program_, input_.model);
+      break;
+    case InputForm::kLlvm:
+      if (input_.lowered.empty()) {
+        throw Error(Failure::kInput, "needs-llvm", "LLVM IR has to go through the LLVM module first.");
+      }
+      read_json(program_, program_.sources.add({input_.name + ".json", input_.lowered, {}}), input_.read);
+      break;
+  }
+  program_.form = input_.form;
+}
+
+const Program& ProgramStages::program() {
+  if (!is_read_) {
+    is_read_ = true;
+    try {
+      within_budget("Reading the input", [&] { read(); });
+    } catch (...) {
+      read_failure_ = std::current_exception();
+    }
+  }
+  if (read_failure_) std::rethrow_exception(read_failure_);
+  return program_;
+}
+
+const Model& ProgramStages::model() {
+  program();
+  if (!model_)
+    model_ = within_budget("Building the model", [&] { return build_model(program_, input_.model); });
+  return *model_;
+}
+
+const Model& ProgramStages::traced_model() {
+  if (program().functions.empty()) return model();
+  ModelOptions options = input_.model;
+  options.record_construction = true;
+  if (!traced_) traced_ = within_budget("Building the model", [&] { return build_model(program_, options); });
+  return *traced_;
+}
+
+std::list<RegionStages>& ProgramStages::regions() {
+  if (regions_.empty()) {
+    for (const Scop& scop : model().regions) regions_.emplace_back(program_, scop);
+  }
+  return regions_;
+}
+
+std::vector<Diagnostic> ProgramStages::warnings() const {
+  std::vector<Diagnostic> all = program_.warnings;
+  if (model_) all.insert(all.end(), model_->warnings.begin(), model_->warnings.end());
+  return all;
+}
+
+}  // namespace polyplay

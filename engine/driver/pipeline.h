@@ -1,0 +1,117 @@
+// The stages in their order, each computed when first asked for and then kept:
+//
+//     text -> Program -> Model -> Dependences -> Schedule -> Refusal, LoopFacts, code
+//
+// A new script therefore redoes nothing before Schedule, and new parameter values redo nothing here.
+#pragma once
+
+#include <exception>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "driver/request.h"
+#include "support/limits.h"
+#include "transform/transform.h"
+
+namespace polyplay {
+
+/// Runs one stage under the limit on isl's work.
+template <class Stage>
+auto within_budget(const char* doing, const Stage& stage) {
+  const WorkBudget budget(limits::kIslOperations);
+  try {
+    return stage();
+  } catch (const isl::exception&) {
+    if (!WorkBudget::exhausted()) throw;
+    throw Error(Failure::kLimit, "work-limit",
+                std::string(doing) + " takes more than the limit of " +
+                    std::to_string(limits::kIslOperations) + " isl operations.",
+                {}, {"Try a smaller region, fewer tiled loops, or `--assume` to narrow the parameters."});
+  }
+}
+
+/// One region after one script.
+class Outcome {
+ public:
+  Outcome(const Program& program, const Scop& scop, const Dependences& dependences, Script script);
+
+  const Subject& subject() const { return subject_; }
+  const Script& script() const { return script_; }
+  const Transformed& transformed() const { return transformed_; }
+  const Schedule& schedule() const { return transformed_.schedule; }
+  ScheduledRegion scheduled() const { return {subject_.scop, subject_.dependences, schedule()}; }
+  const std::optional<Refusal>& refusal() const { return refusal_; }
+
+  const std::map<int, LoopFacts>& facts();
+  const std::vector<CodeLine>& nest(const CodeOptions& options);
+
+  /// What the report made of it, which is as costly as a stage.
+  std::optional<Json> report;
+
+ private:
+  const Program& program_;
+  Subject subject_;
+  Script script_;
+  Transformed transformed_;
+  std::optional<Refusal> refusal_;
+  std::optional<std::map<int, LoopFacts>> facts_;
+  std::map<bool, std::vector<CodeLine>> nests_;  ///< By CodeOptions::openmp.
+};
+
+class RegionStages {
+ public:
+  RegionStages(const Program& program, const Scop& scop) : program_(program), scop_(scop) {}
+
+  const Scop& scop() const { return scop_; }
+  const Dependences& dependences();
+  Outcome& original();
+  /// Valid until a few other scripts have been asked for.
+  Outcome& after(const Script& script, const std::string& script_text);
+
+  /// The part of the report that no script changes.
+  std::optional<Json> report;
+
+ private:
+  const Program& program_;
+  const Scop& scop_;
+  std::optional<Dependences> dependences_;
+  std::optional<Outcome> original_;
+  std::list<std::pair<std::string, Outcome>> recent_;
+};
+
+class ProgramStages {
+ public:
+  /// The stages of this input, from the few most recent or else new. Valid until the next call.
+  static ProgramStages& of(ProgramInput input);
+
+  explicit ProgramStages(ProgramInput input);
+
+  /// Throws again the Error that reading or modelling gave, if any.
+  const Program& program();
+  const Model& model();
+  std::list<RegionStages>& regions();
+  /// The model once more, with its construction recorded.
+  const Model& traced_model();
+
+  const ProgramInput& input() const { return input_; }
+  const Sources& sources() const { return program_.sources; }
+  const std::set<std::string>& wanted_files() const { return wanted_files_; }
+  /// Those of the stages that have run.
+  std::vector<Diagnostic> warnings() const;
+
+ private:
+  void read();
+
+  ProgramInput input_;
+  Program program_;
+  std::set<std::string> wanted_files_;
+  bool is_read_ = false;
+  std::exception_ptr read_failure_;
+  std::optional<Model> model_;
+  std::optional<Model> traced_;
+  std::list<RegionStages> regions_;
+};
+
+}  // namespace polyplay

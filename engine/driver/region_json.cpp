@@ -1,0 +1,236 @@
+#include "driver/region_json.h"
+
+#include "driver/order_json.h"
+
+namespace polyplay {
+namespace {
+
+Json statement_json(const Scop& scop, const Statement& statement, const Locator& locator) {
+  Json json;
+  json["name"] = statement.name;
+  json["iterators"] = Json::array();
+  for (const Iterator& iterator : statement.iterators) json["iterators"].push_back(iterator.name);
+  json["text"] = statement.body.text;
+  json["boxed"] = statement.boxed;
+  json["domain"] = to_text(statement.domain);
+  for (const char* list : {"reads", "writes", "mayWrites", "accesses"}) json[list] = Json::array();
+  for (const Access& access : statement.accesses) {
+    const std::string kind = access.kind == Access::kRead    ? "read"
+                             : access.kind == Access::kWrite ? "write"
+                                                             : "mayWrite";
+    Json entry;
+    entry["kind"] = kind;
+    entry["array"] = scop.arrays[access.array].name;
+    entry["relation"] = to_text(access.relation);
+    locator.locate(entry, access.range);
+    json[kind + "s"].push_back(entry["relation"]);
+    json["accesses"].push_back(std::move(entry));
+  }
+  locator.locate(json, statement.range);
+  return json;
+}
+
+Json assumptions_json(const Scop& scop, const Locator& locator) {
+  Json list = Json::array();
+  const auto add = [&](const char* kind, const std::string& condition, const std::string& reason,
+                       SourceRange range) {
+    Json& entry = list.emplace_back();
+    entry["kind"] = kind;
+    entry["condition"] = condition;
+    entry["reason"] = reason;
+    locator.locate(entry, range);
+  };
+  for (const Assumption& assumption : scop.assumptions) {
+    const char* kind = assumption.kind == Assumption::kKnown     ? "known"
+                       : assumption.kind == Assumption::kAssumed ? "assumed"
+                                                                 : "invalid";
+    add(kind, to_text(assumption.parameters), assumption.reason, assumption.range);
+  }
+  for (const OverlapTest& test : scop.overlap_tests) {
+    const Array& second = scop.arrays[test.second];
+    add("overlap", scop.arrays[test.first].name + " and " + second.name + " do not overlap",
+        "C lets them share memory, and the region writes one of them.",
+        second.variable ? second.variable->range : SourceRange());
+  }
+  for (const MacroFact& fact : scop.placement.macro_facts) {
+    add("macro", fact.condition,
+        "The model rests on this macro, which another compilation may define differently.", fact.range);
+  }
+  return list;
+}
+
+void add_vectors(Json& json, const std::string& suffix, const std::vector<Distance>& distances) {
+  Json constants = Json::array();
+  Json directions = Json::array();
+  for (const Distance& distance : distances) {
+    constants.push_back(distance.constant ? Json(*distance.constant) : Json());
+    directions.push_back(distance.direction);
+  }
+  json["distance" + suffix] = std::move(constants);
+  json["direction" + suffix] = std::move(directions);
+}
+
+Json dependence_json(const Scop& scop, const Order& original, const Dependence& dependence) {
+  Json json;
+  json["kind"] = name_of(dependence.kind);
+  json["array"] = scop.arrays[dependence.array].name;
+  json["source"] = scop.statements[dependence.source].name;
+  json["sink"] = scop.statements[dependence.sink].name;
+  json["relation"] = to_text(dependence.relation);
+  add_vectors(json, "", distances(original, dependence));
+  return json;
+}
+
+Json dependences_json(const Scop& scop, const std::vector<Dependence>& dependences) {
+  const Order original(scop, scop.original.root);
+  Json list = Json::array();
+  for (const Dependence& dependence : dependences)
+    list.push_back(dependence_json(scop, original, dependence));
+  return list;
+}
+
+/// Adds to each entry of `list` what the steps do to that dependence.
+void add_fates(Json& list, const std::vector<Dependence>& dependences, const Outcome& outcome) {
+  if (outcome.script().empty()) return;
+  const Order order(outcome.subject().scop, outcome.schedule().root);
+  const std::optional<Refusal>& refusal = outcome.refusal();
+  for (size_t k = 0; k < dependences.size(); ++k) {
+    const Dependence& dependence = dependences[k];
+    add_vectors(list[k], "After", distances(order, dependence));
+    list[k]["violated"] =
+        refusal &&
+        order.occurs(dependence.relation.intersect(violated_pairs(refusal->violations, dependence)));
+  }
+}
+
+Json model_json(RegionStages& region, const Locator& locator) {
+  const Scop& scop = region.scop();
+  Json json;
+  json["function"] = scop.function;
+  locator.locate(json, scop.placement.range);
+  json["parameters"] = Json::array();
+  for (const Parameter& parameter : scop.parameters) json["parameters"].push_back(parameter.name);
+  json["context"] = to_text(scop.context);
+  json["assumed"] = to_text(scop.assumed);
+  json["invalid"] = to_text(scop.invalid);
+  json["assumptions"] = assumptions_json(scop, locator);
+  json["arrays"] = Json::array();
+  for (const Array& array : scop.arrays) {
+    Json& entry = json["arrays"].emplace_back();
+    entry["name"] = array.name;
+    entry["type"] = array.element ? declare(*array.element, "") : "";
+    entry["dimensions"] = array.extents.size();
+  }
+  json["statements"] = Json::array();
+  for (const Statement& statement : scop.statements)
+    json["statements"].push_back(statement_json(scop, statement, locator));
+  json["dependences"] = dependences_json(scop, region.dependences().value_based);
+  json["original"] = order_json(region.original(), locator);
+  return json;
+}
+
+Json point_json(const NamedPoint& point, const std::string& text) {
+  Json json;
+  json["name"] = point.name;
+  json["coordinates"] = point.coordinates;
+  json["text"] = text;
+  return json;
+}
+
+}  // namespace
+
+Json to_json(const ParameterValues& values) {
+  Json json = Json::object();
+  for (const auto& [name, value] : values) json[name] = value;
+  return json;
+}
+
+Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator, bool memory_based) {
+  const Dependences& dependences = region.dependences();
+  if (!region.report) region.report = model_json(region, locator);
+  if (!outcome.report) {
+    Json json = *region.report;
+    add_fates(json["dependences"], dependences.value_based, outcome);
+    json.update(outcome.script().empty() ? Json(json["original"]) : order_json(outcome, locator));
+    json["tileSizes"] = tile_size_names(outcome.schedule().root);
+    json["legal"] = !outcome.refusal();
+    json["script"] = outcome.transformed().explicit_script;
+    outcome.report = std::move(json);
+  }
+  Json json = *outcome.report;
+  if (memory_based) {
+    json["memoryDependences"] = dependences_json(region.scop(), dependences.memory_based);
+    add_fates(json["memoryDependences"], dependences.memory_based, outcome);
+  }
+  return json;
+}
+
+void add_code(Json& region, const Scop& scop, const std::vector<CodeLine>& lines) {
+  std::string code;
+  Json list = Json::array();
+  for (const CodeLine& line : lines) {
+    code.append(line.text).append("\n");
+    Json& entry = list.emplace_back();
+    entry["text"] = line.text;
+    if (line.statement >= 0) entry["statement"] = scop.statements[line.statement].name;
+    if (line.loop >= 0) entry["loop"] = line.loop;
+  }
+  region["code"] = code;
+  region["codeLines"] = std::move(list);
+}
+
+Json refusal_json(const Scop& scop, const Refusal& refusal, int number, const Locator& locator) {
+  Json json = locator.to_json(refusal.diagnostic);
+  json["region"] = number;
+  json["step"] = refusal.step;
+  std::vector<Dependence> violated;
+  violated.reserve(refusal.violations.size());
+  for (const Violation& violation : refusal.violations) violated.push_back(violation.dependence);
+  json["violated"] = dependences_json(scop, violated);
+  const Witness& witness = refusal.witness;
+  json["witness"]["parameters"] = to_json(witness.parameters);
+  json["witness"]["source"] =
+      point_json(witness.source, instance_text(witness.source.name, witness.source.coordinates));
+  json["witness"]["sink"] =
+      point_json(witness.sink, instance_text(witness.sink.name, witness.sink.coordinates));
+  json["witness"]["element"] =
+      point_json(witness.element, element_text(witness.element.name, witness.element.coordinates));
+  json["repairs"] = refusal.repairs;
+  return json;
+}
+
+Json flow_graph_json(const Construction& construction, const Locator& locator) {
+  Json json;
+  json["blocks"] = Json::array();
+  for (const Construction::Block& block : construction.blocks) {
+    Json& entry = json["blocks"].emplace_back();
+    entry["name"] = block.name;
+    entry["text"] = block.text;
+    entry["successors"] = Json::array();
+    for (const auto& [target, label] : block.successors) {
+      Json& edge = entry["successors"].emplace_back();
+      edge["block"] = target;
+      edge["label"] = label;
+    }
+    entry["loopDepth"] = block.loop_depth;
+    entry["boxed"] = block.boxed;
+    entry["error"] = block.error;
+    locator.locate(entry, block.range);
+  }
+  json["passes"] = Json::array();
+  for (const Construction::Pass& pass : construction.passes) {
+    Json& entry = json["passes"].emplace_back();
+    entry["name"] = pass.name;
+    entry["explanation"] = pass.explanation;
+    entry["updates"] = Json::array();
+    for (const Construction::Update& update : pass.updates) {
+      Json& sets = entry["updates"].emplace_back();
+      sets["block"] = update.block;
+      sets["domain"] = update.domain;
+      sets["invalid"] = update.invalid;
+    }
+  }
+  return json;
+}
+
+}  // namespace polyplay

@@ -1,0 +1,119 @@
+#include "driver/request.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "driver/input_form.h"
+#include "driver/step_json.h"
+
+namespace polyplay {
+namespace {
+
+const std::vector<std::string>& form_names() {
+  static const std::vector<std::string> names = {"c", "json", "isl", "llvm"};
+  return names;
+}
+
+[[noreturn]] void reject(const std::string& key, const std::string& expected) {
+  throw Error(Failure::kUsage, "bad-request", "`" + key + "` must be " + expected + ".");
+}
+
+}  // namespace
+
+const std::string& name_of(InputForm form) { return form_names()[static_cast<size_t>(form)]; }
+
+Request::Request(const std::string& text) : json_(Json::parse(text, nullptr, false)) {
+  if (!json_.is_object()) {
+    throw Error(Failure::kUsage, "bad-request",
+                "The request is not a JSON object of well-formed Unicode text.");
+  }
+}
+
+const Json* Request::field(const char* key) const {
+  const auto found = json_.find(key);
+  return found == json_.end() || found->is_null() ? nullptr : &*found;
+}
+
+std::string Request::text(const char* key) const {
+  const Json* value = field(key);
+  if (value && !value->is_string()) reject(key, "a string");
+  return value ? value->get<std::string>() : "";
+}
+
+std::vector<std::string> Request::texts(const char* key) const {
+  const Json* list = field(key);
+  std::vector<std::string> items;
+  if (!list) return items;
+  for (const Json& item : *list) {
+    if (!list->is_array() || !item.is_string()) reject(key, "a list of strings");
+    items.push_back(item.get<std::string>());
+  }
+  return items;
+}
+
+bool Request::flag(const char* key, bool otherwise) const {
+  const Json* value = field(key);
+  if (value && !value->is_boolean()) reject(key, "true or false");
+  return value ? value->get<bool>() : otherwise;
+}
+
+std::optional<int> Request::count(const char* key) const {
+  const Json* value = field(key);
+  if (!value) return std::nullopt;
+  if (!value->is_number_unsigned() || value->get<unsigned long long>() > std::numeric_limits<int>::max()) {
+    reject(key, "a whole number");
+  }
+  return value->get<int>();
+}
+
+std::optional<int> Request::choice(const char* key, const std::vector<std::string>& choices) const {
+  if (!field(key)) return std::nullopt;
+  const auto found = std::ranges::find(choices, text(key));
+  if (found != choices.end()) return static_cast<int>(found - choices.begin());
+  std::string listed;
+  for (const std::string& name : choices) listed.append(listed.empty() ? "one of " : ", ").append(name);
+  reject(key, listed);
+}
+
+ProgramInput Request::program() const {
+  if (!field("source")) reject("source", "a string");
+  ProgramInput input{.name = text("name"), .source = text("source"), .lowered = text("lowered")};
+  const std::optional<int> form = choice("from", form_names());
+  input.form = form ? static_cast<InputForm>(*form) : guess_form(input.name, input.source);
+  input.read.defines = texts("defines");
+  input.read.include_dirs = texts("includeDirs");
+  input.read.function = text("function");
+  for (const std::string& name : texts("pure")) input.read.pure.insert(name);
+  if (const Json* files = field("files")) {
+    for (auto file = files->begin(); file != files->end(); ++file) {
+      if (!files->is_object() || !file->is_string()) reject("files", "an object of strings");
+      input.read.files[file.key()] = file->get<std::string>();
+    }
+  }
+  input.model.assume = texts("assume");
+  input.model.assume_no_alias = flag("assumeNoAlias");
+  return input;
+}
+
+std::string Request::steps() const {
+  const Json* steps = field("steps");
+  return steps && steps->is_array() ? script_from_json(*steps) : text("steps");
+}
+
+CodeOptions Request::code_options() const {
+  return {.openmp = choice("emit", {"c", "openmp"}) == 1,
+          .trap = choice("fallback", {"original", "trap"}) == 1};
+}
+
+ParameterValues Request::parameters() const {
+  ParameterValues values;
+  const Json* given = field("parameters");
+  if (!given) return values;
+  for (auto entry = given->begin(); entry != given->end(); ++entry) {
+    if (!given->is_object() || !entry->is_number_integer()) reject("parameters", "an object of integers");
+    values.emplace_back(entry.key(), entry->get<long long>());
+  }
+  return values;
+}
+
+}  // namespace polyplay

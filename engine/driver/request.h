@@ -1,0 +1,53 @@
+// A request's fields as typed values. A field of the wrong type is Error(Failure::kUsage), naming it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codegen/codegen.h"
+#include "driver/json.h"
+#include "frontend/frontend.h"
+#include "model/model.h"
+#include "support/points.h"
+
+namespace polyplay {
+
+/// All that a model depends on.
+struct ProgramInput {
+  std::string name;
+  std::string source;
+  InputForm form = InputForm::kC;
+  std::string lowered;
+  ReadOptions read;
+  ModelOptions model;
+
+  bool operator==(const ProgramInput&) const = default;
+};
+
+class Request {
+ public:
+  explicit Request(const std::string& text);
+
+  std::string text(const char* key) const;
+  std::vector<std::string> texts(const char* key) const;
+  bool flag(const char* key, bool otherwise = false) const;
+  std::optional<int> count(const char* key) const;
+
+  ProgramInput program() const;
+  /// The script as text, also where it came in its JSON form.
+  std::string steps() const;
+  CodeOptions code_options() const;
+  ParameterValues parameters() const;
+
+ private:
+  const Json* field(const char* key) const;
+  /// The index of the field's value in `choices`.
+  std::optional<int> choice(const char* key, const std::vector<std::string>& choices) const;
+
+  Json json_;
+};
+
+const std::string& name_of(InputForm form);
+
+}  // namespace polyplay

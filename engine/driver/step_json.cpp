@@ -1,0 +1,104 @@
+#include "driver/step_json.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace polyplay {
+namespace {
+
+bool is_name(const std::string& text) {
+  return !text.empty() &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+}
+
+Json number_or_text(const std::string& text) {
+  const bool numeric = text.size() < 16 && text.find_first_not_of("-0123456789") == std::string::npos;
+  Json number = numeric ? Json::parse(text, nullptr, false) : Json();
+  return number.is_number_integer() ? number : Json(text);
+}
+
+Json option_to_json(const std::string& key, const std::string& text) {
+  if (key != "size" && key != "as") return number_or_text(text);
+  Json items = Json::array();
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(',', start), text.size());
+    items.push_back(number_or_text(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return items;
+}
+
+class StepReader {
+ public:
+  explicit StepReader(size_t index) : path_("steps[" + std::to_string(index) + "]") {}
+
+  Step read(const Json& json) const {
+    if (!json.is_object() || !json.contains("verb") || !json["verb"].is_string() || !is_name(json["verb"])) {
+      reject("", "an object with a `verb`");
+    }
+    Step step{.verb = json["verb"]};
+    for (auto entry = json.begin(); entry != json.end(); ++entry) {
+      if (!is_name(entry.key())) reject("", "an object whose keys are names");
+      if (entry.key() == "verb") continue;
+      if (entry.key() != "loops") {
+        step.options.push_back({entry.key(), {value(entry.key(), *entry), {}}});
+        continue;
+      }
+      if (!entry->is_array()) reject(".loops", "a list");
+      for (const Json& operand : *entry) step.operands.push_back({word("loops", operand), {}});
+    }
+    return step;
+  }
+
+ private:
+  [[noreturn]] void reject(const std::string& where, const std::string& expected) const {
+    throw Error(Failure::kUsage, "malformed-step", "`" + path_ + where + "` must be " + expected + ".");
+  }
+
+  std::string word(const std::string& key, const Json& json) const {
+    if (json.is_number_integer()) return json.dump();
+    if (!json.is_string()) reject("." + key, "made of strings and integers");
+    return json;
+  }
+
+  /// A list is joined by commas, and a list of lists is a matrix.
+  std::string value(const std::string& key, const Json& json) const {
+    if (!json.is_array()) return word(key, json);
+    const bool is_matrix = !json.empty() && json[0].is_array();
+    std::string text;
+    for (const Json& item : json) {
+      if (!text.empty()) text += ",";
+      if (!is_matrix) {
+        text += word(key, item);
+        continue;
+      }
+      std::string row;
+      for (const Json& cell : item) row.append(row.empty() ? "" : ",").append(word(key, cell));
+      text.append("[").append(row).append("]");
+    }
+    return is_matrix ? "[" + text + "]" : text;
+  }
+
+  std::string path_;
+};
+
+}  // namespace
+
+Json to_json(const Step& step) {
+  Json json = Json::object();
+  json["verb"] = step.verb;
+  json["loops"] = Json::array();
+  for (const Step::Word& operand : step.operands) json["loops"].push_back(operand.text);
+  for (const auto& [key, value] : step.options) json[key] = option_to_json(key, value.text);
+  return json;
+}
+
+std::string script_from_json(const Json& steps) {
+  std::string text;
+  for (size_t index = 0; index < steps.size(); ++index) {
+    text.append(index ? "\n" : "").append(to_text(StepReader(index).read(steps[index])));
+  }
+  return text;
+}
+
+}  // namespace polyplay
