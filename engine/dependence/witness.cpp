@@ -37,14 +37,8 @@ Witness first_pair(const Scop& scop, const Violation& violation) {
 }
 
 auto size_of(const Witness& witness) {
-  long long negatives = 0;
-  unsigned long long magnitude = 0;
-  for (const auto& [name, value] : witness.parameters) {
-    negatives += value < 0;
-    magnitude += value < 0 ? 0 - static_cast<unsigned long long>(value) : value;
-  }
-  return std::tuple(negatives, magnitude, witness.violation.dependence.kind, witness.source.coordinates,
-                    witness.sink.coordinates);
+  return std::tuple(magnitude_of(witness.parameters), witness.violation.dependence.kind,
+                    witness.source.coordinates, witness.sink.coordinates);
 }
 
 NamedPoint shared_element(const Scop& scop, const Witness& witness) {

@@ -6,7 +6,6 @@
 #include "driver/region_json.h"
 #include "driver/step_json.h"
 #include "driver/view_json.h"
-#include "model/given.h"
 
 namespace polyplay {
 namespace {
@@ -152,7 +151,6 @@ class Exchange {
       result_["program"] = write_json(stages_->program(), function);
       return;
     }
-    result_["program"] = write_json_scop(scop);
   }
 
   void flow_graph(const Request& request) {

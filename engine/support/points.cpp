@@ -1,5 +1,7 @@
 #include "support/points.h"
 
+#include <cmath>
+
 #include "support/numbers.h"
 
 namespace polyplay {
@@ -50,6 +52,15 @@ ParameterValues smallest_parameters(const isl::set& set) {
   ParameterValues named;
   for (int k = 0; k < n; ++k) named.emplace_back(isl_set_get_dim_name(set.get(), isl_dim_param, k), point[k]);
   return named;
+}
+
+std::pair<int, double> magnitude_of(const ParameterValues& values) {
+  std::pair<int, double> magnitude;
+  for (const auto& [name, value] : values) {
+    magnitude.first += value < 0 ? 1 : 0;
+    magnitude.second += std::abs(static_cast<double>(value));
+  }
+  return magnitude;
 }
 
 isl::set at_parameters(const isl::set& set, const ParameterValues& values) {

@@ -15,6 +15,9 @@ using ParameterValues = std::vector<std::pair<std::string, long long>>;
 /// The parameter values nearest to zero, non-negative if possible, for which `set` is not empty.
 ParameterValues smallest_parameters(const isl::set& set);
 
+/// Orders values as smallest_parameters does: how many are negative, then the sum of their magnitudes.
+std::pair<int, double> magnitude_of(const ParameterValues& values);
+
 /// `set` at these parameter values, with no parameters left. Values that it has no use for are ignored.
 isl::set at_parameters(const isl::set& set, const ParameterValues& values);
 isl::map at_parameters(const isl::map& map, const ParameterValues& values);
