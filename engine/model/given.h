@@ -9,4 +9,7 @@ namespace polyplay {
 Model read_isl_notation(Program& program, const ModelOptions& options);
 Model read_json_scop(Program& program, const ModelOptions& options);
 
+bool is_json_scop(const std::string& text);
+bool looks_like_isl(const std::string& text);
+
 }  // namespace polyplay
