@@ -14,9 +14,10 @@ const archive = {
   sha256: "6d8babb59e7b672e8cb7870e874f3f7b813b6e00e6af3f8b04f7579965643d5c",
 };
 
+/** The script insists on a compiler for the building machine, which may have none. The library never uses it. */
+const buildCompiler = ["CC_FOR_BUILD=emcc", "CPP_FOR_BUILD=emcc -E", "CFLAGS_FOR_BUILD=-O0"];
 const targetOptions = {
-  // The script insists on a compiler for the building machine, which the library never uses.
-  wasm: ["--host=wasm32-unknown-emscripten", "CFLAGS=-O3 -w", "CC_FOR_BUILD=emcc", "CPP_FOR_BUILD=emcc -E"],
+  wasm: ["--host=wasm32-unknown-emscripten", "CFLAGS=-O3 -w", ...buildCompiler],
   native: ["CFLAGS=-O2 -w -fPIE"],
 };
 
