@@ -20,7 +20,8 @@ class Linked extends Directive {
         this.#link?.session.hover(this.#link.target);
       };
       for (const type of ["pointerover", "focusin"]) element.addEventListener(type, enter);
-      for (const type of ["pointerleave", "focusout"]) element.addEventListener(type, () => this.#link?.session.hover());
+      for (const type of ["pointerleave", "focusout"])
+        element.addEventListener(type, () => this.#link?.session.hover());
     }
     this.#link = { session, target };
     return nothing;

@@ -81,7 +81,10 @@ class LoopMenu extends View {
       }
       return offers;
     });
-    const section = (loop: Loop, offers: Offer[]) => html`<div role="group" aria-label="Loop ${loop.reference}">
+    const section = (
+      loop: Loop,
+      offers: Offer[],
+    ) => html`<div role="group" aria-label="Loop ${loop.reference}">
       <p aria-hidden="true">Loop <code>${loop.reference}</code> ${loop.parallel ? "is parallel" : "carries a dependence"}</p>
       ${offers.map((offer) => this.#item(offer))}
     </div>`;

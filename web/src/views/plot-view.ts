@@ -10,15 +10,16 @@ import { icon } from "./icons.ts";
 import { isSelected, linked } from "./linked.ts";
 import { counted, type Figure } from "./plot/figure.ts";
 import "./plot/flat-pane.ts";
+import { viewOption } from "../core/state.ts";
 import type { Tool } from "./plot/gestures.ts";
-import { valueAlong } from "./plot/groups.ts";
 import { type LegendEntry, legendOf } from "./plot/legend.ts";
 import { hasSteps, type PlotOptions, plotOptionsOf, type Side, sidesOf, sliceKey } from "./plot/options.ts";
 import { pointCard, pointCardStyles } from "./plot/point-card.ts";
 import { svgShapes } from "./plot/render-svg.ts";
-import { type Space, spacesOf } from "./plot/space.ts";
-import { colourSelect, optionsSheet, segmented, toolButtons, toolbarStyles, toolHints } from "./plot/toolbar.ts";
+import { axisNamesOf, type Space, slicesThrough, spaceOf, spacesOf } from "./plot/space.ts";
+import { colourSelect, optionsSheet, toolButtons, toolbarStyles, toolHints } from "./plot/toolbar.ts";
 import { remembered } from "./remembered.ts";
+import { segmented } from "./segmented.ts";
 
 const lazyPanes = {
   "pp-solid-pane": () => import("./plot/solid-pane.ts"),
@@ -65,6 +66,7 @@ export class PlotView extends View {
   declare loadFailed: boolean;
 
   readonly #spaces = remembered<Space[]>();
+  readonly #followed = { before: remembered<Space>(), after: remembered<Space>() };
   readonly #legend = remembered<LegendEntry[]>();
   readonly #observer = new ResizeObserver(([{ contentRect }]) => {
     this.room = contentRect.width >= 560 ? "wide" : contentRect.height >= 660 ? "tall" : "small";
@@ -78,7 +80,7 @@ export class PlotView extends View {
   }
 
   protected override watched(): Readable<unknown>[] {
-    return [...super.watched(), this.session.selection, themeChanges];
+    return [...super.watched(), this.session.selection, this.session.playhead, themeChanges];
   }
 
   override connectedCallback(): void {
@@ -104,29 +106,56 @@ export class PlotView extends View {
     this.renderRoot.querySelector<HTMLElement>(".opener")?.focus();
   }
 
+  /** In playback, the slices follow the point that is running. */
+  #following(space: Space, options: PlotOptions): Space {
+    const now = this.session.playhead.value;
+    if (now === undefined || viewOption(this.state, "playback.parallel", false)) return space;
+    const through = slicesThrough(space, space.figure.plot[space.side].time.indexOf(now));
+    if (through.length === 0) return space;
+    const slices = new Map([...options.slices, ...through]);
+    return this.#followed[space.side]([space, through.join()], () =>
+      spaceOf(space.figure, space.side, { ...options, slices }, axisNamesOf(space)),
+    );
+  }
+
   /** Selects a point, and moves the slices to where it is. */
-  #goTo(point: number, { figure, side, facets }: Space): void {
-    const facet = facets.find(({ group }) => group.points.includes(point));
-    for (const dimension of facet?.group.dimensions ?? []) {
-      const value = valueAlong(figure.plot[side], dimension, point);
-      const sliced = facet?.slices.some(({ name }) => name === dimension.name);
-      if (sliced && value !== undefined) this.session.store.setView(sliceKey(dimension.name), value);
-    }
+  #goTo(point: number, space: Space): void {
+    for (const [name, value] of slicesThrough(space, point))
+      this.session.store.setView(sliceKey(name), value);
     this.session.hover();
     this.session.select({ kind: "point", index: point });
   }
 
   #toolbar(picture: Picture, options: PlotOptions, shown: Space[], tools: Tool[]) {
     const { store } = this.session;
-    const depth = Math.max(0, ...shown.flatMap(({ facets }) => facets.map(({ group }) => group.dimensions.length)));
-    const shows: [string, string][] = [["before", "Before"], ["both", "Both"], ["after", "After"]];
+    const depth = Math.max(
+      0,
+      ...shown.flatMap(({ facets }) => facets.map(({ group }) => group.dimensions.length)),
+    );
+    const shows: [string, string][] = [
+      ["before", "Before"],
+      ["both", "Both"],
+      ["after", "After"],
+    ];
     const offered = shows.filter(([choice]) => choice !== "both" || this.room !== "small");
     const show = shown.length > 1 ? "both" : shown[0].side;
     return html`<div class="toolbar" @keydown=${this.#closeSheetOnEscape}>
       ${tools.length > 1 ? toolButtons(tools, tools.includes(this.tool) ? this.tool : "explore", (tool) => this.#take(tool)) : nothing}
       <span class="gap"></span>
       ${hasSteps(picture) ? segmented("Orders shown", offered, show, (choice) => store.setView("plot.show", choice)) : nothing}
-      ${depth > 2 ? segmented("Dimensions", [[2, "2D"], [3, "3D"]], options.dimensions, (count) => store.setView("plot.dimensions", count)) : nothing}
+      ${
+        depth > 2
+          ? segmented(
+              "Dimensions",
+              [
+                [2, "2D"],
+                [3, "3D"],
+              ],
+              options.dimensions,
+              (count) => store.setView("plot.dimensions", count),
+            )
+          : nothing
+      }
       ${colourSelect(store, options, "wide-only")}
       <button class="quiet icon opener" title="Plot options" aria-label="Plot options" aria-expanded=${this.sheetOpen}
         @click=${() => (this.sheetOpen = !this.sheetOpen)}>${icon("options")}</button>
@@ -181,7 +210,7 @@ export class PlotView extends View {
             .options=${options} .heading=${heading}></pp-solid-pane>`
         : html`<pp-flat-pane data-side=${space.side} .session=${session} .space=${space}
             .original=${original} .peer=${shown.find((other) => other !== space)} .options=${options}
-            .heading=${heading} .tool=${original && space === original ? "explore" : tool}></pp-flat-pane>`;
+            .heading=${heading} .tool=${original && space.side === "before" ? "explore" : tool}></pp-flat-pane>`;
     };
     // The last pane is always the same element, so it morphs when steps arrive, and keeps the focus.
     return (solid && this.#awaiting("pp-solid-pane")) || repeat(shown, (_, k) => shown.length - k, pane);
@@ -198,7 +227,9 @@ export class PlotView extends View {
     const placing = JSON.stringify([stepped, options.dimensions, options.axes, [...options.slices]]);
     const spaces = this.#spaces([plot, placing], () => spacesOf(figure, all, options));
     const sides = sidesOf(picture, options).slice(this.room === "small" ? -1 : 0);
-    const shown = spaces.filter(({ side }) => sides.includes(side));
+    const shown = spaces
+      .filter(({ side }) => sides.includes(side))
+      .map((space) => this.#following(space, options));
     const current = shown[shown.length - 1];
 
     const solid = shown.some(({ facets }) => facets.some((facet) => facet.deep));
@@ -207,9 +238,18 @@ export class PlotView extends View {
     const usable = session.readOnly.value || solid || options.text ? [] : tools;
     const tool = usable.includes(this.tool) ? this.tool : "explore";
     const theme = themeOf(this);
-    const legend = this.#legend([plot, theme, JSON.stringify([sides, options])], () => legendOf(figure, sides, options, theme));
-    const hint = solid ? "Drag to turn. Click a point to see its dependences." : usable.length > 0 ? toolHints[tool] : "";
-    const notice = [plot.omitted, !plot.valid && "The model does not hold for these values, so the original code would run."];
+    const legend = this.#legend([plot, theme, JSON.stringify([sides, options])], () =>
+      legendOf(figure, sides, options, theme),
+    );
+    const hint = solid
+      ? "Drag to turn. Click a point to see its dependences."
+      : usable.length > 0
+        ? toolHints[tool]
+        : "";
+    const notice = [
+      plot.omitted,
+      !plot.valid && "The model does not hold for these values, so the original code would run.",
+    ];
     const selection = session.selection.value;
     return html`${this.#toolbar(picture, options, shown, usable)}
       ${notice.some(Boolean) ? html`<p class="notice" role="status">${notice.filter(Boolean).join(" ")}</p>` : nothing}

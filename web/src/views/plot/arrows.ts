@@ -28,7 +28,7 @@ const arrowLimit = 1400;
 /** Closer than this many pixels, points cannot all show their arrows. */
 const roomForArrows = 13;
 
-interface Pair {
+export interface Pair {
   arrow: number;
   kind: ArrowKind;
   source: number;
@@ -72,7 +72,9 @@ function choose({ space, dots, unit }: Scene): Choice {
   }
   const lengthOf = ({ source, sink }: Pair) => {
     const [from, to] = [dots.get(source), dots.get(sink)];
-    return from && to ? Math.hypot(to.x - from.x, to.y - from.y) / Math.max(from.frame.unitX, from.frame.unitY, unit) : 0;
+    return from && to
+      ? Math.hypot(to.x - from.x, to.y - from.y) / Math.max(from.frame.unitX, from.frame.unitY, unit)
+      : 0;
   };
   const families = [...byDependence.values()]
     .map((pairs) => ({ pairs, ink: pairs.reduce((sum, pair) => sum + lengthOf(pair), 0) }))
@@ -81,7 +83,9 @@ function choose({ space, dots, unit }: Scene): Choice {
   const pairs = families.flatMap((family, k) => {
     const allowed = Math.min(family.ink, budget / (families.length - k));
     budget -= allowed;
-    return allowed < family.ink ? evenly(family.pairs, (family.pairs.length * allowed) / family.ink) : family.pairs;
+    return allowed < family.ink
+      ? evenly(family.pairs, (family.pairs.length * allowed) / family.ink)
+      : family.pairs;
   });
 
   const cells: Choice["cells"] = new Map();
@@ -139,6 +143,25 @@ function arcOf(scene: Scene, camera: Camera, pair: Pair): Arc | undefined {
   const units = Math.hypot(dx, dy) / (scene.unit * camera.zoom);
   const bend = isObstructed(scene, source, sink) ? Math.min(0.34, 0.1 + 0.45 / units) : 0;
   return { ...pair, from, to, control: { x: from.x + dx / 2 + dy * bend, y: from.y + dy / 2 - dx * bend } };
+}
+
+/** The pairs to draw where there is no zoom to go by, and whether any were left out. */
+export function chosenPairs(scene: Scene, violatedOnly: boolean) {
+  const { pairs, total } = choiceOf(scene);
+  const violated = evenly(
+    pairs.filter(({ kind }) => kind === "violated"),
+    arrowLimit / 2,
+  );
+  const others = violatedOnly
+    ? []
+    : evenly(
+        pairs.filter(({ kind }) => kind !== "violated"),
+        arrowLimit,
+      );
+  return {
+    pairs: [...others, ...violated],
+    thinned: !violatedOnly && others.length + violated.length < total,
+  };
 }
 
 /** The arcs of particular arrows, by their index in the plot. */

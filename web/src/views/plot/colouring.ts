@@ -40,7 +40,9 @@ const cycled = (index: number) => cycle[((index % cycle.length) + cycle.length) 
 
 /** Tiles that share an edge differ, and in two dimensions so do those that share a corner. */
 export function tileInk(coordinates: readonly number[]): Ink {
-  return cycled(coordinates.reduce((sum, value, k) => sum + value * (((coordinates.length - 1 - k) % 4) + 1), 0));
+  return cycled(
+    coordinates.reduce((sum, value, k) => sum + value * (((coordinates.length - 1 - k) % 4) + 1), 0),
+  );
 }
 
 export function colouringOf(
@@ -74,7 +76,11 @@ export function scaleOf(figure: Figure, sides: Side[], colour: PlotOptions["colo
   if (colour === "time") return { lead: "first", inks: ramp(theme), trail: "last" };
   if (colour === "tile") {
     const tiles = tileLevelsOf(figure).at(-1)?.coordinates.length;
-    return { lead: "", inks: tiles ? cycle : ["cat-7" as Ink], trail: tiles ? counted(tiles, "tile") : "not tiled" };
+    return {
+      lead: "",
+      inks: tiles ? cycle : ["cat-7" as Ink],
+      trail: tiles ? counted(tiles, "tile") : "not tiled",
+    };
   }
   const steps = sides.map((side) => counted(new Set(figure.plot[side].front).size, "step"));
   return { lead: "", inks: cycle, trail: `in turn; ${steps.join(", then ")} in parallel` };

@@ -3,7 +3,15 @@
 import { type Axis, positionAt, ticksOf, valueAt } from "./axis.ts";
 import { type Camera, toScreen } from "./camera.ts";
 import { clamp, statementName } from "./figure.ts";
-import { axisTitle, characterWidth, type Frame, oblique, type Scene, shortened, titleWidth } from "./scene.ts";
+import {
+  axisTitle,
+  characterWidth,
+  type Frame,
+  oblique,
+  type Scene,
+  shortened,
+  titleWidth,
+} from "./scene.ts";
 import { type Label, polygon, polyline, rectangle, type Shape, shape } from "./shapes.ts";
 import type { Position } from "./tiles.ts";
 
@@ -24,7 +32,13 @@ export interface Axes {
 /** The room that ticks need beside an axis. */
 const ruler = { left: 32, top: 22 };
 
-function drawFrame(scene: Scene, camera: Camera, frame: Frame, lines: Record<string, Position[][]>, axes: Axes) {
+function drawFrame(
+  scene: Scene,
+  camera: Camera,
+  frame: Frame,
+  lines: Record<string, Position[][]>,
+  axes: Axes,
+) {
   const { across, down, deep } = frame.facet;
   const [unitX, unitY] = [frame.unitX * camera.zoom, frame.unitY * camera.zoom];
   const origin = toScreen(camera, frame);
@@ -34,7 +48,8 @@ function drawFrame(scene: Scene, camera: Camera, frame: Frame, lines: Record<str
   const left = moved ? Math.max(origin.x - 2, ruler.left) : origin.x - 2;
   const top = moved ? Math.max(origin.y - 2, ruler.top) : origin.y - 2;
   const [right, bottom] = [Math.min(end.x, scene.width), Math.min(end.y, scene.height)];
-  const line = (role: string, ...corners: [number, number][]) => lines[role]?.push(corners.map(([x, y]) => ({ x, y })));
+  const line = (role: string, ...corners: [number, number][]) =>
+    lines[role]?.push(corners.map(([x, y]) => ({ x, y })));
   if (left > origin.x) lines.backing?.push(rectangle(0, top - ruler.top, left, bottom - top + ruler.top));
   if (top > origin.y) lines.backing?.push(rectangle(left - ruler.left, 0, right - left + ruler.left, top));
 
@@ -53,15 +68,20 @@ function drawFrame(scene: Scene, camera: Camera, frame: Frame, lines: Record<str
   const number = (axis: Axis, index: number) => `${valueAt(axis, index)}`.replace("-", "−");
 
   if (!deep) {
-    for (const x of columns(12).map((index) => xOf(positionAt(across, index)))) line("grid", [x, top], [x, bottom]);
-    for (const y of rows(12).map((index) => yOf(positionAt(down, index)))) line("grid", [left, y], [right, y]);
+    for (const x of columns(12).map((index) => xOf(positionAt(across, index))))
+      line("grid", [x, top], [x, bottom]);
+    for (const y of rows(12).map((index) => yOf(positionAt(down, index))))
+      line("grid", [left, y], [right, y]);
   }
   const digits = Math.max(number(across, 0).length, number(across, across.count - 1).length);
-  for (const index of columns(digits * characterWidth + 9)) labelAbove(xOf(positionAt(across, index)), number(across, index));
+  for (const index of columns(digits * characterWidth + 9))
+    labelAbove(xOf(positionAt(across, index)), number(across, index));
   for (const index of rows(16)) labelBeside(yOf(positionAt(down, index)), number(down, index));
-  const name = (statement: number, length: number) => shortened(statementName(scene.space.figure, statement), length);
+  const name = (statement: number, length: number) =>
+    shortened(statementName(scene.space.figure, statement), length);
   if (across.dimension && unitX >= 15) {
-    for (const lane of across.lanes) labelAbove(xOf(lane.at), name(lane.statement, Math.max(2, Math.floor(unitX / 6.5))));
+    for (const lane of across.lanes)
+      labelAbove(xOf(lane.at), name(lane.statement, Math.max(2, Math.floor(unitX / 6.5))));
   }
   if (unitY >= 10) for (const lane of down.lanes) labelBeside(yOf(lane.at), name(lane.statement, 8));
 
@@ -70,7 +90,12 @@ function drawFrame(scene: Scene, camera: Camera, frame: Frame, lines: Record<str
     const text = axisTitle(axis.dimension.label, arrow);
     const half = titleWidth(text) / 2;
     const { x, y } = at(half);
-    axes.titles.push({ axis, text, x: clamp(x, half + 2, scene.width - half - 2), y: clamp(y, 14, scene.height - 14) });
+    axes.titles.push({
+      axis,
+      text,
+      x: clamp(x, half + 2, scene.width - half - 2),
+      y: clamp(y, 14, scene.height - 14),
+    });
   };
   if (across.dimension) line("axis", [left, top], [right + 8, top]);
   if (down.dimension) line("axis", [left, top], [left, bottom + 8]);

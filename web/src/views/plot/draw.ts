@@ -80,8 +80,10 @@ class Painter {
     const some = (test: (at: Position) => boolean) => positions.some(test);
     const spare = this.unit;
     return (
-      some(({ x }) => x > -spare) && some(({ x }) => x < width + spare) &&
-      some(({ y }) => y > -spare) && some(({ y }) => y < height + spare)
+      some(({ x }) => x > -spare) &&
+      some(({ x }) => x < width + spare) &&
+      some(({ y }) => y > -spare) &&
+      some(({ y }) => y < height + spare)
     );
   }
 
@@ -92,15 +94,16 @@ class Painter {
       const own = outlines.filter((outline) => outline.level === level);
       // Outlines less than a few pixels apart would be a solid blot.
       if (this.unit * Math.sqrt(dots.size / own.length) < 9) {
- this.tilesHidden = true;
- return [];
-}
+        this.tilesHidden = true;
+        return [];
+      }
       const innermost = level === levels.length - 1;
       const coloured = innermost && this.look.options.colour === "tile";
       const byInk = new Map<Ink, Position[][]>();
       for (const { tile, corners } of own) {
         const border = this.positions(corners);
-        if (this.isInView(border)) addTo(byInk, coloured ? tileInk(coordinates[tile] ?? []) : "accent", border);
+        if (this.isInView(border))
+          addTo(byInk, coloured ? tileInk(coordinates[tile] ?? []) : "accent", border);
       }
       const [least, more] = space.side === "after" ? [0.44, 0.24] : [0.3, 0.12];
       const margin = this.unit * (least + more * (levels.length - 1 - level));
@@ -164,15 +167,23 @@ class Painter {
     }
     return [...batches].flatMap(([fill, batch]) =>
       [...batch].map(([key, centres]) => {
-        const paint: Paint = { fill, opacity: key % 2 ? 1 : 0.22, specks: radius <= 2.5 ? { centres, radius } : undefined };
-        return shape(key % 2 ? "points" : "points faded", centres, paint, (pen, at) => traceSymbol(pen, key >> 1, at, radius));
+        const paint: Paint = {
+          fill,
+          opacity: key % 2 ? 1 : 0.22,
+          specks: radius <= 2.5 ? { centres, radius } : undefined,
+        };
+        return shape(key % 2 ? "points" : "points faded", centres, paint, (pen, at) =>
+          traceSymbol(pen, key >> 1, at, radius),
+        );
       }),
     );
   }
 
   rings(role: string, points: readonly number[], stroke: Ink, gap = 3): Shape {
     const paint = { stroke, width: 1.8 };
-    return shape(role, this.positions(points), paint, (pen, { x, y }) => pen.circle(x, y, this.radius * 1.15 + gap));
+    return shape(role, this.positions(points), paint, (pen, { x, y }) =>
+      pen.circle(x, y, this.radius * 1.15 + gap),
+    );
   }
 
   emphasis({ arrows, rings, centre }: Emphasis): Shape[] {
@@ -183,7 +194,9 @@ class Painter {
     }
     const width = arcs.length > 40 ? 1.4 : 2;
     return [
-      ...[...byInk].flatMap(([stroke, own]) => arrowShapes("lit-arrows", own, { stroke, width }, this.radius + 2)),
+      ...[...byInk].flatMap(([stroke, own]) =>
+        arrowShapes("lit-arrows", own, { stroke, width }, this.radius + 2),
+      ),
       this.rings("rings", rings.slice(0, 600), "lit-strong"),
     ];
   }
@@ -223,7 +236,9 @@ export function draw(scene: Scene, look: Look): PlotDrawing {
     ...(axes?.grid ?? []),
     ...(options.tiles ? painter.tiles() : []),
     ...(options.order ? painter.order() : []),
-    ...(painter.unit < 8 ? [...painter.points(), ...painter.arrows(arcs)] : [...painter.arrows(arcs), ...painter.points()]),
+    ...(painter.unit < 8
+      ? [...painter.points(), ...painter.arrows(arcs)]
+      : [...painter.arrows(arcs), ...painter.points()]),
     ...witness.shapes,
     ...(emphasis ? painter.emphasis(emphasis) : []),
     ...(axes?.rulers ?? []),
@@ -233,6 +248,11 @@ export function draw(scene: Scene, look: Look): PlotDrawing {
     labels: axes ? [...axes.labels, ...witness.labels] : [],
     titles: axes?.titles ?? [],
     arcs,
-    omitted: [thinned && (arcs.length > 0 ? "arrows thinned" : "zoom in for arrows"), painter.tilesHidden && "zoom in for tiles"].filter(Boolean).join("; "),
+    omitted: [
+      thinned && (arcs.length > 0 ? "arrows thinned" : "zoom in for arrows"),
+      painter.tilesHidden && "zoom in for tiles",
+    ]
+      .filter(Boolean)
+      .join("; "),
   };
 }

@@ -45,7 +45,11 @@ export function playbackEmphasis(plot: Plot, clock: number[], now: number): Emph
 }
 
 /** Pointing at a point or an arrow fades nothing, so that the plot stays calm under a moving pointer. */
-export function linkEmphasis({ region, plot }: Figure, lit: Highlight, selection?: Target): Emphasis | undefined {
+export function linkEmphasis(
+  { region, plot }: Figure,
+  lit: Highlight,
+  selection?: Target,
+): Emphasis | undefined {
   const { target } = lit;
   if (!target) return undefined;
   const arrows = [...lit.arrows];
@@ -60,7 +64,11 @@ export function linkEmphasis({ region, plot }: Figure, lit: Highlight, selection
   const points = new Set(lit.points);
   for (const arrow of arrows) points.add(plot.arrows.source[arrow]).add(plot.arrows.sink[arrow]);
   if (points.size > 0) {
-    return { faded: (point) => !points.has(point), rings: target.kind === "element" ? [...points] : [], arrows };
+    return {
+      faded: (point) => !points.has(point),
+      rings: target.kind === "element" ? [...points] : [],
+      arrows,
+    };
   }
   if (lit.statements.size === 0) return undefined;
   const isLit = region.statements.map(({ name }) => lit.statements.has(name));

@@ -1,21 +1,19 @@
 /** One order of the iteration space in two dimensions: pan and zoom, pointing, the morph, and gestures. */
 
-import { css, html, nothing, type PropertyDeclarations, type PropertyValues, svg } from "lit";
+import { html, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
 import type { Target } from "../../core/links.ts";
 import { themeOf } from "../../core/theme.ts";
 import { define } from "../../core/view.ts";
 import { type Camera, panned, revealing, toScene, toScreen, wholeView, zoomed } from "./camera.ts";
 import { dotRadius, draw, type PlotDrawing } from "./draw.ts";
-import type { Title } from "./draw-axes.ts";
 import { dragged, nudged, previewed, type Tool, tileGuides } from "./gestures.ts";
-import { loopsAlong } from "./groups.ts";
-import { arrowKeys, Pane, samePoints } from "./pane.ts";
+import { Pane, samePoints } from "./pane.ts";
 import { arcNear, dotBeyond, dotNear } from "./picking.ts";
-import type { PointerActions } from "./pointer.ts";
+import { arrowKeys, type PointerActions } from "./pointer.ts";
 import { Proposal } from "./proposal.ts";
 import { paintShapes } from "./render-canvas.ts";
 import { svgLabels, svgShapes } from "./render-svg.ts";
-import { type Dot, morphed, type Scene, sceneOf, titleWidth, unitOf } from "./scene.ts";
+import { type Dot, morphed, type Scene, sceneOf, unitOf } from "./scene.ts";
 import type { Space } from "./space.ts";
 import type { Position } from "./tiles.ts";
 
@@ -23,20 +21,10 @@ import type { Position } from "./tiles.ts";
 const svgPointLimit = 1200;
 
 export class FlatPane extends Pane {
-  static override properties: PropertyDeclarations = { tool: { attribute: false }, peer: { attribute: false } };
-
-  static override styles = [
-    Pane.styles,
-    css`
-      .title rect { fill: var(--surface); }
-      .title text { fill: var(--text); font-size: 12.5px; font-weight: 600; }
-      .title[role="button"] { pointer-events: all; cursor: pointer; outline: none; }
-      .title[role="button"] rect { stroke: var(--line-strong); stroke-opacity: 0.55; }
-      .title.lit rect { fill: var(--lit); }
-      .title:focus-visible rect { stroke: var(--accent); stroke-width: 2px; stroke-opacity: 1; }
-      .tip .badge { margin-left: 6px; }
-    `,
-  ];
+  static override properties: PropertyDeclarations = {
+    tool: { attribute: false },
+    peer: { attribute: false },
+  };
 
   declare tool: Tool;
   /** The space drawn beside this one, whose scale it shares. */
@@ -68,7 +56,12 @@ export class FlatPane extends Pane {
       const [start, end] = [toScene(this.#camera, from), toScene(this.#camera, at)];
       const anchor = dotNear(scene, start);
       const origin = this.tool === "tile" && anchor ? anchor : start;
-      if (anchor) this.#proposal.set(scene, dragged(this.tool, anchor, { x: end.x - origin.x, y: end.y - origin.y }), true);
+      if (anchor)
+        this.#proposal.set(
+          scene,
+          dragged(this.tool, anchor, { x: end.x - origin.x, y: end.y - origin.y }),
+          true,
+        );
     },
     release: (cancelled) => this.#proposal.end(!cancelled),
     pinch: (factor, centre, by) => {
@@ -159,38 +152,14 @@ export class FlatPane extends Pane {
     if (!old || old.space === this.space) return;
     const { figure, side } = old.space;
     const related = samePoints(old.space, this.space);
-    if (!related || figure.region !== this.space.figure.region || side !== this.space.side) this.#camera = wholeView;
+    if (!related || figure.region !== this.space.figure.region || side !== this.space.side)
+      this.#camera = wholeView;
     this.#morphFrom = related ? this.#shown : undefined;
     const moves = (dot: Dot) => {
       const { x, y } = this.#morphFrom?.dots.get(dot.point) ?? dot;
       return Math.abs(x - dot.x) + Math.abs(y - dot.y) > 1;
     };
     if ([...scene.dots.values()].some(moves)) this.startMorph();
-  }
-
-  #title({ x, y, text, axis }: Title) {
-    const loops = axis.dimension ? loopsAlong(axis.dimension) : [];
-    const width = titleWidth(text);
-    const lit = loops.some(({ id }) => this.highlight.loops.has(id));
-    const current = this.space.figure.region.loops.filter(({ id }) => loops.some((loop) => loop.id === id));
-    const active = current.length > 0 && !this.session.readOnly.value;
-    const open = async ({ currentTarget }: Event) =>
-      (await import("../loop-menu.ts")).openLoopMenu(this.session, current, currentTarget as SVGElement);
-    const onKey = (event: KeyboardEvent) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      void open(event);
-    };
-    const enter = () => this.session.hover({ kind: "loop", id: loops[0].id });
-    const leave = () => this.session.hover();
-    const face = svg`<rect x=${-width / 2} y="-12" width=${width} height="24" rx="12" />
-      <text text-anchor="middle" dy="0.35em">${text}</text>`;
-    return active
-      ? svg`<g class="title ${lit ? "lit" : ""}" transform="translate(${x} ${y})" role="button" tabindex="0"
-          aria-haspopup="menu" aria-label="Steps for loop ${axis.dimension?.label}" @click=${open} @keydown=${onKey}
-          @pointerenter=${enter} @pointerleave=${leave} @focus=${enter} @blur=${leave}>
-          <title>Steps for this loop</title>${face}</g>`
-      : svg`<g class="title ${lit ? "lit" : ""}" transform="translate(${x} ${y})">${face}</g>`;
   }
 
   protected override render() {
@@ -209,9 +178,11 @@ export class FlatPane extends Pane {
     const picture = html`${onCanvas ? html`<canvas aria-hidden="true"></canvas>` : nothing}
       <svg aria-hidden="true">${svgShapes(onCanvas ? [] : drawing.shapes)}${svgLabels(drawing.labels)}</svg>`;
     const note = scene.dots.size === 0 ? "No points in this slice" : drawing.omitted;
-    const overlay = html`<svg>${drawing.titles.map((title) => this.#title(title))}</svg>
+    const overlay = html`<svg>${drawing.titles.map((title) => this.axisTitle(title))}</svg>
       ${note ? html`<p class="note">${note}</p>` : nothing}`;
-    const tip = gesture ? this.tipAt(this.positionOf(gesture.anchor.point), this.#proposal.words()) : this.tip();
+    const tip = gesture
+      ? this.tipAt(this.positionOf(gesture.anchor.point), this.#proposal.words())
+      : this.tip();
     return this.frame(picture, overlay, tip, captive);
   }
 

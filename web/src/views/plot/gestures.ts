@@ -70,7 +70,9 @@ function shiftedLoop(scene: Scene, { anchor, across }: Gesture, script: string):
 function iterationsIn({ space }: Scene, { anchor }: Gesture, axis: Axis, indexes: number): number {
   const { dimension } = axis;
   const layout = space.figure.plot[space.side];
-  const present = new Set(anchor.frame.facet.group.points.map((p) => dimension && valueAlong(layout, dimension, p)));
+  const present = new Set(
+    anchor.frame.facet.group.points.map((p) => dimension && valueAlong(layout, dimension, p)),
+  );
   present.delete(undefined);
   const stride = Math.max(1, Math.round((axis.count - 1) / Math.max(1, present.size - 1)));
   return Math.floor(Math.abs(indexes) / stride) + 1;
@@ -90,7 +92,10 @@ function tileEdit(scene: Scene, gesture: Gesture, script: string): Edit | undefi
   const layout = figure.plot[side];
   const nest = layout.nests[layout.nest[point]];
   const band = nest
-    .slice(nest.findIndex((id) => sizes.has(id)), nest.findLastIndex((id) => sizes.has(id)) + 1)
+    .slice(
+      nest.findIndex((id) => sizes.has(id)),
+      nest.findLastIndex((id) => sizes.has(id)) + 1,
+    )
     .flatMap((id) => orderOf(figure.region, side).loops.find((loop) => loop.id === id && !loop.tile) ?? []);
   return withTileSizes(
     script,
@@ -133,11 +138,15 @@ export function previewed(scene: Scene, gesture: Gesture, script: string): Scene
       : loopAlong(scene, across === 0 ? facet.down : facet.across, anchor.point);
   const { figure } = scene.space;
   const moves = figure.region.statements.map(({ name }) => loop?.statements.includes(name));
-  const [pivotRow, pivotColumn] = [pivot(facet.down, indexDown(anchor)), pivot(facet.across, indexAcross(anchor))];
+  const [pivotRow, pivotColumn] = [
+    pivot(facet.down, indexDown(anchor)),
+    pivot(facet.across, indexAcross(anchor)),
+  ];
   const dots = new Map(scene.dots);
   for (const dot of scene.dots.values()) {
     if (dot.frame !== anchor.frame || !moves[figure.plot.statement[dot.point]]) continue;
-    const [rows, columns] = tool === "skew" ? [indexDown(dot) - pivotRow, indexAcross(dot) - pivotColumn] : [1, 1];
+    const [rows, columns] =
+      tool === "skew" ? [indexDown(dot) - pivotRow, indexAcross(dot) - pivotColumn] : [1, 1];
     const x = dot.x + across * rows * facet.across.pitch * unitX;
     dots.set(dot.point, { ...dot, x, y: dot.y + down * columns * facet.down.pitch * unitY });
   }
@@ -148,7 +157,8 @@ export function previewed(scene: Scene, gesture: Gesture, script: string): Scene
 export function tileGuides({ tool, anchor, across, down }: Gesture, camera: Camera): Shape[] {
   if (tool !== "tile") return [];
   const { frame, place } = anchor;
-  const at = ({ x, y }: Position) => toScreen(camera, { x: frame.x + x * frame.unitX, y: frame.y + y * frame.unitY });
+  const at = ({ x, y }: Position) =>
+    toScreen(camera, { x: frame.x + x * frame.unitX, y: frame.y + y * frame.unitY });
   const cuts = (axis: Axis, indexes: number) => {
     const size = Math.abs(indexes) + 1;
     const found: number[] = [];
@@ -168,7 +178,10 @@ export function tileGuides({ tool, anchor, across, down }: Gesture, camera: Came
     ...cuts(facet.across, across).map((x) => [at({ x, y: 0 }), at({ x, y: facet.down.length })]),
     ...cuts(facet.down, down).map((y) => [at({ x: 0, y }), at({ x: facet.across.length, y })]),
   ];
-  const [[x, width], [y, height]] = [span(facet.across, place.across, across), span(facet.down, place.down, down)];
+  const [[x, width], [y, height]] = [
+    span(facet.across, place.across, across),
+    span(facet.down, place.down, down),
+  ];
   const box = [rectangle(x, y, width, height).map(at)];
   return [
     shape("guide-box", box, { fill: "accent", opacity: 0.18 }, polygon),

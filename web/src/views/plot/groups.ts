@@ -54,7 +54,8 @@ function dimensionsOf(layout: Layout, nests: number[], loops: Map<number, Loop>)
   }
   const merged: Dimension[] = [];
   for (const dimension of byName.values()) {
-    const apart = (other: Dimension) => ![...dimension.members.keys()].some((nest) => other.members.has(nest));
+    const apart = (other: Dimension) =>
+      ![...dimension.members.keys()].some((nest) => other.members.has(nest));
     const twin = merged.find((other) => other.depth === dimension.depth && apart(other));
     if (twin) {
       twin.label += `, ${dimension.name}`;

@@ -42,11 +42,15 @@ export function legendOf(figure: Figure, sides: Side[], options: PlotOptions, th
     const { lead, inks, trail } = scale;
     const each = Math.min(9, 64 / inks.length);
     const sample = ({ x, y }: Position) =>
-      inks.map((fill, k) => shape("sample", [rectangle(x + k * each, y - 4, each + 0.4, 8)], { fill }, polygon));
+      inks.map((fill, k) =>
+        shape("sample", [rectangle(x + k * each, y - 4, each + 0.4, 8)], { fill }, polygon),
+      );
     entries.push({ lead, text: trail, width: each * inks.length + 1, sample });
   }
   const present = new Set(plot.arrows.source.map((_, arrow) => arrowKind(figure, arrow)));
-  for (const kind of arrowKinds.filter((each) => present.has(each) && (options.arrows || each === "violated"))) {
+  for (const kind of arrowKinds.filter(
+    (each) => present.has(each) && (options.arrows || each === "violated"),
+  )) {
     const sample = ({ x, y }: Position) => {
       const arc = { from: { x: x + 1, y }, control: { x: x + 12.5, y }, to: { x: x + 24, y } };
       return arrowShapes("sample", [arc], arrowPaints[kind], 0, 5.5);
@@ -55,13 +59,25 @@ export function legendOf(figure: Figure, sides: Side[], options: PlotOptions, th
   }
   if (options.tiles && options.colour !== "tile" && tileLevelsOf(figure).length > 0) {
     const sample = ({ x, y }: Position) => [
-      shape("sample", [rectangle(x + 4, y - 2, 6, 4)], { stroke: "accent" }, (pen, box) => traceAround(pen, box, 3)),
+      shape("sample", [rectangle(x + 4, y - 2, 6, 4)], { stroke: "accent" }, (pen, box) =>
+        traceAround(pen, box, 3),
+      ),
     ];
     entries.push({ text: "tile", width: 14, sample });
   }
   if (options.order) {
     const sample = ({ x, y }: Position) => [
-      shape("sample", [[{ x: x + 2, y }, { x: x + 20, y }]], { stroke: "keyword", width: 4, opacity: 0.35 }, polyline),
+      shape(
+        "sample",
+        [
+          [
+            { x: x + 2, y },
+            { x: x + 20, y },
+          ],
+        ],
+        { stroke: "keyword", width: 4, opacity: 0.35 },
+        polyline,
+      ),
     ];
     entries.push({ text: "order", width: 22, sample });
   }

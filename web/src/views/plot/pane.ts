@@ -1,6 +1,6 @@
 /** What the flat and the solid plot share: a header with slices and zoom, a surface, a tooltip, and links. */
 
-import { css, html, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
+import { css, html, nothing, type PropertyDeclarations, type PropertyValues, svg } from "lit";
 import { live } from "lit/directives/live.js";
 import type { Readable } from "../../core/cell.ts";
 import type { Target } from "../../core/links.ts";
@@ -9,29 +9,25 @@ import { themeChanges } from "../../core/theme.ts";
 import { prefersReducedMotion, View } from "../../core/view.ts";
 import { iconButton } from "../icons.ts";
 import type { Emphasis } from "./draw.ts";
+import type { Title } from "./draw-axes.ts";
 import { linkEmphasis, playbackEmphasis } from "./emphasis.ts";
 import { clamp } from "./figure.ts";
+import { loopsAlong } from "./groups.ts";
 import { type PlotOptions, sliceKey } from "./options.ts";
 import { pointInTurn } from "./picking.ts";
 import { type PointerActions, positionIn, trackPointers } from "./pointer.ts";
-import type { Size } from "./scene.ts";
+import { type Size, titleWidth } from "./scene.ts";
 import { type Space, slicesOf } from "./space.ts";
 import type { Position } from "./tiles.ts";
 import { accessWords, arrowWords, pointWords, spaceWords } from "./words.ts";
 
 const morphMilliseconds = 650;
 
-export const arrowKeys: Record<string, Position | undefined> = {
-  ArrowLeft: { x: -1, y: 0 },
-  ArrowRight: { x: 1, y: 0 },
-  ArrowUp: { x: 0, y: -1 },
-  ArrowDown: { x: 0, y: 1 },
-};
-
 /** Whether two spaces hold the same instances, so that one can morph into the other. */
 export function samePoints({ figure: { plot: a } }: Space, { figure: { plot: b } }: Space): boolean {
   const same = (statement: number, point: number) =>
-    statement === b.statement[point] && a.iterators[point].every((value, k) => value === b.iterators[point][k]);
+    statement === b.statement[point] &&
+    a.iterators[point].every((value, k) => value === b.iterators[point][k]);
   return a === b || (a.statement.length === b.statement.length && a.statement.every(same));
 }
 
@@ -63,6 +59,13 @@ export abstract class Pane extends View {
       .halo { paint-order: stroke; stroke: var(--surface); stroke-width: 5px; stroke-linejoin: round; }
       .tip, .note { position: absolute; font-size: var(--text-xs); pointer-events: none; }
       .tip { width: max-content; max-width: min(300px, 92%); padding: 4px 8px; border-radius: var(--radius); background: var(--text); color: var(--surface); }
+      .title rect { fill: var(--surface); }
+      .title text { fill: var(--text); font-size: 12.5px; font-weight: 600; }
+      .title[role="button"] { pointer-events: all; cursor: pointer; outline: none; }
+      .title[role="button"] rect { stroke: var(--line-strong); stroke-opacity: 0.55; }
+      .title.lit rect { fill: var(--lit); }
+      .title:focus-visible rect { stroke: var(--accent); stroke-width: 2px; stroke-opacity: 1; }
+      .tip .badge { margin-left: 6px; }
       .tip small { display: block; font: 11px / 1.4 var(--mono); }
       .note { right: 8px; bottom: 2px; padding: 0 4px; border-radius: 4px; background: var(--surface); color: var(--muted); }
     `,
@@ -226,11 +229,40 @@ export abstract class Pane extends View {
     const { figure, side } = this.space;
     const target = this.pointed;
     if (target?.kind === "arrow") {
-      return this.tipAt(this.positionOf(figure.plot.arrows.sink[target.index]), arrowWords(figure, target.index));
+      return this.tipAt(
+        this.positionOf(figure.plot.arrows.sink[target.index]),
+        arrowWords(figure, target.index),
+      );
     }
     if (target?.kind !== "point") return nothing;
     const words = html`${pointWords(figure, side, target.index)} <small>${accessWords(figure, target.index)}</small>`;
     return this.tipAt(this.positionOf(target.index), words);
+  }
+
+  /** The name of an axis, as the button for its loop's menu. */
+  protected axisTitle({ x, y, text, axis }: Title) {
+    const loops = axis.dimension ? loopsAlong(axis.dimension) : [];
+    const width = titleWidth(text);
+    const lit = loops.some(({ id }) => this.highlight.loops.has(id));
+    const current = this.space.figure.region.loops.filter(({ id }) => loops.some((loop) => loop.id === id));
+    const active = current.length > 0 && !this.session.readOnly.value;
+    const open = async ({ currentTarget }: Event) =>
+      (await import("../loop-menu.ts")).openLoopMenu(this.session, current, currentTarget as SVGElement);
+    const onKey = (event: KeyboardEvent) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      void open(event);
+    };
+    const enter = () => this.session.hover({ kind: "loop", id: loops[0].id });
+    const leave = () => this.session.hover();
+    const face = svg`<rect x=${-width / 2} y="-12" width=${width} height="24" rx="12" />
+      <text text-anchor="middle" dy="0.35em">${text}</text>`;
+    return active
+      ? svg`<g class="title ${lit ? "lit" : ""}" transform="translate(${x} ${y})" role="button" tabindex="0"
+          aria-haspopup="menu" aria-label="Steps for loop ${axis.dimension?.label}" @click=${open} @keydown=${onKey}
+          @pointerenter=${enter} @pointerleave=${leave} @focus=${enter} @blur=${leave}>
+          <title>Steps for this loop</title>${face}</g>`
+      : svg`<g class="title ${lit ? "lit" : ""}" transform="translate(${x} ${y})">${face}</g>`;
   }
 
   #head() {

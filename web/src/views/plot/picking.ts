@@ -20,7 +20,10 @@ export function dotNear({ dots }: Scene, at: Position, reach = Infinity): Dot | 
 
 function distanceToSegment(at: Position, from: Position, to: Position): number {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
-  const share = Math.max(0, Math.min(1, ((at.x - from.x) * dx + (at.y - from.y) * dy) / (dx * dx + dy * dy || 1)));
+  const share = Math.max(
+    0,
+    Math.min(1, ((at.x - from.x) * dx + (at.y - from.y) * dy) / (dx * dx + dy * dy || 1)),
+  );
   return Math.hypot(from.x + dx * share - at.x, from.y + dy * share - at.y);
 }
 
@@ -41,7 +44,12 @@ export function dotBeyond({ dots }: Scene, from: Dot, direction: Position): Dot 
 }
 
 /** The point among `points` that runs next after (or before) `from`; without `from`, the first (or last). */
-export function pointInTurn(points: Iterable<number>, time: number[], from: number | undefined, sense: 1 | -1) {
+export function pointInTurn(
+  points: Iterable<number>,
+  time: number[],
+  from: number | undefined,
+  sense: 1 | -1,
+) {
   const now = from === undefined ? -Infinity : time[from] * sense;
   return cheapest(points, (point) => (time[point] * sense > now ? time[point] * sense : Infinity));
 }

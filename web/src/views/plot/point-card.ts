@@ -22,7 +22,13 @@ export const pointCardStyles = css`
   .card .violated { border-color: var(--bad); color: var(--bad); }
 `;
 
-export function pointCard(session: Session, figure: Figure, point: number, stepped: boolean, goTo: (point: number) => void) {
+export function pointCard(
+  session: Session,
+  figure: Figure,
+  point: number,
+  stepped: boolean,
+  goTo: (point: number) => void,
+) {
   const { plot } = figure;
   const list = (direction: "incoming" | "outgoing", title: string) => {
     const ends = direction === "incoming" ? plot.arrows.source : plot.arrows.sink;

@@ -65,3 +65,10 @@ export function trackPointers(element: HTMLElement, actions: PointerActions): vo
   element.addEventListener("pointercancel", finish);
   element.addEventListener("pointerleave", () => actions.hover());
 }
+
+export const arrowKeys: Record<string, Position | undefined> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};

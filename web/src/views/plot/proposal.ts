@@ -65,7 +65,9 @@ export class Proposal {
     this.#asking?.abort();
     if (edit) {
       const { parameters } = session.store.value;
-      const sizes = Object.keys(edit.parameters ?? {}).length > 0 && { parameters: { ...parameters, ...edit.parameters } };
+      const sizes = Object.keys(edit.parameters ?? {}).length > 0 && {
+        parameters: { ...parameters, ...edit.parameters },
+      };
       session.store.update({ steps: edit.script, ...sizes });
     }
     if (!edit || !session.results.value.busy) {

@@ -45,6 +45,8 @@ export interface Fit {
   largestUnit?: number;
   /** Leaves no room for labels. */
   bare?: boolean;
+  /** Shrinks the scene to what it holds, where it would otherwise be centred in the rectangle. */
+  tight?: boolean;
 }
 
 /** Where one unit of depth leads. No small multiple of it is a whole step, so layers do not coincide. */
@@ -96,6 +98,7 @@ function tracksOf(boxes: Box[], trackOf: (index: number) => number, horizontal: 
   const units = tracks.reduce((sum, track) => sum + track.units, 0);
   return {
     unitIn: (room: number) => Math.max(room - margins, room / 8, 1) / units,
+    lengthAt: (unit: number) => margins + units * unit,
     originOf: (index: number, room: number, unit: number) =>
       tracks
         .slice(0, trackOf(index))
@@ -135,16 +138,21 @@ function outlinesOf(space: Space, dots: Map<number, Dot>): Outline[] {
         const dot = dots.get(point);
         if (dot && tileOf[point] !== -1) addTo(members, tileOf[point] ?? 0, dot);
       }
-      return [...members].map(([tile, own]) => ({ level, tile, corners: convexHull(own).map((d) => d.point) }));
+      return [...members].map(([tile, own]) => ({
+        level,
+        tile,
+        corners: convexHull(own).map((d) => d.point),
+      }));
     }),
   );
 }
 
-export function sceneOf(space: Space, size: Size, fit: Fit = {}): Scene {
-  const { boxes, columns, rows, unit } = gridOf(space, size, fit);
+export function sceneOf(space: Space, room: Size, fit: Fit = {}): Scene {
+  const { boxes, columns, rows, unit } = gridOf(space, room, fit);
   // A long thin space is stretched along its short side, which would otherwise be a few pixels.
-  const stretched = (room: number) => (room > 4 * unit ? clamp(room / 2, unit, Math.max(unit, 24)) : unit);
-  const [unitX, unitY] = [stretched(columns.unitIn(size.width)), stretched(rows.unitIn(size.height))];
+  const stretched = (most: number) => (most > 4 * unit ? clamp(most / 2, unit, Math.max(unit, 24)) : unit);
+  const [unitX, unitY] = [stretched(columns.unitIn(room.width)), stretched(rows.unitIn(room.height))];
+  const size = fit.tight ? { width: columns.lengthAt(unitX), height: rows.lengthAt(unitY) } : room;
   const dots = new Map<number, Dot>();
   const frames = boxes.map(({ facet }, index) => {
     const frame: Frame = {

@@ -22,7 +22,9 @@ const verbOf = (entry: Entry) => wordsOf(entry)[0];
 
 function replaced(script: string, entry: Entry, step: string): string {
   const [head, tail] = [script.slice(0, entry.from), script.slice(entry.to)];
-  return step === "" ? (head + tail.replace(/^[ \t]*[;\n]\s*/, "")).replace(/[;\s]+$/, "") : head + step + tail;
+  return step === ""
+    ? (head + tail.replace(/^[ \t]*[;\n]\s*/, "")).replace(/[;\s]+$/, "")
+    : head + step + tail;
 }
 
 /** Adds `stem` + `amount` before the script's last steps whose verbs are in `passing`. */
@@ -66,17 +68,28 @@ export interface TileSize {
 /** Sets sizes in the last step that tiles any of these loops, or else adds a step that tiles them all. */
 export function withTileSizes(script: string, wanted: TileSize[]): Edit {
   const sizeFor = (word: string) =>
-    wanted.find(({ reference, aliases, between }) => !between && (reference === word || aliases.includes(word)))?.size;
-  const entry = stepsOf(script).findLast((step) => verbOf(step) === "tile" && wordsOf(step).slice(1).some(sizeFor));
+    wanted.find(
+      ({ reference, aliases, between }) => !between && (reference === word || aliases.includes(word)),
+    )?.size;
+  const entry = stepsOf(script).findLast(
+    (step) => verbOf(step) === "tile" && wordsOf(step).slice(1).some(sizeFor),
+  );
   const option = entry?.text.match(/\bsize=("[^"]*"|\S+)/);
   if (!entry || !option) {
-    const loops = wanted.slice(Math.max(0, wanted.findIndex(({ size, between }) => size > 1 && !between)));
+    const loops = wanted.slice(
+      Math.max(
+        0,
+        wanted.findIndex(({ size, between }) => size > 1 && !between),
+      ),
+    );
     const step = `tile ${loops.map((loop) => loop.reference).join(" ")} size=${loops.map((loop) => loop.size)}`;
     return { script: appendStep(script, step), step };
   }
   const old = option[1].replace(/["\s]/g, "").split(",");
   const parameters: Record<string, number> = {};
-  const loops = wordsOf(entry).slice(1).filter((word) => !word.includes("="));
+  const loops = wordsOf(entry)
+    .slice(1)
+    .filter((word) => !word.includes("="));
   const sizes = loops.map((word, k) => {
     const [was, size] = [old[k] ?? old[0], sizeFor(word)];
     if (size === undefined) return was;

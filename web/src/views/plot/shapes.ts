@@ -129,18 +129,18 @@ export const rounded = (value: number) => Math.round(value * 10) / 10;
 
 /** A shape as the `d` of one SVG path. */
 export function pathData(drawn: Shape): string {
-  let data = "";
+  const parts: string[] = [];
   const pair = (x: number, y: number) => `${rounded(x)} ${rounded(y)}`;
   const pen: Pen = {
-    moveTo: (x, y) => void (data += `M${pair(x, y)}`),
-    lineTo: (x, y) => void (data += `L${pair(x, y)}`),
-    quadraticCurveTo: (controlX, controlY, x, y) => void (data += `Q${pair(controlX, controlY)} ${pair(x, y)}`),
-    closePath: () => void (data += "Z"),
+    moveTo: (x, y) => parts.push(`M${pair(x, y)}`),
+    lineTo: (x, y) => parts.push(`L${pair(x, y)}`),
+    quadraticCurveTo: (controlX, controlY, x, y) => parts.push(`Q${pair(controlX, controlY)} ${pair(x, y)}`),
+    closePath: () => parts.push("Z"),
     circle: (x, y, radius) => {
       const r = rounded(radius);
-      data += `M${pair(x - r, y)}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0Z`;
+      parts.push(`M${pair(x - r, y)}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0Z`);
     },
   };
   for (let index = 0; index < drawn.count; index++) drawn.trace(pen, index);
-  return data;
+  return parts.join("");
 }

@@ -7,7 +7,7 @@
  */
 
 import type { Layout } from "../../../../wasm_bindings/src/protocol.ts";
-import { type Axis, indexOf, type Lane, positionAt } from "./axis.ts";
+import { type Axis, indexOf, positionAt } from "./axis.ts";
 import { addTo, extent, type Figure } from "./figure.ts";
 import { type Dimension, type Group, groupsOf, loopsAlong, valueAlong } from "./groups.ts";
 import type { PlotOptions, Side } from "./options.ts";
@@ -117,11 +117,13 @@ function axisOf(
     });
   }
 
-  const outside = new Set(group.points.filter((_, k) => values[k] === undefined).map((p) => figure.plot.statement[p]));
+  const outside = new Set(
+    group.points.filter((_, k) => values[k] === undefined).map((p) => figure.plot.statement[p]),
+  );
   const firstInside = group.statements.findIndex((statement) => !outside.has(statement));
   const addLanes = (statements: number[]) => {
     for (const statement of statements.filter((each) => outside.has(each))) {
-      axis.lanes.push({ statement, at: axis.length + laneWidth / 2 } satisfies Lane);
+      axis.lanes.push({ statement, at: axis.length + laneWidth / 2 });
       axis.length += laneWidth;
     }
   };
@@ -163,7 +165,12 @@ export function spaceOf(figure: Figure, side: Side, options: PlotOptions, liked:
         if (value === undefined) return axis.lanes.find((lane) => lane.statement === statement)?.at ?? 0;
         return positionAt(axis, indexOf(axis, value)) + slot * spread;
       };
-      return { point, across: on(across, slotAcross), down: on(down, slotDown), deep: deep ? on(deep, 0) : 0 };
+      return {
+        point,
+        across: on(across, slotAcross),
+        down: on(down, slotDown),
+        deep: deep ? on(deep, 0) : 0,
+      };
     });
     return { group, across, down, deep, slices, places };
   });
@@ -174,10 +181,14 @@ export function axesOf({ across, down, deep }: Facet): Axis[] {
   return deep ? [across, down, deep] : [across, down];
 }
 
+export function axisNamesOf({ facets }: Space): string[] {
+  return facets.flatMap(axesOf).flatMap((axis) => axis.dimension?.name ?? []);
+}
+
 /** The spaces of some sides. The original order takes the axes of the new one, where it has them. */
 export function spacesOf(figure: Figure, sides: Side[], options: PlotOptions): Space[] {
   const after = sides.includes("after") ? spaceOf(figure, "after", options) : undefined;
-  const liked = after?.facets.flatMap(axesOf).flatMap((axis) => axis.dimension?.name ?? []);
+  const liked = after && axisNamesOf(after);
   return sides.map((side) => (side === "after" && after) || spaceOf(figure, side, options, liked));
 }
 
@@ -189,4 +200,15 @@ export function slicesOf({ facets }: Space): Slice[] {
     const [lower, upper] = extent(slices.flatMap((slice) => [slice.lower, slice.upper]));
     return { name, lower, upper, value: extent(slices.map((slice) => slice.value))[1] };
   });
+}
+
+/** The name and value of each slice that would show a point. */
+export function slicesThrough({ figure, side, facets }: Space, point: number): [string, number][] {
+  return facets.flatMap(({ group, slices }) =>
+    group.dimensions.flatMap((dimension): [string, number][] => {
+      const value = valueAlong(figure.plot[side], dimension, point);
+      const sliced = slices.some(({ name }) => name === dimension.name);
+      return sliced && value !== undefined ? [[dimension.name, value]] : [];
+    }),
+  );
 }

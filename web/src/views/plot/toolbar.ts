@@ -4,6 +4,7 @@ import { css, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import type { Store } from "../../core/store.ts";
 import { icon } from "../icons.ts";
+import { capitalised } from "../segmented.ts";
 import type { Tool } from "./gestures.ts";
 import { axesKey, colourChoices, type PlotOptions } from "./options.ts";
 import { axesOf, type Space } from "./space.ts";
@@ -36,17 +37,11 @@ export const toolbarStyles = css`
   }
 `;
 
-const capitalised = (word: string) => word[0].toUpperCase() + word.slice(1);
-
-export function segmented<T>(label: string, choices: [T, string][], chosen: T, choose: (choice: T) => void) {
-  return html`<div class="segmented" role="group" aria-label=${label}>${choices.map(
-    ([choice, text]) => html`<button aria-pressed=${choice === chosen} @click=${() => choose(choice)}>${text}</button>`,
-  )}</div>`;
-}
-
 export function toolButtons(tools: Tool[], chosen: Tool, choose: (tool: Tool) => void) {
   return html`<div class="segmented tools" role="group" aria-label="What dragging does">${tools.map(
-    (tool) => html`<button aria-pressed=${tool === chosen} title=${toolHints[tool]} @click=${() => choose(tool)}>
+    (
+      tool,
+    ) => html`<button aria-pressed=${tool === chosen} title=${toolHints[tool]} @click=${() => choose(tool)}>
       ${icon(tool)}<span>${capitalised(tool)}</span></button>`,
   )}</div>`;
 }
@@ -63,7 +58,9 @@ export function colourSelect(store: Store, { colour }: PlotOptions, where: "wide
 
 /** Choosing a loop that is on another axis swaps the two. */
 function axisSelects(store: Store, space: Space, legend: string) {
-  const deepest = space.facets.reduce((a, b) => (b.group.dimensions.length > a.group.dimensions.length ? b : a));
+  const deepest = space.facets.reduce((a, b) =>
+    b.group.dimensions.length > a.group.dimensions.length ? b : a,
+  );
   const shown = axesOf(deepest).flatMap((axis) => axis.dimension?.name ?? []);
   const names = [...new Set(space.facets.flatMap(({ group }) => group.dimensions.map(({ name }) => name)))];
   if (shown.length < 2) return nothing;

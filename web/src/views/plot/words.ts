@@ -1,9 +1,9 @@
 /** Says in words what a plot shows, for captions, tooltips and screen readers. */
 
-import { axesOf, type Space } from "./space.ts";
 import { valueAt } from "./axis.ts";
 import { counted, elementName, type Figure, pointName } from "./figure.ts";
 import type { Side } from "./options.ts";
+import { axesOf, type Space } from "./space.ts";
 import { tileLevelsOf } from "./tiles.ts";
 
 export function ordinal(number: number): string {
@@ -48,10 +48,14 @@ export function spaceWords({ figure, side, facets }: Space): string {
   });
   const tiles = side === "after" ? tileLevelsOf(figure).at(-1)?.coordinates.length : undefined;
   const violated = side === "after" ? arrows.violated.filter(Boolean).length : 0;
-  const example = witness ? `, such as ${pointName(figure, witness.source)} to ${pointName(figure, witness.sink)}` : "";
+  const example = witness
+    ? `, such as ${pointName(figure, witness.source)} to ${pointName(figure, witness.sink)}`
+    : "";
   return [
     ...nests,
     tiles ? `${counted(tiles, "tile")}.` : [],
     `${counted(arrows.source.length, "dependence arrow")}${violated ? `, ${violated} violated${example}` : ""}.`,
-  ].flat().join(" ");
+  ]
+    .flat()
+    .join(" ");
 }

@@ -1,0 +1,121 @@
+/** Each set and map of the model, as inequalities, as a constraint matrix, or in isl notation. */
+
+import { css, html, nothing, type PropertyDeclarations } from "lit";
+import type { DescribeResult, Polyhedron } from "../../../wasm_bindings/src/protocol.ts";
+import { define, View } from "../core/view.ts";
+import { linked } from "./linked.ts";
+import { piecesOf, typeset } from "./notation.ts";
+import { prose } from "./prose.ts";
+import { Query, required } from "./query.ts";
+import { capitalised, segmented } from "./segmented.ts";
+import { explanations, type MathObject, objectsOf, topics } from "./structure/objects.ts";
+
+type Description = DescribeResult["objects"][number];
+
+const forms: [string, string][] = [
+  ["inequalities", "Inequalities"],
+  ["matrix", "Matrix"],
+  ["isl", "isl"],
+];
+const batch = 48;
+
+function inequalities({ inequalities }: Polyhedron) {
+  if (inequalities.length === 0) return html`<p class="muted">no constraint</p>`;
+  return html`<ul class="system">${inequalities.map((row) => html`<li>${typeset(row)}</li>`)}</ul>`;
+}
+
+function matrix({ columns, rows }: Polyhedron) {
+  if (rows.length === 0) return html`<p class="muted">no constraint</p>`;
+  const cell = (value: number) => html`<td class=${value === 0 ? "muted" : ""}>${typeset(`${value}`)}</td>`;
+  return html`<div class="scroll" tabindex="0" role="group" aria-label="Constraint matrix"><table class="matrix">
+    <thead><tr>${[...columns, "1"].map((column) => html`<th scope="col">${column}</th>`)}<td></td></tr></thead>
+    <tbody>${rows.map(({ coefficients, equality }) => html`<tr>${coefficients.map(cell)}<td>${equality ? "=" : "≥"} 0</td></tr>`)}</tbody>
+  </table></div>`;
+}
+
+export class MathematicsView extends View {
+  static override properties: PropertyDeclarations = { limit: { state: true } };
+
+  static override styles = [
+    View.styles,
+    css`
+      .toolbar { justify-content: space-between; }
+      .segmented { flex-wrap: wrap; }
+      .segmented button { padding-inline: 8px; }
+      .about { margin: var(--space-2) 0; color: var(--muted); font-size: var(--text-s); }
+      .cards { display: flex; flex-wrap: wrap; gap: var(--space-2); }
+      .card { flex: 1 1 auto; min-width: min(220px, 100%); max-width: 100%; padding: var(--space-2) var(--space-3); border: 1px solid var(--line); border-radius: var(--radius-l); overflow-wrap: anywhere; }
+      .card h3 span { margin-left: 4px; color: var(--muted); font: var(--text-xs) var(--font); }
+      .tuple { margin: 2px 0 4px; }
+      .parts { display: flex; flex-wrap: wrap; align-items: center; gap: var(--space-2) var(--space-3); }
+      .system { margin: 0; padding: 0 0 0 var(--space-2); border-left: 1.5px solid var(--line-strong); border-radius: 5px; list-style: none; font: var(--text-s) / 1.5 var(--mono); font-variant-ligatures: none; }
+      pre { max-width: 70ch; margin: 4px 0 0; white-space: pre-wrap; user-select: all; -webkit-user-select: all; }
+      .scroll { max-width: 100%; overflow-x: auto; }
+      .matrix { width: auto; font: var(--text-xs) var(--mono); }
+      .matrix :is(td, th) { min-width: 26px; padding: 2px 6px; border: 0; text-align: right; white-space: nowrap; }
+      .matrix tbody td:first-child { border-left: 1.5px solid var(--line-strong); }
+      .matrix tbody td:nth-last-child(2) { border-right: 1.5px solid var(--line-strong); }
+      .more { margin-top: var(--space-2); }
+    `,
+  ];
+
+  declare limit: number | undefined;
+  readonly #descriptions = new Query<Description[]>(this);
+
+  #isLit({ target }: MathObject): boolean {
+    if (target?.kind === "statement") return this.highlight.statements.has(target.name);
+    return target?.kind === "dependence" && this.highlight.dependences.has(target.index);
+  }
+
+  #body({ text }: MathObject, form: string, description: Description | undefined) {
+    if (form === "isl") return html`<pre>${text}</pre>`;
+    if (!description) return html`<p class="muted">…</p>`;
+    if (description.every(({ parts }) => parts.length === 0)) return html`<p class="muted">empty</p>`;
+    const part = (polyhedron: Polyhedron, k: number) =>
+      html`${k > 0 ? html`<span class="muted">or</span>` : nothing}${form === "matrix" ? matrix(polyhedron) : inequalities(polyhedron)}`;
+    return description.map(
+      ({ tuple, parts }) =>
+        html`<p class="tuple mono">${typeset(tuple)}</p><div class="parts">${parts.map(part)}</div>`,
+    );
+  }
+
+  protected override render() {
+    const { picture, session } = this;
+    if (!picture) return nothing;
+    const { view } = this.state;
+    const topic = topics.find((known) => known === view["math.topic"]) ?? "domains";
+    const [form] = forms.find(([known]) => known === view["math.form"]) ?? forms[0];
+    const all = objectsOf(picture, topic);
+    const shown = all.slice(0, this.limit ?? batch);
+    const objects = shown.map(({ text }) => text);
+    const { value, problem } = this.#descriptions.answer(objects.join("\n"), async (signal) => {
+      const result = await session.ask("describe", { objects }, signal);
+      return required(result, result.status === 0 ? result.objects : undefined);
+    });
+    // A map's own notation is how a schedule or an access is best read.
+    const formula = ({ text }: MathObject) =>
+      form === "inequalities" && (topic === "schedules" || topic === "accesses")
+        ? piecesOf(text).map((piece) => piece.split(" : ")[0])
+        : [];
+    const card = (object: MathObject, k: number) => html`
+      <section class="card ${this.#isLit(object) ? "lit" : ""}" ${object.target ? linked(session, object.target) : nothing}>
+        <h3 class="mono">${object.title} <span>${object.remark}</span></h3>
+        ${formula(object).map((piece) => html`<p class="tuple mono"><b>${typeset(piece)}</b></p>`)}
+        ${this.#body(object, problem ? "isl" : form, value?.[k])}
+      </section>`;
+    return html`<div class="toolbar">
+        ${segmented(
+          "Topic",
+          topics.map((each): [string, string] => [each, capitalised(each)]),
+          topic,
+          (choice) => session.store.setView("math.topic", choice),
+        )}
+        ${segmented("Notation", forms, form, (choice) => session.store.setView("math.form", choice))}
+      </div>
+      <p class="about">${problem ? prose(problem) : explanations[topic]}</p>
+      ${shown.length > 0 ? html`<div class="cards">${shown.map(card)}</div>` : html`<p class="empty">There are none.</p>`}
+      ${shown.length < all.length ? html`<button class="more" @click=${() => (this.limit = shown.length + batch)}>Show more (${all.length - shown.length} left)</button>` : nothing}`;
+  }
+}
+
+define("pp-mathematics", MathematicsView);

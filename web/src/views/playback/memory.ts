@@ -1,0 +1,113 @@
+/** Replays a plot's accesses: takes a moment, and returns what each array looks like then. */
+
+import type { Plot } from "../../../../wasm_bindings/src/protocol.ts";
+import { clamp } from "../plot/figure.ts";
+
+/** An array's last two dimensions as a grid. A long vector wraps; further dimensions are shown a layer at a time. */
+export interface Grid {
+  array: number;
+  name: string;
+  lower: number[];
+  upper: number[];
+  columns: number;
+  rows: number;
+  /** The pixels of a cell's side. */
+  cell: number;
+}
+
+export function gridsOf({ arrays }: Plot): Grid[] {
+  return arrays.flatMap(({ name, lower, upper }, array) => {
+    const extents = lower.map((low, k) => upper[k] - low + 1);
+    if (extents.some((length) => length <= 0)) return [];
+    const length = extents.at(-1) ?? 1;
+    const columns =
+      extents.length === 1 && length > 24 ? Math.max(20, 10 * Math.ceil(Math.sqrt(length) / 10)) : length;
+    const rows = extents.length === 1 ? Math.ceil(length / columns) : (extents.at(-2) ?? 1);
+    const cell = Math.min(
+      Math.floor(Math.min(18, 290 / columns, 136 / rows)) || Infinity,
+      290 / columns,
+      290 / rows,
+    );
+    return { array, name, lower, upper, columns, rows, cell };
+  });
+}
+
+export function cellOf({ lower, columns }: Grid, subscripts: readonly number[]): number {
+  const offset = (back: number) => (subscripts.at(-back) ?? 0) - (lower.at(-back) ?? 0);
+  return offset(2) * columns + offset(1);
+}
+
+/** The subscripts of a cell, which is first brought into the array. */
+export function subscriptsOf(
+  { lower, upper, columns }: Grid,
+  layer: readonly number[],
+  cell: number,
+): number[] {
+  const offsets =
+    lower.length < 2 ? [cell].slice(0, lower.length) : [Math.floor(cell / columns), cell % columns];
+  const first = lower.length - offsets.length;
+  return [
+    ...layer,
+    ...offsets.map((offset, k) => clamp(lower[first + k] + offset, lower[first + k], upper[first + k])),
+  ];
+}
+
+interface Touch {
+  moment: number;
+  cell: number;
+  layer: string;
+  written: boolean;
+}
+
+/** By array, its accesses in the order in which they happen. */
+export function timelinesOf(plot: Plot, clock: number[], grids: Grid[]): Map<number, Touch[]> {
+  const timelines = new Map(grids.map(({ array }) => [array, [] as Touch[]]));
+  const gridOf = new Map(grids.map((grid) => [grid.array, grid]));
+  for (const point of [...clock.keys()].sort((a, b) => clock[a] - clock[b])) {
+    for (const [array, written, ...subscripts] of plot.touches[point] ?? []) {
+      const grid = gridOf.get(array);
+      const layer = subscripts.slice(0, -2).join();
+      if (grid)
+        timelines
+          .get(array)
+          ?.push({ moment: clock[point], cell: cellOf(grid, subscripts), layer, written: written === 1 });
+    }
+  }
+  return timelines;
+}
+
+export interface Snapshot {
+  /** The leading subscripts of the layer touched last. */
+  layer: number[];
+  /** Cells touched at this very moment. */
+  read: Set<number>;
+  written: Set<number>;
+  /** Cells touched within the last `memory` moments, and all that have been touched. */
+  recent: Set<number>;
+  touched: Set<number>;
+}
+
+/** `layer` overrides the layer shown. Before playback, `now` is -1. */
+export function snapshotAt(timeline: Touch[], now: number, memory: number, layer?: number[]): Snapshot {
+  const key = layer?.join() ?? (timeline.findLast(({ moment }) => moment <= now) ?? timeline[0])?.layer ?? "";
+  const [read, written, recent, touched] = [0, 1, 2, 3].map(() => new Set<number>());
+  for (const touch of timeline) {
+    if (touch.moment > now) break;
+    if (touch.layer !== key) continue;
+    touched.add(touch.cell);
+    if (touch.moment > now - memory) recent.add(touch.cell);
+    if (touch.moment === now) (touch.written ? written : read).add(touch.cell);
+  }
+  return { layer: key === "" ? [] : key.split(",").map(Number), read, written, recent, touched };
+}
+
+/** Cells as runs within rows: [first cell, length]. */
+export function runsOf(cells: Iterable<number>, columns: number): [number, number][] {
+  const runs: [number, number][] = [];
+  for (const cell of Float64Array.from(cells).sort()) {
+    const last = runs.at(-1);
+    if (last && last[0] + last[1] === cell && cell % columns !== 0) last[1]++;
+    else runs.push([cell, 1]);
+  }
+  return runs;
+}
