@@ -56,6 +56,10 @@ export interface Results {
   readonly failure?: string;
 }
 
+/** Work on an input that has since changed is given this long to end by itself, in milliseconds. */
+const patience = 1_500;
+const superseded = new DOMException("The input has changed.", "AbortError");
+
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 const firstError = (diagnostics: Diagnostic[]) => diagnostics.find((d) => d.severity === "error");
 const emitOf = (state: State) => (viewOption(state, "code.openmp", false) ? "openmp" : "c");
@@ -65,10 +69,13 @@ export class Deriver {
   readonly #state: Readable<State>;
   readonly #ask: Ask;
   #running: AbortController | undefined;
+  /** The state's input when the running stage began. */
+  #input: Input | undefined;
   /** The parameter values that the picture's plot was asked with. */
   #plotted: State["parameters"] | undefined;
   /** The work that failed last, which is not tried again until the state changes. */
   #failed: string | undefined;
+  #impatience: ReturnType<typeof setTimeout> | undefined;
 
   constructor(state: Readable<State>, ask: Ask) {
     this.#state = state;
@@ -77,7 +84,14 @@ export class Deriver {
 
   /** Brings the results up to date with the state. */
   refresh(): void {
-    if (this.#running || this.#failed === this.#work() || !this.#nextStage()) return;
+    if (this.#running) {
+      if (this.#impatience === undefined && !same(this.#input, inputOf(this.#state.value))) {
+        this.#impatience = setTimeout(() => this.#running?.abort(superseded), patience);
+      }
+      return;
+    }
+    if (this.#failed === this.#work()) return;
+    if (!this.#nextStage() && this.results.value.failure === undefined) return;
     this.#running = new AbortController();
     void this.#run(this.#running.signal);
   }
@@ -94,6 +108,7 @@ export class Deriver {
   /** Drops what was derived, so that one document's picture never stands in for another's. */
   forget(): void {
     this.#failed = undefined;
+    this.#running?.abort(superseded);
     this.results.set({ stale: false, busy: this.results.value.busy });
   }
 
@@ -108,27 +123,31 @@ export class Deriver {
 
   async #run(signal: AbortSignal): Promise<void> {
     let work = this.#work();
+    let ending: Partial<Results> = {};
     this.#failed = undefined;
+    this.#input = inputOf(this.#state.value);
     this.#publish({ busy: true, failure: undefined });
     try {
       for (let stage = this.#nextStage(); stage; stage = this.#nextStage()) {
         work = this.#work();
-        await stage(signal);
+        this.#input = inputOf(this.#state.value);
+        await stage(signal).finally(() => {
+          clearTimeout(this.#impatience);
+          this.#impatience = undefined;
+        });
       }
-      this.#running = undefined;
-      this.#publish({ busy: false });
     } catch (error) {
-      const { picture } = this.results.value;
-      const reason = error instanceof Error ? error.message : String(error);
-      this.#failed = signal.aborted ? this.#work() : work;
-      this.#running = undefined;
-      this.#publish({
-        busy: false,
-        stale: !same(picture?.input, inputOf(this.#state.value)),
-        failure: signal.aborted ? "Stopped." : reason,
-      });
-      this.refresh();
+      if (signal.reason !== superseded) {
+        this.#failed = signal.aborted ? this.#work() : work;
+        ending = {
+          stale: !same(this.results.value.picture?.input, inputOf(this.#state.value)),
+          failure: signal.aborted ? "Stopped." : error instanceof Error ? error.message : String(error),
+        };
+      }
     }
+    this.#running = undefined;
+    this.#publish({ ...ending, busy: false });
+    this.refresh();
   }
 
   #nextStage(): ((signal: AbortSignal) => Promise<void>) | undefined {

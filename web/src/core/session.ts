@@ -18,6 +18,8 @@ export class Session {
   readonly highlight = new Cell<Highlight>(link(undefined, undefined));
   /** Playback's place in the order of execution, if it is under way. */
   readonly playhead = new Cell<number | undefined>(undefined);
+  /** Set to start playback from outside it. Playback clears it. */
+  readonly playRequested = new Cell(false);
   /** Whether the program and the steps are locked. Parameters and views stay free. */
   readonly readOnly = new Cell(false);
   readonly #deriver: Deriver;

@@ -1,6 +1,7 @@
 /** All that a user has made, as one immutable value. Undo, autosave, links and the widget come from it. */
 
 import type { Input, InputForm } from "../../../wasm_bindings/src/protocol.ts";
+import type { Lesson } from "./lesson.ts";
 
 export type ViewOption = string | number | boolean;
 
@@ -12,6 +13,8 @@ export interface Options {
   readonly assume: readonly string[];
   readonly pure: readonly string[];
   readonly assumeNoAlias: boolean;
+  /** Headers, by name. */
+  readonly files: Readonly<Record<string, string>>;
 }
 
 export interface State {
@@ -27,6 +30,9 @@ export interface State {
   readonly options: Options;
   /** Each view's settings, under keys such as `plot.colour`. A key that is absent has its default. */
   readonly view: Readonly<Record<string, ViewOption>>;
+  /** The lesson under way, whole, so that a link carries a teacher's own; and the answer typed so far. */
+  readonly lesson?: Lesson;
+  readonly answer?: string;
 }
 
 export const emptyState: State = {
@@ -36,7 +42,7 @@ export const emptyState: State = {
   form: "auto",
   steps: "",
   parameters: {},
-  options: { function: "", region: 1, defines: [], assume: [], pure: [], assumeNoAlias: false },
+  options: { function: "", region: 1, defines: [], assume: [], pure: [], assumeNoAlias: false, files: {} },
   view: {},
 };
 
@@ -52,6 +58,7 @@ export function inputOf({ source, form, steps, options }: State): Input {
     ...(options.assume.length > 0 && { assume: [...options.assume] }),
     ...(options.pure.length > 0 && { pure: [...options.pure] }),
     ...(options.assumeNoAlias && { assumeNoAlias: true }),
+    ...(Object.keys(options.files).length > 0 && { files: options.files, includeDirs: ["."] }),
   };
 }
 

@@ -1,0 +1,81 @@
+/** Opening files, and exporting the program, its code and its picture. Each throws a sentence for the user. */
+
+import type { Result } from "../../../wasm_bindings/src/protocol.ts";
+import { readLesson } from "../core/lesson.ts";
+import type { Session } from "../core/session.ts";
+import { emptyState, inputOf, type State, viewOption } from "../core/state.ts";
+import { stateOfLesson } from "../core/stored.ts";
+import { messageOf } from "../panels/parts.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** The engine's own limit on a source. */
+const fileBytes = 4_000_000;
+
+async function textOf(file: File): Promise<string> {
+  if (file.size > fileBytes)
+    throw new Error(`“${file.name}” is past the limit of ${fileBytes / 1_000_000} MB.`);
+  const text = await file.text();
+  if (text.includes("\0")) throw new Error(`“${file.name}” is not a text file.`);
+  return text.replace(/\r\n?/g, "\n");
+}
+
+function stateOfFile(name: string, source: string): State {
+  if (!name.endsWith(".json") || !/"exercise"\s*:/.test(source)) return { ...emptyState, name, source };
+  try {
+    return stateOfLesson(readLesson(JSON.parse(source), "lesson"));
+  } catch (error) {
+    throw new Error(`“${name}” is not a lesson. ${messageOf(error)}`);
+  }
+}
+
+/** Headers go with the programs that are opened beside them, or else with the one on show. */
+export async function openFiles(workspace: Workspace, chosen: File[]): Promise<void> {
+  const read = await Promise.all(chosen.map(async (file) => [file.name, await textOf(file)] as const));
+  const isHeader = ([name]: readonly [string, string]) => name.endsWith(".h");
+  const withHeaders = ({ options }: State) => ({
+    options: { ...options, files: { ...options.files, ...Object.fromEntries(read.filter(isHeader)) } },
+  });
+  const programs = read.filter((file) => !isHeader(file)).map(([name, source]) => stateOfFile(name, source));
+  const { store } = workspace.session;
+  if (programs.length === 0 && read.length > 0) store.update(withHeaders(store.value));
+  for (const state of programs) workspace.openNew({ ...state, ...withHeaders(state) });
+}
+
+export type Format = "source" | "c" | "json" | "svg" | "png" | "tex";
+
+function required(text: string | undefined, { diagnostics }: Result): string {
+  if (text !== undefined) return text;
+  throw new Error(
+    `There is nothing to export. ${diagnostics.find((d) => d.severity === "error")?.message ?? ""}`,
+  );
+}
+
+async function contentOf(session: Session, format: Format): Promise<string | Blob> {
+  const state = session.store.value;
+  if (format === "source") return state.source;
+  if (format === "c") {
+    const emit = viewOption(state, "code.openmp", false) ? "openmp" : "c";
+    const result = await session.ask("codegen", { ...inputOf(state), emit });
+    return required(result.code, result);
+  }
+  if (format === "json") {
+    const result = await session.ask("program", { ...inputOf(state), steps: "" });
+    return required(result.program, result);
+  }
+  const { picture, stale } = session.results.value;
+  if (!picture?.plot || stale) throw new Error("There is no picture to export until the errors are mended.");
+  const { figureSvg, figurePng, figureTikz } = await import("../export/index.ts");
+  return { svg: figureSvg, png: figurePng, tex: figureTikz }[format](picture, state);
+}
+
+export async function exportAs(session: Session, format: Format): Promise<void> {
+  const content = await contentOf(session, format);
+  const words = session.store.value.name.replace(/\.\w+$/, "").match(/[\p{L}\p{N}_]+/gu);
+  const form = session.results.value.latest?.analysis.form ?? "c";
+  const ending = { source: form === "llvm" ? "ll" : form, c: "out.c" }[format as string] ?? format;
+  const link = document.createElement("a");
+  link.download = `${words?.join("-").toLowerCase().slice(0, 80) ?? "polyplay"}.${ending}`;
+  link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,0 +1,97 @@
+/** The link to a state, and the code that embeds it, as a widget or as an iframe. */
+
+import { css, html, LitElement, type PropertyValues } from "lit";
+import { controls } from "../core/controls.ts";
+import { siteUrl } from "../core/engine.ts";
+import { fragmentOf } from "../core/share-link.ts";
+import type { State } from "../core/state.ts";
+import { define } from "../core/view.ts";
+import "../panels/copy-button.ts";
+import { messageOf, parts } from "../panels/parts.ts";
+import { allPanels } from "../panels/registry.ts";
+import { defaultPanels } from "../widget/attributes.ts";
+import { iframeCode, widgetCode } from "../widget/embed-code.ts";
+
+class Share extends LitElement {
+  static override properties = {
+    state: { attribute: false },
+    fragment: { state: true },
+    problem: { state: true },
+    panels: { state: true },
+    readOnly: { state: true },
+  };
+  static override styles = [
+    controls,
+    parts,
+    css`
+      :host { display: grid; grid-template-columns: minmax(0, 1fr); gap: var(--space-4); font-size: var(--text-s); }
+      .head { display: flex; align-items: end; gap: var(--space-3); margin-bottom: 6px; }
+      textarea { display: block; width: 100%; background: var(--sunken); font: var(--text-xs) / 1.5 var(--mono); font-variant-ligatures: none; white-space: pre; resize: none; scrollbar-width: thin; }
+      fieldset { min-width: 0; margin: 0; padding: var(--space-4) 0 0; border: 0; border-top: 1px solid var(--line); }
+      legend { float: left; width: 100%; padding: 0; font-weight: 600; }
+      fieldset.toolbar { gap: var(--space-1) var(--space-3); }
+      fieldset.toolbar label { gap: 2px; min-height: 24px; color: var(--text); }
+    `,
+  ];
+
+  declare state: State;
+  declare fragment: string | undefined;
+  declare problem: string | undefined;
+  declare panels: readonly string[];
+  declare readOnly: boolean;
+
+  constructor() {
+    super();
+    this.panels = defaultPanels;
+    this.readOnly = false;
+  }
+
+  protected override willUpdate(changed: PropertyValues): void {
+    if (!changed.has("state")) return;
+    fragmentOf(this.state).then(
+      (fragment) => Object.assign(this, { fragment }),
+      (error) => Object.assign(this, { problem: messageOf(error) }),
+    );
+  }
+
+  #offer(title: string, help: string, button: string, text: string, rows: number) {
+    return html`<section>
+      <div class="head">
+        <div class="spacer"><h3>${title}</h3><p class="muted">${help}</p></div>
+        <pp-copy look=${title === "Link" ? "primary" : ""} label=${button} .text=${text}></pp-copy>
+      </div>
+      <textarea readonly rows=${rows} aria-label=${title} .value=${text}
+        @focus=${(event: Event) => (event.target as HTMLTextAreaElement).select()}></textarea>
+    </section>`;
+  }
+
+  #choices() {
+    const toggle = (id: string) => {
+      this.panels = allPanels
+        .map((panel) => panel.id)
+        .filter((each) => this.panels.includes(each) !== (each === id));
+    };
+    return html`<fieldset class="toolbar">
+      <legend>Embed it in your own page, with</legend>
+      ${allPanels.map(
+        ({ id, title }) =>
+          html`<label><input type="checkbox" .checked=${this.panels.includes(id)} @change=${() => toggle(id)} />${title}</label>`,
+      )}
+      <label><input type="checkbox" @change=${() => Object.assign(this, { readOnly: !this.readOnly })} />Read-only</label>
+    </fieldset>`;
+  }
+
+  override render() {
+    if (this.problem) return html`<p class="note warn" role="alert">${this.problem}</p>`;
+    if (!this.fragment) return "";
+    const { state, fragment, panels, readOnly } = this;
+    const embedding = { site: siteUrl, panels, readOnly };
+    return html`
+      ${this.#offer("Link", "It holds the program, the steps and the view. Nothing is uploaded.", "Copy link", `${siteUrl}#${fragment}`, 2)}
+      ${this.#choices()}
+      ${this.#offer("Widget", "For a page that allows scripts.", "Copy embed code", widgetCode(state, embedding), 4)}
+      ${this.#offer("Iframe", "For a course platform that strips scripts.", "Copy iframe code", iframeCode(state, fragment, embedding), 2)}`;
+  }
+}
+
+define("pp-share", Share);

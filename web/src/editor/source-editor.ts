@@ -1,0 +1,90 @@
+/** The program's editor. The pointer and the cursor point at statements and loops, and those that others point at light up. */
+
+import { indentLess, indentMore } from "@codemirror/commands";
+import { StateEffect, StateField } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+import type { Session } from "../core/session.ts";
+import { sourceDiagnostics } from "../panels/diagnostics.ts";
+import { Editor } from "./editor.ts";
+
+const light = StateEffect.define<DecorationSet>();
+const litMark = Decoration.mark({ class: "lit" });
+
+const litRanges = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (marks, { effects, docChanged }) =>
+    effects.find((effect) => effect.is(light))?.value ?? (docChanged ? Decoration.none : marks),
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+function linking(session: Session) {
+  const pointAt = (view: EditorView, position: number | null) => {
+    if (position === null || session.results.value.picture?.input.source !== session.store.value.source) {
+      return session.hover();
+    }
+    // A line's indentation counts as its first word.
+    const line = view.state.doc.lineAt(position);
+    session.hover({ kind: "source", offset: Math.max(position, line.from + line.text.search(/\S|$/)) });
+  };
+  return [
+    litRanges,
+    EditorView.domEventObservers({
+      mousemove: (event, view) => {
+        const overText = (event.target as Element).closest(".cm-line");
+        pointAt(view, overText ? view.posAtCoords(event) : null);
+      },
+      mouseleave: () => session.hover(),
+      blur: () => session.hover(),
+    }),
+    EditorView.updateListener.of(({ view, state, transactions }) => {
+      if (transactions.some((t) => t.isUserEvent("select"))) pointAt(view, state.selection.main.head);
+    }),
+  ];
+}
+
+export class SourceEditor extends Editor {
+  #lit: unknown;
+
+  constructor(parent: HTMLElement, session: Session) {
+    super(parent, session, "source", "Program", [
+      lineNumbers(),
+      placeholder("Paste a loop nest: C, LLVM IR, a JSON Program or isl notation."),
+      keymap.of([
+        { key: "Mod-]", run: indentMore },
+        { key: "Mod-[", run: indentLess },
+      ]),
+      linking(session),
+    ]);
+  }
+
+  protected get language() {
+    return this.session.results.value.latest?.analysis.form ?? "c";
+  }
+
+  protected get diagnostics() {
+    return sourceDiagnostics(this.session.results.value.latest?.analysis);
+  }
+
+  override sync(): void {
+    super.sync();
+    const highlight = this.session.highlight.value;
+    if (highlight === this.#lit) return;
+    this.#lit = highlight;
+    const { doc } = this.view.state;
+    const ranges = this.shows(this.session.results.value.picture?.input) ? highlight.ranges : [];
+    const marks = ranges.flatMap((range) => {
+      const { from, to } = this.span(range);
+      // A loop lights up its header alone.
+      const end = highlight.loops.size > 0 ? Math.min(to, doc.lineAt(from).to) : to;
+      return from < end ? litMark.range(from, end) : [];
+    });
+    this.view.dispatch({ effects: light.of(Decoration.set(marks, true)) });
+  }
+}

@@ -1,0 +1,122 @@
+/** The generated code: the bare nest or the whole file, each line linked to its statement or loop. */
+
+import { css, html } from "lit";
+import type { CodegenResult, CodeLine } from "../../../wasm_bindings/src/protocol.ts";
+import { viewOption } from "../core/state.ts";
+import { define, View } from "../core/view.ts";
+import { tokenColours } from "../editor/tokens.ts";
+import { Answer } from "./answer.ts";
+import "./copy-button.ts";
+import { coloured, listing } from "./listing.ts";
+import { parts, prose } from "./parts.ts";
+
+class CodeView extends View {
+  static override styles = [
+    View.styles,
+    parts,
+    listing,
+    tokenColours,
+    css`
+      .toolbar { margin-top: -4px; }
+      .note, .assumed { margin-top: var(--space-2); }
+      .assumed { color: var(--muted); font-size: var(--text-xs); }
+      .listing:focus-visible .cursor { box-shadow: inset 2px 0 var(--accent); }
+    `,
+  ];
+
+  readonly #file = new Answer<CodegenResult>(this);
+  /** The line that the keyboard is on. */
+  #cursor = 0;
+
+  get #whole(): boolean {
+    return viewOption(this.state, "code.whole", false);
+  }
+
+  protected override willUpdate(): void {
+    const { code } = this.session.results.value;
+    if (!this.#whole || !code || code.input !== this.picture?.input) return;
+    this.#file.follow([code], (signal) =>
+      this.session.ask("codegen", { ...code.input, emit: code.emit }, signal),
+    );
+  }
+
+  /** The file holds the nest's lines in their order, so they keep their links. */
+  #lines(): CodeLine[] {
+    const nest = this.session.results.value.code?.lines ?? [];
+    if (!this.#whole) return nest;
+    let next = 0;
+    return (this.#file.value?.code?.trimEnd().split("\n") ?? []).map((text) => {
+      if (nest[next]?.text.trim() !== text.trim()) return { text };
+      return { ...nest[next++], text };
+    });
+  }
+
+  #point(line: CodeLine | undefined): void {
+    this.session.hover(line && { kind: "line", statement: line.statement, loop: line.loop });
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (step === undefined) return;
+    const lines = this.#lines();
+    event.preventDefault();
+    this.#cursor = Math.max(0, Math.min(lines.length - 1, this.#cursor + step));
+    this.#point(lines[this.#cursor]);
+    this.renderRoot.querySelector(".listing")?.children[this.#cursor]?.scrollIntoView({ block: "nearest" });
+    this.requestUpdate();
+  }
+
+  #line(line: CodeLine, index: number) {
+    const { statements, loops } = this.highlight;
+    const lit = line.statement === undefined ? loops.has(line.loop ?? -1) : statements.has(line.statement);
+    return html`<div class="${lit ? "lit" : ""} ${index === this.#cursor ? "cursor" : ""}"
+      @pointerenter=${() => this.#point(line)}>${coloured(line.text, "c")}</div>`;
+  }
+
+  #assumptions() {
+    const reasons = this.picture?.region.assumptions.filter(({ kind }) => kind !== "known") ?? [];
+    if (this.#whole || reasons.length === 0) return "";
+    const count = reasons.length === 1 ? "an assumption" : `${reasons.length} assumptions`;
+    return html`<p class="assumed">This nest rests on ${count}. The whole file tests what it needs at run time, and otherwise runs your original.</p>`;
+  }
+
+  #body(lines: CodeLine[]) {
+    const { code, picture } = this.session.results.value;
+    if (!picture) return "";
+    if (!picture.region.legal) {
+      return html`<p class="empty">There is no code, because these steps would change the result.</p>`;
+    }
+    const fileProblem =
+      this.#file.failure ?? this.#file.value?.diagnostics.find((d) => d.severity === "error")?.message;
+    const problem = code?.problem?.message ?? (this.#whole ? fileProblem : undefined);
+    if (problem) return html`<p class="note bad">${prose(problem)}</p>`;
+    return html`<div class="listing ${this.#current ? "" : "dimmed"}" role="group" aria-label="Generated code" tabindex="0"
+        aria-busy=${!this.#current} @keydown=${this.#onKey} @pointerleave=${() => this.#point(undefined)}
+        @blur=${() => this.#point(undefined)}>${lines.map((line, index) => this.#line(line, index))}</div>
+      ${this.#assumptions()}`;
+  }
+
+  get #current(): boolean {
+    const { code, picture } = this.session.results.value;
+    return code !== undefined && code.input === picture?.input && !(this.#whole && this.#file.pending);
+  }
+
+  override render() {
+    const { store } = this.session;
+    const lines = this.#lines();
+    const openmp = viewOption(this.state, "code.openmp", false);
+    return html`
+      <div class="toolbar">
+        <div class="segmented" role="group" aria-label="How much code">
+          <button aria-pressed=${!this.#whole} @click=${() => store.setView("code.whole", false)}>Loop nest</button>
+          <button aria-pressed=${this.#whole} @click=${() => store.setView("code.whole", true)}>Whole file</button>
+        </div>
+        <label><input type="checkbox" .checked=${openmp} @change=${() => store.setView("code.openmp", !openmp)} />OpenMP</label>
+        <span class="spacer"></span>
+        <pp-copy label="Copy" .text=${this.#current ? lines.map(({ text }) => `${text}\n`).join("") : ""}></pp-copy>
+      </div>
+      ${this.#body(lines)}`;
+  }
+}
+
+define("pp-code", CodeView);

@@ -1,0 +1,36 @@
+/** A button that copies its `text`, and says whether it did. */
+
+import { css, html, LitElement } from "lit";
+import { controls } from "../core/controls.ts";
+import { define } from "../core/view.ts";
+import { icon } from "./icons.ts";
+
+class CopyButton extends LitElement {
+  static override properties = { text: {}, label: {}, look: {}, outcome: { state: true } };
+  static override styles = [controls, css`:host { flex: none; } button { white-space: nowrap; }`];
+
+  declare text: string;
+  declare label: string;
+  declare look: string | undefined;
+  declare outcome: string | undefined;
+
+  async #copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(this.text);
+      this.outcome = "Copied";
+    } catch {
+      this.outcome = "Select it to copy";
+    }
+    setTimeout(() => {
+      this.outcome = undefined;
+    }, 2500);
+  }
+
+  override render() {
+    return html`<button class=${this.look ?? "quiet"} ?disabled=${!this.text} @click=${this.#copy}>
+      ${icon(this.outcome === "Copied" ? "check" : "copy")}<span aria-live="polite">${this.outcome ?? this.label}</span>
+    </button>`;
+  }
+}
+
+define("pp-copy", CopyButton);

@@ -1,0 +1,20 @@
+/** Read-only code, coloured by the editor's tokens. */
+
+import { css, html } from "lit";
+import { type Language, tokensOf } from "../editor/tokens.ts";
+
+export function coloured(text: string, language: Language) {
+  const pieces: unknown[] = [];
+  let end = 0;
+  for (const { from, to, kind } of tokensOf(text, language)) {
+    pieces.push(text.slice(end, from), html`<span class="token-${kind}">${text.slice(from, to)}</span>`);
+    end = to;
+  }
+  return [...pieces, text.slice(end)];
+}
+
+export const listing = css`
+  .listing { margin: var(--space-2) 0 0; font: var(--text-s) / 1.6 var(--mono); font-variant-ligatures: none; tab-size: 4; }
+  .listing > div { padding-left: 4ch; border-radius: 3px; text-indent: -4ch; white-space: pre-wrap; overflow-wrap: anywhere; min-height: 1.6em; }
+  pre.listing { white-space: pre-wrap; overflow-wrap: anywhere; }
+`;

@@ -1,0 +1,20 @@
+/** Every panel, by the name that the widget's `panels` attribute gives it. */
+
+import type { Panel } from "../core/view.ts";
+import { panels as views } from "../views/index.ts";
+
+const own: Panel[] = [
+  { id: "source", title: "Program", tag: "pp-source", load: () => import("./source-panel.ts") },
+  { id: "steps", title: "Steps", tag: "pp-steps", load: () => import("./steps-panel.ts") },
+  { id: "code", title: "Code", tag: "pp-code", load: () => import("./code-view.ts") },
+];
+const json: Panel = { id: "json", title: "JSON", tag: "pp-json", load: () => import("./json-view.ts") };
+
+export const allPanels: Panel[] = [...own, ...views, json];
+
+/** All but these three are tabs. */
+export const isTab = ({ id }: Panel) => !["source", "steps", "plot"].includes(id);
+
+export function panelNamed(id: string): Panel | undefined {
+  return allPanels.find((panel) => panel.id === id);
+}

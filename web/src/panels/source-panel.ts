@@ -1,0 +1,88 @@
+/** The program: its editor, its options, and the list of what is wrong with it. */
+
+import { css, html } from "lit";
+import type { Diagnostic } from "../../../wasm_bindings/src/protocol.ts";
+import { define, View } from "../core/view.ts";
+import { SourceEditor } from "../editor/source-editor.ts";
+import { tokenColours } from "../editor/tokens.ts";
+import { sourceDiagnostics, tones } from "./diagnostics.ts";
+import { icon } from "./icons.ts";
+import { formTitles } from "./options-form.ts";
+import { parts, placePopover, prose } from "./parts.ts";
+
+class SourcePanel extends View {
+  static override styles = [
+    View.styles,
+    parts,
+    tokenColours,
+    css`
+      :host { display: flex; flex-direction: column; height: 100%; }
+      .badge { color: var(--muted); }
+      .bar select { min-width: 0; margin-left: var(--space-2); }
+      .editor { display: flex; flex: 1 1 auto; min-height: 64px; max-height: var(--editor-height, none); }
+      .problems { flex: none; max-height: 180px; overflow: auto; }
+      .problems .note { margin: var(--space-2); }
+      .place { min-height: 0; margin-right: 6px; padding: 0; border: 0; background: none; color: inherit; font-weight: 600; text-decoration: underline; }
+    `,
+  ];
+
+  #editor: SourceEditor | undefined;
+
+  protected override updated(): void {
+    this.#editor ??= new SourceEditor(this.renderRoot.querySelector(".editor") as HTMLElement, this.session);
+    this.#editor.sync();
+  }
+
+  #regions() {
+    const { options } = this.state;
+    const regions = this.session.results.value.latest?.analysis.regions ?? [];
+    if (regions.length < 2 && options.region === 1) return "";
+    const titles = regions.map(({ function: name, source }) =>
+      [name, source && `line ${source.line}`].filter(Boolean).join(", "),
+    );
+    const numbers = [...new Set([1, ...regions.map((_, index) => index + 1), options.region])];
+    const choose = (event: Event) =>
+      this.session.store.update({
+        options: { ...options, region: Number((event.target as HTMLSelectElement).value) },
+      });
+    return html`<select aria-label="Region" @change=${choose}>
+      ${numbers.map((n) => html`<option value=${n} .selected=${n === options.region}>${titles[n - 1] || `Region ${n}`}</option>`)}
+    </select>`;
+  }
+
+  #problem({ severity, message, notes, source }: Diagnostic) {
+    const place =
+      source?.file === undefined
+        ? source &&
+          html`<button class="place" @click=${() => this.#editor?.reveal(source)}>Line ${source.line}</button>`
+        : html`<strong>${source.file}:${source.line}</strong> `;
+    return html`<div class="note ${tones[severity]}">
+      <p><span class="visually-hidden">${severity}: </span>${place}${prose(message)}</p>
+      ${notes.map((note) => html`<p class="muted">${prose(note)}</p>`)}
+    </div>`;
+  }
+
+  override render() {
+    const analysis = this.session.results.value.latest?.analysis;
+    const problems = sourceDiagnostics(analysis);
+    const errorsFirst = problems.toSorted(
+      (a, b) => Number(b.severity === "error") - Number(a.severity === "error"),
+    );
+    return html`
+      <div class="bar">
+        <h2>Program</h2>
+        ${analysis?.form && html`<span class="badge">${formTitles[analysis.form]}</span>`}
+        ${this.#regions()}
+        <span class="spacer"></span>
+        <button class="quiet" popovertarget="options" ?hidden=${this.session.readOnly.value}>${icon("options")}Options</button>
+        <div id="options" popover data-width="340" role="group" aria-label="Options" @beforetoggle=${placePopover}>
+          <pp-options .session=${this.session}></pp-options>
+        </div>
+      </div>
+      <div class="editor"></div>
+      <div class="problems" role="status" aria-label="Problems in the program" tabindex=${problems.length > 0 ? 0 : -1}
+        >${errorsFirst.map((problem) => this.#problem(problem))}</div>`;
+  }
+}
+
+define("pp-source", SourcePanel);

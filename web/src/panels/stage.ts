@@ -1,0 +1,34 @@
+/** The plot, with the sliders under it and the engine's status over it. */
+
+import { css, html } from "lit";
+import { define, View } from "../core/view.ts";
+import "./frame.ts";
+import { panelNamed } from "./registry.ts";
+import "./sliders.ts";
+import "./status.ts";
+
+class Stage extends View {
+  static override styles = [
+    View.styles,
+    css`
+      :host { display: flex; flex-direction: column; min-height: 0; }
+      .plot { position: relative; flex: 1; min-height: 0; }
+      pp-frame { position: absolute; inset: 0; }
+    `,
+  ];
+
+  protected override watched() {
+    return [];
+  }
+
+  override render() {
+    return html`
+      <div class="plot">
+        <pp-frame dims .session=${this.session} .panel=${panelNamed("plot")}></pp-frame>
+        <pp-status .session=${this.session}></pp-status>
+      </div>
+      <pp-sliders .session=${this.session}></pp-sliders>`;
+  }
+}
+
+define("pp-stage", Stage);

@@ -1,0 +1,94 @@
+/** The engine's verdict on the steps: legal, or the pair of iterations that would swap and the repairs. */
+
+import { css, html } from "lit";
+import type { Diagnostic, Loop, Witness } from "../../../wasm_bindings/src/protocol.ts";
+import { entriesOf } from "../core/script.ts";
+import { define, View } from "../core/view.ts";
+import { stepDiagnostics, tones } from "./diagnostics.ts";
+import { icon } from "./icons.ts";
+import { parts, prose, valuesText } from "./parts.ts";
+
+class Verdict extends View {
+  static override properties = { brief: { type: Boolean } };
+  static override styles = [
+    View.styles,
+    parts,
+    css`
+      [role="status"] { display: grid; grid-template-columns: minmax(0, 1fr); gap: var(--space-2); font-size: var(--text-s); }
+      .headline { display: flex; gap: 6px; }
+      .headline svg { margin-top: 1px; }
+      .legal :is(svg, strong) { color: var(--good); }
+      .bad .headline :is(svg, strong) { color: var(--bad); }
+      .repair { width: 100%; justify-content: space-between; text-align: left; }
+      .repair code { font-weight: 400; white-space: pre-wrap; }
+      .repair span { flex: none; color: var(--accent); }
+      .loops { gap: var(--space-1); margin-top: var(--space-2); color: var(--muted); font-size: var(--text-xs); }
+      .loops > span { margin-right: var(--space-1); }
+      .loops button { min-height: 24px; padding: 0 7px; color: var(--text); font-size: var(--text-xs); font-weight: 400; }
+      .loops button.lit { background: var(--lit); }
+      .loops small { color: var(--good); font-size: inherit; }
+      .explicit { margin-top: var(--space-2); }
+    `,
+  ];
+
+  /** Says only what is wrong. */
+  declare brief: boolean;
+
+  #witness({ parameters, source, sink }: Witness) {
+    const show = () => this.session.store.update({ parameters: { ...this.state.parameters, ...parameters } });
+    const values = valuesText(parameters);
+    return html`<p class="muted">
+      The smallest pair that would swap: <code>${source.text}</code> and <code>${sink.text}</code>${values && `, when ${values}`}.
+      ${this.picture?.plot?.witness ? "" : html`<button @click=${show}>Draw it</button>`}
+    </p>`;
+  }
+
+  #problem({ severity, message, notes, witness, repairs = [] }: Diagnostic) {
+    const locked = this.session.readOnly.value;
+    // The buttons stand in for a note that only suggests a repair.
+    const explanations = repairs.length > 0 ? notes.filter((note) => !note.startsWith("Try ")) : notes;
+    return html`<div class="note ${tones[severity]}">
+      <p class="headline">${icon("warning")}<span>${witness && html`<strong>Illegal.</strong> `}${prose(message)}</span></p>
+      ${explanations.map((note) => html`<p>${prose(note)}</p>`)}
+      ${witness && this.#witness(witness)}
+      ${repairs.map(
+        (
+          repair,
+        ) => html`<button class="repair" ?disabled=${locked} @click=${() => this.session.setSteps(repair)}>
+          <code>${repair}</code><span>${locked ? "Legal" : "Repair"}</span>
+        </button>`,
+      )}
+    </div>`;
+  }
+
+  #loop({ id, reference, parallel }: Loop) {
+    const target = { kind: "loop", id } as const;
+    const [enter, leave] = [() => this.session.hover(target), () => this.session.hover()];
+    return html`<button class=${this.highlight.loops.has(id) ? "lit" : ""} @click=${() => this.session.select(target)}
+      @pointerenter=${enter} @pointerleave=${leave} @focus=${enter} @blur=${leave}
+      ><span class="mono">${reference}</span>${parallel ? html`<small>parallel</small>` : ""}</button>`;
+  }
+
+  override render() {
+    const { latest, picture, stale } = this.session.results.value;
+    const problems = stepDiagnostics(latest?.analysis);
+    const fine = !this.brief && !stale && picture?.analysis.status === 0 ? picture : undefined;
+    const steps = entriesOf(String(fine?.input.steps ?? "")).filter(({ on }) => on);
+    const hasAuto = steps.some(({ text }) => /^auto\b/.test(text)) && !this.session.readOnly.value;
+    const headline =
+      steps.length > 0
+        ? html`<p class="headline legal">${icon("check")}<span><strong>Legal.</strong> The new order gives the same result.</span></p>`
+        : html`<p class="muted">No steps, so the order is the original one.</p>`;
+    return html`
+      <div role="status">${fine && headline}${problems.map((problem) => this.#problem(problem))}</div>
+      ${fine && html`<div class="toolbar loops"><span>Loops</span>${fine.region.loops.map((loop) => this.#loop(loop))}</div>`}
+      ${
+        fine && hasAuto
+          ? html`<button class="explicit" @click=${() => this.session.setSteps(fine.region.script)}>
+              <span>Turn <code>auto</code> into steps</span></button>`
+          : ""
+      }`;
+  }
+}
+
+define("pp-verdict", Verdict);

@@ -1,0 +1,73 @@
+/** The widget's attributes: reading them into a state, and writing a state as them. */
+
+import { recordOf, scalar, text } from "../core/shape.ts";
+import { emptyState, type State } from "../core/state.ts";
+import { readForm, readOptions } from "../core/stored.ts";
+
+export const defaultPanels: readonly string[] = ["plot", "code"];
+
+export const wordsOf = (list: string) => list.split(/[\s,;]+/).filter(Boolean);
+
+function readParameters(list: string): State["parameters"] {
+  const pairs = wordsOf(list.replace(/\s*=\s*/g, "=")).map((pair) => {
+    const [, name, value] = /^(.+)=(-?\d{1,15})$/.exec(pair) ?? [];
+    if (name === undefined)
+      throw new Error(`\`${pair}\` should be a name and a whole number, such as \`n=8\`.`);
+    return [name, Number(value)];
+  });
+  return Object.fromEntries(pairs);
+}
+
+/** What each attribute sets. `null` is an attribute that is absent. */
+const readers: Record<string, (value: string | null) => Partial<State>> = {
+  name: (value) => ({ name: value ?? "" }),
+  steps: (value) => ({ steps: text(value ?? "", "steps") }),
+  params: (value) => ({ parameters: readParameters(value ?? "") }),
+  from: (value) => ({ form: readForm(value ?? "auto", "from") }),
+  options: (value) => ({ options: readOptions(JSON.parse(value ?? "{}"), "options") }),
+  view: (value) => ({ view: recordOf(scalar)(JSON.parse(value ?? "{}"), "view") }),
+};
+
+export const stateAttributes = Object.keys(readers);
+
+/** Throws a sentence for the page's author. */
+export function readAttribute(name: string, value: string | null): Partial<State> {
+  try {
+    return readers[name]?.(value) ?? {};
+  } catch (error) {
+    throw new Error(`The attribute \`${name}\` cannot be read. ${(error as Error).message}`);
+  }
+}
+
+function changed(value: object, defaults: object): string {
+  const entries = Object.entries(value).filter(
+    ([key, each]) => JSON.stringify(each) !== JSON.stringify((defaults as Record<string, unknown>)[key]),
+  );
+  return entries.length > 0 ? JSON.stringify(Object.fromEntries(entries)) : "";
+}
+
+/** An empty string stands for an attribute that can be left out. */
+export function attributesOf(state: State): Record<string, string> {
+  const view = Object.entries(state.view).filter(([key]) => !key.startsWith("layout."));
+  return {
+    name: state.name,
+    steps: state.steps,
+    params: Object.entries(state.parameters)
+      .map(([name, value]) => `${name}=${value}`)
+      .join(" "),
+    from: state.form === "auto" ? "" : state.form,
+    options: changed(state.options, emptyState.options),
+    view: changed(Object.fromEntries(view), {}),
+  };
+}
+
+/** Takes away the blank lines around an element's text, and the indentation that all its lines share. */
+export function dedent(content: string): string {
+  const lines = content
+    .replace(/^\s*\n/, "")
+    .trimEnd()
+    .split("\n");
+  const indents = lines.filter((line) => line.trim() !== "").map((line) => line.search(/\S/));
+  const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+  return indents.length === 0 ? "" : `${lines.map((line) => line.slice(shared)).join("\n")}\n`;
+}

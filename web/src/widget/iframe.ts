@@ -1,0 +1,25 @@
+/** embed.html: one widget that fills its frame. The fragment is a share link's, with `panels`, `theme` and `readonly`. */
+
+import { stateOfFragment } from "../core/share-link.ts";
+import { messageOf } from "../panels/parts.ts";
+import { PolyPlay } from "./poly-play.ts";
+
+async function content(): Promise<PolyPlay> {
+  const state = await stateOfFragment(location.hash);
+  if (!state)
+    throw new Error("This address holds no program. Copy the iframe code from the playground's Share.");
+  const settings = new URLSearchParams(location.hash.slice(1));
+  const widget = Object.assign(new PolyPlay(), { state });
+  for (const [name, value] of settings) {
+    if (["panels", "theme", "readonly"].includes(name)) widget.setAttribute(name, value);
+  }
+  widget.style.height = "100dvh";
+  return widget;
+}
+
+async function show(): Promise<void> {
+  document.querySelector("main")?.replaceChildren(await content().catch(messageOf));
+}
+
+addEventListener("hashchange", show);
+void show();

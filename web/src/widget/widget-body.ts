@@ -1,0 +1,99 @@
+/** What `<poly-play>` shows: the chosen panels, whatever is wrong, and a link to the playground. */
+
+import { css, html } from "lit";
+import { siteUrl } from "../core/engine.ts";
+import { entriesOf } from "../core/script.ts";
+import { fragmentOf } from "../core/share-link.ts";
+import { define, type Panel, View } from "../core/view.ts";
+import { Answer } from "../panels/answer.ts";
+import { sourceDiagnostics } from "../panels/diagnostics.ts";
+import { icon } from "../panels/icons.ts";
+import { iconButton, parts, prose } from "../panels/parts.ts";
+import { isTab } from "../panels/registry.ts";
+import "../panels/stage.ts";
+import "../panels/status.ts";
+import "../panels/tabs.ts";
+import "../panels/verdict.ts";
+
+class WidgetBody extends View {
+  static override properties = { panels: { attribute: false }, problems: { attribute: false } };
+  static override styles = [
+    View.styles,
+    parts,
+    css`
+      :host { display: flex; flex-direction: column; container-type: inline-size; --editor-height: 260px; }
+      .inputs { display: flex; flex: none; flex-direction: column; }
+      .inputs pp-frame, pp-stage, pp-tabs { border-bottom: 1px solid var(--line); }
+      pp-stage { flex: 1 1 auto; height: var(--poly-play-plot-height, 560px); min-height: 300px; }
+      pp-tabs { flex: 0 1 auto; min-height: 120px; max-height: 340px; }
+      pp-status { position: static; }
+      .note, pp-verdict { flex: none; margin: var(--space-2) var(--space-2) 0; }
+      .footer { display: flex; flex: none; align-items: center; gap: var(--space-1); min-height: 36px; padding: var(--space-1) var(--space-3); font-size: var(--text-xs); }
+      .footer code { min-width: 0; font-size: inherit; overflow-wrap: anywhere; }
+      a { display: flex; flex: none; align-items: center; gap: 6px; min-height: 24px; margin-left: var(--space-2); font-weight: 500; text-decoration: none; }
+      @container (min-width: 620px) {
+        .inputs { flex-direction: row; }
+        .inputs pp-frame { flex: 1 1 0; }
+        .inputs pp-frame + pp-frame { border-left: 1px solid var(--line); }
+        pp-stage { height: var(--poly-play-plot-height, 420px); }
+      }
+    `,
+  ];
+
+  declare panels: Panel[];
+  /** What is wrong with the element's attributes. */
+  declare problems: string[];
+  readonly #fragment = new Answer<string>(this);
+
+  protected override watched() {
+    return [this.session.store, this.session.results, this.session.readOnly];
+  }
+
+  protected override willUpdate(): void {
+    this.#fragment.follow([this.state], () => fragmentOf(this.state));
+  }
+
+  #has(id: string): boolean {
+    return this.panels.some((panel) => panel.id === id);
+  }
+
+  /** The editors list their own errors. */
+  #errors() {
+    const { latest } = this.session.results.value;
+    const errors = this.#has("source")
+      ? []
+      : sourceDiagnostics(latest?.analysis).filter((d) => d.severity === "error");
+    const texts = errors.map(({ source, message }) => (source ? `Line ${source.line}: ${message}` : message));
+    const badSteps = !this.#has("steps") && (latest?.analysis.status ?? 0) >= 2;
+    return html`${[...this.problems, ...texts].map((text) => html`<p class="note bad" role="alert">${prose(text)}</p>`)}
+      ${badSteps ? html`<pp-verdict brief .session=${this.session}></pp-verdict>` : ""}`;
+  }
+
+  #footer() {
+    const { store } = this.session;
+    const steps = this.#has("steps") ? [] : entriesOf(this.state.steps).filter(({ on }) => on);
+    const history = html`${iconButton("undo", "Undo", () => store.undo(), !store.canUndo)}
+      ${iconButton("redo", "Redo", () => store.redo(), !store.canRedo)}`;
+    return html`<div class="footer">
+      <code class="muted spacer">${steps.map(({ text }) => text).join("; ")}</code>
+      ${!this.session.readOnly.value && (store.canUndo || store.canRedo) ? history : ""}
+      <a href="${siteUrl}#${this.#fragment.value}" target="_blank" rel="noopener" ?hidden=${!this.#fragment.value}
+        >Open in polyplay${icon("external")}</a>
+    </div>`;
+  }
+
+  override render() {
+    const { session, panels } = this;
+    const inputs = panels.filter(({ id }) => id === "source" || id === "steps");
+    const tabs = panels.filter(isTab);
+    const { picture, failure } = session.results.value;
+    const status = !picture || failure ? html`<pp-status .session=${session}></pp-status>` : "";
+    return html`
+      <div class="inputs">${inputs.map((panel) => html`<pp-frame .session=${session} .panel=${panel}></pp-frame>`)}</div>
+      ${this.#has("plot") ? html`<pp-stage .session=${session}></pp-stage>` : status}
+      ${tabs.length > 0 ? html`<pp-tabs .session=${session} .panels=${tabs}></pp-tabs>` : ""}
+      ${this.#errors()}${this.#footer()}`;
+  }
+}
+
+define("pp-widget-body", WidgetBody);
