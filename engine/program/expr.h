@@ -44,7 +44,7 @@ struct Expr {
     kMember,       ///< Field `text` of the operand. `p->x` is `(*p).x`.
     kCall,         ///< The callee, then the arguments. A direct callee is a plain kVariable.
     kSizeOf,       ///< `sizeof` of `operand_type`, where that is not a constant.
-    kInitializer,  ///< A braced list; the operands are its expressions, flattened.
+    kInitializer,  ///< A braced list; the operands are its expressions, flattened; `text` has @ for each.
     kOpaque,       ///< Anything else, such as `asm`: `text`, with what it mentions as operands.
   };
 
@@ -63,9 +63,14 @@ struct Expr {
   SourceRange range;
   /// For kVariable: `range` is this very name, so that replacing that text replaces this use.
   bool spelled = false;
+  int height = 0;  ///< Of the tree below it; at most limits::kExpressionHeight.
 };
 
 /// The expression as C, with macros expanded and only the parentheses that it needs.
 std::string to_c(const Expr& expr);
+
+/// The value of an integer constant expression, as Expr::value would hold it. Absent for anything else,
+/// and where C leaves the value undefined.
+std::optional<long long> constant_value(const Expr& expr);
 
 }  // namespace polyplay

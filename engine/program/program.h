@@ -78,7 +78,7 @@ struct Construct {
   std::vector<Construct> children;
   BlockId entry = 0;
   BlockId exit = 0;     ///< Where control goes on when it ends normally: the next sibling's entry.
-  BlockId header = -1;  ///< For a loop: the target of its back edge.
+  BlockId header = -1;  ///< For a loop: the target of its back edge. `do … while (0)` has none.
 };
 
 /// A run of sibling statements to model: those between two pragmas, or a function's body.
@@ -116,6 +116,13 @@ struct MacroFact {
   /// The text whose meaning rests on it: the macro's use, or the conditional's whole extent. For a macro
   /// that expands to a constant, this is the `range` of the expression that it became.
   SourceRange range;
+  std::string preamble;  ///< Whole lines of `#define` that must come before `condition`; mostly empty.
+};
+
+/// Two pieces of text of which a region must hold both or neither, such as an `#if` and its `#endif`.
+struct Tie {
+  SourceRange first;
+  SourceRange second;
 };
 
 enum class InputForm { kC, kJson, kIsl, kLlvm };
@@ -128,6 +135,7 @@ struct Program {
   std::deque<Record> records;
   std::vector<Function> functions;
   std::vector<MacroFact> macro_facts;
+  std::vector<Tie> ties;
   std::set<std::string> names;  ///< Every identifier and macro name seen, for generated names to avoid.
   std::vector<Diagnostic> warnings;
   std::vector<CallEffect> call_effects;  ///< By Variable::index, for functions.
@@ -135,6 +143,14 @@ struct Program {
   Program() = default;
   Program(const Program&) = delete;  // Expressions point at its variables.
   Program& operator=(const Program&) = delete;
+
+  /// Whether replacing this text would part a Tie. It never does for a whole Site.
+  bool parts_a_tie(SourceRange range) const {
+    for (const Tie& tie : ties) {
+      if (range.contains(tie.first) != range.contains(tie.second)) return true;
+    }
+    return false;
+  }
 };
 
 }  // namespace polyplay

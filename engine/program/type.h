@@ -24,6 +24,7 @@ struct Record {
   bool is_union = false;
   std::vector<Field> fields;
   std::optional<long long> bytes;
+  std::optional<long long> alignment;
 };
 
 struct Type {
@@ -45,11 +46,14 @@ struct Type {
   bool is_const = false;
   bool is_volatile = false;
   bool is_restrict = false;
-  TypePtr element;  ///< What a pointer points to, an array holds or a function returns.
+  bool is_bit_precise = false;  ///< `_BitInt(N)`, which is not promoted to `int`.
+  int height = 0;               ///< Of the tree of types and lengths below it.
+  TypePtr element;              ///< What a pointer points to, an array holds or a function returns.
   /// An array's length, null if not given. A parameter `double A[n][m]` is a pointer that keeps `n` here.
   ExprPtr length;
   const Record* record = nullptr;  ///< Owned by the Program.
   std::vector<TypePtr> parameters;
+  bool is_variadic = false;
   /// How the source names this type, without qualifiers: `double`, `size_t`, or a macro such as
   /// `DATA_TYPE`. Empty for pointers, arrays and functions, unless a typedef names them.
   std::string spelling;

@@ -1,0 +1,30 @@
+// What C's standard headers declare, for glibc on an LP64 target. The headers themselves are never read:
+// a name is looked up here when the program has not declared it.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "program/program.h"
+
+namespace polyplay::frontend {
+
+struct LibraryFunction {
+  TypePtr type;
+  CallEffect effect = CallEffect::kAnything;
+  bool returns = true;
+};
+
+/// Also by its name with `__builtin_` in front.
+std::optional<LibraryFunction> library_function(std::string_view name);
+TypePtr library_type(std::string_view name);
+TypePtr library_variable(std::string_view name);
+/// A macro such as `INT_MAX` or `M_PI`.
+std::optional<Expr> library_constant(std::string_view name);
+/// The header that declares the name; empty if none does.
+std::string library_header(std::string_view name);
+
+/// As arguments of `-D`.
+std::span<const std::string_view> predefined_macros();
+
+}  // namespace polyplay::frontend

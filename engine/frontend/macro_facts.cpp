@@ -1,0 +1,289 @@
+// Time is counted in directives obeyed. No site holds a `#define`, so macros stand still within each.
+#include "frontend/macro_facts.h"
+
+#include <algorithm>
+
+#include "frontend/cursor.h"
+#include "frontend/library.h"
+#include "frontend/literals.h"
+#include "frontend/walk.h"
+#include "support/limits.h"
+
+namespace polyplay::frontend {
+namespace {
+
+constexpr std::string_view kTextMacros =
+    "#define POLYPLAY_QUOTE(...) #__VA_ARGS__\n#define POLYPLAY_TEXT(...) POLYPLAY_QUOTE(__VA_ARGS__)\n";
+
+using Facts = std::vector<MacroFact>;
+
+bool is_number(const Token& token) {
+  if (token.kind != Token::kNumber) return token.kind == Token::kCharacter;
+  try {
+    read_literal(token);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// Whether the tokens are numbers joined by operators, perhaps with casts and `sizeof` of basic types.
+bool is_constant(const Tokens& tokens) {
+  bool has_value = false;
+  int depth = 0;
+  for (const Token& token : tokens) {
+    const bool is_value =
+        is_number(token) || token.is("sizeof") || (library_constant(token.text) && !token.is("NAN"));
+    const bool is_operator = token.kind == Token::kPunctuator &&
+                             token.text.find_first_of(",;[]{}.#") == std::string_view::npos &&
+                             !token.is("=") && !token.is("++") && !token.is("--");
+    const bool is_type = depth > 0 && (is_keyword(token.text) || library_type(token.text));
+    depth += token.is("(") - token.is(")");
+    if ((!is_value && !is_operator && !is_type) || depth < 0) return false;
+    has_value |= is_value;
+  }
+  const auto is_edge = [](const Token& token) {
+    return token.kind != Token::kPunctuator || token.is("(") || token.is(")");
+  };
+  return has_value && depth == 0 && is_edge(tokens.back()) &&
+         (is_edge(tokens[0]) || tokens[0].is("-") || tokens[0].is("~"));
+}
+
+std::string string_literal(const std::string& text) {
+  std::string literal = "\"";
+  for (const char c : text)
+    literal += c == '"' || c == '\\' || c == '?' ? std::string{'\\', c} : std::string{c};
+  return literal + '"';
+}
+
+class FactFinder {
+ public:
+  FactFinder(Program& program, const Preprocessed& text) : program_(program), text_(text) {
+    for (size_t time = 0; time < text.directives.size(); ++time) {
+      const SourceRange range = text.directives[time].range;
+      if (range.file == program.c_file) time_of_offset_[range.begin] = static_cast<int>(time);
+    }
+    for (const auto& [name, changes] : text.changes) {
+      for (const MacroChange& change : changes) {
+        if (!change.skipped) timeline_.emplace(change.time, std::pair(name, change.macro));
+      }
+    }
+    for (const Function& function : program.functions) {
+      for (const Site& site : function.sites) {
+        const SourceRange range = range_of(function, site);
+        sites_[range.end] = {range, time_at(range.begin), &function};
+      }
+    }
+  }
+
+  void run(const Parsed& parsed) {
+    if (sites_.empty()) return;
+    for (const Expansion& expansion : text_.expansions) note_expansion(expansion);
+    for (const Conditional& conditional : text_.conditionals) note_conditional(conditional);
+    for (const Reliance& reliance : parsed.reliances) inherit(reliance);
+    for (const auto& [key, fact] : facts_) program_.macro_facts.push_back(fact);
+  }
+
+ private:
+  struct SiteText {
+    SourceRange range;
+    int time = 0;
+    const Function* function = nullptr;
+  };
+
+  int time_at(int offset) const {
+    const auto next = time_of_offset_.lower_bound(offset);
+    return next == time_of_offset_.end() ? static_cast<int>(text_.directives.size()) : next->second;
+  }
+
+  const SiteText* site_of(SourceRange range) const {
+    const auto found = sites_.upper_bound(range.begin);
+    return found != sites_.end() && found->second.range.contains(range) ? &found->second : nullptr;
+  }
+
+  std::span<const MacroChange> changes_of(std::string_view name) const {
+    const auto found = text_.changes.find(name);
+    return found == text_.changes.end() ? std::span<const MacroChange>() : found->second;
+  }
+
+  /// Whether the name is defined or undefined at some time in [from, until).
+  bool changes_between(std::string_view name, int from, int until) const {
+    const auto changes = changes_of(name);
+    for (auto at = std::ranges::lower_bound(changes, from, {}, &MacroChange::time);
+         at != changes.end() && at->time < until; ++at) {
+      if (!at->skipped) return true;
+    }
+    return false;
+  }
+
+  /// What gave the name its meaning at that time: the last change made, and those skipped since.
+  std::span<const MacroChange> deciding_changes(std::string_view name, int time) const {
+    const auto changes = changes_of(name);
+    const auto end = std::ranges::lower_bound(changes, time, {}, &MacroChange::time);
+    auto begin = end;
+    while (begin != changes.begin() && (--begin)->skipped) {
+    }
+    return {begin, end};
+  }
+
+  /// Whether a test could come out otherwise in another compilation. Verdicts are kept, and are asked for
+  /// in the order of time, so the recursion stays shallow.
+  bool is_open(const Conditional::Test& test) {
+    const auto [verdict, is_new] = open_tests_.emplace(&test, true);
+    if (!is_new || depth_ >= limits::kNesting) return verdict->second;
+    const Nesting nesting(depth_, {});
+    return verdict->second = std::ranges::any_of(test.names, [&](std::string_view name) {
+             const auto changes = deciding_changes(name, test.time);
+             if (changes.empty() || changes[0].skipped)
+               return !library_constant(name) && name != "__cplusplus";
+             return (changes[0].macro && changes[0].macro->origin != Macro::kMainFile) ||
+                    !open_tests(changes).empty();
+           });
+  }
+
+  std::vector<const Conditional::Test*> open_tests(std::span<const MacroChange> changes) {
+    std::vector<const Conditional::Test*> tests;
+    for (const MacroChange& change : changes) {
+      for (int at = change.conditional; at >= 0; at = text_.conditionals[at].parent) {
+        for (const Conditional::Test& test : text_.conditionals[at].tests) {
+          if (is_open(test)) tests.push_back(&test);
+        }
+      }
+    }
+    return tests;
+  }
+
+  bool can_ask_again(const Conditional::Test& test, int until) const {
+    return std::ranges::none_of(
+        test.names, [&](std::string_view name) { return changes_between(name, test.time, until); });
+  }
+
+  static MacroFact fact_of(const Conditional::Test& test) {
+    const std::string& text = test.condition;
+    const bool is_simple = text.find_first_of(" &|<>=?") == std::string::npos && text.find("defined(") <= 1;
+    if (!is_simple) return {(test.value ? "(" : "!(") + text + ")", true};
+    return {test.value ? text : text[0] == '!' ? text.substr(1) : "!" + text, true};
+  }
+
+  /// Expands the macro as of now, over placeholders if it takes arguments. Gives that use, and the result.
+  std::pair<std::string, Tokens> probe(const Macro& macro, int now, int until, bool& is_steady) {
+    for (; !timeline_.empty() && timeline_.begin()->first < now; timeline_.erase(timeline_.begin())) {
+      const auto [name, definition] = timeline_.begin()->second;
+      table_.erase(name);
+      if (definition) table_[name] = definition;
+    }
+    std::string use(macro.name);
+    for (size_t k = 0; k < macro.parameters.size(); ++k) use += (k ? ", _" : "(_") + std::to_string(k + 1);
+    if (macro.takes_arguments) use += macro.parameters.empty() ? "()" : ")";
+    Expander expander(table_, uses_, pool_, program_.sources);
+    expander.on_expansion = [&](const Macro& inner, SourceRange) {
+      check_limit(work_ += 1 + std::ssize(inner.body), limits::kExpandedTokens, "tokens in macro expansions",
+                  {});
+      is_steady &= !changes_between(inner.name, now, until);
+    };
+    try {
+      return {use, expander.expand(lex(use, SourceRange::kNowhere, pool_))};
+    } catch (const Error& error) {
+      if (error.failure == Failure::kLimit) throw;
+      is_steady = false;  // It makes sense only with real arguments.
+      return {};
+    }
+  }
+
+  /// The facts that pin the macro down, for a use at `now` that regions up to `until` may rest on.
+  Facts facts_for(const Macro& macro, int now, int until, bool& by_value) {
+    const auto tests = open_tests(deciding_changes(macro.name, now));
+    if (macro.origin == Macro::kBuiltIn || (macro.origin == Macro::kMainFile && tests.empty())) return {};
+    bool is_steady = true;
+    const auto [use, tokens] = probe(macro, now, until, is_steady);
+    by_value = !macro.takes_arguments && is_constant(tokens);
+    if (by_value && is_steady) {
+      const std::string value = spell(tokens);
+      if (tokens.size() == 1) return {{"(" + use + ") == " + value}};
+      Facts facts = {{"(" + use + ") == (" + value + ")"}};
+      // Without parentheses, `4 + 1` and `5` differ as operands.
+      if (tokens.size() > 2 && !(tokens[0].is("(") && tokens.back().is(")")))
+        facts.push_back({"(0 * " + use + ") == (0 * " + value + ")"});
+      return facts;
+    }
+    Facts facts;
+    bool is_pinned = macro.origin != Macro::kCommandLine;
+    for (const Conditional::Test* test : tests) {
+      if (can_ask_again(*test, until)) facts.push_back(fact_of(*test));
+      is_pinned &= can_ask_again(*test, until);
+    }
+    // The library's own macros expand to text that is not known here.
+    const bool is_known = std::ranges::none_of(
+        tokens, [](const Token& t) { return library_constant(t.text) || t.is("assert") || t.is("bool"); });
+    if (is_pinned || !is_steady || !is_known || (tokens.size() == 1 && tokens[0].kind == Token::kString))
+      return facts;
+    return {{"!__builtin_strcmp(POLYPLAY_TEXT(" + use + "), " + string_literal(spell(tokens)) + ")",
+             false,
+             {},
+             std::string(kTextMacros)}};
+  }
+
+  void add(MacroFact fact, SourceRange range) {
+    check_limit(++work_, limits::kExpandedTokens, "tokens in macro expansions", range);
+    fact.range = range;
+    facts_.emplace(std::pair(range, fact.condition), std::move(fact));
+  }
+
+  void note_expansion(const Expansion& expansion) {
+    const SiteText* site = site_of(expansion.range);
+    const SiteText& last = sites_.rbegin()->second;
+    if (!site && (expansion.time > last.time ||
+                  (expansion.range.file == last.range.file && expansion.range.begin >= last.range.end)))
+      return;
+    const int until = site ? site->time : last.time;
+    const auto [known, is_new] = known_.try_emplace({expansion.macro->time, expansion.time, until});
+    auto& [facts, by_value] = known->second;
+    if (is_new) facts = facts_for(*expansion.macro, expansion.time, until, by_value);
+    // Other tokens could be anything, even another access, so all of the site rests on them.
+    for (const MacroFact& fact : facts) add(fact, site && !by_value ? site->range : expansion.range);
+  }
+
+  /// A conditional in a site, or one beside it whose other groups could read or change its variables.
+  void note_conditional(const Conditional& conditional) {
+    if (conditional.tests.empty() || conditional.lines[0].file != program_.c_file) return;
+    const SourceRange extent = join(conditional.lines[0], conditional.lines.back());
+    const SiteText* site = site_of(extent);
+    if (!site) return;
+    for (const Conditional::Test& test : conditional.tests) {
+      if (is_open(test)) add(fact_of(test), site->range);
+    }
+  }
+
+  void inherit(const Reliance& reliance) {
+    const SourceRange basis = reliance.basis;
+    Facts found;
+    for (auto at = facts_.lower_bound({{basis.file, basis.begin, 0}, ""});
+         at != facts_.end() && at->second.range.file == basis.file && at->second.range.begin < basis.end;
+         ++at) {
+      found.push_back(at->second);
+    }
+    for (const MacroFact& fact : found) add(fact, reliance.use);
+  }
+
+  Program& program_;
+  const Preprocessed& text_;
+  std::map<int, int> time_of_offset_;
+  std::map<int, SiteText> sites_;                                           ///< By where they end.
+  std::multimap<int, std::pair<std::string_view, const Macro*>> timeline_;  ///< Changes not yet in table_.
+  MacroTable table_;
+  MacroUses uses_;
+  TextPool pool_;
+  std::map<const Conditional::Test*, bool> open_tests_;
+  std::map<std::tuple<int, int, int>, std::pair<Facts, bool>> known_;
+  std::map<std::pair<SourceRange, std::string>, MacroFact> facts_;
+  long long work_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+void find_macro_facts(Program& program, const Preprocessed& text, const Parsed& parsed) {
+  FactFinder(program, text).run(parsed);
+}
+
+}  // namespace polyplay::frontend

@@ -1,0 +1,14 @@
+// C as it arrives from a PDF or a chat in, C that compiles out.
+#pragma once
+
+#include <optional>
+
+#include "support/source.h"
+
+namespace polyplay::frontend {
+
+/// A copy of the file without its Markdown fence, and with C's own characters for no-break spaces, `−`,
+/// `≤` and the like outside comments and strings. Its derivations lead back. Absent if nothing changes.
+std::optional<SourceFile> tidy_pasted_text(const Sources& sources, int file);
+
+}  // namespace polyplay::frontend

@@ -1,0 +1,112 @@
+// Preprocess, parse (twice if names are undeclared, to give them types), then fit and annotate.
+#include "frontend/read_c.h"
+
+#include <algorithm>
+
+#include "frontend/call_effects.h"
+#include "frontend/free_names.h"
+#include "frontend/macro_facts.h"
+#include "frontend/pasted.h"
+#include "frontend/sites.h"
+#include "frontend/typing.h"
+#include "frontend/walk.h"
+#include "support/limits.h"
+
+namespace polyplay {
+namespace frontend {
+namespace {
+
+void report_failures(Program& program, const Parsed& parsed, bool strict) {
+  const bool has_sites =
+      std::ranges::any_of(program.functions, [](const Function& f) { return !f.sites.empty(); });
+  if (!parsed.failures.empty() && (strict || !has_sites)) throw Error(parsed.failures[0]);
+  for (size_t k = 0; k < std::min<size_t>(parsed.failures.size(), 20); ++k) {
+    Diagnostic warning = parsed.failures[k].diagnostic;
+    warning.severity = k < parsed.lost_sites ? Severity::kWarning : Severity::kNote;
+    warning.notes.emplace_back(k < parsed.lost_sites ? "This function is left as it is."
+                                                     : "This code is left as it is.");
+    program.warnings.push_back(std::move(warning));
+  }
+}
+
+void check_named_function(const Program& program, const std::string& name) {
+  std::string names;
+  for (const Function& function : program.functions) {
+    if (!function.name || function.body.range.file != program.c_file) continue;
+    if (function.name->name == name) return;
+    if (names.size() < 200) names += (names.empty() ? "" : ", ") + ticked(function.name->name);
+  }
+  throw Error(Failure::kUsage, "unknown-function", "The file defines no function " + ticked(name) + ".", {},
+              {names.empty() ? "It has no functions." : "It has " + names + "."});
+}
+
+/// In a real function an undeclared name is a slip, or comes from an absent header. Either way, say so.
+void report_guessed_types(Program& program) {
+  std::set<int> reported;
+  for (const Function& function : program.functions) {
+    if (!function.name || function.sites.empty()) continue;
+    const SourceRange sites =
+        join(range_of(function, function.sites.front()), range_of(function, function.sites.back()));
+    for_each_node(function, [&](const Expr& expr) {
+      const Variable* name = expr.variable;
+      if (!name || name->storage != Variable::kFree || is_integer_helper(name->name) ||
+          !sites.contains(expr.range))
+        return;
+      if (reported.size() >= 20 || !reported.insert(name->index).second) return;
+      program.warnings.push_back({Severity::kWarning, "undeclared",
+                                  ticked(name->name) + " is not declared; it is taken to be " +
+                                      ticked(declare(*name->type, name->name)) + ".",
+                                  expr.range});
+    });
+  }
+}
+
+/// `int i, j;` above a bare nest declares its counters, which nothing else can see.
+void localise_counters(Program& program) {
+  if (program.functions.size() != 1 || program.functions[0].name) return;
+  const Function& nest = program.functions[0];
+  for (const Block& block : nest.blocks) {
+    for (const Instruction& instruction : block.instructions) {
+      if (!instruction.in_loop_header || !instruction.effect || instruction.effect->kind != Expr::kAssign)
+        continue;
+      const Variable* counter = instruction.effect->operands[0]->variable;
+      if (!counter || counter->storage != Variable::kGlobal || !counter->type->is_integer()) continue;
+      program.variables[counter->index].storage = Variable::kLocal;
+      program.variables[counter->index].scope = join(counter->range, nest.body.range);
+    }
+  }
+}
+
+}  // namespace
+
+void read_c_file(Program& program, const ReadOptions& options, std::set<std::string>& wanted_files,
+                 bool strict) {
+  Preprocessed text;
+  preprocess(program, options, wanted_files, text);
+  Parsed parsed = parse(text, options, {}, program);
+  if (const FreeTypes free_types = infer_free_types(program); !free_types.empty()) {
+    program.functions.clear();
+    program.variables.clear();
+    program.records.clear();
+    parsed = parse(text, options, free_types, program);
+  }
+  if (!options.function.empty()) check_named_function(program, options.function);
+  report_failures(program, parsed, strict);
+  localise_counters(program);
+  fit_sites(program, text);
+  report_guessed_types(program);
+  find_call_effects(program, parsed, options);
+  find_macro_facts(program, text, parsed);
+}
+
+}  // namespace frontend
+
+void read_c(Program& program, const ReadOptions& options, std::set<std::string>& wanted_files) {
+  frontend::check_limit(std::ssize(program.sources.file(0).text), limits::kSourceBytes, "bytes", {0, 0, 0});
+  if (std::optional<SourceFile> tidy = frontend::tidy_pasted_text(program.sources, 0)) {
+    program.c_file = program.sources.add(std::move(*tidy));
+  }
+  frontend::read_c_file(program, options, wanted_files, false);
+}
+
+}  // namespace polyplay
