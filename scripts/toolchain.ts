@@ -21,7 +21,8 @@ export interface NativeToolchain {
   cmakeArgs: string[];
 }
 
-const nativePackages = ["c-compiler=2", "cxx-compiler=2", "gtest=1"];
+const archiver = process.platform === "linux" ? ["binutils=2"] : [];
+const nativePackages = ["c-compiler=2", "cxx-compiler=2", "gtest=1", ...archiver];
 
 function memoized<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
