@@ -8,7 +8,7 @@ export const layout = css`
   header button { white-space: nowrap; }
   header nav button.quiet { color: var(--text); }
   h1 { display: flex; align-items: center; gap: var(--space-2); margin-right: var(--space-3); font-size: 17px; font-weight: 650; letter-spacing: -0.02em; }
-  nav { display: flex; gap: 2px; }
+  nav, header span { display: flex; gap: 2px; }
   header input.name:not(#none) { width: 0; flex: 0 1 280px; margin-left: var(--space-3); border-color: transparent; background: none; color: var(--muted); text-overflow: ellipsis; }
   header input.name:not(#none):is(:hover, :focus) { border-color: var(--line); background: var(--surface); color: var(--text); }
   .saved { padding: 0 var(--space-2); color: var(--muted); font-size: var(--text-xs); }
@@ -38,7 +38,7 @@ export const layout = css`
   dialog > :last-child { padding: 0 var(--space-5) var(--space-5); }
 
   @media (max-width: 759px) {
-    .wide, header input.name { display: none; }
+    header .wide, header input.name { display: none; }
     h1 { margin-right: 0; }
     header button:not(.icon) { padding-inline: 7px; }
     dialog > .bar { padding-left: var(--space-4); }
@@ -55,7 +55,9 @@ export const layout = css`
     main { flex: 1; flex-direction: row; gap: 0; min-height: 0; padding: 0 var(--space-3) var(--space-3); }
     .inputs { flex: 0 0 var(--left); gap: 10px; overflow-y: auto; }
     .inputs > * { flex: none; }
-    .inputs > .source { flex: 1 1 0; min-height: 190px; --editor-height: none; }
+    /* The verdict grows downwards, so that the steps never move under the cursor. */
+    .inputs > .source { --editor-height: 46dvh; }
+    .inputs > .steps { flex-grow: 1; }
     .outputs { flex: 1; gap: 0; }
     pp-stage { flex: 0 0 var(--top); height: auto; }
     pp-tabs { flex: 1; }

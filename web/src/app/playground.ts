@@ -97,6 +97,7 @@ class Playground extends LitElement {
 
   /** Text fields keep the browser's own undo, and the editors call the store themselves. */
   #onKey(event: KeyboardEvent): void {
+    if (event.key === "Escape") this.workspace.session.select();
     const inText = (event.composedPath()[0] as Element).matches?.(
       "textarea, input:is([type=text], [type=search], [type=number])",
     );
@@ -232,7 +233,7 @@ class Playground extends LitElement {
       <div class="column inputs">
         ${this.#intro()}
         <pp-frame class="card source" .session=${session} .panel=${panelNamed("source")}></pp-frame>
-        <pp-frame class="card" .session=${session} .panel=${panelNamed("steps")}></pp-frame>
+        <pp-frame class="card steps" .session=${session} .panel=${panelNamed("steps")}></pp-frame>
       </div>
       ${splitter({ label: "Width of the program", axis: "x", ...left })}
       <div class="column outputs">

@@ -13,7 +13,7 @@ function colours(theme: Theme) {
 export const tokens = css`
   :host {
     ${colours("light")}
-    --font: system-ui, -apple-system, "Segoe UI", Inter, Roboto, sans-serif;
+    --font: -apple-system, BlinkMacSystemFont, "Segoe UI", Inter, Roboto, system-ui, sans-serif;
     --mono: ui-monospace, "SF Mono", "JetBrains Mono", "Cascadia Code", Menlo, Consolas, monospace;
     --math: "STIX Two Text", "Cambria Math", Cambria, Georgia, serif;
     --text-xs: 12px;

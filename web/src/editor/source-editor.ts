@@ -51,6 +51,7 @@ function linking(session: Session) {
 
 export class SourceEditor extends Editor {
   #lit: unknown;
+  #shownRegion: string | undefined;
 
   constructor(parent: HTMLElement, session: Session) {
     super(parent, session, "source", "Program", [
@@ -72,8 +73,28 @@ export class SourceEditor extends Editor {
     return sourceDiagnostics(this.session.results.value.latest?.analysis);
   }
 
+  /** In a long file, goes to the region when it is first modelled or another is chosen. */
+  #showRegion(): void {
+    const { picture } = this.session.results.value;
+    if (picture && !this.shows(picture.input)) return;
+    const region = picture && `${picture.region.function} ${picture.input.region}`;
+    if (region === this.#shownRegion) return;
+    this.#shownRegion = region;
+    const source = picture?.region.source;
+    if (!source || source.file !== undefined || this.view.hasFocus) return;
+    const { scrollDOM } = this.view;
+    this.view.requestMeasure({
+      read: () => this.view.lineBlockAt(this.span(source).from).top,
+      write: (top) => {
+        const inSight = top >= scrollDOM.scrollTop && top < scrollDOM.scrollTop + scrollDOM.clientHeight / 2;
+        if (!inSight) scrollDOM.scrollTop = top - 2 * this.view.defaultLineHeight;
+      },
+    });
+  }
+
   override sync(): void {
     super.sync();
+    this.#showRegion();
     const highlight = this.session.highlight.value;
     if (highlight === this.#lit) return;
     this.#lit = highlight;

@@ -1,11 +1,11 @@
 /** The generated code: the bare nest or the whole file, each line linked to its statement or loop. */
 
 import { css, html } from "lit";
-import type { CodegenResult, CodeLine } from "../../../wasm_bindings/src/protocol.ts";
+import type { CodeLine } from "../../../wasm_bindings/src/protocol.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/tokens.ts";
-import { Answer } from "./answer.ts";
+import { Query, required } from "../views/query.ts";
 import "./copy-button.ts";
 import { coloured, listing } from "./listing.ts";
 import { parts, prose } from "./parts.ts";
@@ -24,7 +24,9 @@ class CodeView extends View {
     `,
   ];
 
-  readonly #file = new Answer<CodegenResult>(this);
+  readonly #query = new Query<string>(this);
+  /** The whole file. Its last text stays while the next is awaited. */
+  #file: { text?: string; problem?: string; pending?: boolean } = {};
   /** The line that the keyboard is on. */
   #cursor = 0;
 
@@ -35,9 +37,11 @@ class CodeView extends View {
   protected override willUpdate(): void {
     const { code } = this.session.results.value;
     if (!this.#whole || !code || code.input !== this.picture?.input) return;
-    this.#file.follow([code], (signal) =>
-      this.session.ask("codegen", { ...code.input, emit: code.emit }, signal),
-    );
+    const { value, problem } = this.#query.answer(code, async (signal) => {
+      const result = await this.session.ask("codegen", { ...code.input, emit: code.emit }, signal);
+      return required(result, result.code);
+    });
+    this.#file = { text: value ?? this.#file.text, problem, pending: value === undefined };
   }
 
   /** The file holds the nest's lines in their order, so they keep their links. */
@@ -45,7 +49,7 @@ class CodeView extends View {
     const nest = this.session.results.value.code?.lines ?? [];
     if (!this.#whole) return nest;
     let next = 0;
-    return (this.#file.value?.code?.trimEnd().split("\n") ?? []).map((text) => {
+    return (this.#file.text?.trimEnd().split("\n") ?? []).map((text) => {
       if (nest[next]?.text.trim() !== text.trim()) return { text };
       return { ...nest[next++], text };
     });
@@ -86,9 +90,8 @@ class CodeView extends View {
     if (!picture.region.legal) {
       return html`<p class="empty">There is no code, because these steps would change the result.</p>`;
     }
-    const fileProblem =
-      this.#file.failure ?? this.#file.value?.diagnostics.find((d) => d.severity === "error")?.message;
-    const problem = code?.problem?.message ?? (this.#whole ? fileProblem : undefined);
+
+    const problem = code?.problem?.message ?? (this.#whole ? this.#file.problem : undefined);
     if (problem) return html`<p class="note bad">${prose(problem)}</p>`;
     return html`<div class="listing ${this.#current ? "" : "dimmed"}" role="group" aria-label="Generated code" tabindex="0"
         aria-busy=${!this.#current} @keydown=${this.#onKey} @pointerleave=${() => this.#point(undefined)}

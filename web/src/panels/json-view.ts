@@ -2,10 +2,10 @@
 
 import { css, html } from "lit";
 import { guard } from "lit/directives/guard.js";
-import type { ProgramResult } from "../../../wasm_bindings/src/protocol.ts";
+
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/tokens.ts";
-import { Answer } from "./answer.ts";
+import { Query, required } from "../views/query.ts";
 import "./copy-button.ts";
 import { coloured, listing } from "./listing.ts";
 import { parts, prose } from "./parts.ts";
@@ -22,34 +22,29 @@ class JsonView extends View {
     css`.toolbar { margin-top: -4px; font-size: var(--text-s); }`,
   ];
 
-  readonly #program = new Answer<ProgramResult>(this);
+  readonly #program = new Query<string>(this);
 
   protected override watched() {
     return [this.session.results, this.session.readOnly];
   }
 
-  protected override willUpdate(): void {
-    if (!this.picture) return;
-    const input = { ...this.picture.input, steps: "" };
-    this.#program.follow([JSON.stringify(input)], (signal) => this.session.ask("program", input, signal));
-  }
-
   override render() {
-    const { value, failure, pending } = this.#program;
-    const program = value?.program;
     if (!this.picture) return "";
-    if (program === undefined) {
-      return html`<p class="empty">${prose(failure ?? value?.diagnostics[0]?.message ?? "")}</p>`;
-    }
-    const editable = !this.session.readOnly.value && value?.form !== "json";
+    const input = { ...this.picture.input, steps: "" };
+    const { value: program, problem = "" } = this.#program.answer(JSON.stringify(input), async (signal) => {
+      const result = await this.session.ask("program", input, signal);
+      return required(result, result.program);
+    });
+    if (program === undefined) return html`<p class="empty">${prose(problem)}</p>`;
+    const editable = !this.session.readOnly.value && this.picture.analysis.form !== "json";
     const edit = () => this.session.store.update({ source: program, form: "auto" });
     return html`
       <div class="toolbar">
         <span class="muted spacer">The program as the engine reads it.</span>
-        ${editable ? html`<button class="quiet" ?disabled=${pending} @click=${edit}>Edit as JSON</button>` : ""}
-        <pp-copy label="Copy" .text=${pending ? "" : program}></pp-copy>
+        ${editable ? html`<button class="quiet" @click=${edit}>Edit as JSON</button>` : ""}
+        <pp-copy label="Copy" .text=${program}></pp-copy>
       </div>
-      <pre class="listing ${pending ? "dimmed" : ""}">${guard([program], () =>
+      <pre class="listing">${guard([program], () =>
         program.length > colouredLength ? program : coloured(program, "json"),
       )}</pre>`;
   }

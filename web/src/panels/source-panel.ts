@@ -19,7 +19,7 @@ class SourcePanel extends View {
       :host { display: flex; flex-direction: column; height: 100%; }
       .badge { color: var(--muted); }
       .bar select { min-width: 0; margin-left: var(--space-2); }
-      .editor { display: flex; flex: 1 1 auto; min-height: 64px; max-height: var(--editor-height, none); }
+      .editor { display: flex; flex: 1 1 auto; min-height: 96px; max-height: var(--editor-height, none); }
       .problems { flex: none; max-height: 180px; overflow: auto; }
       .problems .note { margin: var(--space-2); }
       .place { min-height: 0; margin-right: 6px; padding: 0; border: 0; background: none; color: inherit; font-weight: 600; text-decoration: underline; }

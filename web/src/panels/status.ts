@@ -13,7 +13,7 @@ class Status extends View {
     View.styles,
     css`
       :host { position: absolute; inset: 0; display: grid; place-items: center; padding: var(--space-4); pointer-events: none; }
-      .pill { display: flex; flex-wrap: wrap; align-items: center; justify-content: center; gap: var(--space-2) var(--space-3); max-width: 460px; padding: var(--space-2) var(--space-4); border: 1px solid var(--line); border-radius: var(--radius-l); background: var(--surface); box-shadow: var(--shadow); font-size: var(--text-s); pointer-events: auto; }
+      .pill { display: flex; flex-wrap: wrap; align-items: center; justify-content: center; gap: var(--space-2) var(--space-3); max-width: 460px; padding: var(--space-2) var(--space-4); border: 1px solid var(--line); border-radius: var(--radius-l); background: var(--surface); box-shadow: var(--shadow); font-size: var(--text-s); overflow-wrap: anywhere; pointer-events: auto; }
       progress { width: 120px; accent-color: var(--accent); }
     `,
   ];

@@ -5,7 +5,7 @@ import { siteUrl } from "../core/engine.ts";
 import { entriesOf } from "../core/script.ts";
 import { fragmentOf } from "../core/share-link.ts";
 import { define, type Panel, View } from "../core/view.ts";
-import { Answer } from "../panels/answer.ts";
+
 import { sourceDiagnostics } from "../panels/diagnostics.ts";
 import { icon } from "../panels/icons.ts";
 import { iconButton, parts, prose } from "../panels/parts.ts";
@@ -14,6 +14,7 @@ import "../panels/stage.ts";
 import "../panels/status.ts";
 import "../panels/tabs.ts";
 import "../panels/verdict.ts";
+import { Query } from "../views/query.ts";
 
 class WidgetBody extends View {
   static override properties = { panels: { attribute: false }, problems: { attribute: false } };
@@ -43,14 +44,16 @@ class WidgetBody extends View {
   declare panels: Panel[];
   /** What is wrong with the element's attributes. */
   declare problems: string[];
-  readonly #fragment = new Answer<string>(this);
+  readonly #query = new Query<string>(this);
+  #fragment: string | undefined;
 
   protected override watched() {
     return [this.session.store, this.session.results, this.session.readOnly];
   }
 
   protected override willUpdate(): void {
-    this.#fragment.follow([this.state], () => fragmentOf(this.state));
+    const { value, problem } = this.#query.answer(this.state, () => fragmentOf(this.state));
+    this.#fragment = problem ? undefined : (value ?? this.#fragment);
   }
 
   #has(id: string): boolean {
@@ -77,7 +80,7 @@ class WidgetBody extends View {
     return html`<div class="footer">
       <code class="muted spacer">${steps.map(({ text }) => text).join("; ")}</code>
       ${!this.session.readOnly.value && (store.canUndo || store.canRedo) ? history : ""}
-      <a href="${siteUrl}#${this.#fragment.value}" target="_blank" rel="noopener" ?hidden=${!this.#fragment.value}
+      <a href="${siteUrl}#${this.#fragment}" target="_blank" rel="noopener" ?hidden=${!this.#fragment}
         >Open in polyplay${icon("external")}</a>
     </div>`;
   }
