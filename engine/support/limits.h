@@ -15,12 +15,14 @@ inline constexpr int kJsonValues = 500'000;
 
 // Model.
 inline constexpr int kLoopDepth = 16;
+inline constexpr int kGivenDepth = 64;  ///< Nested loops of a schedule in isl notation.
 inline constexpr int kStatements = 2'000;
 inline constexpr int kValuePieces = 100;
 inline constexpr int kDomainDisjuncts = 20;
 
 // Steps and code.
 inline constexpr int kUnrolledCopies = 1'024;
+inline constexpr int kPrintedCopies = 4'096;  ///< Of one statement, counting partial tiles and remainders.
 
 // Plots.
 inline constexpr int kPlottedPoints = 20'000;

@@ -1,0 +1,39 @@
+// Storage for an expanded scalar: a flat array over the bounding box of its cells.
+//
+// A cell that is read before it is written starts with the scalar's value. If later code reads the scalar,
+// it gets the cell that the original order writes last.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codegen/frame.h"
+
+namespace polyplay::codegen {
+
+struct Cells {
+  int array = 0;  ///< Index in Scop::arrays.
+  std::string name;
+  std::vector<Term> lower;                                   ///< By dimension, in the parameters.
+  std::vector<Term> sizes;                                   ///< At least 1.
+  std::map<int, std::vector<InstanceFunction>> coordinates;  ///< By statement.
+  bool needs_initial_value = false;
+
+  struct Last {
+    Term condition;
+    Term index;
+  };
+  std::optional<Last> last;
+
+  Term count() const { return count_product(sizes); }
+  /// Small constant storage is a local array, of which each thread can have its own. The rest is allocated.
+  bool is_local() const;
+  Term index(const std::vector<Term>& cell) const;
+};
+
+/// One for each of the schedule's expansions.
+std::vector<Cells> lay_out_cells(Frame& frame);
+
+}  // namespace polyplay::codegen

@@ -1,0 +1,259 @@
+#include "codegen/frame.h"
+
+#include <algorithm>
+
+#include "codegen/c_text.h"
+
+namespace polyplay::codegen {
+
+namespace {
+
+constexpr std::string_view kDefaultTileSize = "32";
+
+/// The function whose text holds the region.
+const Function* function_of(const Program& program, const Scop& scop) {
+  for (const Function& function : program.functions) {
+    if (function.body.range.contains(scop.placement.range)) return &function;
+  }
+  return nullptr;
+}
+
+/// The constant that the region itself declares under this name, as in `int T = 8;`.
+std::optional<long long> declared_constant(const Function& function, SourceRange region,
+                                           const std::string& name) {
+  for (const Block& block : function.blocks) {
+    for (const Instruction& instruction : block.instructions) {
+      const Variable* variable = instruction.declares;
+      if (!variable || variable->name != name || !instruction.effect || !region.contains(variable->range))
+        continue;
+      const Expr* value = instruction.effect->operands.back().get();
+      while (value->kind == Expr::kCast) value = value->operands[0].get();
+      if (value->kind == Expr::kInteger) return value->value;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const Binding* binding_of(const Body& body, const Variable* variable) {
+  const auto found = std::ranges::find(body.bindings, variable, &Binding::variable);
+  return found == body.bindings.end() ? nullptr : &*found;
+}
+
+std::set<std::string> names_kept_by(const Body& body,
+                                    const std::function<bool(const Variable*)>& is_replaced) {
+  std::string text = body.text;
+  for (const Body::Mention& mention : body.mentions) {
+    const size_t length = mention.variable->name.size();
+    if (is_replaced(mention.variable)) text.replace(mention.offset, length, length, ' ');
+  }
+  return names_in(text);
+}
+
+bool is_subscripted_as_declared(const Array& array) {
+  if (!array.variable || array.is_scalar()) return false;
+  std::string first_element = "&" + array.variable->name;
+  const Type* type = array.variable->type.get();
+  for (size_t k = 0; k < array.extents.size(); ++k) {
+    if (type->kind != Type::kArray && (k > 0 || type->kind != Type::kPointer)) return false;
+    type = type->element.get();
+    first_element += "[0]";
+  }
+  if (type->kind == Type::kArray || type->kind == Type::kVoid) return false;
+  return (array.address == array.variable->name || array.address == first_element) &&
+         size_in_bytes(*type).value_or(0) == array.element_bytes;
+}
+
+std::string declare_mutable(const Type& type, const std::string& name) {
+  Type plain = type;
+  plain.is_const = false;
+  return declare(plain, name);
+}
+
+Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOptions& options,
+             Dialect dialect)
+    : program(program),
+      scop(region.scop),
+      dependences(region.dependences),
+      schedule(region.schedule),
+      options(options),
+      dialect(dialect),
+      context(scop.valid().coalesce()) {
+  if (dialect != Dialect::kPage) wide = {64, true, dialect == Dialect::kStrictC89 ? "long" : "long long"};
+  add_parameters();
+  for (const auto& [helper, name] : {std::pair{Helper::kMin, "min"},
+                                     {Helper::kMax, "max"},
+                                     {Helper::kFloor, "floord"},
+                                     {Helper::kApart, "apart"}}) {
+    helper_names[helper] = dialect == Dialect::kPage ? name : reserve(std::string("pp_") + name);
+  }
+  for (const std::string& name : tile_size_names(schedule.root)) add_tile_size(name);
+  add_bases();
+  add_locals();
+}
+
+const std::string& Frame::name_of(const Variable& variable) const {
+  const auto local = local_names_.find(&variable);
+  return local == local_names_.end() ? variable.name : local->second;
+}
+
+std::string Frame::unused_name(const std::string& wish, const std::set<std::string>& avoid) const {
+  std::string name = wish;
+  for (int attempt = 1; program.names.contains(name) || reserved.contains(name) || avoid.contains(name);
+       ++attempt) {
+    name = wish + "_" + (attempt == 1 ? "" : std::to_string(attempt));
+  }
+  return name;
+}
+
+std::string Frame::reserve(const std::string& wish) {
+  std::set<std::string> loops;
+  for_each_node(schedule.root, [&](const Node& node, const std::vector<const Loop*>&) {
+    if (node.loop) loops.insert(node.loop->name);
+  });
+  return *reserved.insert(unused_name(wish, loops)).first;
+}
+
+const Variable* Frame::visible(const std::string& name) const {
+  const SourceRange region = scop.placement.range;
+  const Function* function = function_of(program, scop);
+  const Variable* found = nullptr;
+  for (const Variable& variable : program.variables) {
+    if (variable.name != name) continue;
+    const bool earlier = variable.range.file != region.file || variable.range.begin < region.begin;
+    bool in_scope = variable.storage == Variable::kFree;
+    if (variable.storage == Variable::kParameter) {
+      in_scope = function && std::ranges::count(function->parameters, &variable) > 0;
+    } else if (variable.scope.known()) {
+      in_scope = earlier && variable.scope.contains(region);
+    } else if (variable.storage == Variable::kGlobal) {
+      in_scope = earlier;
+    }
+    if (in_scope) found = &variable;
+  }
+  return found;
+}
+
+void Frame::add_parameters() {
+  for (const Parameter& parameter : scop.parameters) {
+    parameters[parameter.name] = symbol(static_cast<int>(inputs.size()));
+    inputs.push_back({parameter.name, IntegerType::of(parameter.type),
+                      parameter.text == parameter.name ? "" : parameter.text});
+    reserved.insert(parameter.name);
+  }
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    const std::optional<isl::set>& when = scop.parameters[k].evaluate_when;
+    if (!when || inputs[k].text.empty()) continue;
+    // What is known of this parameter and later ones must not simplify the test that comes before them.
+    isl::set known = scop.context;
+    for (size_t later = k; later < inputs.size(); ++later)
+      known = known.project_out_param(make_id(inputs[later].name));
+    inputs[k].evaluate_when = condition_for(*when, known, parameters);
+  }
+}
+
+bool Frame::changes(const Variable* variable) const {
+  if (variable->address_taken || variable->type->is_volatile) return true;
+  if (std::ranges::count(scop.arrays, variable, &Array::variable) > 0) return true;
+  if (std::ranges::count(scop.placement.final_values, variable, &Binding::variable) > 0) return true;
+  return std::ranges::any_of(
+      scop.statements, [&](const Statement& statement) { return binding_of(statement.body, variable); });
+}
+
+void Frame::add_tile_size(const std::string& name) {
+  const isl::aff size = isl::space::unit(isl_context()).param_aff_on_domain(make_id(name));
+  context = context.intersect(isl::manage(isl_pw_aff_pos_set(isl::pw_aff(size).release())).params());
+  if (const auto known = parameters.find(name); known != parameters.end()) {
+    inputs[static_cast<size_t>(known->second.constant)].is_tile_size = true;
+    return;
+  }
+  Input input{.name = name, .is_tile_size = true};
+  const Variable* variable = visible(name);
+  const Function* function = function_of(program, scop);
+  if (variable && !variable->type->is_integer() && variable->type->kind != Type::kUnknown) {
+    throw Error(Failure::kUsage, "tile-size-type", "The tile size `" + name + "` is not an integer variable.",
+                variable->range);
+  }
+  if (dialect == Dialect::kPage || (!variable && function && !function->name)) {
+    // A free name, like the others of a bare nest.
+  } else if (!variable) {
+    const auto declared = function ? declared_constant(*function, scop.placement.range, name) : std::nullopt;
+    input = {
+        reserve(name + "_size"), {}, declared ? std::to_string(*declared) : std::string(kDefaultTileSize)};
+    input.is_tile_size = true;
+    if (!declared) input.macro = name;
+  } else if (variable->storage == Variable::kGlobal || !variable->type->is_integer() || changes(variable)) {
+    input = {reserve(name + "_size"), IntegerType::of(variable->type), name, constant(1), true};
+  } else {
+    input.type = IntegerType::of(variable->type);
+  }
+  reserved.insert(input.name);
+  parameters[name] = symbol(static_cast<int>(inputs.size()));
+  inputs.push_back(std::move(input));
+}
+
+void Frame::add_bases() {
+  std::vector<const Binding*> pointers;
+  std::set<std::string> redeclared;
+  const auto note = [&](const Binding& binding) {
+    if (!binding.base.empty()) pointers.push_back(&binding);
+  };
+  for (const Statement& statement : scop.statements) {
+    std::ranges::for_each(statement.body.bindings, note);
+    for (const Variable* variable : statement.body.hidden) {
+      if (binding_of(statement.body, variable)) redeclared.insert(variable->name);
+    }
+    // A box may declare any name that it spells.
+    if (!statement.body.is_simple)
+      redeclared.merge(names_kept_by(statement.body, [](const Variable*) { return true; }));
+  }
+  std::ranges::for_each(scop.placement.final_values, note);
+  for (const Binding& last : scop.placement.final_values) redeclared.insert(last.variable->name);
+
+  for (const Binding* pointer : pointers) {
+    std::set<std::string> names = names_in(pointer->base);
+    const bool changes =
+        std::ranges::any_of(names, [&](const std::string& name) { return redeclared.contains(name); });
+    if (!changes) {
+      reserved.merge(names);
+    } else if (std::ranges::count(bases, pointer->base, &Base::text) == 0) {
+      bases.push_back({pointer->base, reserve(pointer->variable->name + "_start"), pointer->variable->type});
+    }
+  }
+}
+
+void Frame::add_locals() {
+  const std::vector<const Variable*>& locals = scop.placement.locals;
+  const auto is_local = [&](const Variable* variable) { return std::ranges::count(locals, variable) > 0; };
+  std::set<std::string> outer;
+  std::set<const Variable*> pinned;
+  for (const Statement& statement : scop.statements) {
+    outer.merge(names_kept_by(statement.body, [&](const Variable* variable) {
+      return is_local(variable) || binding_of(statement.body, variable);
+    }));
+    for (const Variable* variable : statement.body.hidden) {
+      if (is_local(variable)) {
+        pinned.insert(variable);
+      } else {
+        outer.insert(variable->name);
+      }
+    }
+  }
+  for (const Binding& last : scop.placement.final_values) outer.insert(last.variable->name);
+  for (const Array& array : scop.arrays) {
+    if (array.variable && !is_local(array.variable)) outer.insert(array.variable->name);
+  }
+
+  // Those that a macro's body uses have first claim on their names.
+  std::vector<const Variable*> in_order = locals;
+  std::ranges::sort(in_order, {}, [&](const Variable* variable) {
+    return std::pair(!pinned.contains(variable), variable->index);
+  });
+  for (const Variable* variable : in_order) {
+    const bool taken = outer.contains(variable->name) || reserved.contains(variable->name);
+    local_names_[variable] = taken ? reserve(variable->name) : *reserved.insert(variable->name).first;
+  }
+}
+
+}  // namespace polyplay::codegen

@@ -1,0 +1,98 @@
+// All that is named around a generated nest: parameters, tile sizes, the region's own variables, helper
+// macros. The names are chosen once, so that none hides a name that a statement uses.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "codegen/codegen.h"
+#include "codegen/isl_terms.h"
+#include "codegen/term_printer.h"
+
+namespace polyplay::codegen {
+
+enum class Dialect {
+  kPage,  ///< For reading: `int` everywhere, and `min`, `max` and `floord` taken as known.
+  kC99,
+  kC89,        ///< The file declares no variable in a `for`, so neither may we.
+  kStrictC89,  ///< Nor does it use `long long` or `//`.
+};
+
+/// A parameter or a run-time tile size. Its index is its symbol.
+struct Input {
+  std::string name;
+  IntegerType type;
+  std::string text;  ///< What it is declared as; empty for a variable that is used as it is.
+  Term evaluate_when = constant(1);
+  bool is_tile_size = false;
+  std::string macro;  ///< For a size that is no variable: the macro that overrides `text`.
+};
+
+class Frame {
+ public:
+  Frame(const Program& program, const ScheduledRegion& region, const CodeOptions& options, Dialect dialect);
+
+  const Program& program;
+  const Scop& scop;
+  const Dependences& dependences;
+  const Schedule& schedule;
+  CodeOptions options;
+  Dialect dialect;
+
+  std::vector<Input> inputs;
+  Environment parameters;
+  isl::set context;  ///< The parameter values for which the new code runs.
+  IntegerType wide;
+  std::map<Helper, std::string> helper_names;
+
+  /// A copy, taken at the region's start, of an address that stepping pointers are counted from.
+  struct Base {
+    std::string text;
+    std::string name;
+    TypePtr type;
+  };
+  std::vector<Base> bases;
+
+  /// Names that no loop may take.
+  std::set<std::string> reserved;
+
+  bool declares_in_for() const { return dialect == Dialect::kPage || dialect == Dialect::kC99; }
+  /// What generated code calls a variable.
+  const std::string& name_of(const Variable& variable) const;
+  bool is_local(const Variable* variable) const { return local_names_.contains(variable); }
+  /// The variable of this name that is in scope where the region starts, if any.
+  const Variable* visible(const std::string& name) const;
+
+  /// `wish`, or a name like it, that is neither in the program, nor reserved, nor in `avoid`.
+  std::string unused_name(const std::string& wish, const std::set<std::string>& avoid = {}) const;
+  std::string reserve(const std::string& wish);
+
+ private:
+  void add_parameters();
+  void add_tile_size(const std::string& name);
+  void add_bases();
+  void add_locals();
+  bool changes(const Variable* variable) const;
+
+  std::map<const Variable*, std::string> local_names_;
+};
+
+/// The statement's binding for this variable, if it has one.
+const Binding* binding_of(const Body& body, const Variable* variable);
+
+/// The names in a statement's text that must mean there what they mean in the source: all but the mentions
+/// that `is_replaced` accepts.
+std::set<std::string> names_kept_by(const Body& body,
+                                    const std::function<bool(const Variable*)>& is_replaced);
+
+/// Whether `name[i][j]` in C is element [i, j] of the model's array.
+bool is_subscripted_as_declared(const Array& array);
+
+/// A declaration that can be assigned to.
+std::string declare_mutable(const Type& type, const std::string& name);
+
+}  // namespace polyplay::codegen

@@ -1,0 +1,187 @@
+#include "codegen/guard.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "codegen/c_text.h"
+
+namespace polyplay::codegen {
+
+namespace {
+
+std::string address_type(const Frame& frame) { return "unsigned " + frame.wide.spelling; }
+
+std::string as_operand(const std::string& condition) {
+  const bool loose = std::ranges::any_of(tokens_of(condition), [](const Token& token) {
+    return token.text == "||" || token.text == "?" || token.text == ",";
+  });
+  return loose ? "(" + condition + ")" : condition;
+}
+
+}  // namespace
+
+Term Limit::test(const std::set<int>& among) const {
+  std::vector<Term> tests;
+  for (const int number : symbols) {
+    if (!among.contains(number)) continue;
+    tests.push_back(at_least(symbol(number), constant(-size)));
+    tests.push_back(at_least(constant(size), symbol(number)));
+  }
+  return combine(Term::kAnd, tests);
+}
+
+Guard::Guard(const Frame& frame, std::vector<std::vector<Term>> counts)
+    : frame_(frame), counts_(std::move(counts)) {
+  const Scop& scop = frame.scop;
+  std::vector<Term> tests;
+  for (int k = 0; k < static_cast<int>(frame.inputs.size()); ++k) {
+    // In isl notation, parameters are any integers.
+    if (frame.program.form != InputForm::kIsl) known_.set(k, frame.inputs[k].type.values());
+    if (frame.inputs[k].is_tile_size) tests.push_back(at_least(symbol(k), constant(1)));
+  }
+  const isl::set everything = isl::set::universe(scop.context.space());
+  const isl::set box = isl::manage(isl_set_remove_divs(scop.context.copy())).unshifted_simple_hull();
+  known_ = known_.given(condition_for(box, everything, frame.parameters));
+
+  tests.push_back(condition_for(scop.assumed, scop.context, frame.parameters));
+  tests.push_back(
+      negation(condition_for(scop.invalid, scop.context.intersect(scop.assumed), frame.parameters)));
+  holds_ = combine(Term::kAnd, tests);
+  if (frame.dialect == Dialect::kPage) return;
+
+  std::vector<std::pair<isl::set, Extent>> measured;
+  const auto extent = [&](int array, const isl::set& elements) {
+    for (const auto& [set, known] : measured) {
+      if (known.array == &scop.arrays[array] &&
+          isl_set_plain_is_equal(set.get(), elements.get()) == isl_bool_true)
+        return known;
+    }
+    return measured.emplace_back(elements, extent_of(array, elements)).second;
+  };
+  for (const OverlapTest& test : scop.overlap_tests) {
+    const isl::set both = test.first_elements.params().intersect(test.second_elements.params());
+    Term touched = condition_for(both, frame.context, frame.parameters);
+    if (touched.is(0)) continue;
+    overlaps_.push_back({std::move(touched), extent(test.first, test.first_elements),
+                         extent(test.second, test.second_elements)});
+  }
+}
+
+Guard::Extent Guard::extent_of(int array, const isl::set& elements) const {
+  Extent extent{&frame_.scop.arrays[array]};
+  const isl::set touched =
+      isl::manage(isl_set_remove_divs(elements.copy())).intersect_params(frame_.context).coalesce();
+  const auto value = [&](const isl::pw_aff& function) {
+    return value_for(function, frame_.context, frame_.parameters);
+  };
+  for (int k = 0; k < static_cast<int>(touched.tuple_dim()); ++k) {
+    extent.first.push_back(value(isl::manage(isl_set_dim_min(touched.copy(), k))));
+    extent.last.push_back(value(isl::manage(isl_set_dim_max(touched.copy(), k))));
+    if (k == 0 || is_subscripted_as_declared(*extent.array)) continue;
+    const std::optional<isl::pw_aff>& size = extent.array->extents[k];
+    if (!size)
+      throw std::logic_error("an overlap test needs the size of a dimension of " + extent.array->name);
+    extent.sizes.push_back(value(*size));
+  }
+  return extent;
+}
+
+/// Of the first element, or just past the last.
+std::string Guard::address(const Extent& extent, bool end, const Ranges& ranges, TermPrinter& terms) const {
+  const Array& array = *extent.array;
+  const std::vector<Term>& subscripts = end ? extent.last : extent.first;
+  if (is_subscripted_as_declared(array)) {
+    std::string text = "&" + array.variable->name;
+    for (size_t k = 0; k < subscripts.size(); ++k) {
+      const bool past = end && k + 1 == subscripts.size();
+      text += "[" + terms.print(subscripts[k] + constant(past ? 1 : 0), ranges).text + "]";
+    }
+    return text;
+  }
+  // Unsigned arithmetic cannot overflow, and gives the true address whenever there is one.
+  const std::string cast = "(" + address_type(frame_) + ")";
+  std::string offset;
+  for (size_t k = 0; k < subscripts.size(); ++k) {
+    if (!offset.empty())
+      offset = "(" + offset + ") * " + terms.print(extent.sizes[k - 1], ranges).at(Precedence::kUnary);
+    const Term subscript = subscripts[k] + constant(end && k + 1 == subscripts.size() ? 1 : 0);
+    if (subscript.is(0)) continue;
+    offset += (offset.empty() ? cast : " + ") + terms.print(subscript, ranges).at(Precedence::kUnary);
+  }
+  if (subscripts.empty() && end) offset = "1";
+  const std::string bytes = array.element_bytes > 0 ? std::to_string(array.element_bytes)
+                                                    : "sizeof(" + declare(*array.element, "") + ")";
+  return offset.empty() ? array.address : cast + "(" + array.address + ") + " + bytes + " * (" + offset + ")";
+}
+
+std::vector<std::string> Guard::macro_tests(bool for_preprocessor) const {
+  std::vector<std::string> tests;
+  for (const MacroFact& fact : frame_.scop.placement.macro_facts) {
+    std::string test = as_operand(fact.condition);
+    if (fact.for_preprocessor == for_preprocessor && std::ranges::count(tests, test) == 0)
+      tests.push_back(std::move(test));
+  }
+  return tests;
+}
+
+std::vector<std::string> Guard::print(const Limit& limit, Ranges& ranges, TermPrinter& terms) const {
+  std::vector<std::string> tests = macro_tests(false);
+  for (const Term& part : parts_of(Term::kAnd, combine(Term::kAnd, {limit.test(limit.symbols), holds_}))) {
+    const Term test = ranges.simplify(part);
+    if (!test.is(1)) tests.push_back(terms.print(test, ranges).at(Precedence::kAnd));
+    ranges = ranges.given(part);
+  }
+
+  for (const std::vector<Term>& counts : counts_) {
+    Interval product{1, 1};
+    for (const Term& count : counts)
+      product = product * Interval{1, std::max<Wide>(ranges.of(count).high, 1)};
+    if (counts.size() < 2 || product.high <= kLargestCount) continue;
+    // A zero must not hide a product of the other counts that overflows.
+    std::vector<std::string> factors;
+    factors.reserve(counts.size());
+    for (const Term& count : counts)
+      factors.push_back(
+          terms.print(combine(Term::kMax, {constant(1), count}), ranges).at(Precedence::kUnary));
+    std::string test = "(double)" + joined(factors, " * ") + " < 4e18";
+    if (std::ranges::count(tests, test) == 0) tests.push_back(std::move(test));
+  }
+
+  for (const Overlap& overlap : overlaps_) {
+    const Term untouched = ranges.simplify(negation(overlap.touched));
+    const Ranges inside = ranges.given(overlap.touched);
+    std::vector<std::string> addresses;
+    for (const Extent* extent : {&overlap.first, &overlap.second}) {
+      for (const bool end : {false, true}) addresses.push_back(address(*extent, end, inside, terms));
+    }
+    const std::string apart = terms.call(Helper::kApart) + "(" + joined(addresses, ", ") + ")";
+    if (untouched.is(0)) {
+      tests.push_back(apart);
+    } else {
+      const Printed empty = terms.print(untouched, ranges);
+      tests.push_back("(" +
+                      empty.at(untouched.kind == Term::kAnd ? Precedence::kComparison : Precedence::kOr) +
+                      " || " + apart + ")");
+    }
+  }
+  return tests;
+}
+
+std::string definition_of(Helper helper, const Frame& frame) {
+  const std::string start = "#define " + frame.helper_names.at(helper);
+  switch (helper) {
+    case Helper::kMin:
+      return start + "(a, b) ((a) < (b) ? (a) : (b))";
+    case Helper::kMax:
+      return start + "(a, b) ((a) > (b) ? (a) : (b))";
+    case Helper::kFloor:
+      return start + "(a, b) ((a) / (b) - ((a) % (b) < 0))";
+    case Helper::kApart:
+      break;
+  }
+  const std::string cast = "(" + address_type(frame) + ")";
+  return start + "(a, a_end, b, b_end) (" + cast + "(a_end) <= " + cast + "(b) || " + cast +
+         "(b_end) <= " + cast + "(a))";
+}
+
+}  // namespace polyplay::codegen

@@ -1,0 +1,207 @@
+// Runs isl's AST generator, and turns its AST into ours: descending loops count down, and a loop over the
+// origins of run-time tiles steps by their size.
+#include <algorithm>
+
+#include "codegen/code.h"
+#include "codegen/scan_tree.h"
+#include "model/given.h"
+#include "support/diagnostic.h"
+#include "support/limits.h"
+
+namespace polyplay::codegen {
+
+namespace {
+
+constexpr std::string_view kDepthPrefix = "@c";
+
+std::string callee_of(const isl::ast_node_user& node) {
+  return node.expr().as<isl::ast_expr_op>().arg(0).as<isl::ast_expr_id>().id().name();
+}
+
+/// The name of the first statement at or below `node`.
+std::string first_callee(const isl::ast_node& node) {
+  if (node.isa<isl::ast_node_user>()) return callee_of(node.as<isl::ast_node_user>());
+  if (node.isa<isl::ast_node_for>()) return first_callee(node.as<isl::ast_node_for>().body());
+  if (node.isa<isl::ast_node_if>()) return first_callee(node.as<isl::ast_node_if>().then_node());
+  if (node.isa<isl::ast_node_mark>()) return first_callee(node.as<isl::ast_node_mark>().node());
+  const isl::ast_node_list children = node.as<isl::ast_node_block>().children();
+  return children.size() == 0 ? "" : first_callee(children.at(0));
+}
+
+class Converter {
+ public:
+  Converter(const Scop& scop, const std::map<std::string, ScanTree::Place>& places, Environment parameters)
+      : scop_(scop), places_(places), names_(std::move(parameters)) {}
+
+  Nest convert(const isl::ast_node& root) {
+    Nest nest;
+    append(root, nest.code);
+    nest.next_symbol = next_symbol_;
+    return nest;
+  }
+
+ private:
+  void append(const isl::ast_node& node, std::vector<Code>& list) {
+    if (node.isa<isl::ast_node_block>()) {
+      node.as<isl::ast_node_block>().children().foreach (
+          [&](const isl::ast_node& child) { append(child, list); });
+    } else if (node.isa<isl::ast_node_mark>()) {
+      append(node.as<isl::ast_node_mark>().node(), list);
+    } else if (node.isa<isl::ast_node_if>()) {
+      const auto branch = node.as<isl::ast_node_if>();
+      Code code{Code::kIf, to_term(branch.cond(), names_)};
+      append(branch.then_node(), code.body);
+      if (branch.has_else_node()) append(branch.else_node(), code.otherwise);
+      list.push_back(std::move(code));
+    } else if (node.isa<isl::ast_node_for>()) {
+      list.push_back(loop(node.as<isl::ast_node_for>()));
+    } else {
+      list.push_back(instance(node.as<isl::ast_node_user>()));
+    }
+  }
+
+  Term tile_size(const Loop::Tile& tile) const { return names_.at(tile.size_name) * constant(tile.extent); }
+
+  const Loop* loop_of(const isl::ast_node_for& node, const std::string& iterator) const {
+    if (!iterator.starts_with(kDepthPrefix)) return nullptr;
+    const size_t depth = std::stoul(iterator.substr(kDepthPrefix.size()));
+    const auto place = places_.find(first_callee(node));
+    return place != places_.end() && depth < place->second.loops.size() ? place->second.loops[depth]
+                                                                        : nullptr;
+  }
+
+  Code loop(const isl::ast_node_for& node) {
+    const std::string iterator = node.iterator().as<isl::ast_expr_id>().id().name();
+    Code code{node.is_degenerate() ? Code::kLet : Code::kFor, to_term(node.init(), names_)};
+    code.symbol = next_symbol_++;
+    code.loop = loop_of(node, iterator);
+    code.name = code.loop ? code.loop->name : iterator.substr(iterator.starts_with('@') ? 1 : 0);
+    code.descending = code.loop && code.loop->descending;
+    const Term time = code.descending ? -symbol(code.symbol) : symbol(code.symbol);
+
+    if (code.kind == Code::kFor) {
+      code.step = to_term(node.inc(), names_);
+      if (const isl::ast_expr test = node.cond(); test.isa<isl::ast_expr_op>()) {
+        const bool strict = isl_ast_expr_op_get_type(test.get()) == isl_ast_expr_op_lt;
+        code.last = to_term(test.as<isl::ast_expr_op>().arg(1), names_) - constant(strict ? 1 : 0);
+      }
+      if (code.loop && code.loop->tile && code.loop->has_runtime_size() && code.step.is(1)) {
+        code.step = tile_size(*code.loop->tile);
+        code.value = code.step * divide(Term::kFloor, code.value + code.step - constant(1), code.step);
+        origins_[code.loop->id] = time;
+      }
+    }
+    if (code.descending) {
+      code.value = -code.value;
+      if (code.last) code.last = -*code.last;
+    }
+    names_[iterator] = time;
+    append(node.body(), code.body);
+    if (code.loop) origins_.erase(code.loop->id);
+    return code;
+  }
+
+  Code instance(const isl::ast_node_user& node) const {
+    const auto call = node.expr().as<isl::ast_expr_op>();
+    Code code;
+    for (int k = 1; k < static_cast<int>(call.n_arg()); ++k)
+      code.iterators.push_back(to_term(call.arg(k), names_));
+    const std::string callee = callee_of(node);
+    const auto place = places_.find(callee);
+    if (place == places_.end()) {
+      code.statement = given_statement(scop_, callee, static_cast<int>(code.iterators.size()));
+      if (code.statement < 0) code.callee = callee;
+      return code;
+    }
+
+    // Where isl fixed an origin instead of scanning it, nothing has made it a multiple of the size.
+    code.statement = place->second.statement;
+    const size_t own = scop_.statements[code.statement].domain.tuple_dim();
+    std::vector<Term> tests;
+    size_t next = own;
+    for (const Loop* loop : place->second.loops) {
+      if (!loop->tile || !loop->has_runtime_size()) continue;
+      const Term& origin = code.iterators[next++];
+      if (const auto scanned = origins_.find(loop->id);
+          scanned == origins_.end() || scanned->second != origin) {
+        tests.push_back(equal(divide(Term::kRemainder, origin, tile_size(*loop->tile)), constant(0)));
+      }
+    }
+    code.iterators.resize(own);
+    return tests.empty() ? code : Code{Code::kIf, combine(Term::kAnd, tests), {code}};
+  }
+
+  const Scop& scop_;
+  const std::map<std::string, ScanTree::Place>& places_;
+  Environment names_;
+  std::map<int, Term> origins_;  ///< By loop id: the variable of an enclosing loop that steps by tiles.
+  int next_symbol_ = kFirstLocalSymbol;
+};
+
+/// isl does not cap unrolling, so count the copies as it makes them.
+isl::ast_build counting_copies(const isl::ast_build& build, std::map<std::string, int>& copies) {
+  return build.set_at_each_domain([&copies](const isl::ast_node& node, const isl::ast_build&) {
+    if (++copies[first_callee(node)] > limits::kPrintedCopies) {
+      throw Error(Failure::kLimit, "too-many-copies",
+                  "The generated code would hold more than " + std::to_string(limits::kPrintedCopies) +
+                      " copies of one statement.",
+                  {}, {"Unroll fewer iterations."});
+    }
+    return node;
+  });
+}
+
+/// Turns the failures of isl's generator that the input can cause into diagnostics.
+template <class Generate>
+isl::ast_node translating_failures(const Generate& generate) {
+  try {
+    return generate();
+  } catch (const isl::exception& failure) {
+    const std::string_view reason = failure.what();
+    if (reason.find("lower bound for unrolling") != std::string_view::npos) {
+      throw Error(Failure::kUsage, "unroll-unbounded",
+                  "A loop cannot be unrolled in full, because its trip count has no constant bound.", {},
+                  {"Unroll a bounded part of it, or unroll by a factor."});
+    }
+    if (reason.find("unbounded") != std::string_view::npos) {
+      throw Error(Failure::kInput, "no-first-iteration",
+                  "A loop has no first iteration, because its domain has no lower bound.");
+    }
+    throw;
+  }
+}
+
+isl::ast_node generate_given(isl::ast_build build, const GivenSchedule& given,
+                             std::map<std::string, int>& copies) {
+  if (given.options) build = isl::manage(isl_ast_build_set_options(build.release(), given.options->copy()));
+  build = counting_copies(build, copies);
+  return given.tree ? build.node_from(*given.tree) : build.node_from_schedule_map(given.map.value());
+}
+
+}  // namespace
+
+Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
+          const Environment& parameters) {
+  std::map<std::string, int> copies;
+  if (uses_given_schedule(scop, schedule)) {
+    const isl::ast_node root = translating_failures(
+        [&] { return generate_given(make_ast_build(context), scop.given.value(), copies); });
+    return Converter(scop, {}, parameters).convert(root);
+  }
+
+  const ScanTree tree = make_scan_tree(schedule.root);
+  size_t depth = 0;
+  for (const auto& [name, place] : tree.places) depth = std::max(depth, place.loops.size());
+  isl::id_list iterators(isl_context(), static_cast<int>(depth));
+  for (size_t k = 0; k < depth; ++k)
+    iterators = iterators.add(make_id(std::string(kDepthPrefix) + std::to_string(k)));
+  const isl::ast_build build =
+      isl::manage(isl_ast_build_set_iterators(make_ast_build(context).release(), iterators.release()));
+  const isl::ast_node root =
+      translating_failures([&] { return counting_copies(build, copies).node_from(tree.schedule); });
+  Nest nest = Converter(scop, tree.places, parameters).convert(root);
+  coalesce_loops(schedule.root, nest);
+  return nest;
+}
+
+}  // namespace polyplay::codegen

@@ -1,0 +1,278 @@
+#include "codegen/scan_tree.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "support/numbers.h"
+
+namespace polyplay::codegen {
+
+namespace {
+
+/// Instances of one leaf, with the value of each loop around it.
+struct Part {
+  const Node* leaf = nullptr;
+  isl::set instances;
+  std::vector<isl::pw_aff> values;
+
+  /// Instance -> the values of the first `depth` loops.
+  isl::map time(size_t depth) const {
+    isl::map result = isl::manage(isl_map_from_domain(instances.copy()));
+    for (size_t k = 0; k < depth; ++k) {
+      result =
+          isl::manage(isl_map_flat_range_product(result.release(), isl_map_from_pw_aff(values[k].copy())));
+    }
+    return result;
+  }
+};
+
+using Parts = std::vector<Part>;
+
+Part extend(const Node& node, const std::vector<const Loop*>& loops, const std::string& name) {
+  const Leaf& leaf = node.leaf.value();
+  const int iterators = static_cast<int>(leaf.instances.tuple_dim());
+  const int origins = static_cast<int>(std::ranges::count_if(loops, &Loop::has_runtime_size));
+  const isl::space space =
+      leaf.instances.space().params().add_named_tuple(make_id(name), iterators + origins);
+  const isl::multi_aff identity = space.identity_multi_aff_on_domain();
+  isl::aff_list own(isl_context(), iterators);
+  for (int k = 0; k < iterators; ++k) own = own.add(identity.at(k));
+  const isl::multi_aff to_instance(
+      isl::manage(isl_space_map_from_domain_and_range(space.copy(), leaf.instances.space().release())), own);
+
+  Part part{&node, leaf.instances.preimage(to_instance)};
+  int next_origin = iterators;
+  for (const Loop* loop : loops) {
+    const isl::pw_aff value = value_on(*loop, leaf).pullback(to_instance);
+    if (!loop->tile || !loop->has_runtime_size()) {
+      part.values.push_back(value);
+      continue;
+    }
+    const isl::pw_aff origin = identity.at(next_origin++);
+    const isl::pw_aff size = part.instances.param_pw_aff_on_domain(make_id(loop->tile->size_name));
+    const isl::pw_aff end = origin.add(size.scale(to_val(loop->tile->extent)));
+    part.instances = part.instances.intersect(origin.le_set(value)).intersect(value.lt_set(end));
+    part.values.push_back(origin);
+  }
+  return part;
+}
+
+isl::union_set instances_in(const Parts& parts) {
+  isl::union_set all = isl::union_set::empty(isl_context());
+  for (const Part& part : parts) all = all.unite(part.instances);
+  return all;
+}
+
+Parts restricted(const Parts& parts, size_t depth, const isl::set& times) {
+  Parts inside;
+  for (Part part : parts) {
+    part.instances = part.time(depth).intersect_range(times).domain().coalesce();
+    if (!part.instances.is_empty()) inside.push_back(std::move(part));
+  }
+  return inside;
+}
+
+isl::set flattened(const isl::set& times) {
+  return isl::manage(isl_set_reset_tuple_id(times.flatten().release()));
+}
+
+/// The times at or after one of `times`, or at or before one, in the same run of the innermost loop.
+isl::set shadow_of(const isl::set& times, bool after) {
+  const int last = static_cast<int>(times.tuple_dim()) - 1;
+  isl_map* order = isl_map_universe(times.space().map_from_set().release());
+  for (int k = 0; k < last; ++k) order = isl_map_equate(order, isl_dim_in, k, isl_dim_out, k);
+  order = (after ? isl_map_order_le : isl_map_order_ge)(order, isl_dim_in, last, isl_dim_out, last);
+  return times.apply(isl::manage(order)).coalesce();
+}
+
+/// Whether the value is a tile's index as `tile` made it, and not a sum of several as in a wavefront.
+bool has_one_floor(const isl::union_pw_aff& value) {
+  bool simple = true;
+  isl::manage(isl_union_pw_aff_get_pw_aff_list(value.get())).foreach ([&](const isl::pw_aff& on_statement) {
+    isl::pw_multi_aff(on_statement).foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
+      const isl::aff sum = piece.at(0);
+      int floors = 0;
+      for (int k = 0; k < isl_aff_dim(sum.get(), isl_dim_div); ++k) {
+        floors += !isl::manage(isl_aff_get_coefficient_val(sum.get(), isl_dim_div, k)).is_zero();
+      }
+      simple &= floors <= 1;
+    });
+  });
+  return simple;
+}
+
+class Builder {
+ public:
+  explicit Builder(const Node& root) : root_(root), coalesced_(coalesced_groups(root)) {}
+
+  ScanTree build() {
+    ScanTree tree;
+    Parts parts;
+    for_each_node(root_, [&](const Node& node, const std::vector<const Loop*>& loops) {
+      if (node.loop) loops_[node.loop->id] = &*node.loop;
+      if (!node.leaf || node.leaf->instances.is_empty()) return;
+      // isl orders statements by name where it has a choice.
+      const std::string name = "L" + std::to_string(100'000 + parts.size());
+      parts.push_back(extend(node, loops, name));
+      tree.places[name] = {node.leaf->statement, loops};
+    });
+    const isl::schedule_node start = isl::schedule::from_domain(instances_in(parts)).root().child(0);
+    tree.schedule = add_children(start, root_, parts).schedule();
+    return tree;
+  }
+
+ private:
+  /// A stretch of one loop's iterations that has its own option.
+  struct Stretch {
+    Parts parts;
+    std::optional<LoopOption::Kind> option;
+  };
+
+  /// What the printed variable is, as a multiple of the value: people count tiles by their first point.
+  isl::val scale_of(const Loop& loop) const {
+    isl::val scale = isl::val::one(isl_context());
+    if (loop.has_runtime_size() || !loop.tile || !has_one_floor(loop.value)) return scale;
+    const Loop* at = &loop;
+    for (size_t level = 0; at && at->tile && level < loops_.size(); ++level) {
+      scale = scale.mul(to_val(at->tile->extent));
+      const auto point = loops_.find(at->tile->point_loop);
+      at = point == loops_.end() ? nullptr : point->second;
+    }
+    return scale;
+  }
+
+  /// Each `add` takes a leaf of isl's tree, and returns the node that then stands in its place.
+  template <class AddOne>
+  isl::schedule_node add_sequence(isl::schedule_node at, const std::vector<Stretch>& items,
+                                  const AddOne& add_one) {
+    if (items.empty()) return at;
+    if (items.size() == 1) return add_one(at, 0);
+    isl::union_set_list filters(isl_context(), static_cast<int>(items.size()));
+    for (const Stretch& item : items) filters = filters.add(instances_in(item.parts));
+    at = at.insert_sequence(filters);
+    for (int k = 0; k < static_cast<int>(items.size()); ++k)
+      at = add_one(at.child(k).child(0), k).ancestor(2);
+    return at;
+  }
+
+  isl::schedule_node add_children(const isl::schedule_node& at, const Node& parent, const Parts& parts) {
+    std::vector<Stretch> items;
+    std::vector<const Node*> children;
+    auto next = parts.begin();
+    for (const Node& child : parent.children) {
+      const auto first = next;
+      for_each_node(child, [&](const Node& node, const std::vector<const Loop*>&) {
+        if (next != parts.end() && next->leaf == &node) ++next;
+      });
+      if (first == next) continue;
+      items.push_back({Parts(first, next)});
+      children.push_back(&child);
+    }
+    return add_sequence(at, items, [&](const isl::schedule_node& place, int k) {
+      const Node& child = *children[k];
+      return child.loop ? add_loop(place, child, *child.loop, items[k].parts)
+                        : add_children(place, child, items[k].parts);
+    });
+  }
+
+  isl::schedule_node add_loop(const isl::schedule_node& at, const Node& node, const Loop& loop,
+                              const Parts& parts) {
+    scales_.push_back(scale_of(loop));
+    std::optional<LoopOption::Kind> everywhere;
+    std::vector<LoopOption> partial;
+    for (const LoopOption& option : loop.options) {
+      if (!option.where) {
+        everywhere = option.kind;
+        continue;
+      }
+      flattened(*option.where).coalesce().foreach_basic_set([&](const isl::basic_set& convex) {
+        partial.push_back({option.kind, isl::set(convex)});
+      });
+    }
+    if (coalesced_.contains(loop.id) || loop.has_runtime_size()) {
+      if (everywhere != LoopOption::kSeparate) everywhere = LoopOption::kAtomic;
+    }
+    std::vector<Stretch> stretches;
+    split(parts, partial, everywhere, stretches);
+    isl::schedule_node result = add_sequence(at, stretches, [&](const isl::schedule_node& place, int k) {
+      return add_children(add_band(place, loop, stretches[k]).child(0), node, stretches[k].parts).parent();
+    });
+    scales_.pop_back();
+    return result;
+  }
+
+  /// isl's trees give a band one option. So a loop with options on parts of it becomes a sequence of loops:
+  /// what comes before the last option's part, that part, and the rest.
+  void split(const Parts& parts, std::span<const LoopOption> options,
+             std::optional<LoopOption::Kind> otherwise, std::vector<Stretch>& stretches) const {
+    if (parts.empty()) return;
+    if (options.empty()) {
+      stretches.push_back({parts, otherwise});
+      return;
+    }
+    const isl::set& where = options.back().where.value();
+    const isl::set not_past = shadow_of(where, false);
+    const isl::set inside = not_past.intersect(shadow_of(where, true));
+    const auto earlier = options.first(options.size() - 1);
+    const size_t depth = scales_.size();
+    split(restricted(parts, depth, not_past.subtract(inside)), earlier, otherwise, stretches);
+    split(restricted(parts, depth, inside), {}, options.back().kind, stretches);
+    split(restricted(parts, depth, not_past.complement()), earlier, otherwise, stretches);
+  }
+
+  isl::schedule_node add_band(const isl::schedule_node& at, const Loop& loop, const Stretch& stretch) const {
+    isl::union_pw_aff value = isl::manage(isl_union_pw_aff_empty_ctx(isl_context().get()));
+    for (const Part& part : stretch.parts) {
+      value = value.union_add(part.values[scales_.size() - 1].gist(part.instances).scale(scales_.back()));
+    }
+    isl::union_set options = isl::union_set::empty(isl_context());
+    if (loop.isolated) options = isolate_option(*loop.isolated);
+    if (stretch.option) {
+      const std::string type = *stretch.option == LoopOption::kAtomic     ? "atomic[0]"
+                               : *stretch.option == LoopOption::kSeparate ? "separate[0]"
+                                                                          : "unroll[0]";
+      const std::string when_isolated = loop.isolated ? "; [isolate[] -> " + type + "]" : "";
+      options = options.unite(isl::union_set(isl_context(), "{ " + type + when_isolated + " }"));
+    }
+    return at.insert_partial_schedule(isl::multi_union_pw_aff(value))
+        .as<isl::schedule_node_band>()
+        .set_ast_build_options(options);
+  }
+
+  /// { isolate[[outer loops] -> [this loop]] }, in the printed variables' units.
+  isl::set isolate_option(const isl::set& isolated) const {
+    const isl::set times = flattened(isolated);
+    isl::multi_aff scale = times.space().identity_multi_aff_on_domain();
+    const int depth = static_cast<int>(scales_.size());
+    for (int k = 0; k < depth; ++k) scale = scale.set_at(k, scale.at(k).scale(scales_[k]));
+    isl_map* option = isl_map_from_range(times.apply(scale.as_map()).release());
+    option = isl_map_move_dims(option, isl_dim_in, 0, isl_dim_out, 0, depth - 1);
+    return isl::manage(isl_set_set_tuple_name(isl_map_wrap(option), "isolate"));
+  }
+
+  const Node& root_;
+  std::map<int, const Loop*> coalesced_;
+  std::map<int, const Loop*> loops_;
+  std::vector<isl::val> scales_;  ///< Of the loops around the place being built.
+};
+
+}  // namespace
+
+ScanTree make_scan_tree(const Node& root) { return Builder(root).build(); }
+
+std::map<int, const Loop*> coalesced_groups(const Node& root) {
+  std::map<int, const Loop*> groups;
+  for_each_node(root, [&](const Node& node, const std::vector<const Loop*>&) {
+    if (!node.loop || node.loop->coalesced == 0 || groups.contains(node.loop->id)) return;
+    const Node* member = &node;
+    for (int k = 0; k <= node.loop->coalesced && member->loop; ++k) {
+      groups[member->loop->id] = &*node.loop;
+      if (member->children.size() != 1) break;
+      member = &member->children[0];
+    }
+  });
+  return groups;
+}
+
+}  // namespace polyplay::codegen

@@ -1,0 +1,33 @@
+// A Schedule as the tree that isl's AST generator scans, with one band for each loop.
+//
+// A tile of run-time size T has no affine index. So each instance is paired with every origin t that a tile
+// around it could have, { S[i] -> L[i, t] : t <= i < t + T }, and the band scans t. The printed loop then
+// visits only multiples of T, of which each instance has exactly one (Renganarayanan et al.,
+// "Parameterized tiled loops for free", PLDI 2007).
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/scop.h"
+
+namespace polyplay::codegen {
+
+struct ScanTree {
+  /// A leaf's instances are its statement's iterators, then an origin for each run-time tile loop.
+  struct Place {
+    int statement = 0;
+    std::vector<const Loop*> loops;  ///< Around it, outermost first.
+  };
+
+  isl::schedule schedule;
+  std::map<std::string, Place> places;  ///< By the name of the leaf's tuple.
+};
+
+ScanTree make_scan_tree(const Node& root);
+
+/// For each loop that is coalesced with others, by id: the outermost of them.
+std::map<int, const Loop*> coalesced_groups(const Node& root);
+
+}  // namespace polyplay::codegen

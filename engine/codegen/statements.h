@@ -1,0 +1,73 @@
+// Prints statement instances in the source's own words.
+//
+// A variable that is a function of the iterators gives way to its value, converted to the variable's type
+// wherever that could matter. Where the text cannot be changed, as in a macro's body, or the value is long,
+// the variable is declared first.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "codegen/cells.h"
+#include "codegen/code.h"
+#include "codegen/mention.h"
+#include "codegen/passage.h"
+
+namespace polyplay::codegen {
+
+/// What holds at one place in the generated code.
+struct Scope {
+  Ranges ranges;
+  std::set<std::string> loop_names;
+  bool in_parallel = false;
+  bool in_simd = false;
+  /// Arrays that threads reduce into without copies of their own.
+  std::set<int> shared_reductions;
+};
+
+class StatementPrinter {
+ public:
+  StatementPrinter(const Frame& frame, const std::vector<Cells>& cells);
+
+  /// `labels` numbers the copies of boxes that have labels.
+  Passage print(const Code& instance, const Scope& scope, TermPrinter& terms, int& labels) const;
+
+  /// The names that a loop around this instance must leave visible.
+  const std::set<std::string>& names_used_by(int statement) const { return prepared_[statement].names; }
+
+  /// The source variable that, in this instance, has just the symbol's value.
+  const Variable* variable_for(const Code& instance, int symbol) const;
+
+  /// Whether some statement or final value refers to this variable's own storage.
+  bool needs_storage(const Variable* variable) const;
+
+  /// The value of a bound variable, as C that can be assigned to it.
+  Printed value_of(const Binding& binding, const Term& value, const Ranges& ranges, TermPrinter& terms) const;
+
+ private:
+  struct BoundValue {
+    InstanceFunction value;
+    std::vector<std::vector<InstanceFunction>> products;
+  };
+  struct Prepared {
+    std::vector<MentionSite> sites;
+    std::vector<BoundValue> values;  ///< By binding.
+    std::set<std::string> names;
+  };
+  class Instance;
+
+  Term evaluate(const BoundValue& bound, const Code& instance) const;
+  const Cells* cells_for(int statement, const Variable* variable) const;
+  Printed pointer(const Binding& binding, const Term& bytes, const Ranges& ranges, TermPrinter& terms) const;
+
+  const Frame& frame_;
+  const std::vector<Cells>& cells_;
+  std::vector<Prepared> prepared_;
+};
+
+/// The product, with the factors' common divisors moved to the front: (8i + 8) · m is 8 · ((i + 1) · m).
+Term product_of(const std::vector<Term>& factors);
+
+}  // namespace polyplay::codegen
