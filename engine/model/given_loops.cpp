@@ -17,7 +17,7 @@ namespace {
 struct Part {
   int statement = 0;
   isl::map time;
-  isl::pw_multi_aff schedule;  ///< From a schedule map.
+  std::vector<isl::pw_aff> dimensions;  ///< Of a schedule map.
 };
 
 using Parts = std::vector<Part>;
@@ -42,9 +42,11 @@ class Converter {
         const isl::map flat = own.flatten_domain().flatten_range().set_domain_tuple(
             make_id(scop_.statements[whole.statement].name));
         const isl::map time = whole.time.intersect_domain(flat.domain());
-        if (!time.is_empty())
-          by_space[to_text(own.space().range().drop_all_params())].push_back(
-              {whole.statement, time, flat.as_pw_multi_aff()});
+        if (time.is_empty()) return;
+        Part part{whole.statement, time};
+        const isl::pw_multi_aff function = flat.as_pw_multi_aff();
+        for (int k = 0; k < static_cast<int>(flat.range_tuple_dim()); ++k) part.dimensions.push_back(function.at(k));
+        by_space[to_text(own.space().range().drop_all_params())].push_back(std::move(part));
       });
     }
     Node root;
@@ -160,7 +162,7 @@ class Converter {
   }
 
   void add_dimension(const Parts& parts, int dimension, Node& parent) {
-    const int dimensions = isl_pw_multi_aff_dim(parts[0].schedule.get(), isl_dim_out);
+    const int dimensions = static_cast<int>(parts[0].dimensions.size());
     if (dimensions > limits::kNesting) {
       throw Error(Failure::kLimit, "depth-limit",
                   "The schedule has more than " + std::to_string(limits::kNesting) + " dimensions.");
@@ -171,7 +173,7 @@ class Converter {
     }
     std::vector<isl::pw_aff> values;
     values.reserve(parts.size());
-    for (const Part& part : parts) values.push_back(part.schedule.at(dimension));
+    for (const Part& part : parts) values.push_back(part.dimensions[dimension]);
     if (const auto groups = as_sequence(parts, values)) {
       for (const Parts& group : *groups) add_dimension(group, dimension + 1, parent);
       return;
