@@ -8,6 +8,7 @@ inline constexpr int kSourceBytes = 4'000'000;
 inline constexpr int kNesting = 256;
 inline constexpr int kIncludeDepth = 64;
 inline constexpr int kExpandedTokens = 2'000'000;
+inline constexpr int kIrInstructions = 20'000;  ///< In one function.
 inline constexpr int kExpressionHeight = 1'000;  ///< Operators above one operand, as in a long sum.
 inline constexpr int kExpressionNodes = 1'000'000;
 inline constexpr int kParsedStatements = 100'000;  ///< In a whole file, inside its regions or not.

@@ -1,0 +1,319 @@
+// The shapes and subscripts of arrays.h.
+#include "llvm/arrays.h"
+
+#include <numeric>
+
+#include "llvm/storage.h"
+
+namespace polyplay::ir {
+namespace {
+
+constexpr int kIndexDepth = 6;
+constexpr std::size_t kIndexTerms = 12;
+
+// Addresses wrap.
+std::int64_t times(std::int64_t a, std::int64_t b) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+std::int64_t plus(std::int64_t a, std::int64_t b) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+}
+
+/// What must still divide an index for `unit` to divide `scale` times it.
+std::int64_t unit_left(std::int64_t unit, std::int64_t scale) { return unit / std::gcd(unit, scale % unit); }
+
+Type* accessed_type(const Instruction& access) {
+  Type* type = llvm::getLoadStoreType(const_cast<Instruction*>(&access));
+  return type->isIntegerTy(1) ? Type::getInt8Ty(type->getContext()) : type;
+}
+
+std::vector<Extent> constant_rows(llvm::ArrayRef<std::uint64_t> extents) {
+  std::vector<Extent> rows;
+  for (const std::uint64_t extent : extents) rows.push_back({static_cast<std::int64_t>(extent)});
+  return rows;
+}
+
+/// An i64 sum, difference, product or shift by a constant: the operations that an address distributes over.
+const llvm::BinaryOperator* as_ring_operation(const Value& value) {
+  const auto* operation = dyn_cast<llvm::BinaryOperator>(&value);
+  if (!operation || !value.getType()->isIntegerTy(64)) return nullptr;
+  const auto* amount = dyn_cast<llvm::ConstantInt>(operation->getOperand(1));
+  const auto opcode = operation->getOpcode();
+  const bool is_ring = opcode == Instruction::Add || opcode == Instruction::Sub ||
+                       opcode == Instruction::Mul ||
+                       (opcode == Instruction::Shl && amount && amount->getValue().ult(32));
+  return is_ring ? operation : nullptr;
+}
+
+bool is_computed_from_arguments_before(const Value& value, unsigned position, int depth) {
+  if (const auto* argument = dyn_cast<llvm::Argument>(&value)) return argument->getArgNo() < position;
+  const auto* operation = dyn_cast<llvm::OverflowingBinaryOperator>(&value);
+  if (!operation || depth == 0) return isa<llvm::ConstantInt>(value);
+  return llvm::all_of(operation->operands(), [&](const Value* operand) {
+    return is_computed_from_arguments_before(*operand, position, depth - 1);
+  });
+}
+
+}  // namespace
+
+std::optional<Polynomial> Polynomial::divided_by(std::int64_t unit) const {
+  Polynomial result = *this;
+  if (constant % unit != 0) return std::nullopt;
+  result.constant /= unit;
+  for (Term& term : result.terms) {
+    if (term.scale % unit != 0) return std::nullopt;
+    term.scale /= unit;
+  }
+  return result;
+}
+
+Arrays::Arrays(const Function& function, const Notes& notes, const Folding& folding, Facts& facts,
+               const Unit& unit)
+    : layout_(function.getDataLayout()), notes_(notes), folding_(folding), facts_(facts), unit_(unit) {
+  for (const Instruction& instruction : llvm::instructions(function)) {
+    const Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+    std::vector<const llvm::GEPOperator*> steps;
+    if (pointer) uses_[steps_to(*pointer, nullptr, steps)].accesses.push_back(&instruction);
+    if (const auto* step = dyn_cast<llvm::GEPOperator>(&instruction))
+      uses_[steps_to(*step, step, steps)].steps.push_back(step);
+  }
+}
+
+std::int64_t Arrays::size_of(Type* type) const {
+  return type ? static_cast<std::int64_t>(layout_.getTypeAllocSize(type).getFixedValue()) : 1;
+}
+
+const Value* Arrays::steps_to(const Value& pointer, const Value* look_inside,
+                              std::vector<const llvm::GEPOperator*>& steps) const {
+  const Value* base = &pointer;
+  while (base == look_inside || !folding_.is_statement(*base)) {
+    if (const auto* step = dyn_cast<llvm::GEPOperator>(base))
+      steps.insert(steps.begin(), step);
+    else if (!isa<llvm::BitCastOperator>(base))
+      break;
+    base = cast<llvm::User>(base)->getOperand(0);
+  }
+  return base;
+}
+
+bool Arrays::has_size_product(const Value& index, SizeTest is_size, int depth) const {
+  const llvm::BinaryOperator* operation = as_ring_operation(index);
+  if (!operation || depth == 0) return false;
+  const bool is_product =
+      operation->getOpcode() == Instruction::Mul || operation->getOpcode() == Instruction::Shl;
+  return llvm::any_of(operation->operands(), [&](const Value* operand) {
+    return (is_product && is_size(*operand)) || has_size_product(*operand, is_size, depth - 1);
+  });
+}
+
+/// Multiplies an index out, but only as far as it takes to show row lengths and multiples of `unit`.
+std::vector<Term> Arrays::terms_of(const Value& index, std::int64_t unit, SizeTest is_size, int depth) const {
+  if (const auto* constant = dyn_cast<llvm::ConstantInt>(&index))
+    return {{{}, constant->getValue().sextOrTrunc(64).getSExtValue()}};
+  std::vector<Term> whole{{{&index}}};
+  const llvm::BinaryOperator* operation = as_ring_operation(index);
+  if (!operation || depth == 0 || folding_.is_statement(index) ||
+      (unit == 1 && !has_size_product(index, is_size, depth)))
+    return whole;
+
+  const bool is_sum =
+      operation->getOpcode() == Instruction::Add || operation->getOpcode() == Instruction::Sub;
+  std::vector<Term> right = terms_of(*operation->getOperand(1), unit, is_size, depth - 1);
+  if (operation->getOpcode() == Instruction::Shl) right[0].scale = std::int64_t{1} << right[0].scale;
+  if (!is_sum && right.size() == 1) unit = unit_left(unit, right[0].scale);
+  std::vector<Term> terms = terms_of(*operation->getOperand(0), unit, is_size, depth - 1);
+  if (is_sum) {
+    for (Term& term : right)
+      term.scale = times(term.scale, operation->getOpcode() == Instruction::Sub ? -1 : 1);
+    terms.insert(terms.end(), right.begin(), right.end());
+    return terms.size() <= kIndexTerms ? terms : whole;
+  }
+  if (right.size() > 1) std::swap(terms, right);
+  if (right.size() > 1) return whole;
+  for (Term& term : terms) {
+    term.scale = times(term.scale, right[0].scale);
+    term.factors.append(right[0].factors);
+  }
+  return terms;
+}
+
+Address Arrays::expand(const Value& pointer, const Value* look_inside, std::int64_t unit,
+                       SizeTest is_size) const {
+  std::vector<const llvm::GEPOperator*> steps;
+  Address address{steps_to(pointer, look_inside, steps)};
+  Polynomial& bytes = address.bytes;
+  for (const llvm::GEPOperator* step : steps) {
+    address.in_bounds &= step->isInBounds();
+    bool within_row = false;
+    for (auto part = llvm::gep_type_begin(step); part != llvm::gep_type_end(step);
+         ++part, within_row = true) {
+      if (llvm::StructType* record = part.getStructTypeOrNull()) {
+        const auto field = static_cast<unsigned>(cast<llvm::ConstantInt>(part.getOperand())->getZExtValue());
+        const std::uint64_t offset = layout_.getStructLayout(record)->getElementOffset(field);
+        bytes.constant = plus(bytes.constant, static_cast<std::int64_t>(offset));
+        continue;
+      }
+      const auto stride =
+          static_cast<std::int64_t>(part.getSequentialElementStride(layout_).getKnownMinValue());
+      for (Term& term : terms_of(*part.getOperand(), unit_left(unit, stride), is_size, kIndexDepth)) {
+        term.scale = times(term.scale, stride);
+        term.within_row = within_row;
+        if (term.factors.empty())
+          bytes.constant = plus(bytes.constant, term.scale);
+        else if (term.scale != 0)
+          bytes.terms.push_back(std::move(term));
+      }
+    }
+  }
+  return address;
+}
+
+Address Arrays::expand(const Value& pointer, const Value* look_inside, const Shape& shape) const {
+  return expand(pointer, look_inside, size_of(shape.element), [&](const Value& value) {
+    return llvm::any_of(shape.rows, [&](const Extent& row) {
+      return llvm::any_of(row.factors, [&](const Value* size) {
+        return facts_.evolution_of(*size) == facts_.evolution_of(value);
+      });
+    });
+  });
+}
+
+Address Arrays::address_of(const Value& pointer, const Value* look_inside) {
+  std::vector<const llvm::GEPOperator*> steps;
+  return expand(pointer, look_inside, shape_of(*steps_to(pointer, look_inside, steps)));
+}
+
+std::optional<std::vector<Polynomial>> Arrays::subscripts(const Address& address, const Shape& shape) const {
+  std::optional<Polynomial> rest = address.bytes.divided_by(size_of(shape.element));
+  if (!rest) return std::nullopt;
+  // Peels the innermost dimension off: what its length does not divide is its subscript.
+  std::vector<Polynomial> result;
+  for (const Extent& row : llvm::reverse(shape.rows)) {
+    Polynomial outer;
+    Polynomial& column = result.emplace_back();
+    for (const Term& term : rest->terms) {
+      Term quotient{term.factors, term.scale / row.constant, term.within_row};
+      const bool divides =
+          term.scale % row.constant == 0 && llvm::all_of(row.factors, [&](const Value* size) {
+            const auto found = llvm::find_if(quotient.factors, [&](const Value* factor) {
+              return facts_.evolution_of(*factor) == facts_.evolution_of(*size);
+            });
+            if (found == quotient.factors.end()) return false;
+            quotient.factors.erase(found);
+            return true;
+          });
+      if (!divides && row.factors.empty() && !term.within_row) return std::nullopt;
+      if (!divides)
+        column.terms.push_back(term);
+      else if (quotient.factors.empty())
+        outer.constant = plus(outer.constant, quotient.scale);
+      else
+        outer.terms.push_back(std::move(quotient));
+    }
+    column.constant = rest->constant;
+    if (row.factors.empty()) {
+      column.constant -= llvm::divideFloorSigned(rest->constant, row.constant) * row.constant;
+      // Beside a variable, the constant is a step to a neighbour; if it is large, its row is anyone's guess.
+      if (!column.terms.empty() && column.constant > row.constant / 2) column.constant -= row.constant;
+      if (!column.terms.empty() && std::abs(column.constant) > row.constant / 4) return std::nullopt;
+      outer.constant = plus(outer.constant, plus(rest->constant, -column.constant) / row.constant);
+    }
+    rest = std::move(outer);
+  }
+  result.push_back(std::move(*rest));
+  std::ranges::reverse(result);
+  return result;
+}
+
+/// clang zero-extends the length of a C99 array, whatever its sign; a hand-written `i * m` is sign-extended.
+bool Arrays::may_be_row_length(const Value& value, const llvm::Argument& array) const {
+  const bool declared = notes_.lookup(&array).is_vla;
+  const auto* extension = dyn_cast<llvm::ZExtInst>(&value);
+  if (!extension)
+    return declared && isa<llvm::Argument>(value) &&
+           is_computed_from_arguments_before(value, array.getArgNo(), 0);
+  // The declaration computes it on entry, so arithmetic in it must be the source's own.
+  return (declared || !extension->hasNonNeg()) &&
+         is_computed_from_arguments_before(*extension->getOperand(0), array.getArgNo(), declared ? 2 : 0);
+}
+
+std::vector<Extent> Arrays::run_time_rows(const llvm::Argument& array, const Shape& shape) {
+  const auto is_size = [&](const Value& value) { return may_be_row_length(value, array); };
+  llvm::DenseMap<const llvm::SCEV*, const Value*> sizes;
+  llvm::SmallVector<const llvm::SCEV*> strides;
+  for (const llvm::GEPOperator* step : uses_[&array].steps) {
+    for (const Term& term : expand(*step, step, size_of(shape.element), is_size).bytes.terms) {
+      llvm::SmallVector<const llvm::SCEV*> stride;
+      for (const Value* factor : term.factors) {
+        if (!is_size(*factor) || !factor->getType()->isIntegerTy(64)) continue;
+        stride.push_back(facts_.evolution_of(*factor));
+        sizes.try_emplace(stride.back(), factor);
+      }
+      if (stride.empty() || stride.size() == term.factors.size()) continue;
+      if (const llvm::SCEV* product = facts_.evolution.getMulExpr(stride);
+          !llvm::is_contained(strides, product))
+        strides.push_back(product);
+    }
+  }
+  llvm::SmallVector<const llvm::SCEV*> lengths;
+  llvm::findArrayDimensions(facts_.evolution, strides, lengths,
+                            facts_.evolution.getOne(Type::getInt64Ty(array.getContext())));
+  if (lengths.empty()) return {};
+  std::vector<Extent> rows;
+  for (const llvm::SCEV* const& length : llvm::drop_end(lengths)) {  // The last is the element's size.
+    Extent& row = rows.emplace_back();
+    for (const llvm::SCEV* factor :
+         isa<llvm::SCEVMulExpr>(length) ? length->operands() : llvm::ArrayRef(length)) {
+      if (!sizes.contains(factor)) return {};
+      row.factors.push_back(sizes[factor]);
+    }
+  }
+  return rows;
+}
+
+Shape Arrays::infer_shape(const Value& base) {
+  const BaseUses uses = uses_.lookup(&base);
+  llvm::MapVector<Type*, int> counts;
+  for (const Instruction* access : uses.accesses) counts[accessed_type(*access)]++;
+  Shape shape;
+  if (!counts.empty()) shape.element = llvm::max_element(counts, llvm::less_second())->first;
+  for (const llvm::GEPOperator* step : uses.steps) {
+    const Storage stepped = storage_of(step->getSourceElementType(), layout_);
+    if (counts.empty() && (!shape.element || size_of(shape.element) == 1)) shape = {stepped.element};
+    if (stepped.element == shape.element && !stepped.is_mixed && stepped.extents.size() > shape.rows.size() &&
+        stepped.extents[0] > 0 && stepped.extents[0] <= INT64_MAX &&
+        !step->getSourceElementType()->isStructTy())
+      shape.rows = constant_rows(stepped.extents);
+  }
+  if (!shape.element) return shape;
+  // gcc ignores `may_alias` on the elements of an array type, so such a base gets no rows.
+  if (!counts.empty() && !unit_.is_plain(*shape.element)) return {shape.element, {}, true};
+
+  if (const auto* array = dyn_cast<llvm::Argument>(&base)) {
+    const std::vector<Extent> outer = run_time_rows(*array, shape);
+    shape.rows.insert(shape.rows.begin(), outer.begin(), outer.end());
+  }
+  const bool all_fit = llvm::all_of(uses.accesses, [&](const Instruction* access) {
+    return accessed_type(*access) != shape.element ||
+           subscripts(expand(*llvm::getLoadStorePointerOperand(access), nullptr, shape), shape);
+  });
+  if (!all_fit) shape.rows.clear();
+  return shape;
+}
+
+const Shape& Arrays::shape_of(const Value& base) {
+  if (const auto known = shapes_.find(&base); known != shapes_.end()) return known->second;
+  std::optional<Storage> storage;
+  if (const auto* global = dyn_cast<llvm::GlobalVariable>(&base)) storage = storage_of(*global);
+  if (const auto* local = dyn_cast<llvm::AllocaInst>(&base)) {
+    storage = storage_of(local->getAllocatedType(), layout_);
+    if (local->isArrayAllocation()) storage->extents.insert(storage->extents.begin(), 0);
+  }
+  if (!storage) return shapes_[&base] = infer_shape(base);
+  Shape& shape = shapes_[&base] = {storage->element};
+  if (!storage->extents.empty() && !llvm::is_contained(llvm::drop_begin(storage->extents), 0U))
+    shape.rows = constant_rows(llvm::ArrayRef(storage->extents).drop_front());
+  return shape;
+}
+
+}  // namespace polyplay::ir

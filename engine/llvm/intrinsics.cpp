@@ -1,0 +1,202 @@
+// The tables and rewrites of intrinsics.h.
+#include "llvm/intrinsics.h"
+
+namespace polyplay::ir {
+namespace {
+
+namespace Intrinsic = llvm::Intrinsic;
+
+/// Those that take and return only numbers. They may set `errno`, which polyplay ignores for every input.
+constexpr llvm::StringRef kMathFunctions =
+    " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs fdim"
+    " floor fma fmax fmin fmod hypot ldexp llrint llround log log10 log1p log2 logb lrint lround nearbyint"
+    " pow remainder rint round sin sinh sqrt tan tanh tgamma trunc ";
+
+bool is_math_name(llvm::StringRef name) { return kMathFunctions.contains((" " + name + " ").str()); }
+
+bool is_hint(const llvm::IntrinsicInst& call) {
+  switch (call.getIntrinsicID()) {
+    case Intrinsic::assume:
+      return isa<llvm::Constant>(call.getArgOperand(0));
+    case Intrinsic::donothing:
+    case Intrinsic::experimental_noalias_scope_decl:
+    case Intrinsic::invariant_end:
+    case Intrinsic::invariant_start:
+    case Intrinsic::lifetime_end:
+    case Intrinsic::lifetime_start:
+    case Intrinsic::prefetch:
+    case Intrinsic::sideeffect:
+    case Intrinsic::stackrestore:
+    case Intrinsic::stacksave:
+    case Intrinsic::var_annotation:
+      return true;
+    default:
+      return false;
+  }
+}
+
+/// The result in twice the width, where it cannot overflow.
+Value* widened_result(const llvm::BinaryOpIntrinsic& call, llvm::IRBuilderBase& builder) {
+  Type* wide = builder.getIntNTy(2 * call.getLHS()->getType()->getIntegerBitWidth());
+  Value* left = builder.CreateIntCast(call.getLHS(), wide, call.isSigned());
+  Value* right = builder.CreateIntCast(call.getRHS(), wide, call.isSigned());
+  Value* result = builder.CreateBinOp(call.getBinaryOp(), left, right);
+  if (auto* operation = dyn_cast<Instruction>(result))
+    operation->setHasNoSignedWrap(call.isSigned() || call.getBinaryOp() != Instruction::Mul);
+  return result;
+}
+
+/// Replaces the uses of both halves of the pair. Returns false if the pair is also used whole.
+bool expand_overflow_check(llvm::WithOverflowInst& call, llvm::IRBuilderBase& builder) {
+  if (!llvm::all_of(call.users(), llvm::IsaPred<llvm::ExtractValueInst>)) return false;
+  Value* wide = widened_result(call, builder);
+  Value* narrow = builder.CreateBinOp(call.getBinaryOp(), call.getLHS(), call.getRHS());
+  const unsigned bits = narrow->getType()->getIntegerBitWidth();
+  const llvm::APInt least =
+      call.isSigned() ? llvm::APInt::getSignedMinValue(bits).sext(2 * bits) : llvm::APInt(2 * bits, 0);
+  const llvm::APInt most = least + llvm::APInt::getLowBitsSet(2 * bits, bits);
+  Value* below = builder.CreateICmpSLT(wide, builder.getInt(least));
+  Value* overflow = builder.CreateOr(below, builder.CreateICmpSGT(wide, builder.getInt(most)));
+  for (llvm::User* user : llvm::make_early_inc_range(call.users())) {
+    auto* half = cast<llvm::ExtractValueInst>(user);
+    half->replaceAllUsesWith(half->getIndices()[0] == 0 ? narrow : overflow);
+    half->eraseFromParent();
+  }
+  return true;
+}
+
+Value* expand_saturation(llvm::SaturatingInst& call, llvm::IRBuilderBase& builder) {
+  Value* left = call.getLHS();
+  Value* right = call.getRHS();
+  Type* type = call.getType();
+  if (call.isSigned()) {
+    const unsigned bits = type->getIntegerBitWidth();
+    Value* wide = widened_result(call, builder);
+    Value* least = builder.getInt(llvm::APInt::getSignedMinValue(bits).sext(2 * bits));
+    Value* most = builder.getInt(llvm::APInt::getSignedMaxValue(bits).sext(2 * bits));
+    Value* capped = builder.CreateBinaryIntrinsic(Intrinsic::smin, wide, most);
+    return builder.CreateTrunc(builder.CreateBinaryIntrinsic(Intrinsic::smax, capped, least), type);
+  }
+  Value* result = builder.CreateBinOp(call.getBinaryOp(), left, right);
+  if (call.getBinaryOp() == Instruction::Sub)
+    return builder.CreateSelect(builder.CreateICmpUGT(left, right), result,
+                                llvm::Constant::getNullValue(type));
+  return builder.CreateSelect(builder.CreateICmpUGE(result, left), result,
+                              llvm::Constant::getAllOnesValue(type));
+}
+
+/// The high or low half of `first:second`, shifted.
+Value* expand_funnel_shift(llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder) {
+  const bool is_left = call.getIntrinsicID() == Intrinsic::fshl;
+  Value* bits = llvm::ConstantInt::get(call.getType(), call.getType()->getIntegerBitWidth());
+  Value* amount = builder.CreateURem(call.getArgOperand(2), bits);
+  Value* rest = builder.CreateSub(bits, amount);
+  Value* high = builder.CreateShl(call.getArgOperand(0), is_left ? amount : rest);
+  Value* both = builder.CreateOr(high, builder.CreateLShr(call.getArgOperand(1), is_left ? rest : amount));
+  if (const auto* fixed = dyn_cast<llvm::ConstantInt>(amount); fixed && !fixed->isZero()) return both;
+  return builder.CreateSelect(builder.CreateIsNull(amount), call.getArgOperand(is_left ? 0 : 1), both);
+}
+
+Value* expand(llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder) {
+  if (auto* saturating = dyn_cast<llvm::SaturatingInst>(&call))
+    return expand_saturation(*saturating, builder);
+  switch (call.getIntrinsicID()) {
+    case Intrinsic::annotation:
+    case Intrinsic::expect:
+    case Intrinsic::expect_with_probability:
+    case Intrinsic::launder_invariant_group:
+    case Intrinsic::ptr_annotation:
+    case Intrinsic::ssa_copy:
+    case Intrinsic::strip_invariant_group:
+    case Intrinsic::threadlocal_address:
+      return call.getArgOperand(0);
+    case Intrinsic::is_constant:
+      return builder.getFalse();
+    case Intrinsic::objectsize:
+      return llvm::ConstantInt::getSigned(call.getType(),
+                                          call.getArgOperand(1) == builder.getTrue() ? 0 : -1);
+    case Intrinsic::fmuladd: {
+      // LLVM leaves fusing to the code generator, as C leaves it to the compiler.
+      Value* product = builder.CreateFMul(call.getArgOperand(0), call.getArgOperand(1));
+      return builder.CreateFAdd(call.getArgOperand(2), product);
+    }
+    case Intrinsic::fshl:
+    case Intrinsic::fshr:
+      return expand_funnel_shift(call, builder);
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace
+
+void expand_intrinsics(Function& function, Notes& notes) {
+  std::vector<llvm::IntrinsicInst*> calls;
+  for (Instruction& instruction : llvm::instructions(function))
+    if (auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction)) calls.push_back(call);
+  for (llvm::IntrinsicInst* call : calls) {
+    if (call->getType()->isVectorTy() ||
+        (call->arg_size() > 0 && call->getArgOperand(0)->getType()->isVectorTy()))
+      continue;
+    const Note note = notes.lookup(call);
+    llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter> builder(
+        function.getContext(), llvm::ConstantFolder(),
+        llvm::IRBuilderCallbackInserter([&](Instruction* added) { notes[added] = note; }));
+    builder.SetInsertPoint(call);
+    if (is_hint(*call)) {
+      if (!call->use_empty()) call->replaceAllUsesWith(llvm::PoisonValue::get(call->getType()));
+    } else if (auto* check = dyn_cast<llvm::WithOverflowInst>(call)) {
+      if (!expand_overflow_check(*check, builder)) continue;
+    } else if (Value* replacement = expand(*call, builder)) {
+      call->replaceAllUsesWith(replacement);
+    } else {
+      continue;
+    }
+    call->eraseFromParent();
+  }
+}
+
+bool is_printable_intrinsic(const llvm::CallInst& call) {
+  switch (call.getIntrinsicID()) {
+    case Intrinsic::abs:
+    case Intrinsic::assume:
+    case Intrinsic::smax:
+    case Intrinsic::smin:
+    case Intrinsic::trap:
+    case Intrinsic::ubsantrap:
+    case Intrinsic::umax:
+    case Intrinsic::umin:
+      return true;
+    case Intrinsic::bswap:
+    case Intrinsic::ctlz:
+    case Intrinsic::ctpop:
+    case Intrinsic::cttz:
+      return call.getType()->isIntegerTy(16) || call.getType()->isIntegerTy(32) ||
+             call.getType()->isIntegerTy(64);
+    default:
+      if (const auto* range = dyn_cast<llvm::MemIntrinsic>(&call)) return !range->isVolatile();
+      return !math_function_of(call).empty();
+  }
+}
+
+llvm::StringRef math_function_of(const llvm::CallInst& call) {
+  const Intrinsic::ID id = call.getIntrinsicID();
+  if (id == Intrinsic::not_intrinsic) return "";
+  if (id == Intrinsic::minnum) return "fmin";
+  if (id == Intrinsic::maxnum) return "fmax";
+  const llvm::StringRef name = Intrinsic::getBaseName(id).split('.').second;
+  return is_math_name(name) ? name : "";
+}
+
+bool is_arithmetic_call(const llvm::CallInst& call) {
+  const Function* callee = call.getCalledFunction();
+  if (!callee || !callee->isDeclaration() || call.getType()->isVoidTy()) return false;
+  if (callee->isIntrinsic()) return true;
+  if (llvm::any_of(call.args(), [](const Value* argument) { return argument->getType()->isPointerTy(); }))
+    return false;
+  const llvm::StringRef name = callee->getName();
+  return is_math_name(name) || name == "abs" || name == "labs" ||
+         ((name.ends_with("f") || name.ends_with("l")) && is_math_name(name.drop_back()));
+}
+
+}  // namespace polyplay::ir

@@ -1,0 +1,21 @@
+// Mends IR that was pasted from a tool that filters it, or printed by a later LLVM.
+//
+// Text is only ever replaced by text of the same length, so every position still points into what the user
+// wrote. What is dropped only promised more about the program, so its meaning stays.
+#pragma once
+
+#include <string>
+
+namespace polyplay::ir {
+
+/// Blanks comments and the hints that LLVM 19 does not know, and turns a demangled `@f(int, double*)(…)`
+/// into `@f(…)`.
+std::string with_known_syntax(std::string text);
+
+/// Blanks all metadata, debug records included. Takes the result of `with_known_syntax`.
+std::string without_metadata(std::string text);
+
+/// The offset of the first bracket that nests deeper than `limit`, or npos.
+std::size_t find_deep_nesting(const std::string& text, int limit);
+
+}  // namespace polyplay::ir

@@ -1,0 +1,30 @@
+// Rewrites a function's IR, keeping its meaning, into the form that prints as the simplest C.
+#pragma once
+
+#include "llvm/input.h"
+
+namespace polyplay::ir {
+
+/// What can never run, or is never used, should be no reason to refuse the function.
+void remove_unreachable_blocks(Function& function);
+void remove_dead_code(Function& function);
+
+/// Runs mem2reg on the variables that steer loops and subscripts, and notes the source's name for each value.
+/// Variables that hold data stay, so that each source statement that assigns one is still a statement.
+void promote_variables(Function& function, Notes& notes);
+
+/// Turns a branch that only chooses between two values into a `select`, and joins straight runs of blocks.
+/// With `guarding`, arms that load or divide are taken too: see Note::guarded.
+void form_selects(Function& function, Notes& notes, bool guarding);
+
+/// Leaves at most one `ret`.
+void merge_returns(Function& function, Notes& notes);
+
+/// Gives each edge into a PHI a block that has no other way out, to hold the PHI's assignment.
+void split_edges(Function& function, Notes& notes);
+
+/// Replaces stepping pointers, counters with a run-time step, and counters that run on from one inner loop
+/// into the next, by ScalarEvolution's closed forms in the loops' own iterators.
+void use_closed_forms(Function& function, Notes& notes);
+
+}  // namespace polyplay::ir

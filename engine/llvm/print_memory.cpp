@@ -1,0 +1,214 @@
+// Pointers, and the cells that loads and stores touch, of printer.h.
+//
+// An access is a plain subscript when it has its array's type. Any other goes through a cast to a typedef
+// that may alias anything, and that may be unaligned if the IR says so.
+#include <numeric>
+
+#include "llvm/printer.h"
+#include "llvm/storage.h"
+
+namespace polyplay::ir {
+namespace {
+
+const std::string kVoidPointer = "void *";
+
+bool is_zero(const Polynomial& polynomial) { return polynomial.terms.empty() && polynomial.constant == 0; }
+
+std::string pointer_to(const std::string& type) { return declared(type, "*"); }
+
+ExprPtr as_type(const Pointer& pointer, const std::string& type) {
+  return pointer.type == type ? pointer.expr : cast_to(type, pointer.expr);
+}
+
+IntType integer_type(const Type& type) {
+  return type.isIntegerTy() ? storage_type(std::max(8, static_cast<int>(type.getIntegerBitWidth())))
+                            : IntType{};
+}
+
+std::int64_t common_divisor(const Polynomial& polynomial, std::int64_t divisor) {
+  divisor = std::gcd(divisor, polynomial.constant % divisor);
+  for (const Term& term : polynomial.terms) divisor = std::gcd(divisor, term.scale % divisor);
+  return divisor;
+}
+
+}  // namespace
+
+ExprPtr converted_pointer(const Pointer& pointer, const std::string& type) {
+  return pointer.type == kVoidPointer || type == kVoidPointer ? pointer.expr : as_type(pointer, type);
+}
+
+std::string Printer::element_type(const Shape& shape) {
+  if (!shape.element) return "void";
+  if (shape.needs_typedef) return unit_.aliasing_type(*shape.element, /*aligned=*/true);
+  return shape.element->isIntegerTy(1) ? "signed char" : unit_.type(*shape.element);
+}
+
+std::string Printer::pointer_type(const Shape& shape) {
+  std::string type = declared(element_type(shape), shape.rows.empty() ? "*" : "(*)");
+  for (const Extent& row : shape.rows) {
+    if (!row.factors.empty()) return "";
+    type += "[" + std::to_string(row.constant) + "]";
+  }
+  return type;
+}
+
+ExprPtr Printer::row_length(const Extent& row, bool source_has_it) {
+  Int length = constant_int(row.constant, 64);
+  for (const Value* factor : row.factors) {
+    const auto* extension = dyn_cast<llvm::ZExtInst>(factor);
+    // A negative length is undefined in the source too, so then its sign does not matter.
+    const Int part = integer(extension && source_has_it ? *extension->getOperand(0) : *factor);
+    if (row.factors.size() == 1) return part.expr;
+    length = exact_arithmetic('*', length, {part.expr, 64, Int::kEither});
+  }
+  return length.expr;
+}
+
+/// The name of a global or a local that is not an array, else null.
+ExprPtr Printer::scalar_object(const Value& base) {
+  if (const auto* global = dyn_cast<llvm::GlobalVariable>(&base))
+    return storage_of(*global).extents.empty()
+               ? atom(unit_.name_of(*global), integer_type(*arrays_.shape_of(base).element))
+               : nullptr;
+  const Binding binding = variables_.lookup(&base);
+  if (!binding.is_object) return nullptr;
+  const Variable& variable = flow_.variables[binding.variable];
+  return variable.after.empty() && variable.extents.empty() ? variable_of(base) : nullptr;
+}
+
+Pointer Printer::base_pointer(const Value& base) {
+  if (const auto* function = dyn_cast<Function>(&base))
+    return {cast_to(kVoidPointer, atom(unit_.name_of(*function))), kVoidPointer};
+  if (const ExprPtr object = scalar_object(base))
+    return {prefix("&", object), pointer_type(arrays_.shape_of(base))};
+  if (const auto* global = dyn_cast<llvm::GlobalVariable>(&base)) {
+    const ExprPtr name = atom(unit_.name_of(*global));
+    if (storage_of(*global).is_mixed) return {prefix("&", name), "struct"};
+    return {name, pointer_type(arrays_.shape_of(base))};
+  }
+  if (has_variable(base)) {
+    const bool is_argv = isa<llvm::Argument>(base) && at_->getFunction()->getName() == "main";
+    return {variable_of(base), is_argv ? "char **" : pointer_type(arrays_.shape_of(base))};
+  }
+  const auto* operation = dyn_cast<llvm::Operator>(&base);
+  switch (operation ? operation->getOpcode() : 0) {
+    case Instruction::Load:
+      return {cell(cast<llvm::LoadInst>(base)), kVoidPointer};
+    case Instruction::Call:
+      return {call(cast<llvm::CallInst>(base)), kVoidPointer};
+    case Instruction::Freeze:
+      return distrusting([&] { return pointer(*operation->getOperand(0)); });
+    case Instruction::IntToPtr: {
+      const int bits = static_cast<int>(at_->getDataLayout().getPointerSizeInBits());
+      const Int number = integer(*operation->getOperand(0));
+      return {cast_to(kVoidPointer,
+                      cast_to(storage_type(bits), (number.width < bits ? as_unsigned(number) : number).expr)),
+              kVoidPointer};
+    }
+    case Instruction::Select: {
+      const ExprPtr condition = passed(*operation->getOperand(0));
+      const Pointer then = pointer(*operation->getOperand(1));
+      const Pointer otherwise = pointer(*operation->getOperand(2));
+      const bool alike = then.type == otherwise.type && then.type.ends_with('*');
+      const std::string type = alike ? then.type : kVoidPointer;
+      return {conditional(condition, as_type(then, type), as_type(otherwise, type)), type};
+    }
+    default:
+      return {cast_to(kVoidPointer, literal(0)), kVoidPointer};  // null, undef or poison.
+  }
+}
+
+Int Printer::sum(const Polynomial& polynomial) {
+  const auto in_64_bits = [&](const Value& factor) {
+    const Int value = integer(factor);
+    return value.width == 64 ? value : value.width < 64 ? sign_extend(value, 64) : truncate(value, 64);
+  };
+  std::optional<Int> total;
+  for (const Term& term : polynomial.terms) {
+    const bool subtracted = total && term.scale < 0 && term.scale != INT64_MIN;
+    Int product = in_64_bits(*term.factors[0]);
+    for (const Value* factor : llvm::drop_begin(term.factors))
+      product = exact_arithmetic('*', product, in_64_bits(*factor));
+    if (term.scale != 1)
+      product = exact_arithmetic('*', product, constant_int(subtracted ? -term.scale : term.scale, 64));
+    total = total ? exact_arithmetic(subtracted ? '-' : '+', *total, product) : product;
+  }
+  const Int constant = constant_int(polynomial.constant, 64);
+  if (!total) return constant;
+  return polynomial.constant == 0 && total->source_unsigned ? *total
+                                                            : exact_arithmetic('+', *total, constant);
+}
+
+/// The element at that address, with the shape's own type; null if it is not an element.
+ExprPtr Printer::element(const Address& address, const Shape& shape) {
+  if (const ExprPtr object = scalar_object(*address.base)) return is_zero(address.bytes) ? object : nullptr;
+  const auto subscripts = shape.element ? arrays_.subscripts(address, shape) : std::nullopt;
+  const Pointer base = subscripts ? base_pointer(*address.base) : Pointer{};
+  if (!subscripts || (base.type == "char **" && pointer_type(shape).empty())) return nullptr;
+  ExprPtr result = as_type(base, pointer_type(shape));
+  for (const Polynomial& index : *subscripts)
+    result = subscript(result, sum(index).expr, integer_type(*shape.element));
+  return result;
+}
+
+ExprPtr Printer::byte_address(const Address& address) {
+  const ExprPtr base = as_type(base_pointer(*address.base), "char *");
+  return is_zero(address.bytes) ? base : binary("+", base, sum(address.bytes).expr);
+}
+
+Pointer Printer::pointer(const Value& value) {
+  const Address address = arrays_.address_of(value, defining_);
+  if (is_zero(address.bytes)) return base_pointer(*address.base);
+  const Shape& shape = arrays_.shape_of(*address.base);
+  if (const ExprPtr cell = element(address, shape))
+    return {prefix("&", cell), pointer_to(element_type(shape))};
+  return {byte_address(address), "char *"};
+}
+
+ExprPtr Printer::cell(const Instruction& access) {
+  Type* type = llvm::getLoadStoreType(const_cast<Instruction*>(&access));
+  const llvm::DataLayout& layout = access.getDataLayout();
+  const auto bytes = static_cast<std::int64_t>(layout.getTypeAllocSize(type).getFixedValue());
+  const bool aligned =
+      llvm::getLoadStoreAlignment(const_cast<Instruction*>(&access)) >= layout.getABITypeAlign(type);
+  const Address address = arrays_.address_of(*llvm::getLoadStorePointerOperand(&access));
+  const Shape& shape = arrays_.shape_of(*address.base);
+
+  const bool same_type = shape.element == type || (shape.element && integer_type(*type).bits == 8 &&
+                                                   integer_type(*shape.element).bits == 8);
+  if (same_type && (aligned || scalar_object(*address.base)) && !access.isVolatile())
+    if (ExprPtr plain = element(address, shape)) return plain;
+
+  const std::string pointer_type =
+      (access.isVolatile() ? "volatile " : "") + pointer_to(unit_.aliasing_type(*type, aligned));
+  if (const auto index = address.bytes.divided_by(bytes))
+    return subscript(as_type(base_pointer(*address.base), pointer_type), sum(*index).expr,
+                     integer_type(*type));
+  return prefix("*", cast_to(pointer_type, byte_address(address)), integer_type(*type));
+}
+
+Int Printer::compared_pointers(const llvm::ICmpInst& compare) {
+  const std::string op = comparison_operator(compare.getPredicate());
+  const Address left = arrays_.address_of(*compare.getOperand(0));
+  const Address right = arrays_.address_of(*compare.getOperand(1));
+  // Two addresses in one object are in the order of their offsets, which the model can read.
+  if (left.base == right.base && !compare.isSigned() &&
+      (compare.isEquality() || (left.in_bounds && right.in_bounds))) {
+    const std::int64_t unit = common_divisor(left.bytes, common_divisor(right.bytes, 16));
+    const Int a = sum(left.bytes.divided_by(unit).value_or(left.bytes));
+    return comparison(op, a, sum(right.bytes.divided_by(unit).value_or(right.bytes)), /*is_signed=*/true);
+  }
+  const Pointer a = pointer(*compare.getOperand(0));
+  const Pointer b = pointer(*compare.getOperand(1));
+  if (compare.isEquality()) {
+    const bool alike =
+        (a.type == b.type && a.type.ends_with('*')) || a.type == kVoidPointer || b.type == kVoidPointer;
+    return truth(binary(op, alike ? a.expr : as_type(a, kVoidPointer), b.expr));
+  }
+  // C orders only pointers into one object.
+  const IntType type =
+      storage_type(static_cast<int>(compare.getDataLayout().getPointerSizeInBits()), !compare.isSigned());
+  return truth(binary(op, cast_to(type, a.expr), cast_to(type, b.expr)));
+}
+
+}  // namespace polyplay::ir

@@ -1,0 +1,70 @@
+// The layouts of storage.h.
+#include "llvm/storage.h"
+
+namespace polyplay::ir {
+namespace {
+
+/// The one scalar type in `type`, if it has no other and no padding.
+Type* only_scalar(Type* type, const llvm::DataLayout& layout) {
+  Type* scalar = nullptr;
+  llvm::SmallSetVector<Type*, 8> parts;
+  parts.insert(type);
+  for (std::size_t k = 0; k < parts.size(); k++) {
+    Type* part = parts[k];
+    if (auto* record = dyn_cast<llvm::StructType>(part);
+        record && layout.getStructLayout(record)->hasPadding())
+      return nullptr;
+    if (part->isAggregateType())
+      parts.insert(part->subtype_begin(), part->subtype_end());
+    else if (std::exchange(scalar, part))
+      return nullptr;
+  }
+  if (!scalar) return nullptr;
+  const bool has_c_type =
+      scalar->isIntegerTy()
+          ? scalar->getIntegerBitWidth() <= 128 && llvm::isPowerOf2_64(layout.getTypeStoreSize(scalar))
+          : scalar->isPointerTy() || scalar->isFloatTy() || scalar->isDoubleTy() || scalar->isX86_FP80Ty();
+  return has_c_type ? scalar : nullptr;
+}
+
+}  // namespace
+
+Storage storage_of(Type* type, const llvm::DataLayout& layout) {
+  Type* byte = Type::getInt8Ty(type->getContext());
+  if (!type->isSized() || type->isScalableTy()) return {byte, {0}};
+  Storage storage{only_scalar(type, layout)};
+  if (!storage.element) return {byte, {layout.getTypeAllocSize(type)}, true};
+  for (; type->isArrayTy(); type = type->getArrayElementType())
+    storage.extents.push_back(type->getArrayNumElements());
+  if (type != storage.element)
+    storage.extents.push_back(layout.getTypeAllocSize(type) / layout.getTypeAllocSize(storage.element));
+  if (llvm::is_contained(llvm::drop_begin(storage.extents, storage.extents.empty() ? 0 : 1), 0U))
+    storage.extents = {0};
+  return storage;
+}
+
+Storage storage_of(const llvm::GlobalVariable& variable) {
+  Type* type = variable.getValueType();
+  // LLVM's parser declares a global that a paste lacks as one byte, whatever its size.
+  if (variable.isDeclaration() && type->isIntegerTy(8)) return {type, {0}};
+  return storage_of(type, variable.getParent()->getDataLayout());
+}
+
+std::optional<AddressConstant> address_constant(const llvm::Constant& constant,
+                                                const llvm::DataLayout& layout) {
+  const Value* value = &constant;
+  if (const auto* number = dyn_cast<llvm::PtrToIntOperator>(value);
+      number && number->getType()->isIntegerTy(layout.getPointerSizeInBits()))
+    value = number->getPointerOperand();
+  if (!value->getType()->isPointerTy()) return std::nullopt;
+  llvm::APInt offset(layout.getIndexTypeSizeInBits(value->getType()), 0);
+  value = value->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
+  const llvm::APInt* number = nullptr;
+  if (match(value, llvm::PatternMatch::m_IntToPtr(llvm::PatternMatch::m_APInt(number))))
+    offset += number->zextOrTrunc(offset.getBitWidth());
+  else if (!isa<llvm::GlobalObject, llvm::ConstantPointerNull, llvm::UndefValue>(value))
+    return std::nullopt;
+  return AddressConstant{dyn_cast<llvm::GlobalObject>(value), offset.sextOrTrunc(64).getSExtValue()};
+}
+
+}  // namespace polyplay::ir

@@ -1,0 +1,28 @@
+// How a global or a local of the IR lies in memory, in terms that a C declaration can state.
+#pragma once
+
+#include "llvm/llvm_api.h"
+
+namespace polyplay::ir {
+
+/// An array of one scalar type. Where the IR's type mixes scalars or has padding, these are bytes.
+struct Storage {
+  Type* element = nullptr;
+  std::vector<std::uint64_t> extents;  ///< Empty for a scalar. The first is 0 if it is not known.
+  bool is_mixed = false;
+};
+
+Storage storage_of(Type* type, const llvm::DataLayout& layout);
+Storage storage_of(const llvm::GlobalVariable& variable);
+
+/// A constant address: a global, or null, plus bytes.
+struct AddressConstant {
+  const llvm::GlobalObject* base = nullptr;
+  std::int64_t offset = 0;
+};
+
+/// Also takes such an address as an integer of a pointer's size.
+std::optional<AddressConstant> address_constant(const llvm::Constant& constant,
+                                                const llvm::DataLayout& layout);
+
+}  // namespace polyplay::ir

@@ -1,0 +1,201 @@
+// The file scope of unit.h, apart from variables and literals.
+#include "llvm/unit.h"
+
+#include "llvm/integers.h"
+
+namespace polyplay::ir {
+namespace {
+
+bool is_character(const Type& type) { return type.isIntegerTy() && type.getIntegerBitWidth() <= 8; }
+
+/// Only the plain type can have rows, so accesses that show them count for more in choosing it.
+constexpr int kWeightOfRows = 16;
+
+bool has_rows(const Value& address) {
+  const auto* step = dyn_cast<llvm::GEPOperator>(&address);
+  return step &&
+         (step->getSourceElementType()->isArrayTy() || isa<llvm::GEPOperator>(step->getPointerOperand()));
+}
+
+/// Whether its tag names a type of C's that is not `char`.
+bool obeys_type_rule(const Instruction& access) {
+  const llvm::MDNode* tag = access.getMetadata(llvm::LLVMContext::MD_tbaa);
+  const auto* type =
+      tag && tag->getNumOperands() > 1 ? dyn_cast_or_null<llvm::MDNode>(tag->getOperand(1)) : nullptr;
+  const auto* name =
+      type && type->getNumOperands() > 0 ? dyn_cast_or_null<llvm::MDString>(type->getOperand(0)) : nullptr;
+  return name && name->getString() != "omnipotent char";
+}
+
+llvm::StringRef symbol_of(const llvm::GlobalValue& global) {
+  return llvm::GlobalValue::dropLLVMManglingEscape(global.getName());
+}
+
+}  // namespace
+
+std::string declared(const std::string& type, const std::string& name) {
+  return type + (type.ends_with('*') ? "" : " ") + name;
+}
+
+std::string symbol_attributes(const llvm::GlobalValue& global, const std::string& c_name) {
+  if (global.hasLocalLinkage()) return "";
+  std::string text = symbol_of(global) == c_name ? "" : " __asm__(" + string_literal(symbol_of(global)) + ")";
+  if (global.isWeakForLinker()) text += " __attribute__((weak))";
+  return text;
+}
+
+Unit::Unit(const llvm::Module& module) : module_(module) {
+  spelling.long_has_64_bits =
+      module.getDataLayout().getPointerSize() == 8 && !llvm::Triple(module.getTargetTriple()).isOSWindows();
+  // Symbols that other files see, and that are C names already, choose first.
+  for (const bool first : {true, false}) {
+    for (const llvm::GlobalValue& global : module.global_values()) {
+      const llvm::StringRef symbol = symbol_of(global);
+      if (first == (!global.hasLocalLinkage() && c_identifier(symbol) == symbol))
+        global_names_[&global] = names_.claim(symbol.ltrim('.'));
+    }
+  }
+  choose_plain_type();
+}
+
+void Unit::choose_plain_type() {
+  llvm::MapVector<const Type*, int> through_pointers;
+  llvm::SmallPtrSet<const Type*, 4> by_name;
+  all_plain_ = true;
+  for (const Function& function : module_) {
+    llvm::SmallPtrSet<const Value*, 16> private_scalars;
+    for (const Instruction& access : llvm::instructions(function)) {
+      if (const auto* local = dyn_cast<llvm::AllocaInst>(&access); local && llvm::isAllocaPromotable(local))
+        private_scalars.insert(local);
+      const Value* address = llvm::getLoadStorePointerOperand(&access);
+      if (!address || private_scalars.contains(address)) continue;
+      const Type* type = llvm::getLoadStoreType(const_cast<Instruction*>(&access));
+      if (is_character(*type)) continue;
+      all_plain_ &= obeys_type_rule(access);
+      if (isa<llvm::GlobalVariable, llvm::AllocaInst>(llvm::getUnderlyingObject(address)))
+        by_name.insert(type);
+      else
+        through_pointers[type] += has_rows(*address) ? kWeightOfRows : 1;
+    }
+  }
+  // A declared variable keeps its own type, so a pointer that may reach it must have that type or a typedef.
+  if (by_name.size() == 1) plain_ = *by_name.begin();
+  if (by_name.empty() && !through_pointers.empty())
+    plain_ = llvm::max_element(through_pointers, llvm::less_second())->first;
+}
+
+std::string Unit::type(const Type& type, bool is_unsigned) const {
+  if (type.isIntegerTy())
+    return spelling.type(storage_type(static_cast<int>(type.getIntegerBitWidth()), is_unsigned));
+  if (type.isPointerTy()) return "void *";
+  if (type.isVoidTy()) return "void";
+  return type.isFloatTy() ? "float" : type.isDoubleTy() ? "double" : "long double";
+}
+
+bool Unit::is_plain(const Type& type) const { return all_plain_ || &type == plain_ || is_character(type); }
+
+std::string Unit::mention(std::string name) {
+  mentioned_.reserve(name);
+  return name;
+}
+
+std::string Unit::aliasing_type(const Type& scalar, bool aligned) {
+  if (is_character(scalar)) return "signed char";
+  const std::string plain = type(scalar);
+  const std::string wanted =
+      c_identifier((aligned ? "any_" : "unaligned_") + (scalar.isPointerTy() ? "pointer" : plain));
+  const auto [entry, is_new] = added_.try_emplace(wanted);
+  if (is_new) {
+    entry->second = names_.claim(wanted);
+    types_.push_back("typedef " + declared(plain, entry->second) + " __attribute__((may_alias" +
+                     (aligned ? "))" : ", aligned(1)))"));
+  }
+  return mention(entry->second);
+}
+
+std::string Unit::prototype(const llvm::FunctionType& signature, const llvm::AttributeList& attributes,
+                            const std::string& name) const {
+  std::vector<std::string> parameters;
+  parameters.reserve(signature.getNumParams() + 1);
+  for (unsigned k = 0; k < signature.getNumParams(); k++)
+    parameters.push_back(type(*signature.getParamType(k), attributes.hasParamAttr(k, llvm::Attribute::ZExt)));
+  if (signature.isVarArg() != parameters.empty())
+    parameters.emplace_back(signature.isVarArg() ? "..." : "void");
+  return declared(type(*signature.getReturnType(), attributes.hasRetAttr(llvm::Attribute::ZExt)), name) +
+         "(" + llvm::join(parameters, ", ") + ")";
+}
+
+std::string Unit::name_of(const llvm::GlobalValue& global) { return mention(global_names_.lookup(&global)); }
+
+std::string Unit::library_function(const std::string& result, const std::string& name,
+                                   const std::string& parameters) {
+  const auto [entry, is_new] = added_.try_emplace(name, name);
+  if (is_new && names_.is_taken(name)) {
+    entry->second = "__builtin_" + name;
+  } else if (is_new) {
+    names_.reserve(name);
+    functions_.push_back(declared(result, name) + "(" + parameters + ")");
+  }
+  return mention(entry->second);
+}
+
+std::string Unit::helper(const std::string& result, const std::string& name, const std::string& parameter,
+                         const std::string& value, bool pun) {
+  using llvm::json::Array;
+  using llvm::json::Object;
+  const auto [entry, is_new] = added_.try_emplace(name);
+  if (is_new) {
+    entry->second = names_.claim(name);
+    functions_.push_back("static " + declared(result, entry->second) + "(" + parameter +
+                         ") __attribute__((const))");
+    Object block{{"label", "entry"}, {"return", value}};
+    Object definition{{"name", entry->second},
+                      {"returns", result},
+                      {"static", true},
+                      {"parameters", Array{parameter + " x"}}};
+    if (pun) {
+      types_.push_back("union " + entry->second + " { " + parameter + " from; " + result + " to; }");
+      definition["locals"] = Array{"union " + entry->second + " u"};
+      block["body"] = Array{Object{{"do", "u.from = x"}}};
+    }
+    definition["blocks"] = Array{std::move(block)};
+    definitions_.push_back(std::move(definition));
+  }
+  return mention(entry->second);
+}
+
+void Unit::define(const Function& function, llvm::json::Object definition, const std::string& declaration) {
+  const std::string attributes = symbol_attributes(function, name_of(function));
+  if (!attributes.empty()) functions_.push_back(declaration + attributes);
+  definitions_.push_back(std::move(definition));
+}
+
+void Unit::declare(const Function& function) {
+  const std::string name = name_of(function);
+  // One whose address alone is used may have types that C lacks.
+  const bool called = llvm::any_of(function.users(), [&](const llvm::User* user) {
+    return isa<llvm::CallInst>(user) && cast<llvm::CallInst>(user)->getCalledFunction() == &function;
+  });
+  std::string text = called || function.isVarArg()
+                         ? prototype(*function.getFunctionType(), function.getAttributes(), name)
+                         : "void " + name + "()";
+  text += symbol_attributes(function, name);
+  if (function.doesNotReturn())
+    text += " __attribute__((noreturn))";
+  else if (function.onlyReadsMemory() && !function.getReturnType()->isVoidTy())
+    text += function.doesNotAccessMemory() ? " __attribute__((const))" : " __attribute__((pure))";
+  functions_.push_back(std::move(text));
+}
+
+llvm::json::Object Unit::finish() {
+  for (const Function& function : module_)
+    if (function.isDeclaration() && !function.isIntrinsic() && !function.use_empty()) declare(function);
+  llvm::json::Array globals = print_globals(module_, *this, types_);
+  return llvm::json::Object{{"version", 1},
+                            {"types", std::move(types_)},
+                            {"functions", std::move(functions_)},
+                            {"globals", std::move(globals)},
+                            {"definitions", std::move(definitions_)}};
+}
+
+}  // namespace polyplay::ir

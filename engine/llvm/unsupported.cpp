@@ -1,0 +1,185 @@
+// The refusals of unsupported.h, each with its reason and, where there is one, the way round it.
+#include "llvm/unsupported.h"
+
+#include "llvm/intrinsics.h"
+#include "llvm/storage.h"
+
+namespace polyplay::ir {
+namespace {
+
+using Verdict = std::optional<Problem>;
+
+Problem refusal(const std::string& what, std::vector<std::string> notes = {}) {
+  return {"unsupported-ir", "polyplay cannot write " + what + " as C.", std::move(notes)};
+}
+
+Problem exceptions() { return refusal("exception handling", {"Compile with `-fno-exceptions`."}); }
+
+Verdict check_type(const Type& type, const llvm::Module& module) {
+  const std::string name = "`" + ir_text(type) + "`";
+  if (type.isVectorTy())
+    return refusal("the vector type " + name, {"Compile with `-fno-vectorize -fno-slp-vectorize`."});
+  if (type.isAggregateType())
+    return refusal("a value of the aggregate type " + name, {"Pass and return structures by pointer."});
+  if (type.isIntegerTy() && type.getIntegerBitWidth() > 128)
+    return refusal("the type " + name, {"Integers may have up to 128 bits."});
+  if (type.isPointerTy() && type.getPointerAddressSpace() != 0)
+    return refusal("the address space of " + name);
+  const bool is_long_double = type.isX86_FP80Ty() || (type.isFP128Ty() && !module.getTargetTriple().empty() &&
+                                                      !llvm::Triple(module.getTargetTriple()).isX86());
+  if (type.isIntOrPtrTy() || type.isFloatTy() || type.isDoubleTy() || is_long_double || type.isVoidTy() ||
+      type.isLabelTy())
+    return std::nullopt;
+  return refusal("the type " + name);
+}
+
+Verdict check_convention(const llvm::FunctionType& type, const llvm::AttributeList& attributes,
+                         llvm::CallingConv::ID convention, const Function* known,
+                         const llvm::Module& module) {
+  for (const Type* part : type.subtypes())
+    if (auto verdict = check_type(*part, module)) return verdict;
+  // Both ends of a call to a local function are in the output, so they agree on any convention.
+  if (convention != llvm::CallingConv::C && !(known && known->hasLocalLinkage()))
+    return refusal("a calling convention other than C's");
+  using llvm::Attribute;
+  for (const auto kind :
+       {Attribute::ByVal, Attribute::StructRet, Attribute::InAlloca, Attribute::Preallocated,
+        Attribute::InReg, Attribute::Nest, Attribute::SwiftSelf, Attribute::SwiftError}) {
+    if (attributes.hasAttrSomewhere(kind))
+      return refusal("a `" + Attribute::getNameFromAttrKind(kind).str() + "` parameter",
+                     {"Pass and return structures by pointer."});
+  }
+  return std::nullopt;
+}
+
+Verdict check_memory_type(const Type& type, const llvm::DataLayout& layout) {
+  if (!type.isIntegerTy() || llvm::isPowerOf2_64(layout.getTypeStoreSize(const_cast<Type*>(&type))))
+    return std::nullopt;
+  return refusal("memory of type `" + ir_text(type) + "`");
+}
+
+/// The recursion is as deep as the text's brackets, which read_ir bounds.
+Verdict check_constant(const llvm::Constant& constant, const llvm::Module& module) {
+  if (isa<llvm::GlobalObject>(constant) || constant.isNullValue() || isa<llvm::UndefValue>(constant))
+    return std::nullopt;
+  if (const auto* data = dyn_cast<llvm::ConstantDataSequential>(&constant))
+    return check_type(*data->getElementType(), module);
+  if (!isa<llvm::ConstantArray, llvm::ConstantStruct>(constant)) {
+    if (auto verdict = check_type(*constant.getType(), module)) return verdict;
+    if (!isa<llvm::ConstantInt, llvm::ConstantFP, llvm::ConstantExpr>(constant))
+      return refusal("the address of a label, an alias or a stub");
+  }
+  for (const Value* operand : constant.operands())
+    if (auto verdict = check_constant(*cast<llvm::Constant>(operand), module)) return verdict;
+  return std::nullopt;
+}
+
+/// An initialiser may hold an address plus a constant, but no other arithmetic on addresses.
+Verdict check_initializer(const llvm::Constant& constant, const llvm::Module& module) {
+  if (isa<llvm::ConstantAggregate>(constant)) {
+    for (const Value* part : constant.operands())
+      if (auto verdict = check_initializer(*cast<llvm::Constant>(part), module)) return verdict;
+    return std::nullopt;
+  }
+  if (isa<llvm::ConstantExpr>(constant) && !address_constant(constant, module.getDataLayout()))
+    return refusal("an initialiser that computes with addresses");
+  if (constant.getType()->isIntegerTy() && !constant.isNullValue())
+    if (auto verdict = check_memory_type(*constant.getType(), module.getDataLayout())) return verdict;
+  return check_constant(constant, module);
+}
+
+Verdict check_access(const Instruction& access) {
+  const llvm::DataLayout& layout = access.getDataLayout();
+  const Type& type = *(isa<llvm::LoadInst>(access) ? &access : access.getOperand(0))->getType();
+  if (auto verdict = check_memory_type(type, layout)) return verdict;
+  const Value* address = llvm::getLoadStorePointerOperand(&access);
+  if (type.isPointerTy() && layout.getPointerSize() != 8 &&
+      !isa<llvm::AllocaInst, llvm::GlobalVariable>(address))
+    return refusal("an array of pointers that are not 64 bits wide", {"Compile for a 64-bit target."});
+  return std::nullopt;
+}
+
+Verdict check_call(const llvm::CallInst& call) {
+  if (call.isInlineAsm()) return refusal("inline assembly");
+  if (call.hasFnAttr(llvm::Attribute::ReturnsTwice)) return refusal("a call that returns twice");
+  const Function* callee = call.getCalledFunction();
+  if (callee && callee->isIntrinsic()) {
+    if (is_printable_intrinsic(call)) return std::nullopt;
+    return refusal("the intrinsic `" + callee->getName().str() + "`");
+  }
+  return check_convention(*call.getFunctionType(), call.getAttributes(), call.getCallingConv(), callee,
+                          *call.getModule());
+}
+
+Verdict check_instruction(const Instruction& instruction) {
+  const llvm::Module& module = *instruction.getModule();
+  if (instruction.isEHPad() || isa<llvm::InvokeInst, llvm::ResumeInst>(instruction)) return exceptions();
+  if (instruction.isAtomic()) return refusal("an atomic operation");
+  if (isa<llvm::IndirectBrInst, llvm::CallBrInst>(instruction)) return refusal("a computed jump");
+  if (isa<llvm::VAArgInst>(instruction)) return refusal("`va_arg`");
+  if (auto verdict = check_type(*instruction.getType(), module)) return verdict;
+  if (const auto* call = dyn_cast<llvm::CallInst>(&instruction))
+    if (auto verdict = check_call(*call)) return verdict;
+  for (const Value* operand : instruction.operands()) {
+    if (auto verdict = check_type(*operand->getType(), module)) return verdict;
+    if (const auto* constant = dyn_cast<llvm::Constant>(operand))
+      if (auto verdict = check_constant(*constant, module)) return verdict;
+  }
+  if (isa<llvm::LoadInst, llvm::StoreInst>(instruction)) return check_access(instruction);
+  const Type* laid_out = nullptr;
+  if (const auto* local = dyn_cast<llvm::AllocaInst>(&instruction)) laid_out = local->getAllocatedType();
+  if (const auto* step = dyn_cast<llvm::GEPOperator>(&instruction)) laid_out = step->getSourceElementType();
+  if (laid_out && laid_out->isScalableTy()) return refusal("a scalable vector");
+  return std::nullopt;
+}
+
+/// C frees what `alloca` gives only on return, so in a loop the stack would keep growing.
+const Instruction* find_allocation_in_loop(const Function& function) {
+  const llvm::DominatorTree dominators(const_cast<Function&>(function));
+  const llvm::LoopInfo loops(dominators);
+  for (const Instruction& instruction : llvm::instructions(function))
+    if (isa<llvm::AllocaInst>(instruction) && loops.getLoopFor(instruction.getParent())) return &instruction;
+  return nullptr;
+}
+
+Verdict located(Verdict verdict, const Value& value, const Notes& notes) {
+  if (verdict) verdict->line = notes.lookup(&value).line;
+  return verdict;
+}
+
+}  // namespace
+
+std::optional<Problem> find_unsupported(const Function& function, const Notes& notes) {
+  if (auto verdict = check_convention(*function.getFunctionType(), function.getAttributes(),
+                                      function.getCallingConv(), &function, *function.getParent()))
+    return located(verdict, function, notes);
+  if (function.isVarArg()) return located(refusal("a function with variable arguments"), function, notes);
+  for (const Instruction& instruction : llvm::instructions(function))
+    if (isa<llvm::InvokeInst>(instruction)) return located(exceptions(), instruction, notes);
+  for (const Instruction& instruction : llvm::instructions(function))
+    if (auto verdict = check_instruction(instruction)) return located(verdict, instruction, notes);
+  if (const Instruction* allocation = find_allocation_in_loop(function)) {
+    return located(refusal("an `alloca` inside a loop", {"Declare the array before the loop."}), *allocation,
+                   notes);
+  }
+  return std::nullopt;
+}
+
+std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes& notes) {
+  for (llvm::StringRef line : llvm::split(module.getModuleInlineAsm(), '\n'))
+    if (!line.trim().empty() && !line.trim().starts_with(".globl")) return refusal("module-level assembly");
+  for (const llvm::GlobalValue& global : module.global_values()) {
+    if (isa<llvm::GlobalAlias, llvm::GlobalIFunc>(global)) return located(refusal("an alias"), global, notes);
+    const auto* variable = dyn_cast<llvm::GlobalVariable>(&global);
+    if (!variable) continue;
+    Verdict verdict = check_type(*variable->getType(), module);
+    if (global.getName() == "llvm.global_ctors" || global.getName() == "llvm.global_dtors")
+      verdict = refusal("static constructors and destructors");
+    if (!verdict && variable->hasInitializer())
+      verdict = check_initializer(*variable->getInitializer(), module);
+    if (verdict) return located(verdict, global, notes);
+  }
+  return std::nullopt;
+}
+
+}  // namespace polyplay::ir
