@@ -45,7 +45,8 @@ class Converter {
         if (time.is_empty()) return;
         Part part{whole.statement, time};
         const isl::pw_multi_aff function = flat.as_pw_multi_aff();
-        for (int k = 0; k < static_cast<int>(flat.range_tuple_dim()); ++k) part.dimensions.push_back(function.at(k));
+        for (int k = 0; k < static_cast<int>(flat.range_tuple_dim()); ++k)
+          part.dimensions.push_back(function.at(k));
         by_space[to_text(own.space().range().drop_all_params())].push_back(std::move(part));
       });
     }
