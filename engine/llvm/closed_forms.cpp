@@ -25,7 +25,8 @@ class Rewriter {
 
   /// Rewrites inner loops first, since an outer recurrence can show only once their exit values do.
   void run() {
-    for (llvm::Loop* loop : llvm::reverse(facts_.loops.getLoopsInPreorder())) {
+    const llvm::SmallVector<llvm::Loop*, 4> loops = facts_.loops.getLoopsInPreorder();
+    for (llvm::Loop* loop : llvm::reverse(loops)) {
       if (!loop->getLoopPredecessor()) continue;
       std::vector<llvm::PHINode*> phis;
       for (llvm::PHINode& phi : loop->getHeader()->phis()) phis.push_back(&phi);

@@ -22,7 +22,8 @@ Problem problem_at(const std::string& text, std::size_t offset, std::string code
 
 std::optional<Problem> parse(const std::string& text, Input& input) {
   // Pastes often lack their `declare` lines.
-  static_cast<llvm::cl::opt<bool>*>(llvm::cl::getRegisteredOptions()["allow-incomplete-ir"])->setValue(true);
+  llvm::cl::Option* incomplete = llvm::cl::SubCommand::getTopLevel().OptionsMap.lookup("allow-incomplete-ir");
+  static_cast<llvm::cl::opt<bool>*>(incomplete)->setValue(true);
   input.module = std::make_unique<llvm::Module>("input", input.context);
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text), llvm::SMLoc());

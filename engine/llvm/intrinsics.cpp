@@ -97,6 +97,46 @@ Value* expand_funnel_shift(llvm::IntrinsicInst& call, llvm::IRBuilderBase& build
   return builder.CreateSelect(builder.CreateIsNull(amount), call.getArgOperand(is_left ? 0 : 1), both);
 }
 
+Value* expand_bit_reversal(Value& value, llvm::IRBuilderBase& builder) {
+  const unsigned bits = value.getType()->getIntegerBitWidth();
+  if (bits > 128) return nullptr;
+  Value* result = llvm::Constant::getNullValue(value.getType());
+  for (unsigned k = 0; k < bits; k++) {
+    Value* bit = builder.CreateAnd(builder.CreateLShr(&value, k), 1);
+    result = builder.CreateOr(builder.CreateShl(bit, bits - 1 - k), result);
+  }
+  return result;
+}
+
+/// Each class of a float or a double is a range of its bit patterns.
+Value* expand_class_test(llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder) {
+  Type* type = call.getArgOperand(0)->getType();
+  if (!type->isFloatTy() && !type->isDoubleTy()) return nullptr;
+  const llvm::fltSemantics& format = type->getFltSemantics();
+  const llvm::APInt normal = llvm::APFloat::getSmallestNormalized(format).bitcastToAPInt();
+  const llvm::APInt infinity = llvm::APFloat::getInf(format).bitcastToAPInt();
+  const llvm::APInt quiet = llvm::APFloat::getQNaN(format).bitcastToAPInt();
+  const llvm::APInt sign = llvm::APInt::getSignMask(normal.getBitWidth());
+  const llvm::APInt zero = llvm::APInt::getZero(normal.getBitWidth());
+  const std::pair<llvm::FPClassTest, llvm::APInt> starts[] = {
+      {llvm::fcZero, zero},    {llvm::fcSubnormal, zero + 1}, {llvm::fcNormal, normal},
+      {llvm::fcInf, infinity}, {llvm::fcSNan, infinity + 1},  {llvm::fcQNan, quiet},
+      {llvm::fcNone, sign}};
+  const std::uint64_t wanted = cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue();
+  Value* bits = builder.CreateBitCast(call.getArgOperand(0), builder.getIntNTy(normal.getBitWidth()));
+  Value* result = builder.getFalse();
+  for (const bool negative : {false, true}) {
+    for (std::size_t k = 0; k + 1 < std::size(starts); k++) {
+      if (!(wanted & starts[k].first & (llvm::fcNan | (negative ? llvm::fcNegative : llvm::fcPositive))))
+        continue;
+      Value* distance = builder.CreateSub(bits, builder.getInt(starts[k].second | (negative ? sign : zero)));
+      result = builder.CreateOr(
+          builder.CreateICmpULT(distance, builder.getInt(starts[k + 1].second - starts[k].second)), result);
+    }
+  }
+  return result;
+}
+
 Value* expand(llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder) {
   if (auto* saturating = dyn_cast<llvm::SaturatingInst>(&call))
     return expand_saturation(*saturating, builder);
@@ -120,6 +160,19 @@ Value* expand(llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder) {
       Value* product = builder.CreateFMul(call.getArgOperand(0), call.getArgOperand(1));
       return builder.CreateFAdd(call.getArgOperand(2), product);
     }
+    case Intrinsic::bitreverse:
+      return expand_bit_reversal(*call.getArgOperand(0), builder);
+    case Intrinsic::scmp:
+    case Intrinsic::ucmp: {
+      const auto above =
+          call.getIntrinsicID() == Intrinsic::scmp ? llvm::CmpInst::ICMP_SGT : llvm::CmpInst::ICMP_UGT;
+      Value* greater = builder.CreateICmp(above, call.getArgOperand(0), call.getArgOperand(1));
+      Value* less = builder.CreateICmp(above, call.getArgOperand(1), call.getArgOperand(0));
+      Value* one = builder.CreateZExt(greater, call.getType());
+      return builder.CreateSub(one, builder.CreateZExt(less, call.getType()));
+    }
+    case Intrinsic::is_fpclass:
+      return expand_class_test(call, builder);
     case Intrinsic::fshl:
     case Intrinsic::fshr:
       return expand_funnel_shift(call, builder);
@@ -171,8 +224,7 @@ bool is_printable_intrinsic(const llvm::CallInst& call) {
     case Intrinsic::ctlz:
     case Intrinsic::ctpop:
     case Intrinsic::cttz:
-      return call.getType()->isIntegerTy(16) || call.getType()->isIntegerTy(32) ||
-             call.getType()->isIntegerTy(64);
+      return call.getType()->getIntegerBitWidth() <= 64;
     default:
       if (const auto* range = dyn_cast<llvm::MemIntrinsic>(&call)) return !range->isVolatile();
       return !math_function_of(call).empty();

@@ -40,7 +40,7 @@ ExprPtr Printer::bit_count(const llvm::CallInst& call) {
   const int width = width_of(call);
   const std::string bits = std::to_string(width);
   std::string name = "swap_bytes";
-  std::string value = "__builtin_bswap" + bits + "(x)";
+  std::string value = "__builtin_bswap64(x) >> " + std::to_string(64 - width);
   if (call.getIntrinsicID() == llvm::Intrinsic::ctpop) {
     name = "count_ones";
     value = "__builtin_popcountll(x)";
@@ -92,7 +92,8 @@ ExprPtr Printer::call(const llvm::CallInst& call) {
   if (const auto* range = dyn_cast<llvm::MemIntrinsic>(&call)) return memory_call(*range);
   if (const llvm::StringRef name = math_function_of(call); !name.empty())
     return math_call(name, call, call.arg_size());
-  if (isa<llvm::AssumeInst>(call)) return call_of(atom("__builtin_assume"), {passed(*call.getArgOperand(0))});
+  if (isa<llvm::AssumeInst>(call))
+    return call_of(atom(unit_.helper("int", kAssumeFunction, "int", "x")), {passed(*call.getArgOperand(0))});
   if (isa<llvm::IntrinsicInst>(call))
     return call.getType()->isVoidTy() ? call_of(atom("__builtin_trap"), {}) : bit_count(call);
 
@@ -112,8 +113,9 @@ ExprPtr Printer::call(const llvm::CallInst& call) {
     ExprPtr value = passed(argument, is_unsigned);
     if (argument.getType()->isIntegerTy() && k >= fixed)
       value = cast_to(storage_type(std::max(32, width_of(argument))), value);
-    // A function of this file has typed its pointers by its own needs.
-    if (argument.getType()->isPointerTy() && callee && !callee->isDeclaration())
+    // A function of this file has typed its pointers by its own needs, and `printf` takes characters.
+    if (argument.getType()->isPointerTy() && callee && k < fixed &&
+        (!callee->isDeclaration() || callee->isVarArg()))
       value = cast_to("void *", value);
     arguments.push_back(std::move(value));
   }

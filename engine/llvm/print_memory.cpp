@@ -83,7 +83,7 @@ Pointer Printer::base_pointer(const Value& base) {
     return {prefix("&", object), pointer_type(arrays_.shape_of(base))};
   if (const auto* global = dyn_cast<llvm::GlobalVariable>(&base)) {
     const ExprPtr name = atom(unit_.name_of(*global));
-    if (storage_of(*global).is_mixed) return {prefix("&", name), "struct"};
+    if (storage_of(*global).is_mixed) return {cast_to("char *", prefix("&", name)), "char *"};
     return {name, pointer_type(arrays_.shape_of(base))};
   }
   if (has_variable(base)) {

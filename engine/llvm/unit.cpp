@@ -47,6 +47,7 @@ std::string symbol_attributes(const llvm::GlobalValue& global, const std::string
 Unit::Unit(const llvm::Module& module) : module_(module) {
   spelling.long_has_64_bits =
       module.getDataLayout().getPointerSize() == 8 && !llvm::Triple(module.getTargetTriple()).isOSWindows();
+  names_.reserve(kAssumeFunction);
   // Symbols that other files see, and that are C names already, choose first.
   for (const bool first : {true, false}) {
     for (const llvm::GlobalValue& global : module.global_values()) {
@@ -145,7 +146,7 @@ std::string Unit::helper(const std::string& result, const std::string& name, con
   using llvm::json::Object;
   const auto [entry, is_new] = added_.try_emplace(name);
   if (is_new) {
-    entry->second = names_.claim(name);
+    entry->second = name == kAssumeFunction ? name : names_.claim(name);
     functions_.push_back("static " + declared(result, entry->second) + "(" + parameter +
                          ") __attribute__((const))");
     Object block{{"label", "entry"}, {"return", value}};
@@ -172,13 +173,11 @@ void Unit::define(const Function& function, llvm::json::Object definition, const
 
 void Unit::declare(const Function& function) {
   const std::string name = name_of(function);
-  // One whose address alone is used may have types that C lacks.
-  const bool called = llvm::any_of(function.users(), [&](const llvm::User* user) {
-    return isa<llvm::CallInst>(user) && cast<llvm::CallInst>(user)->getCalledFunction() == &function;
-  });
-  std::string text = called || function.isVarArg()
-                         ? prototype(*function.getFunctionType(), function.getAttributes(), name)
-                         : "void " + name + "()";
+  std::string text = prototype(*function.getFunctionType(), function.getAttributes(), name);
+  // gcc warns of any other type for a format.
+  const std::string last = "void *, ...)";
+  if (text.ends_with(last) && (name.ends_with("printf") || name.ends_with("scanf")))
+    text.replace(text.size() - last.size(), 4, "const char");
   text += symbol_attributes(function, name);
   if (function.doesNotReturn())
     text += " __attribute__((noreturn))";
@@ -188,6 +187,7 @@ void Unit::declare(const Function& function) {
 }
 
 llvm::json::Object Unit::finish() {
+  // One whose address alone is used may have types that C lacks, but then they do not matter.
   for (const Function& function : module_)
     if (function.isDeclaration() && !function.isIntrinsic() && !function.use_empty()) declare(function);
   llvm::json::Array globals = print_globals(module_, *this, types_);

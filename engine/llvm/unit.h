@@ -13,6 +13,9 @@
 
 namespace polyplay::ir {
 
+/// `llvm.assume`, for which gcc has no form. The engine takes the argument as a known fact.
+inline constexpr const char* kAssumeFunction = "llvm_assume";
+
 class Unit {
  public:
   /// The module's functions must be in their final form.

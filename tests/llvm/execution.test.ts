@@ -1,0 +1,101 @@
+/** The C that IR becomes must do what the IR does. clang runs the IR, and another compiler the C. */
+
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { randomIr } from "./random-ir.js";
+import { cc, codeOf, compile, irOf, needing, run } from "./support.js";
+
+/** -O2 exploits any breach of the aliasing rule, and the sanitizer stops at other undefined behaviour. */
+const judges = ["-O2", "-O0 -fsanitize=undefined -fno-sanitize-recover=all"];
+
+/** Gives the engine one loop to work on. It prints every other function as the LLVM module wrote it. */
+const anchor = `
+define void @anchor(ptr %A) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %cell = getelementptr inbounds i8, ptr %A, i64 %i
+  store i8 0, ptr %cell
+  %next = add nsw i64 %i, 1
+  %more = icmp slt i64 %next, 8
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+`;
+
+function assertSameOutput(ir: string, c: string, others: Record<string, string> = {}) {
+  const expected = run(compile("clang-19", "-w", { "input.ll": ir, ...others }), []);
+  assert.notEqual(expected, "");
+  for (const flags of judges)
+    assert.equal(run(compile(cc, flags, { "output.c": c, ...others }), []), expected, flags);
+}
+
+const programs = new URL("programs/", import.meta.url);
+for (const file of readdirSync(programs)) {
+  for (const level of ["-O0 -g", "-O1", "-O2 -g"]) {
+    const ir = () => irOf(readFileSync(new URL(file, programs), "utf8"), level);
+
+    test(`${file} at ${level} prints the same as plain C`, needing("clang-19"), async () => {
+      assertSameOutput(ir(), await codeOf(ir() + anchor, { function: "anchor" }));
+    });
+
+    test(`${file} at ${level} prints the same with its loops regenerated`, needing("clang-19"), async () => {
+      assertSameOutput(ir(), await codeOf(ir() + anchor));
+    });
+  }
+}
+
+test("integer operations of any width keep their results", needing("clang-19"), async () => {
+  const { ir, driver } = randomIr(1, 40);
+  assertSameOutput(ir, await codeOf(ir + anchor, { function: "anchor" }), { "driver.c": driver });
+});
+
+test("so they do with the flags that LLVM infers", needing("clang-19", "opt-19"), async () => {
+  const { ir, driver } = randomIr(2, 40);
+  const optimised = run(
+    "opt-19",
+    ["-S", "-passes=instcombine<no-verify-fixpoint>,correlated-propagation"],
+    ir,
+  );
+  const code = await codeOf(optimised + anchor, { function: "anchor" });
+  assertSameOutput(optimised, code, { "driver.c": driver });
+});
+
+test("an overflow whose result is never used is not run", needing("clang-19"), async () => {
+  const ir = `
+define i32 @next(i32 %x) {
+  %sum = add nsw i32 %x, 1
+  %fits = icmp ne i32 %x, 2147483647
+  %result = select i1 %fits, i32 %sum, i32 0
+  %frozen = freeze i32 %sum
+  %same = icmp eq i32 %frozen, %frozen
+  %both = select i1 %same, i32 %result, i32 -1
+  ret i32 %both
+}`;
+  const driver = `#include <stdio.h>
+int next(int);
+int main(void) { printf("%d %d", next(4), next(2147483647)); }`;
+  assertSameOutput(ir, await codeOf(ir + anchor, { function: "anchor" }), { "driver.c": driver });
+});
+
+test("symbols keep names that C cannot spell", needing("clang-19"), async () => {
+  const ir = `
+@the.total = global i32 5
+@int = global i32 7
+define i32 @add.up(i32 %for, i32 %int) {
+  %a = load i32, ptr @the.total
+  %b = load i32, ptr @int
+  %c = mul nsw i32 %a, %for
+  %d = mul nsw i32 %b, %int
+  %e = add nsw i32 %c, %d
+  ret i32 %e
+}`;
+  const driver = `#include <stdio.h>
+int add(int, int) __asm__("add.up");
+extern int total __asm__("the.total");
+int main(void) { total++; printf("%d", add(100, 1)); }`;
+  assertSameOutput(ir, await codeOf(ir + anchor, { function: "anchor" }), { "driver.c": driver });
+});

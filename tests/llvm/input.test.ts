@@ -1,0 +1,235 @@
+/** Pastes, names, positions and refusals, through the real LLVM module. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Input } from "../../wasm_bindings/src/protocol.js";
+import { codeOf, engine, irOf, needing, patiently, succeeded } from "./support.js";
+
+/** `body` runs for 0 <= %i < max(%n, 1), from line 7 on. */
+function loop(body: string, head = "define void @kernel(i64 %n, ptr %A, ptr %B)") {
+  return `${head} {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %cell = getelementptr inbounds double, ptr %A, i64 %i
+  ${body}
+  %next = add nsw i64 %i, 1
+  %more = icmp slt i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+`;
+}
+const clear = "store double 0.0, ptr %cell";
+
+async function regionOf(source: string, options: Partial<Input> = {}) {
+  return succeeded(await engine.analyze({ source, from: "llvm", ...options }, patiently)).regions[0];
+}
+
+async function textsOf(source: string, options: Partial<Input> = {}) {
+  return (await regionOf(source, options)).statements.map((statement) => statement.text);
+}
+
+async function refusalOf(source: string, options: Partial<Input> = {}) {
+  const { status, diagnostics } = await engine.analyze({ source, from: "llvm", ...options }, patiently);
+  assert.equal(diagnostics.length, 1);
+  return { status, ...diagnostics[0] };
+}
+
+async function assertSameSet(attempt: string, expected: string, context?: string) {
+  assert.equal(succeeded(await engine.compare({ attempt, expected, context })).equal, true, attempt);
+}
+
+test("a statement has its store's line, and the IR's names", async () => {
+  const [statement] = (await regionOf(loop(clear))).statements;
+  assert.equal(statement.text, "A[i] = 0.0;");
+  assert.equal(statement.source?.line, 7);
+  await assertSameSet(statement.domain, "[n] -> { S0[i] : i = 0 or 0 <= i < n }", "[n] -> { : n < 1000 }");
+});
+
+test("debug information gives names, rows and the iterators' own values", needing("clang-19"), async () => {
+  const c = `double weigh(int, int);
+void blur(int height, int width, double image[height][width]) {
+  for (int row = 1; row < height; row += 2)
+    for (int column = width - 1; column >= 0; column--)
+      image[row][column] += image[row - 1][column] * weigh(row, column);
+}`;
+  const region = await regionOf(irOf(c, "-O0 -g"), { pure: ["weigh"] });
+  assert.equal(region.function, "blur");
+  assert.deepEqual(
+    region.statements.map(({ text }) => text),
+    ["image[row][column] += image[row - 1][column] * weigh(row, column);"],
+  );
+  await assertSameSet(
+    region.statements[0].domain,
+    "[height, width] -> { S0[r, c] : 1 <= r < height and r mod 2 = 1 and 0 <= c < width }",
+    "[height, width] -> { : 0 <= height < 1000 and 0 <= width < 1000 }",
+  );
+  const optimised = await regionOf(irOf(c, "-O1 -g"), { pure: ["weigh"] });
+  assert.deepEqual(optimised.statements[0].iterators, ["row", "column"]);
+});
+
+test("loops that the source names alike keep that name", needing("clang-19"), async () => {
+  const c = `void kernel(int n, double *A, double *B) {
+  for (int i = 0; i < n; i++) A[i] = 1;
+  for (int i = 0; i < n; i++) { double t = A[i]; B[i] = t * t; }
+}`;
+  const source = irOf(c, "-O0 -g");
+  assert.deepEqual(await textsOf(source), ["A[i] = 1.0;", "t = A[i];", "B[i] = t * t;"]);
+  assert.equal((await regionOf(source, { steps: "fuse S0.i S1.i" })).loops.length, 1);
+});
+
+test("without names, loops are i, j, k and parameters go by position", needing("clang-19"), async () => {
+  const c = `void kernel(int n, double A[][8]) {
+  for (int x = 0; x < n; x++) for (int y = 0; y < x; y++) A[x][y] = 2;
+}`;
+  for (const level of ["-O0", "-O1"]) assert.deepEqual(await textsOf(irOf(c, level)), ["arg1[i][j] = 2.0;"]);
+});
+
+test("stepping pointers and running counters become subscripts", needing("clang-19"), async () => {
+  const c = `void kernel(int n, int m, double *restrict p, double *restrict q) {
+  int k = 0;
+  for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) *p++ = q[k++];
+}`;
+  const region = await regionOf(irOf(c, "-O0 -g"), { steps: "interchange i j" });
+  assert.equal(region.statements.length, 1);
+  assert.deepEqual(
+    region.loops.map(({ parallel }) => parallel),
+    [true, true],
+  );
+});
+
+test("a load is not moved past a call that may change it", async () => {
+  const source = `${loop(`%old = load double, ptr %cell
+  %more.weight = call double @weigh(i64 %i)
+  %sum = fadd double %old, %more.weight
+  store double %sum, ptr %cell`)}declare double @weigh(i64)`;
+  assert.deepEqual(await textsOf(source), ["old = A[i];", "A[i] = old + weigh(i);"]);
+  assert.deepEqual(await textsOf(source, { pure: ["weigh"] }), ["A[i] += weigh(i);"]);
+});
+
+test("`noalias` needs no overlap test, and differing types still do", async () => {
+  const body = `%from = getelementptr inbounds i32, ptr %B, i64 %i
+  %x = load i32, ptr %from
+  %y = sitofp i32 %x to double
+  store double %y, ptr %cell`;
+  const overlaps = async (head?: string) =>
+    (await regionOf(loop(body, head))).assumptions.some(({ kind }) => kind === "overlap");
+  assert.equal(await overlaps(), true);
+  assert.equal(await overlaps("define void @kernel(i64 %n, ptr noalias %A, ptr noalias %B)"), false);
+});
+
+test("`llvm.assume` is a known fact", async () => {
+  const source = loop(clear).replace(
+    "entry:",
+    "entry:\n  %big = icmp sgt i64 %n, 10\n  call void @llvm.assume(i1 %big)",
+  );
+  const { context, statements } = await regionOf(source);
+  assert.equal(statements.length, 1);
+  await assertSameSet(context, "[n] -> { : n > 10 }", "[n] -> { : -1000 < n < 1000 }");
+});
+
+const pastes: Record<string, string> = {
+  "attribute groups and metadata that were filtered out": loop(
+    `${clear}, align 8, !dbg !12, !tbaa !5
+    #dbg_value(i64 %i, !20, !DIExpression(), !21)
+  call void @llvm.dbg.value(metadata i64 %i, metadata !20, metadata !DIExpression()), !dbg !21`,
+    "define dso_local void @kernel(i64 noundef %n, ptr %A) local_unnamed_addr #0 !dbg !10",
+  ),
+  "a demangled name": loop(clear, "define void @ns::kernel(long, double*)(i64 %n, ptr %A)"),
+  "the syntax of later versions": `${loop(
+    clear,
+    "define void @kernel(i64 %n, ptr writeonly captures(none) %A) #0",
+  ).replace("icmp slt", "icmp samesign slt")}attributes #0 = { memory(argmem: write, errnomem: none) }`,
+  "typed pointers": loop(clear).replaceAll("ptr", "double*"),
+  "Windows line ends and a byte order mark": `\ufeff${loop(clear).replaceAll("\n", "\r\n")}`,
+};
+for (const [what, source] of Object.entries(pastes)) {
+  test(`a paste may have ${what}`, async () => {
+    const { statements } = await regionOf(source);
+    assert.deepEqual(
+      statements.map(({ text, source }) => [text, source?.line]),
+      [["A[i] = 0.0;", 7]],
+    );
+  });
+}
+
+test("a paste may lack its declarations", async () => {
+  const body = `%x = call double @weigh(i64 %i)
+  %y = call double @llvm.fabs.f64(double %x)
+  store double %y, ptr %cell`;
+  assert.match(await codeOf(loop(body)), /double weigh\(long\);/);
+  assert.deepEqual(await textsOf(loop(body)), ["A[i] = fabs(weigh(i));"]);
+});
+
+test("a syntax error has LLVM's message, at its place", async () => {
+  const source = `; é😀\n${loop('%"é" = fadd double 1.0, %missing')}`;
+  const { status, code, message, source: at } = await refusalOf(source);
+  assert.deepEqual([status, code, message], [1, "invalid-ir", "use of undefined value '%missing'"]);
+  assert.deepEqual([at?.line, at?.column], [8, 27]);
+  assert.equal(source.slice(at?.offset, at?.endOffset), "%missing");
+});
+
+test("the verifier's complaint is at the instruction at fault", async () => {
+  const { message, source } = await refusalOf(loop("%early = add i64 %next, 1"));
+  assert.deepEqual([message, source?.line], ["Instruction does not dominate all uses", 7]);
+});
+
+const refusals: [string, RegExp][] = [
+  ["store <2 x double> zeroinitializer, ptr %cell", /vector type `<2 x double>`.*-fno-vectorize/],
+  ["%old = atomicrmw add ptr %cell, i64 1 seq_cst", /atomic/],
+  ['call void asm sideeffect "nop", ""()', /inline assembly/],
+  ["store i256 0, ptr %cell", /`i256`/],
+  ["store half 0.0, ptr %cell", /`half`/],
+  ["%more.room = alloca double\n  store ptr %more.room, ptr %cell", /`alloca` inside a loop/],
+  ["call void @llvm.debugtrap()", /`llvm.debugtrap`/],
+];
+for (const [body, reason] of refusals) {
+  test(`${body.split("\n")[0]} is refused with a reason`, async () => {
+    const { status, code, message, notes, source } = await refusalOf(loop(body));
+    assert.deepEqual([status, code, source?.line], [1, "unsupported-ir", 7]);
+    assert.match([message, ...notes].join(" "), reason);
+  });
+}
+
+const throwing = `define void @thrower() personality ptr @handler {
+  invoke void @risky() to label %fine unwind label %caught
+fine:
+  ret void
+caught:
+  %e = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %e
+}
+`;
+
+test("exceptions are refused, unless another function is asked for", async () => {
+  const { message, notes, source } = await refusalOf(throwing + loop(clear));
+  assert.match([message, ...notes].join(" "), /exception handling.*-fno-exceptions.*--function/);
+  assert.equal(source?.line, 2);
+  const result = await engine.codegen({ source: throwing + loop(clear), function: "kernel" }, patiently);
+  assert.match(succeeded(result).diagnostics[0].notes[0], /does not define `thrower`/);
+  assert.doesNotMatch(result.code ?? "", /thrower/);
+});
+
+test("IR without a function says so", async () => {
+  assert.match((await refusalOf("declare void @f()")).message, /defines no function/);
+});
+
+test("limits are reported, and the module works on after each", async () => {
+  const nested = `@g = external global ${"[1 x ".repeat(5000)}i8${"]".repeat(5000)}`;
+  const long = loop(Array.from({ length: 20_001 }, () => clear).join("\n"));
+  for (const source of [nested, long]) {
+    const { status, code } = await refusalOf(source);
+    assert.deepEqual([status, code], [4, "limit"]);
+    assert.deepEqual(await textsOf(loop(clear)), ["A[i] = 0.0;"]);
+  }
+});
+
+test("values that are shared over and over do not blow the text up", async () => {
+  const doubling = Array.from({ length: 300 }, (_, k) => `%x${k + 1} = fmul double %x${k}, %x${k}`);
+  const body = ["%x0 = sitofp i64 %i to double", ...doubling, "store double %x300, ptr %cell"].join("\n");
+  const { program } = succeeded(await engine.program({ source: loop(body), from: "llvm" }, patiently));
+  assert.ok(program && program.length < 100_000);
+});

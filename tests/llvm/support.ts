@@ -1,0 +1,53 @@
+/** What the LLVM tests share: the engine, and the compilers that serve as oracles. */
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createEngine } from "../../wasm_bindings/src/node.js";
+import type { Input, Result } from "../../wasm_bindings/src/protocol.js";
+
+export const engine = createEngine();
+export const patiently = { timeout: 300_000 };
+export const cc = process.env.CC ?? "cc";
+
+const folder = mkdtempSync(join(tmpdir(), "polyplay-llvm-"));
+process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+
+/** Options for a test that needs these programs. Under CI a missing one fails the test instead. */
+export function needing(...programs: string[]): { skip: string | false } {
+  const missing = programs.filter((program) => spawnSync(program, ["--version"]).error);
+  return { skip: missing.length > 0 && !process.env.CI && `${missing.join(" and ")} not installed` };
+}
+
+export function run(command: string, args: string[], input?: string): string {
+  return execFileSync(command, args, {
+    input,
+    cwd: folder,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+    stdio: "pipe",
+  });
+}
+
+export function irOf(c: string, flags: string): string {
+  const plain = ["-w", "-ffp-contract=off", "-fno-vectorize", "-fno-slp-vectorize"];
+  return run("clang-19", [...plain, ...flags.split(" "), "-S", "-emit-llvm", "-xc", "-", "-o", "-"], c);
+}
+
+/** Compiles the files, given by name and text, and returns the program's path. */
+export function compile(compiler: string, flags: string, files: Record<string, string>): string {
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  run(compiler, ["-ffp-contract=off", ...flags.split(" "), ...Object.keys(files), "-lm", "-o", "program"]);
+  return join(folder, "program");
+}
+
+export function succeeded<T extends Result>(result: T): T {
+  assert.equal(result.status, 0, JSON.stringify(result.diagnostics));
+  return result;
+}
+
+export async function codeOf(source: string, options: Partial<Input> = {}): Promise<string> {
+  return succeeded(await engine.codegen({ source, from: "llvm", ...options }, patiently)).code ?? "";
+}
