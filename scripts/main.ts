@@ -1,0 +1,69 @@
+/** The commands behind package.json's scripts. */
+
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { serve } from "../wasm_bindings/src/cli/server.js";
+import { addLlvmToSite, buildPackage, buildSite, buildTypes } from "./bundle.js";
+import { root } from "./cache.js";
+import { buildWasmEngine } from "./engine.js";
+import { lint } from "./lint.js";
+import { buildLlvm } from "./llvm.js";
+import { endChildrenOnSignals } from "./run.js";
+import { chooseSuites, runSuites } from "./test.js";
+
+/** All but the LLVM module, which takes far longer than the rest. */
+async function buildPlayground() {
+  await buildWasmEngine();
+  await buildPackage();
+  await buildSite();
+}
+
+async function buildRest() {
+  await buildTypes();
+  await buildLlvm();
+  await addLlvmToSite();
+}
+
+async function build() {
+  await buildPlayground();
+  await buildRest();
+}
+
+async function start(args: string[]) {
+  const { port } = parseArgs({ args, options: { port: { type: "string" } } }).values;
+  if (port !== undefined && !/^\d{1,5}$/.test(port)) throw new Error("Give --port a number.");
+  await buildPlayground();
+  let building = true;
+  const { url } = await serve(join(root, "dist/site"), {
+    port: port === undefined ? undefined : Number(port),
+    isBuilding: (path) => building && path.startsWith("/wasm/llvm."),
+  });
+  console.log(`polyplay is at ${url}`);
+  await buildRest().catch((error: Error) => {
+    console.error(`polyplay: ${error.message}\nThe playground at ${url} works, but may not take LLVM IR.`);
+  });
+  building = false;
+}
+
+async function test(names: string[]) {
+  const suites = await chooseSuites(names);
+  if (suites.some((name) => name !== "engine")) await build();
+  await runSuites(suites);
+}
+
+const commands: Record<string, (args: string[]) => Promise<void>> = {
+  build,
+  lint,
+  prepare: build,
+  start,
+  test,
+};
+const [command, ...args] = process.argv.slice(2);
+
+endChildrenOnSignals();
+try {
+  await commands[command](args);
+} catch (error) {
+  console.error(`polyplay: ${(error as Error).message}`);
+  process.exitCode = 1;
+}
