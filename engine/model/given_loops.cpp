@@ -103,6 +103,14 @@ class Converter {
     while (!is_free(loop.name)) loop.name += '_';
   }
 
+  void require_first_iteration(const Part& part) const {
+    const isl::set times = part.time.range();
+    if (isl_set_dim_has_lower_bound(times.get(), isl_dim_set, path_.size()) != isl_bool_false) return;
+    if (isl_set_dim_has_lower_bound(times.intersect_params(scop_.context).coalesce().get(), isl_dim_set, path_.size()) != isl_bool_false) return;
+    const Statement& statement = scop_.statements[part.statement];
+    reject(statement.range, "`" + statement.name + "` has no first instance: one of its loops has no start.", {"Bound each iterator on both sides."});
+  }
+
   /// `add_body` gets the parts with their longer times, and the new loop's node.
   template <class AddBody>
   void add_loop(Parts parts, const std::vector<isl::pw_aff>& values, Node& parent, const AddBody& add_body) {
@@ -116,6 +124,7 @@ class Converter {
       loop.value = loop.value.union_add(values[k].gist(parts[k].time.domain()));
       parts[k].time = isl::manage(
           isl_map_flat_range_product(parts[k].time.release(), isl_map_from_pw_aff(values[k].copy())));
+      require_first_iteration(parts[k]);
     }
     path_.push_back(loop.name);
     Node node{std::move(loop)};
