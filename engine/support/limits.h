@@ -20,6 +20,9 @@ inline constexpr int kGivenDepth = 64;  ///< Nested loops of a schedule in isl n
 inline constexpr int kStatements = 2'000;
 inline constexpr int kValuePieces = 100;
 inline constexpr int kDomainDisjuncts = 20;
+inline constexpr int kTermDepth = 64;  ///< Of nested non-linear operations in one value; deeper is data.
+inline constexpr int kAliasGroupArrays = 20;
+inline constexpr int kExtentParameters = 8;
 
 // Steps and code.
 inline constexpr int kUnrolledCopies = 1'024;

@@ -1,0 +1,18 @@
+// Variables in closed form: before a statement, and after the region.
+#pragma once
+
+#include "model/region.h"
+
+namespace polyplay::model {
+
+/// Whether generated code can recompute this value of the variable from the iterators.
+bool can_bind(Region& region, const Variable& variable, Term value);
+
+/// The value, which can_bind accepts, on the node's domain. A pointer's Binding::base is left empty:
+/// `base` gets the atom that it counts from, else kNone.
+Binding bind(Region& region, const Variable& variable, Term value, NodeId node, AtomId& base);
+
+/// The value after the region, defined for the parameter values with which the region assigns it.
+std::optional<Binding> final_value(Region& region, const Variable& variable, AtomId& base);
+
+}  // namespace polyplay::model

@@ -1,0 +1,48 @@
+// Memory as a region sees it: the objects that it touches, and each touch as a relation.
+#pragma once
+
+#include "model/region.h"
+
+namespace polyplay::model {
+
+/// One read or write of an object.
+struct Touch {
+  const Unit* unit = nullptr;
+  const MemoryUse* use = nullptr;  ///< Null for all of a tracked variable.
+  NodeId node = 0;
+  bool writes = false;
+  std::vector<Term> rows;  ///< Subscripts into a table of row pointers, where each row is taken to be apart.
+  Term offset = kNone;     ///< In bytes from the object's base; kNone for anywhere in it.
+  Term guard = Terms::kOne;
+  SourceRange range;
+
+  isl::map relation;  ///< From the points of the unit's node to elements.
+  bool exact = true;
+  bool bounded = true;
+};
+
+/// What becomes an Array.
+struct Object {
+  AtomId base =
+      kNone;  ///< kNone where a pointer that changes in the loops leads to it, which may be anywhere.
+  const Variable* variable = nullptr;
+  size_t row_depth = 0;
+  std::vector<Touch> touches;
+  Array array;
+  isl::set everything;               ///< All elements that a touch could reach.
+  std::optional<isl::set> declared;  ///< Those within its declared extent.
+
+  bool is_written() const;
+};
+
+/// The objects with their touches, in order of declaration.
+std::vector<Object> find_objects(Region& region);
+
+/// Whether an unknown function, or an unknown pointer, can get at the object.
+bool is_reachable(const Region& region, const Object& object);
+bool may_overlap(const Region& region, const Object& a, const Object& b);
+
+/// Chooses the object's dimensions, and fills in the rest of it and of its touches.
+void shape_object(Region& region, Object& object);
+
+}  // namespace polyplay::model

@@ -1,0 +1,190 @@
+// The search for regions. A site is tried whole. Where that fails, it is split around the statement at
+// fault, and that statement is searched in turn, so that what is left are the largest runs that work.
+#include "model/model.h"
+
+#include <algorithm>
+
+#include "model/assume.h"
+#include "model/runs.h"
+#include "support/limits.h"
+
+namespace polyplay {
+namespace model {
+namespace {
+
+class Search {
+ public:
+  Search(const Program& program, const Function& function, const ModelOptions& options, Model& model,
+         std::vector<Error>& stops)
+      : program_(program),
+        function_(function),
+        options_(options),
+        facts_(function),
+        model_(model),
+        stops_(stops) {}
+
+  void search(const Site& site) {
+    const Construct* parent = &function_.body;
+    for (const int child : site.path) parent = &parent->children[child];
+    const Siblings siblings(program_, function_, *parent);
+    const size_t first = site.first;
+    const size_t last = site.last;
+    search(*parent, siblings, first, last, site.marked && !siblings.has_loop(first, last));
+  }
+
+ private:
+  /// Cuts [first, last) into closed runs, and tries each longest sequence of those.
+  void search(const Construct& parent, const Siblings& siblings, size_t first, size_t last,
+              bool needs_no_loop = false) {
+    while (last > first && ends_function(parent.children[last - 1])) --last;
+    while (first < last && siblings.is_inert(first)) ++first;
+    std::vector<size_t> cuts{first};
+    while (cuts.back() < last) {
+      const size_t start = cuts.back();
+      std::optional<Diagnostic> why;
+      if (const size_t end = siblings.closed_end(start, last, why)) {
+        cuts.push_back(end);
+        continue;
+      }
+      const bool matters = needs_no_loop || siblings.has_loop(first, last);
+      if (why && matters && !siblings.is_inert(start))
+        stops_.emplace_back(Failure::kInput, why->code, why->message, why->range);
+      try_runs(parent, siblings, cuts, needs_no_loop);
+      descend(parent.children[start]);
+      cuts = {start + 1};
+    }
+    try_runs(parent, siblings, cuts, needs_no_loop);
+  }
+
+  bool ends_function(const Construct& construct) const {
+    return construct.kind == Construct::kReturn ||
+           (construct.kind == Construct::kExpression &&
+            function_.blocks[construct.entry].terminator.kind == Terminator::kUnreachable);
+  }
+
+  void try_runs(const Construct& parent, const Siblings& siblings, std::span<const size_t> cuts,
+                bool needs_no_loop) {
+    while (cuts.size() > 1 && cuts[1] == cuts[0] + 1 && siblings.is_inert(cuts[0])) cuts = cuts.subspan(1);
+    if (cuts.size() < 2 || (!needs_no_loop && !siblings.has_loop(cuts.front(), cuts.back()))) return;
+    const std::optional<Error> failure =
+        try_region(parent, siblings, cuts.front(), cuts.back(), needs_no_loop);
+    if (!failure) return;
+    const auto is_same = [&](const Error& other) {
+      return other.diagnostic.range == failure->diagnostic.range &&
+             other.diagnostic.code == failure->diagnostic.code;
+    };
+    if (std::ranges::none_of(stops_, is_same)) stops_.push_back(*failure);
+    if (needs_no_loop) return;
+    if (cuts.size() == 2) {
+      descend(parent.children[cuts[0]]);
+      search(parent, siblings, cuts[0] + 1, cuts[1]);
+      return;
+    }
+    size_t fault = (cuts.size() - 1) / 2;
+    bool is_located = false;
+    for (size_t k = 0; k + 1 < cuts.size(); ++k) {
+      if (!join(parent.children[cuts[k]].range, parent.children[cuts[k + 1] - 1].range)
+               .contains(failure->diagnostic.range))
+        continue;
+      fault = k;
+      is_located = true;
+    }
+    try_runs(parent, siblings, cuts.first(fault + 1), false);
+    if (is_located) try_runs(parent, siblings, cuts.subspan(fault, 2), false);
+    try_runs(parent, siblings, cuts.subspan(fault + (is_located ? 1 : 0)), false);
+  }
+
+  void descend(const Construct& construct) {
+    if (construct.children.empty()) return;
+    const Siblings siblings(program_, function_, construct);
+    if (construct.kind == Construct::kCompound)
+      return search(construct, siblings, 0, construct.children.size());
+    for (size_t child = 0; child < construct.children.size(); ++child) {
+      if (construct.children[child].kind == Construct::kCompound) {
+        descend(construct.children[child]);
+      } else {
+        search(construct, siblings, child, child + 1);
+      }
+    }
+  }
+
+  std::optional<Error> try_region(const Construct& parent, const Siblings& siblings, size_t first,
+                                  size_t last, bool is_marked) {
+    const Run run = Run(parent.children).subspan(first, last - first);
+    const WorkBudget budget(limits::kIslOperations);
+    try {
+      const Scope scope{program_,          function_,       facts_,   siblings.text_of(first, last),
+                        run.front().entry, run.back().exit, is_marked};
+      model_.regions.push_back(model_region(scope, run, options_, model_.warnings));
+      model_.regions.back().placement.needs_braces = parent.kind != Construct::kCompound;
+      return std::nullopt;
+    } catch (Error& error) {
+      if (error.failure == Failure::kUsage) throw;
+      if (!error.diagnostic.range.known()) error.diagnostic.range = join(run.front().range, run.back().range);
+      return error;
+    } catch (const isl::exception&) {
+      if (!WorkBudget::exhausted()) throw;
+      Error error(Failure::kLimit, "too-much-work", "These loops take too much work to model.",
+                  join(run.front().range, run.back().range));
+      if (++exhausted_ > kMostExhausted) throw std::move(error);
+      return error;
+    }
+  }
+
+  static constexpr int kMostExhausted = 2;
+
+  const Program& program_;
+  const Function& function_;
+  const ModelOptions& options_;
+  const FunctionFacts facts_;
+  Model& model_;
+  std::vector<Error>& stops_;
+  int exhausted_ = 0;
+};
+
+void check_assumptions(const Program& program, const ModelOptions& options) {
+  for (const std::string& condition : options.assume) {
+    const isl::set facts = parse_assumption(condition);
+    if (facts.is_empty())
+      throw Error(Failure::kUsage, "bad-assumption", "The assumption `" + condition + "` never holds.");
+    for (int k = 0; k < isl_set_dim(facts.get(), isl_dim_param); ++k) {
+      const std::string name = isl_set_get_dim_name(facts.get(), isl_dim_param, k);
+      if (program.names.contains(name)) continue;
+      throw Error(
+          Failure::kUsage, "bad-assumption",
+          "The assumption `" + condition + "` names `" + name + "`, which the program does not have.");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace model
+
+Model build_model(const Program& program, const ModelOptions& options) {
+  model::check_assumptions(program, options);
+  Model result;
+  std::vector<Error> stops;
+  for (const Function& function : program.functions) {
+    if (function.sites.empty()) continue;
+    model::Search search(program, function, options, result, stops);
+    for (const Site& site : function.sites) search.search(site);
+  }
+  if (result.regions.empty()) {
+    if (!stops.empty()) throw Error(stops.front());
+    throw Error(Failure::kInput, "no-loop", "There is no loop here to transform.", {0, 0, 0});
+  }
+  for (Error& stop : stops) {
+    stop.diagnostic.severity = Severity::kWarning;
+    stop.diagnostic.notes = {"So the code around it is modelled in smaller regions, without it."};
+    result.warnings.push_back(stop.diagnostic);
+  }
+  std::ranges::stable_sort(result.warnings, {}, &Diagnostic::range);
+  const auto is_same = [](const Diagnostic& a, const Diagnostic& b) {
+    return a.range == b.range && a.message == b.message;
+  };
+  result.warnings.erase(std::unique(result.warnings.begin(), result.warnings.end(), is_same),
+                        result.warnings.end());
+  return result;
+}
+
+}  // namespace polyplay

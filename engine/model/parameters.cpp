@@ -1,0 +1,347 @@
+#include "model/parameters.h"
+
+#include <algorithm>
+
+#include "model/assume.h"
+#include "model/evaluator.h"
+#include "model/region.h"
+#include "model/text.h"
+
+namespace polyplay::model {
+namespace {
+
+constexpr Int kOrdinaryLow = 16;
+constexpr Int kOrdinaryHigh = 100;
+
+TypePtr long_long() {
+  static const TypePtr kType =
+      std::make_shared<Type>(Type{.kind = Type::kInteger, .bits = 64, .spelling = "long long"});
+  return kType;
+}
+
+int parameter_count(const isl::set& set) { return isl_set_dim(set.get(), isl_dim_param); }
+
+isl::set all_parameters() { return isl::set::universe(isl::space::unit(isl_context())); }
+
+isl::set without_parameter(const isl::set& set, int position) {
+  return isl::manage(isl_set_project_out(set.copy(), isl_dim_param, position, 1));
+}
+
+}  // namespace
+
+isl::val to_val(Int value) {
+  if (magnitude(value) < power(31)) return isl::val(isl_context(), static_cast<long>(value));
+  return isl::val(isl_context(), to_string(value));
+}
+
+Parameters::Entry Parameters::describe(const Monomial& monomial) {
+  Terms& terms = region_.terms;
+  const Atom& atom = terms.atom(monomial[0]);
+  Entry entry{.monomial = monomial, .type = long_long()};
+  entry.range = atom.origin != nullptr     ? atom.origin->range
+                : atom.variable != nullptr ? atom.variable->range
+                                           : SourceRange{};
+  const Atom* address = atom.kind == Atom::kLoad ? terms.as(Atom::kAddress, atom.operands[0]) : nullptr;
+  if (monomial.size() > 1) {
+    for (const AtomId id : monomial)
+      entry.name += (entry.name.empty() ? "" : "_times_") + describe({id}).name;
+  } else if (atom.kind == Atom::kApply && atom.variable != nullptr) {
+    entry.name = atom.variable->name + "_length";
+  } else if (atom.variable != nullptr || (address != nullptr && atom.origin->kind == Expr::kVariable)) {
+    entry.variable = atom.variable != nullptr ? atom.variable : address->variable;
+    entry.name = entry.variable->name;
+  } else {
+    entry.name = atom.origin != nullptr ? as_identifier(to_c(*atom.origin)) : "value";
+  }
+  if (monomial.size() == 1 && terms.is_pointer(monomial[0])) {
+    entry.name += "_address";
+    entry.variable = nullptr;
+  } else if (monomial.size() == 1 && atom.type && atom.type->is_integer()) {
+    entry.type = atom.type;
+  }
+  const IntegerRange range(*entry.type);
+  entry.low = range.low;
+  entry.high = range.high;
+  return entry;
+}
+
+isl::id Parameters::id_of(const Monomial& monomial) {
+  if (const auto known = indices_.find(monomial); known != indices_.end())
+    return make_id(entries_[known->second].name);
+  for (const AtomId id : monomial) need_parts(id);
+  if (const auto known = indices_.find(monomial); known != indices_.end())
+    return make_id(entries_[known->second].name);
+
+  Entry entry = describe(monomial);
+  const Atom& atom = region_.terms.atom(monomial[0]);
+  const auto has_name = [&](const Variable* other) { return other->name == entry.name; };
+  const bool keeps_name = entry.variable != nullptr && isl_name(entry.name) == entry.name &&
+                          !(atom.kind == Atom::kEntry && atom.may_fault) && !by_name_.contains(entry.name) &&
+                          std::ranges::none_of(region_.trace.assigned, has_name);
+  if (!keeps_name) entry.name = region_.fresh_name(isl_name(entry.name));
+  indices_[monomial] = by_name_[entry.name] = static_cast<int>(entries_.size());
+  entries_.push_back(entry);
+  facts_.reset();
+
+  if (entry.high >= power(63)) {
+    add(Assumption::kInvalid, between(entry, power(63), entry.high),
+        "`" + entry.name + "` has its top bit set.", entry.range);
+  }
+  if (monomial.size() > 1) bound_factors(entry);
+  return make_id(entry.name);
+}
+
+/// A product that the source never computes, since it came from multiplying out, might overflow.
+void Parameters::bound_factors(const Entry& product) {
+  double largest = 1;
+  for (const AtomId id : product.monomial) largest *= static_cast<double>(describe({id}).high);
+  if (largest <= static_cast<double>(power(62))) {
+    Entry& entry = entries_[indices_.at(product.monomial)];
+    entry.high = power(62);
+    entry.low = -power(62);
+    return;
+  }
+  if (!region_.terms.was_expanded(product.monomial)) return;
+  const isl::val limit = to_val(power(62 / static_cast<int>(product.monomial.size())));
+  for (const AtomId id : product.monomial) {
+    const isl::pw_aff factor = region_.translator.fixed_value(region_.terms.of_atom(id));
+    const isl::pw_aff most = factor.domain().pw_aff_on_domain(limit);
+    add(Assumption::kAssumed, factor.le_set(most).intersect(factor.ge_set(most.neg())).params(),
+        "The product `" + product.name + "` fits in 64 bits.", product.range);
+  }
+}
+
+/// Integers that might fault are parameters of their own, so that each is computed under its own guard.
+void Parameters::need_parts(AtomId id) {
+  std::vector<AtomId> parts;
+  region_.terms.for_each_atom(region_.terms.of_atom(id), [&](AtomId part) { parts.push_back(part); });
+  std::ranges::sort(parts);
+  for (const AtomId part : parts) {
+    const Atom& atom = region_.terms.atom(part);
+    if (atom.origin != nullptr) region_.relied_on.push_back(atom.origin->range);
+    if (!atom.may_fault || std::ranges::count(risky_, part) > 0) continue;
+    risky_.push_back(part);
+    if (atom.type->is_integer()) id_of({part});
+  }
+}
+
+void Parameters::need_base(AtomId base) { need_parts(base); }
+
+const Parameters::Entry* Parameters::find(const isl::set& set, int position) const {
+  const auto found = by_name_.find(isl_set_get_dim_name(set.get(), isl_dim_param, position));
+  return found == by_name_.end() ? nullptr : &entries_[found->second];
+}
+
+bool Parameters::involves_product(const isl::set& set) const {
+  for (int k = 0; k < parameter_count(set); ++k) {
+    if (find(set, k)->monomial.size() > 1 && isl_set_involves_dims(set.get(), isl_dim_param, k, 1))
+      return true;
+  }
+  return false;
+}
+
+isl::set Parameters::between(const Entry& entry, Int low, Int high) const {
+  isl_set* set = isl::set::universe(isl::space::unit(isl_context()).add_param(make_id(entry.name))).release();
+  set = isl_set_lower_bound_val(set, isl_dim_param, 0, to_val(low).release());
+  return isl::manage(isl_set_upper_bound_val(set, isl_dim_param, 0, to_val(high).release()));
+}
+
+isl::set Parameters::user_facts() {
+  if (facts_) return *facts_;
+  isl::set facts = all_parameters();
+  for (const std::string& text : region_.options.assume) facts = facts.intersect(parse_assumption(text));
+  for (int k = parameter_count(facts) - 1; k >= 0; --k) {
+    const std::string name = isl_set_get_dim_name(facts.get(), isl_dim_param, k);
+    const auto entry = std::ranges::find_if(entries_, [&](const Entry& candidate) {
+      return candidate.variable != nullptr ? candidate.variable->name == name : candidate.name == name;
+    });
+    facts = entry == entries_.end() ? without_parameter(facts, k)
+                                    : isl::manage(isl_set_set_dim_id(facts.release(), isl_dim_param, k,
+                                                                     make_id(entry->name).release()));
+  }
+  facts_ = facts;
+  return facts;
+}
+
+isl::set Parameters::known(const isl::set& about) {
+  isl::set result = isl::set::universe(about.space().params()).intersect(user_facts());
+  for (int k = 0; k < parameter_count(result); ++k) {
+    const Entry& entry = *find(result, k);
+    isl_set* bounded =
+        isl_set_lower_bound_val(result.release(), isl_dim_param, k, to_val(entry.low).release());
+    result = isl::manage(isl_set_upper_bound_val(bounded, isl_dim_param, k, to_val(entry.high).release()));
+  }
+  return result;
+}
+
+bool Parameters::rules_out_all(const isl::set& bad, const isl::set& runs) {
+  return !is_possible(runs.subtract(bad));
+}
+
+bool Parameters::rules_out_ordinary(const isl::set& bad, const isl::set& runs) {
+  isl::set ordinary = runs.intersect(isl::set::universe(bad.space()));
+  for (int k = 0; k < parameter_count(ordinary); ++k) {
+    const Entry& entry = *find(ordinary, k);
+    if (entry.monomial.size() > 1 || region_.terms.is_pointer(entry.monomial[0]) ||
+        entry.high < kOrdinaryHigh)
+      continue;
+    ordinary = ordinary.intersect(between(entry, kOrdinaryLow, kOrdinaryHigh));
+  }
+  return rules_out_all(bad, is_possible(ordinary) ? ordinary : runs);
+}
+
+void Parameters::add(Assumption::Kind kind, const isl::set& parameters, std::string reason,
+                     SourceRange range) {
+  const isl::set simple = tidy(parameters.gist(known(parameters)).coalesce());
+  const bool says_nothing =
+      kind == Assumption::kInvalid ? simple.is_empty() : all_parameters().is_subset(simple);
+  const auto covers = [&](const Assumption& other) {
+    if (other.kind != kind ||
+        isl_space_has_equal_params(other.parameters.space().get(), simple.space().get()) != 1) {
+      return false;
+    }
+    return kind == Assumption::kInvalid ? simple.is_subset(other.parameters)
+                                        : other.parameters.is_subset(simple);
+  };
+  if (says_nothing || std::ranges::any_of(region_.scop.assumptions, covers)) return;
+  region_.scop.assumptions.push_back({kind, simple, std::move(reason), range});
+}
+
+bool Parameters::is_safe_load(const Atom& load) const {
+  Terms& terms = region_.terms;
+  const AtomId base = load.kind == Atom::kLoad ? terms.base_of(load.operands[0]) : kNone;
+  if (base == kNone || terms.atom(base).kind != Atom::kAddress) return false;
+  const Type& object = *terms.atom(base).variable->type;
+  const Int offset = terms.as_constant(terms.subtract(load.operands[0], terms.of_atom(base))).value_or(-1);
+  return offset >= 0 && offset + size_in_bytes(*load.type).value_or(0) <= size_in_bytes(object).value_or(0);
+}
+
+void Parameters::guard_evaluations() {
+  if (risky_.empty()) return;
+  std::map<AtomId, std::vector<std::pair<NodeId, Term>>> sites;
+  for (const Item& item : region_.trace.items) {
+    if (region_.flow.nodes[item.node].error) continue;
+    for (const Guarded& risk : item.risky)
+      sites[region_.terms.as_atom(risk.value)].emplace_back(item.node, risk.guard);
+    // A variable that may be uninitialised also reaches reads through PHIs.
+    for (const auto& [variable, use] : item.variables) {
+      if (!use.reads || region_.terms.as_atom(use.before) == kNone) continue;
+      region_.terms.for_each_atom(use.before, [&](AtomId id) {
+        const Atom& atom = region_.terms.atom(id);
+        const bool is_own = atom.kind == Atom::kEntry && atom.may_fault && atom.variable == variable;
+        if (is_own && region_.terms.as_atom(use.before) != id) sites[id].emplace_back(item.node, kNone);
+      });
+    }
+  }
+  for (size_t k = 0; k < risky_.size(); ++k) {  // NOLINT(modernize-loop-convert): guards may add to it.
+    if (!is_safe_load(region_.terms.atom(risky_[k]))) guard_evaluation(risky_[k], sites[risky_[k]]);
+  }
+}
+
+/// The value may be computed where the original certainly computes it, whatever later parameters are.
+/// Parameter values for which the original only might compute it become invalid.
+void Parameters::guard_evaluation(AtomId id, const std::vector<std::pair<NodeId, Term>>& sites) {
+  const Atom& atom = region_.terms.atom(id);
+  const bool call_may_end = std::ranges::any_of(region_.trace.items, [&](const Item& item) {
+    return item.wild_writer != nullptr && !region_.flow.nodes[item.node].error && atom.kind != Atom::kEntry;
+  });
+  isl::set certain = isl::set::empty(all_parameters().space());
+  isl::set possible = certain;
+  for (const auto& [node, guard] : sites) {
+    const Translator::Cover cover = region_.translator.cover(node, guard == kNone ? Terms::kOne : guard);
+    const isl::set runs = cover.instances.params().subtract(region_.domains.errors_before(node));
+    possible = possible.unite(runs);
+    if (cover.exact && guard != kNone && !call_may_end) certain = certain.unite(runs);
+  }
+  const auto own = indices_.find({id});
+  const auto project = [&](isl::set set) {
+    set = set.intersect(known(set));
+    for (int k = parameter_count(set) - 1; k >= 0; --k) {
+      const Entry& entry = *find(set, k);
+      bool is_later = own != indices_.end() && rank(entry) >= rank(entries_[own->second]);
+      for (const AtomId part : entry.monomial)
+        is_later |= region_.terms.contains(region_.terms.of_atom(part), id);
+      if (is_later) set = without_parameter(set, k);
+    }
+    return set;
+  };
+  const isl::set unsafe = project(certain.complement());
+  const isl::set missed = project(possible).intersect(unsafe);
+  if (is_possible(missed) && rules_out_ordinary(missed, project(possible))) {
+    region_.retry |= region_.terms.varying.insert(id).second;
+    return;
+  }
+  const std::string what =
+      atom.origin != nullptr ? region_.quote(*atom.origin) : "`" + atom.variable->name + "`";
+  add(Assumption::kInvalid, missed, what + " cannot be read ahead of the loops.", describe({id}).range);
+  if (!is_possible(unsafe)) return;
+  evaluate_when_[id] = tidy(unsafe.complement().gist(known(unsafe)).coalesce());
+  if (region_.terms.is_pointer(id)) id_of({id});
+}
+
+/// Plain variables in order of declaration, then the rest, each after those that it is computed from.
+std::pair<int, int> Parameters::rank(const Entry& entry) const {
+  const Atom& atom = region_.terms.atom(entry.monomial[0]);
+  const bool is_plain = entry.variable != nullptr && (atom.kind == Atom::kLoad || !atom.may_fault);
+  if (is_plain) return {0, entry.variable->index};
+  if (entry.monomial.size() == 1 && atom.operands.empty() && !atom.may_fault) return {1, entry.monomial[0]};
+  return {2, 2 * entry.monomial.back() + (entry.monomial.size() > 1 ? 1 : 0)};
+}
+
+isl::space Parameters::ordered(const isl::space& space) const {
+  std::vector<const Entry*> used;
+  for (int k = 0; k < isl_space_dim(space.get(), isl_dim_param); ++k) {
+    used.push_back(&entries_[by_name_.at(isl_space_get_dim_name(space.get(), isl_dim_param, k))]);
+  }
+  std::ranges::sort(used, {}, [&](const Entry* entry) { return std::pair(rank(*entry), entry->name); });
+  isl::space result = isl::space::unit(isl_context());
+  for (const Entry* entry : used) result = result.add_param(make_id(entry->name));
+  return result;
+}
+
+isl::set Parameters::tidy(const isl::set& set) const {
+  const isl::set lean = set.drop_unused_params();
+  return isl::manage(isl_set_align_params(lean.copy(), ordered(lean.space()).release()));
+}
+
+isl::map Parameters::tidy(const isl::map& map) const {
+  const isl::map lean = map.drop_unused_params();
+  return isl::manage(isl_map_align_params(lean.copy(), ordered(lean.space()).release()));
+}
+
+void Parameters::finish() {
+  Scop& scop = region_.scop;
+  isl::space space = isl::space::unit(isl_context());
+  for (const Entry& entry : entries_) space = space.add_param(make_id(entry.name));
+  space = ordered(space);
+  scop.assumed = isl::set::universe(space);
+  scop.invalid = isl::set::empty(space);
+  scop.context = known(scop.assumed);
+  for (int k = 0; k < parameter_count(scop.assumed); ++k) {
+    const Entry& entry = *find(scop.assumed, k);
+    Parameter parameter{
+        .name = entry.name, .text = text(entry.monomial), .type = entry.type, .range = entry.range};
+    if (const auto when = evaluate_when_.find(entry.monomial[0]);
+        when != evaluate_when_.end() && entry.monomial.size() == 1) {
+      parameter.evaluate_when = when->second;
+    }
+    scop.parameters.push_back(std::move(parameter));
+  }
+  for (const Assumption& assumption : scop.assumptions) {
+    if (assumption.kind == Assumption::kAssumed)
+      scop.assumed = scop.assumed.intersect(assumption.parameters).coalesce();
+    if (assumption.kind == Assumption::kInvalid) scop.invalid = scop.invalid.unite(assumption.parameters);
+  }
+  scop.invalid = scop.invalid.coalesce();
+  for (Assumption& assumption : scop.assumptions) {
+    if (assumption.kind != Assumption::kKnown) continue;
+    // A promise is known to hold only where the domain that it was made on is right.
+    scop.context = scop.context.intersect(assumption.parameters.unite(scop.invalid).coalesce());
+  }
+  if (!all_parameters().is_subset(user_facts())) {
+    scop.assumptions.push_back(
+        {Assumption::kKnown, user_facts(), "You vouched for this with `--assume`.", {}});
+  }
+}
+
+}  // namespace polyplay::model

@@ -1,0 +1,220 @@
+#include "model/runs.h"
+
+#include <algorithm>
+
+#include "model/text.h"
+
+namespace polyplay::model {
+namespace {
+
+Diagnostic stop(std::string code, std::string message, SourceRange range) {
+  return {Severity::kError, std::move(code), std::move(message), range, {}};
+}
+
+bool holds_loop(const Construct& construct) {
+  return construct.header >= 0 || std::ranges::any_of(construct.children, holds_loop);
+}
+
+/// Whether each conditional that the text touches lies wholly in it, and it changes no macro.
+bool stands_alone(std::string_view text) {
+  int depth = 0;
+  for (const std::string_view line : directives_in(text)) {
+    if (line.starts_with("define") || line.starts_with("undef") || line.starts_with("include")) return false;
+    if (line.starts_with("if")) ++depth;
+    if ((line.starts_with("el") && depth == 0) || (line.starts_with("endif") && --depth < 0)) return false;
+  }
+  return depth == 0;
+}
+
+/// Moves `begin` up over pragmas that belong to the loop below them.
+int with_loop_pragmas(std::string_view text, int begin) {
+  while (begin > 0) {
+    const size_t end = text.find_last_not_of(" \t\r\n", begin - 1);
+    if (end == std::string_view::npos) break;
+    const size_t start = text.find_first_not_of(" \t", text.rfind('\n', end) + 1);
+    const std::string_view line = text.substr(start, end + 1 - start);
+    const std::vector<std::string_view> words = identifiers_in(line);
+    if (line[0] != '#' || words.size() < 2 || words[0] != "pragma" || words[1] == "scop" ||
+        words[1] == "endscop")
+      break;
+    begin = static_cast<int>(start);
+  }
+  return begin;
+}
+
+}  // namespace
+
+Siblings::Siblings(const Program& program, const Function& function, const Construct& parent)
+    : program_(program),
+      function_(function),
+      parent_(parent),
+      jumps_(parent.children.size()),
+      arrivals_(parent.children.size()) {
+  for (int child = 0; child < std::ssize(parent.children); ++child) collect(parent.children[child], child);
+  const auto visit = [&](const auto& self, const Construct& construct) -> void {
+    for (const Construct& child : construct.children) self(self, child);
+    if (construct.kind != Construct::kJump && construct.kind != Construct::kSwitch) return;
+    const Terminator& end = function.blocks[construct.entry].terminator;
+    for (const BlockId target : end.targets) {
+      const auto child = child_of_.find(target);
+      if (child == child_of_.end() || parent.children[child->second].range.contains(construct.range))
+        continue;
+      arrivals_[child->second].push_back({construct.range, target});
+    }
+  };
+  visit(visit, function.body);
+}
+
+void Siblings::collect(const Construct& construct, int child) {
+  child_of_[construct.entry] = child;
+  if (construct.header >= 0) child_of_[construct.header] = child;
+  for (const Construct& inner : construct.children) {
+    child_of_.emplace(inner.exit, child);
+    collect(inner, child);
+  }
+  if (&construct == &parent_.children[child]) child_of_.erase(construct.exit);
+  if (construct.kind != Construct::kJump && construct.kind != Construct::kReturn) return;
+  const Terminator& end = function_.blocks[construct.entry].terminator;
+  if (end.targets.empty()) return;
+  const bool has_value = construct.kind == Construct::kReturn &&
+                         (end.value || !function_.blocks[construct.entry].instructions.empty());
+  jumps_[child].push_back({construct.range, end.targets[0], has_value});
+}
+
+BlockId Siblings::skip_empty(BlockId block) const {
+  for (size_t hops = 0; hops < function_.blocks.size(); ++hops) {
+    const Block& here = function_.blocks[block];
+    const bool goes_on = here.terminator.kind == Terminator::kJump ||
+                         (here.terminator.kind == Terminator::kReturn && !here.terminator.value);
+    if (!here.instructions.empty() || !goes_on) break;
+    block = here.terminator.targets[0];
+  }
+  return block;
+}
+
+std::optional<Diagnostic> Siblings::obstacle_in(const Construct& construct) const {
+  if (construct.kind == Construct::kDeclaration) {
+    const std::vector<Instruction>& instructions = function_.blocks[construct.entry].instructions;
+    const auto is_local = [](const Instruction& one) {
+      return one.declares == nullptr || one.declares->storage == Variable::kLocal;
+    };
+    const std::string_view text = program_.sources.text(construct.range);
+    const bool defines_type = text.substr(0, find_initialiser(text)).find('{') != std::string_view::npos;
+    if (instructions.empty() || defines_type || !std::ranges::all_of(instructions, is_local)) {
+      return stop("declaration", "A region cannot declare a type, a function or a `static` variable.",
+                  construct.range);
+    }
+  }
+  for (const Construct& child : construct.children) {
+    if (std::optional<Diagnostic> found = obstacle_in(child)) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnostic> Siblings::obstacle(size_t index) const {
+  return obstacle_in(parent_.children[index]);
+}
+
+size_t Siblings::closed_end(size_t first, size_t last, std::optional<Diagnostic>& why) const {
+  const std::vector<Construct>& children = parent_.children;
+  size_t end = first + 1;
+  std::vector<Jump> leaving;
+  for (size_t child = first; child < end; ++child) {
+    if (end > last) {
+      why = stop("jump", "A jump leads from here to outside the region.", children[first].range);
+      return 0;
+    }
+    if ((why = obstacle(child))) return 0;
+    // Statements that come from one use of a macro cannot be parted.
+    if (child + 1 < children.size() && children[child + 1].range.begin < children[child].range.end)
+      end = std::max(end, child + 2);
+    for (const Jump& jump : jumps_[child]) {
+      const auto target = child_of_.find(jump.to);
+      if (target == child_of_.end() || target->second < static_cast<int>(first) ||
+          target->second >= static_cast<int>(last)) {
+        leaving.push_back(jump);
+        end = last;
+      } else {
+        const bool is_to_start =
+            jump.to == children[target->second].entry && target->second > static_cast<int>(child);
+        end = std::max<size_t>(end, target->second + (is_to_start ? 0 : 1));
+      }
+    }
+    for (const Jump& jump : arrivals_[child]) {
+      const auto from = std::ranges::find_if(
+          children, [&](const Construct& other) { return other.range.contains(jump.from); });
+      const auto source = static_cast<size_t>(from - children.begin());
+      if (source >= first && source < last) {
+        end = std::max(end, source + 1);
+      } else if (jump.to != children[first].entry) {
+        why = stop("jump", "This jump enters the loops from outside.", jump.from);
+        return 0;
+      }
+    }
+  }
+  for (const Jump& jump : leaving) {
+    const BlockId exit = children[end - 1].exit;
+    if (!jump.has_value &&
+        (jump.to == exit || (jump.to == function_.exit && skip_empty(exit) == function_.exit)))
+      continue;
+    why = stop("jump",
+               jump.has_value ? "This `return` leaves early with a value."
+                              : "This jump skips code that follows the region.",
+               jump.from);
+    return 0;
+  }
+  return end;
+}
+
+bool Siblings::has_loop(size_t first, size_t last) const {
+  for (size_t child = first; child < last; ++child) {
+    const auto goes_back = [&](const Jump& jump) {
+      const auto target = child_of_.find(jump.to);
+      return target != child_of_.end() && target->second >= static_cast<int>(first) &&
+             target->second <= static_cast<int>(child);
+    };
+    if (holds_loop(parent_.children[child]) || std::ranges::any_of(jumps_[child], goes_back)) return true;
+  }
+  return false;
+}
+
+bool Siblings::is_inert(size_t index) const {
+  const Construct& construct = parent_.children[index];
+  if (construct.kind != Construct::kDeclaration) return false;
+  return obstacle(index) ||
+         std::ranges::all_of(function_.blocks[construct.entry].instructions, [](const Instruction& one) {
+           return !one.effect || (one.declares != nullptr && one.declares->type->kind == Type::kArray);
+         });
+}
+
+SourceRange Siblings::text_of(size_t first, size_t last) const {
+  const std::vector<Construct>& children = parent_.children;
+  SourceRange range = join(children[first].range, children[last - 1].range);
+  const auto is_outside = [&](const Jump& jump) { return !range.contains(jump.from) || jump.from == range; };
+  const bool shares_macro =
+      (first > 0 && children[first - 1].range.end > range.begin) ||
+      (!children[first].spelled && parent_.range.begin >= range.begin && &parent_ != &function_.body);
+  if (range.file != program_.c_file || shares_macro) {
+    throw Error(Failure::kInput, "macro",
+                "These statements come from a macro or a header, and cannot be replaced.", range);
+  }
+  if (std::ranges::any_of(arrivals_[first], is_outside)) {
+    range.begin += static_cast<int>(skip_labels(program_.sources.text(range)));
+  } else {
+    range.begin = with_loop_pragmas(program_.sources.file(range.file).text, range.begin);
+  }
+  if (stands_alone(program_.sources.text(range))) return range;
+  if (parent_.kind == Construct::kCompound && program_.sources.text(parent_.range).starts_with("{")) {
+    const int earliest = first > 0 ? children[first - 1].range.end : parent_.range.begin + 1;
+    const int latest = last < children.size() ? children[last].range.begin : parent_.range.end - 1;
+    for (const SourceRange wider :
+         {SourceRange{range.file, earliest, range.end}, SourceRange{range.file, range.begin, latest},
+          SourceRange{range.file, earliest, latest}}) {
+      if (stands_alone(program_.sources.text(wider))) return wider;
+    }
+  }
+  throw Error(Failure::kInput, "directive",
+              "A preprocessing directive in these statements keeps them from being moved.", {});
+}
+
+}  // namespace polyplay::model

@@ -1,0 +1,43 @@
+// Which runs of sibling statements can be a region, judged by their jumps and their text alone.
+#pragma once
+
+#include "model/region.h"
+
+namespace polyplay::model {
+
+class Siblings {
+ public:
+  /// `parent` holds `all`, which are statements of `function`.
+  Siblings(const Program& program, const Function& function, const Construct& parent);
+
+  /// Why the statement cannot be in a region with its neighbours, if it cannot.
+  std::optional<Diagnostic> obstacle(size_t index) const;
+  /// The end of the shortest run from `first`, up to `last`, with one way in and one way out; or else 0,
+  /// with the reason in `why`.
+  size_t closed_end(size_t first, size_t last, std::optional<Diagnostic>& why) const;
+  bool has_loop(size_t first, size_t last) const;
+  /// Whether it can stay ahead of a region without being missed.
+  bool is_inert(size_t index) const;
+  /// The text that a region replaces. Throws Error if that would cut through a preprocessor conditional.
+  SourceRange text_of(size_t first, size_t last) const;
+
+ private:
+  struct Jump {
+    SourceRange from;
+    BlockId to = 0;
+    bool has_value = false;
+  };
+
+  void collect(const Construct& construct, int child);
+  std::optional<Diagnostic> obstacle_in(const Construct& construct) const;
+  BlockId skip_empty(BlockId block) const;
+
+  const Program& program_;
+  const Function& function_;
+  const Construct& parent_;
+  std::map<BlockId, int> child_of_;          ///< For blocks that a jump may name.
+  std::vector<std::vector<Jump>> jumps_;     ///< By child: those that start in it.
+  std::vector<std::vector<Jump>> arrivals_;  ///< By child: those from elsewhere that end in it.
+};
+
+}  // namespace polyplay::model
