@@ -175,8 +175,9 @@ class Builder {
       if (written.is_null()) {
         written =
             clobbered_.contains(&object) ? object.everything : isl::set::empty(object.everything.space());
-        for (const Touch& other : object.touches)
-          written = other.writes ? written.unite(other.relation.range()) : written;
+        for (const Touch& other : object.touches) {
+          if (other.writes) written = written.unite(other.relation.range());
+        }
       }
       const isl::set bad = touch.relation.range().intersect(written).params().coalesce();
       if (!region_.parameters.is_possible(bad)) continue;
@@ -223,12 +224,11 @@ class Builder {
       }
       if (reader == nullptr && ordered == nullptr) continue;
       const Expr& cause = ordered != nullptr ? *ordered : *reader;
-      if (state_.everything.is_null()) {
+      if (state_.array.name.empty()) {
         const Variable* callee = cause.kind == Expr::kCall ? callee_of(cause) : nullptr;
         state_.array.name =
             region_.fresh_name(callee != nullptr ? "state_of_" + callee->name : "outside_state");
         state_.array.element = std::make_shared<Type>();
-        state_.everything = region_.translator.universe(kNone);
       }
       add_whole(&unit, state_, false, instances, cause.range);
       if (ordered == nullptr) continue;
@@ -245,7 +245,7 @@ class Builder {
     }
     // A call outside its loop would count as touching it.
     const bool is_wild =
-        is_reachable(region_, object) && (clobbered_.contains(&object) || !state_.everything.is_null());
+        is_reachable(region_, object) && (clobbered_.contains(&object) || !state_.array.name.empty());
     return is_wild ? 0 : region_.flow.depth(loop);
   }
 
@@ -302,10 +302,10 @@ class Builder {
     for (const Item* item : unit.items) {
       for (const MemoryUse& use : item->memory) order.emplace(&use, order.size());
     }
-    std::ranges::stable_sort(drafts, {}, [&](const Draft& draft) {
-      return std::pair(draft.access.kind != Access::kRead, order.at(draft.use));
-    });
-    for (Draft& draft : drafts) {
+    std::multimap<std::pair<bool, int>, Draft> sorted;
+    for (const Draft& draft : drafts)
+      sorted.emplace(std::pair(draft.access.kind != Access::kRead, order.at(draft.use)), draft);
+    for (auto& [key, draft] : sorted) {
       Access& access = draft.access;
       access.array = index_of(*draft.object);
       isl_map* relation =

@@ -297,11 +297,7 @@ Initialiser initialiser_of(const Sources& sources, const Instruction& declarator
   }
   const bool is_braced =
       parts.value.known() ? sources.text(parts.value).starts_with("{") : value.kind == Expr::kInitializer;
-  if (value.kind == Expr::kInitializer && !parts.value.known()) {
-    throw Error(Failure::kInput, "declaration",
-                "A macro declares `" + declarator.declares->name + "` with a list of values.",
-                declarator.range);
-  }
+
   const std::string cast = "(" + declare(type, "") + ")";
   if (type.kind == Type::kArray) {
     parts.before = "__builtin_memcpy(";

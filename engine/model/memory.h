@@ -16,7 +16,8 @@ struct Touch {
   Term guard = Terms::kOne;
   SourceRange range;
 
-  isl::map relation;  ///< From the points of the unit's node to elements.
+  /// From the points of the unit's node to elements.
+  isl::map relation = isl::map::empty(isl::space::unit(isl_context()).add_unnamed_tuple(0).map_from_set());
   bool exact = true;
   bool bounded = true;
 };
@@ -29,7 +30,8 @@ struct Object {
   size_t row_depth = 0;
   std::vector<Touch> touches;
   Array array;
-  isl::set everything;               ///< All elements that a touch could reach.
+  /// All elements that a touch could reach.
+  isl::set everything = isl::set::universe(isl::space::unit(isl_context()).add_unnamed_tuple(0));
   std::optional<isl::set> declared;  ///< Those within its declared extent.
 
   bool is_written() const;

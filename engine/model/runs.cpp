@@ -15,33 +15,6 @@ bool holds_loop(const Construct& construct) {
   return construct.header >= 0 || std::ranges::any_of(construct.children, holds_loop);
 }
 
-/// Whether each conditional that the text touches lies wholly in it, and it changes no macro.
-bool stands_alone(std::string_view text) {
-  int depth = 0;
-  for (const std::string_view line : directives_in(text)) {
-    if (line.starts_with("define") || line.starts_with("undef") || line.starts_with("include")) return false;
-    if (line.starts_with("if")) ++depth;
-    if ((line.starts_with("el") && depth == 0) || (line.starts_with("endif") && --depth < 0)) return false;
-  }
-  return depth == 0;
-}
-
-/// Moves `begin` up over pragmas that belong to the loop below them.
-int with_loop_pragmas(std::string_view text, int begin) {
-  while (begin > 0) {
-    const size_t end = text.find_last_not_of(" \t\r\n", begin - 1);
-    if (end == std::string_view::npos) break;
-    const size_t start = text.find_first_not_of(" \t", text.rfind('\n', end) + 1);
-    const std::string_view line = text.substr(start, end + 1 - start);
-    const std::vector<std::string_view> words = identifiers_in(line);
-    if (line[0] != '#' || words.size() < 2 || words[0] != "pragma" || words[1] == "scop" ||
-        words[1] == "endscop")
-      break;
-    begin = static_cast<int>(start);
-  }
-  return begin;
-}
-
 }  // namespace
 
 Siblings::Siblings(const Program& program, const Function& function, const Construct& parent)
@@ -70,6 +43,10 @@ void Siblings::collect(const Construct& construct, int child) {
   if (construct.header >= 0) child_of_[construct.header] = child;
   for (const Construct& inner : construct.children) {
     child_of_.emplace(inner.exit, child);
+    // Where `continue` leads.
+    const std::vector<BlockId>& next = function_.blocks[inner.exit].terminator.targets;
+    if ((construct.kind == Construct::kFor || construct.kind == Construct::kDo) && !next.empty())
+      child_of_[next[0]] = child;
     collect(inner, child);
   }
   if (&construct == &parent_.children[child]) child_of_.erase(construct.exit);
@@ -198,23 +175,15 @@ SourceRange Siblings::text_of(size_t first, size_t last) const {
     throw Error(Failure::kInput, "macro",
                 "These statements come from a macro or a header, and cannot be replaced.", range);
   }
+  if (program_.parts_a_tie(range)) {
+    throw Error(Failure::kInput, "directive",
+                "A preprocessing directive ties these statements to their neighbours.");
+  }
+  // Code outside may still jump to the region's start, so its labels stay in place.
   if (std::ranges::any_of(arrivals_[first], is_outside)) {
     range.begin += static_cast<int>(skip_labels(program_.sources.text(range)));
-  } else {
-    range.begin = with_loop_pragmas(program_.sources.file(range.file).text, range.begin);
   }
-  if (stands_alone(program_.sources.text(range))) return range;
-  if (parent_.kind == Construct::kCompound && program_.sources.text(parent_.range).starts_with("{")) {
-    const int earliest = first > 0 ? children[first - 1].range.end : parent_.range.begin + 1;
-    const int latest = last < children.size() ? children[last].range.begin : parent_.range.end - 1;
-    for (const SourceRange wider :
-         {SourceRange{range.file, earliest, range.end}, SourceRange{range.file, range.begin, latest},
-          SourceRange{range.file, earliest, latest}}) {
-      if (stands_alone(program_.sources.text(wider))) return wider;
-    }
-  }
-  throw Error(Failure::kInput, "directive",
-              "A preprocessing directive in these statements keeps them from being moved.", {});
+  return range;
 }
 
 }  // namespace polyplay::model

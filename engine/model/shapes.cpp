@@ -24,6 +24,10 @@ bool is_subscripted_row(const Expr& expr) {
   return row.kind == Expr::kCast && row.operands[0]->type->kind == Type::kArray;
 }
 
+isl::map outside_of(const isl::map& relation, const isl::set& elements) {
+  return isl::manage(isl_map_subtract_range(relation.copy(), elements.copy()));
+}
+
 class Shaper {
  public:
   Shaper(Region& region, Object& object)
@@ -51,12 +55,17 @@ class Shaper {
     });
   }
 
+  Translator::Cover cover_of(const Touch& touch) {
+    if (region_.flow.nodes[touch.node].error) return {region_.domains.of(touch.unit->node), false};
+    return region_.translator.cover(touch.node, touch.guard);
+  }
+
   void make_scalar() {
     array_.element = type_;
     array_.element_bytes = size_in_bytes(*type_).value_or(0);
     object_.everything = region_.translator.universe(kNone);
     for (Touch& touch : object_.touches) {
-      const Translator::Cover cover = region_.translator.cover(touch.node, touch.guard);
+      const Translator::Cover cover = cover_of(touch);
       touch.relation = isl::manage(isl_map_from_domain(cover.instances.copy()));
       const bool is_whole =
           touch.use == nullptr || (touch.use->certain && touch.offset == Terms::kZero &&
@@ -230,7 +239,7 @@ class Shaper {
     return isl::multi_aff::identity_on_domain(elements().space()).at(static_cast<int>(dimension));
   }
   isl::pw_aff extent(size_t dimension) const {
-    return array_.extents[dimension].value_or(isl::pw_aff()).insert_domain(elements().space());
+    return array_.extents[dimension].value().insert_domain(elements().space());
   }
   isl::set within(size_t dimension) const {
     return subscript(dimension)
@@ -304,7 +313,7 @@ class Shaper {
         range = as_relation({count}, node, instances)
                     .apply_range(isl::map(isl_context(), "{ [n] -> [x] : 0 <= x < n }"));
       if (k > along && count != kNone && !is_declared_) {
-        assume_never(as_relation({count}, node, instances).subtract_range(numbers), instances,
+        assume_never(outside_of(as_relation({count}, node, instances), numbers), instances,
                      "The rows of `" + array_.name + "` have no negative length.", touch);
       }
       steps = isl::manage(isl_map_flat_range_product(steps.release(), range.release()));
@@ -347,7 +356,7 @@ class Shaper {
   bool keep_in_row(Touch& touch, size_t dimension, const isl::set& instances) {
     Parameters& parameters = region_.parameters;
     const isl::set row = within(dimension);
-    isl::map outside = touch.relation.subtract_range(row);
+    isl::map outside = outside_of(touch.relation, row);
     if (outside.is_empty()) return true;
     isl::set bad = outside.domain().params().coalesce();
     if (!parameters.is_possible(bad)) return true;
@@ -358,7 +367,7 @@ class Shaper {
                              : parameters.rules_out_ordinary(bad, runs);
     if (borrows) {
       touch.relation = touch.relation.apply_range(borrowing(dimension)).coalesce();
-      outside = touch.relation.subtract_range(row);
+      outside = outside_of(touch.relation, row);
       bad = outside.domain().params().coalesce();
       if (parameters.is_possible(bad) && parameters.rules_out_ordinary(bad, runs)) return false;
     }
@@ -377,15 +386,14 @@ class Shaper {
     const std::string limit = to_string(power((wrap.type->bits - 2) / static_cast<int>(sizes_.size() + 1)));
     const isl::set small(isl_context(), "{ [x] : 0 <= x <= " + limit + " }");
     for (const Term part : parts) {
-      assume_never(as_relation({part}, node, instances).subtract_range(small), instances,
+      assume_never(outside_of(as_relation({part}, node, instances), small), instances,
                    "The subscript of " + region_.quote(*touch.use->expr) + " does not wrap around.", touch);
     }
   }
 
   void relate(Touch& touch) {
     const NodeId node = region_.owner(touch.unit->node);
-    const Translator::Cover cover =
-        region_.translator.cover(region_.flow.nodes[touch.node].error ? node : touch.node, touch.guard);
+    const Translator::Cover cover = cover_of(touch);
     const std::optional<Span> span = span_of(touch, sizes_);
     if (!span) {
       const Diagnostic why = region_.affinity.blame_address(*touch.use->expr);
@@ -394,7 +402,7 @@ class Shaper {
     }
     touch.relation = stretched(*span, touch, node, cover.instances);
     touch.bounded = span->length != kNone;
-    touch.exact = cover.exact && touch.use->certain && touch.bounded && !region_.flow.nodes[touch.node].error;
+    touch.exact = cover.exact && touch.use->certain && touch.bounded;
     for (size_t dimension = rank() - 1; dimension > object_.row_depth; --dimension) {
       if (keep_in_row(touch, dimension, cover.instances)) continue;
       const Diagnostic why{Severity::kWarning,

@@ -45,7 +45,9 @@ class Builder {
                   "This region has more than " + std::to_string(limits::kStatements) + " statements.",
                   region_.scope.range);
     }
-    std::ranges::stable_sort(by_place, {}, [](const Unit* unit) { return unit->range.begin; });
+    std::ranges::sort(by_place, {}, [&](const Unit* unit) {
+      return std::pair(unit->range.begin, unit - region_.units.data());
+    });
     std::set<std::string> labels;
     for (const Unit* unit : by_place) labels.insert(label_of(*unit));
     for (size_t place = 0; place < by_place.size(); ++place) {
@@ -70,6 +72,7 @@ class Builder {
   Loop make_loop(LoopId id) {
     const Induction& induction = region_.trace.inductions[id];
     Loop loop{.id = static_cast<int>(iterators_.size()),
+              .value = isl::manage(isl_union_pw_aff_empty_ctx(isl_context().get())),
               .descending = induction.step < 0,
               .step = static_cast<long long>(magnitude(induction.step)),
               .range = region_.loop_range(id)};
@@ -110,7 +113,7 @@ class Builder {
       const isl::aff own = identity.at(static_cast<int>(k));
       const isl::union_pw_aff time = isl::pw_aff(path[k]->descending ? own.neg() : own);
       isl::union_pw_aff& value = path[k]->value;
-      value = value.is_null() ? time : isl::manage(isl_union_pw_aff_union_add(value.release(), time.copy()));
+      value = isl::manage(isl_union_pw_aff_union_add(value.release(), time.copy()));
     }
     parent->children.push_back({.leaf = Leaf{unit.statement, statement.domain}});
   }
