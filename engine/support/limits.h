@@ -25,6 +25,10 @@ inline constexpr int kAliasGroupArrays = 20;
 inline constexpr int kExtentParameters = 8;
 
 // Steps and code.
+inline constexpr int kScriptSteps = 10'000;
+inline constexpr int kStepNumber = 1'000'000'000;
+inline constexpr int kScheduleDepth = 48;
+inline constexpr int kSchedulePieces = 4'000;
 inline constexpr int kUnrolledCopies = 1'024;
 inline constexpr int kPrintedCopies = 4'096;  ///< Of one statement, counting partial tiles and remainders.
 

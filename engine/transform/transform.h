@@ -37,6 +37,8 @@ struct Subject {
   const Scop& scop;
   const Dependences& dependences;
   const std::set<std::string>& taken_names;  ///< Program::names.
+  /// Lets `at=`, `by=` and `where=` use integers in scope that the region itself does not.
+  const Program* program = nullptr;
 };
 
 struct Transformed {

@@ -1,0 +1,136 @@
+// `coalesce`: one loop over the product of the trip counts of a perfect rectangular nest.
+//
+// With loops k that start at L_k, step by s_k and run N_k times, the new loop's value is
+//     sum over k of (v_k - L_k) / s_k · (the product of N_j for j > k).
+// That is affine when the inner counts are constants, and the result is then an ordinary loop. Otherwise
+// the loops stay in the tree, marked for the code generator to print as one.
+#include "support/numbers.h"
+#include "transform/names.h"
+#include "transform/steps.h"
+#include "transform/values.h"
+#include "transform/words.h"
+
+namespace polyplay {
+namespace {
+
+LoopPath members_of(const Node& head, SourceRange range) {
+  LoopPath members{&loop_of(head)};
+  for (const Node* node = &head; members.size() <= static_cast<size_t>(members[0]->coalesced);) {
+    if (node->children.size() != 1 || !node->children[0].loop) {
+      throw Error(Failure::kUsage, "not-perfect",
+                  "A later step parts the loops that are coalesced into " +
+                      backticked(members[0]->coalesced_name) + ".",
+                  range, {"Move `coalesce` after that step."});
+    }
+    node = &node->children[0];
+    members.push_back(&loop_of(*node));
+  }
+  return members;
+}
+
+/// The value of the coalesced loop, if it is affine.
+std::optional<isl::union_pw_aff> flat_value(const LoopPath& around, const LoopPath& members,
+                                            const std::vector<const Leaf*>& leaves) {
+  if (affine_part(around).size() != around.size()) return std::nullopt;
+  const isl::set outer = points_of(around, leaves);
+  std::vector<Span> spans;
+  std::vector<isl::val> counts;
+  for (const Loop* member : members) {
+    const std::optional<Span> span = span_of(around, *member, leaves);
+    if (!span) return std::nullopt;
+    const isl::pw_aff length = span->last.sub(span->first).intersect_domain(outer);
+    const isl::val longest = length.max_val();
+    if (!spans.empty() && (!longest.is_int() || !longest.eq(length.min_val()))) return std::nullopt;
+    counts.push_back(spans.empty() ? to_val(1) : longest.div(to_val(span->stride)).add(1));
+    spans.push_back(*span);
+  }
+  return value_from(leaves, [&](const Leaf& leaf) {
+    isl::pw_aff flat = constant_on(leaf.instances.space(), 0);
+    for (size_t k = 0; k < members.size(); ++k) {
+      const isl::pw_aff offset =
+          formula_of(*members[k], leaf).sub(on_instances(spans[k].first, around, leaf));
+      flat = flat.scale(counts[k]).add(offset.scale_down(to_val(spans[k].stride)).floor());
+    }
+    return flat;
+  });
+}
+
+}  // namespace
+
+void check_coalesced(const std::vector<const Loop*>& around, const Node& head, SourceRange range) {
+  const LoopPath members = members_of(head, range);
+  const std::vector<const Leaf*> leaves = leaves_under(head);
+  LoopPath path = around;
+  for (const Loop* member : members) {
+    path.push_back(member);
+    if (member == members[0]) continue;
+    // The box of the earlier members' points and this one's values. Hulls forgive holes that guards make.
+    LoopPath alone = around;
+    alone.push_back(member);
+    const isl::set points = points_of(path, leaves);
+    const isl::set values = isl::manage(isl_set_insert_dims(points_of(alone, leaves).release(), isl_dim_set,
+                                                            around.size(), path.size() - alone.size()));
+    const isl::set box = padded(first_coordinates(points, path.size() - 1), path.size()).intersect(values);
+    if (box.is_subset(points) || box.is_subset(isl::set(points.polyhedral_hull()))) continue;
+    throw Error(Failure::kUsage, "not-rectangular",
+                "`coalesce` needs a rectangular nest, but the bounds of " + backticked(member->name) +
+                    " depend on a loop that it is coalesced with.",
+                range);
+  }
+}
+
+void steps::coalesce(const Call& call) {
+  Draft& draft = call.draft;
+  const std::vector<int> ids = call.nested(call.loops());
+  const std::vector<std::string> names = call.new_names(1);
+  const Place top = draft.locate(ids.front());
+  std::vector<Node*> chain = chain_between(top, draft.locate(ids.back()));
+  for (int left = loop_of(*chain.back()).coalesced; left > 0; --left)
+    chain.push_back(&chain.back()->children.at(0));
+
+  std::string wish;
+  int hidden = 0;  // Loops that are left of a group coalesced earlier.
+  for (Node* node : chain) {
+    const Loop& loop = loop_of(*node);
+    if (loop.has_runtime_size()) call.need_affine(loop.id);
+    if (hidden == 0 && std::ranges::count(ids, loop.id) == 0) {
+      call.fail("not-adjacent",
+                "`coalesce` needs adjacent loops, but " + call.spell(loop.id) + " lies between them.",
+                {"Name it too, or `interchange` it out of the way."});
+    }
+    if (node != chain.back() && node->children.size() != 1) {
+      call.fail("not-perfect",
+                "`coalesce` needs a perfect nest, but " + call.spell(loop.id) +
+                    " holds more than one loop or statement.",
+                {"Try `distribute " + reference_to(draft, loop.id) + "` first."});
+    }
+    hidden = hidden > 0 ? hidden - 1 : loop.coalesced;
+    wish += loop.name;
+  }
+  const LoopPath around = top.loops_above();
+  if (is_keyword(wish)) wish += "_";
+  const std::string name = names.empty() ? fresh_name(draft, wish, around, *top.node) : names[0];
+  bool parallel = false;
+  for_each_loop(*top.node, [&](Loop& loop) {
+    if (std::ranges::count(ids, loop.id) == 0) return;
+    loop.coalesced = 0;
+    parallel = parallel || loop.parallel;
+  });
+  Loop& head = top.loop();
+  head.coalesced = static_cast<int>(chain.size()) - 1;
+  head.coalesced_name = name;
+  head.parallel = parallel;
+  if (parallel) head.marked_by = draft.steps_done;
+  draft.notes.at(head.id).coalesced_by = call.step.range;
+  check_coalesced(around, *top.node, call.step.range);
+
+  if (const auto value = flat_value(around, members_of(*top.node, {}), leaves_under(*top.node))) {
+    Loop flat = draft.new_loop(name, *value, head.range);
+    flat.parallel = parallel;
+    flat.reductions = head.reductions;
+    flat.marked_by = head.marked_by;
+    *top.node = node_of(std::move(flat), std::move(chain.back()->children));
+  }
+}
+
+}  // namespace polyplay

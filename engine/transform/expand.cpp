@@ -1,0 +1,116 @@
+// `expand`: gives a scalar one cell for each iteration of the loops around its uses.
+//
+// Whether each value still reaches its reads is for legality to judge.
+#include <algorithm>
+
+#include "transform/steps.h"
+#include "transform/words.h"
+
+namespace polyplay {
+namespace {
+
+int scalar_called(const Call& call, const Step::Word& word, size_t from) {
+  const std::vector<Array>& arrays = call.draft.scop().arrays;
+  for (size_t k = from; k < arrays.size(); ++k) {
+    if (arrays[k].variable == nullptr ||
+        (arrays[k].name != word.text && arrays[k].variable->name != word.text))
+      continue;
+    if (arrays[k].is_scalar()) return static_cast<int>(k);
+    if (from == 0) {
+      throw Error(Failure::kUsage, "not-scalar",
+                  "`expand` takes a scalar, and " + backticked(word.text) + " is an array.", word.range);
+    }
+  }
+  if (from > 0) return -1;
+  std::vector<std::string> names;
+  for (const Array& array : arrays) {
+    if (array.variable != nullptr && array.is_scalar()) names.push_back(array.name);
+  }
+  throw Error(Failure::kUsage, "unknown-scalar",
+              "These loops keep no data in a scalar " + backticked(word.text) + ".", word.range,
+              suggestions(word.text, names, "Their scalars are"));
+}
+
+bool touches(const Statement& statement, int array, bool writing) {
+  return std::ranges::any_of(statement.accesses, [&](const Access& access) {
+    return access.array == array && (!writing || access.kind != Access::kRead);
+  });
+}
+
+/// One expansion for each loop in which the scalar is private, or else over the loops around all its uses.
+std::vector<Expansion> expansions_of(const Call& call, int array) {
+  const Scop& scop = call.draft.scop();
+  const std::string name = backticked(scop.arrays[array].name);
+  std::vector<Expansion> expansions;
+  for (const PrivateVariable& variable : call.draft.subject->dependences.privates) {
+    if (variable.array == array) expansions.push_back({array, variable.to_iteration});
+  }
+  if (!expansions.empty()) return expansions;
+
+  std::vector<const Statement*> users;
+  std::vector<Iterator> shared;
+  for (const Statement& statement : scop.statements) {
+    if (statement.iterators.empty() || !touches(statement, array, false)) continue;
+    if (users.empty()) shared = statement.iterators;
+    shared.erase(std::ranges::mismatch(shared, statement.iterators, {}, &Iterator::loop, &Iterator::loop).in1,
+                 shared.end());
+    users.push_back(&statement);
+  }
+  if (std::ranges::none_of(users, [&](const Statement* user) { return touches(*user, array, true); })) {
+    call.fail("nothing-to-expand", "No loop writes " + name + ", so there is nothing to expand.");
+  }
+  const auto refuse = [&](const std::string& why) {
+    throw Error(Failure::kIllegal, "cannot-expand",
+                "Expanding " + name + " would change the result: " + why + ".", call.step.range);
+  };
+  if (shared.empty()) refuse("its value passes from one loop nest to another");
+  isl::union_map cell = isl::union_map::empty(isl_context());
+  for (const Statement* user : users) {
+    for (const Access& access : user->accesses) {
+      if (access.array == array && access.kind == Access::kMayWrite) {
+        refuse(backticked(user->name) + " may leave it with the value of an earlier iteration");
+      }
+    }
+    isl_map* all = isl_map_reset_tuple_id(user->domain.identity().release(), isl_dim_out);
+    cell = cell.unite(isl::manage(
+        isl_map_project_out(all, isl_dim_out, shared.size(), user->iterators.size() - shared.size())));
+  }
+  for (const Dependence& flow : call.draft.subject->dependences.value_based) {
+    const Statement& source = scop.statements[flow.source];
+    const Statement& sink = scop.statements[flow.sink];
+    if (flow.kind == Dependence::kFlow && flow.array == array &&
+        source.iterators.empty() != sink.iterators.empty()) {
+      refuse(backticked(sink.name) + " reads the value that " + backticked(source.name) +
+             " writes, across the edge of the loop");
+    }
+  }
+  return {{array, cell}};
+}
+
+}  // namespace
+
+void add_expansion(Schedule& schedule, const Expansion& expansion) {
+  for (Expansion& earlier : schedule.expansions) {
+    if (earlier.array != expansion.array || earlier.cell.domain().is_disjoint(expansion.cell.domain()))
+      continue;
+    if (earlier.cell.reverse().apply_range(expansion.cell).is_single_valued()) return;
+    const bool replaces = expansion.cell.reverse().apply_range(earlier.cell).is_single_valued();
+    earlier.cell =
+        replaces ? expansion.cell
+                 : isl::manage(isl_union_map_flat_range_product(earlier.cell.copy(), expansion.cell.copy()));
+    return;
+  }
+  schedule.expansions.push_back(expansion);
+}
+
+void steps::expand(const Call& call) {
+  for (const Step::Word& word : call.step.operands) {
+    // Several variables of one region can have the same name.
+    for (int array = scalar_called(call, word, 0); array >= 0; array = scalar_called(call, word, array + 1)) {
+      for (const Expansion& expansion : expansions_of(call, array))
+        add_expansion(call.draft.schedule, expansion);
+    }
+  }
+}
+
+}  // namespace polyplay

@@ -1,0 +1,144 @@
+// The steps that keep the order and say how a loop is to run or to print.
+#include <algorithm>
+
+#include "transform/names.h"
+#include "transform/steps.h"
+#include "transform/values.h"
+#include "transform/words.h"
+
+namespace polyplay::steps {
+namespace {
+
+constexpr std::pair<const char*, const char*> kReductionNames[] = {
+    {"sum", "+"}, {"product", "*"}, {"min", "min"}, {"max", "max"}, {"and", "&"}, {"or", "|"}, {"xor", "^"}};
+
+/// Whether two iterations of the loop, or of its coalesced group, update one element in this statement.
+bool accumulates_along(const Scop& scop, const Place& place, const Leaf& leaf, int array) {
+  LoopPath path = affine_part(place.loops_above());
+  const isl::map outer = to_points(path, leaf);
+  const Node* member = place.node;
+  for (int left = place.loop().coalesced; left > 0; --left, member = &member->children.at(0)) {
+    path.push_back(&loop_of(*member));
+  }
+  path.push_back(&loop_of(*member));
+  const isl::map iteration = to_points(path, leaf);
+  return std::ranges::any_of(scop.statements[leaf.statement].accesses, [&](const Access& access) {
+    if (access.array != array || access.kind == Access::kRead) return false;
+    return !access.relation.range_product(outer).reverse().apply_range(iteration).is_single_valued();
+  });
+}
+
+/// `word` is a variable, or else a kind of reduction.
+void allow_reduction(const Call& call, const Place& place, const Step::Word& word) {
+  const Scop& scop = call.draft.scop();
+  std::string op = lower_case(word.text);
+  for (const auto& [name, symbol] : kReductionNames) {
+    if (op == name) op = symbol;
+  }
+  std::vector<std::pair<const Leaf*, Reduction>> all;
+  std::vector<std::string> names;
+  for (const Leaf* leaf : leaves_under(*place.node)) {
+    const std::optional<Reduction>& reduction = scop.statements[leaf->statement].reduction;
+    if (!reduction) continue;
+    all.emplace_back(leaf, *reduction);
+    const std::string& name = scop.arrays[reduction->array].name;
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  const bool by_name = std::ranges::count(names, word.text) > 0;
+  std::erase_if(all, [&](const auto& entry) {
+    return by_name ? scop.arrays[entry.second.array].name != word.text : entry.second.op != op;
+  });
+  if (all.empty()) {
+    std::vector<std::string> notes = suggestions(word.text, names, "It has reductions into");
+    notes.emplace_back("A reduction is a statement such as `x += e`, where `e` does not use `x`.");
+    throw Error(Failure::kUsage, "unknown-reduction",
+                call.spell(place.loop().id) + " has no reduction " + backticked(word.text) + ".", word.range,
+                notes);
+  }
+  std::vector<Reduction>& allowed = place.loop().reductions;
+  for (const auto& [leaf, reduction] : all) {
+    if (std::ranges::count(allowed, reduction.array, &Reduction::array) == 0 &&
+        accumulates_along(scop, place, *leaf, reduction.array)) {
+      allowed.push_back(reduction);
+    }
+  }
+}
+
+void mark(const Call& call, bool Loop::* flag) {
+  for (const int id : call.loops()) {
+    const Place place = call.draft.locate(id);
+    place.loop().*flag = true;
+    place.loop().marked_by = call.draft.steps_done;
+    for (const Step::Word& word : call.list("reduce")) allow_reduction(call, place, word);
+  }
+}
+
+/// The instances under the loop that meet `where=`, which may use that loop and those around it.
+std::optional<isl::union_set> chosen_instances(const Call& call, int id) {
+  const Step::Word* where = call.option("where");
+  if (where == nullptr) return std::nullopt;
+  const Place place = call.draft.locate(id);
+  LoopPath path = place.loops_above();
+  path.push_back(&place.loop());
+  isl::union_set instances = isl::union_set::empty(isl_context());
+  for (const Leaf* leaf : leaves_under(*place.node)) {
+    const isl::set met = read_condition(*where, leaf->instances.space(), call.terms(*leaf, path));
+    instances = instances.unite(met.intersect(leaf->instances));
+  }
+  return instances;
+}
+
+void request(const Call& call, LoopOption::Kind kind) {
+  for (const int id : call.loops()) {
+    call.need_affine(id);
+    std::vector<Request>& requests = call.draft.notes.at(id).requests;
+    const std::optional<isl::union_set> instances = chosen_instances(call, id);
+    if (!instances) requests.clear();
+    requests.push_back({kind, instances, call.step.range});
+  }
+}
+
+}  // namespace
+
+void parallel(const Call& call) { mark(call, &Loop::parallel); }
+void vectorize(const Call& call) { mark(call, &Loop::vectorize); }
+void separate(const Call& call) { request(call, LoopOption::kSeparate); }
+void atomic(const Call& call) { request(call, LoopOption::kAtomic); }
+
+void unroll(const Call& call) {
+  const Step::Word* word = call.option("factor");
+  if (word == nullptr) {
+    if (const Step::Word* names = call.option("as"))
+      call.malformed("A full unroll leaves no loop to name.", names->range);
+    request(call, LoopOption::kUnroll);
+    return;
+  }
+  const long long factor = call.positive(*word, "The factor");
+  if (call.step.operands.size() > 1)
+    call.malformed("With a factor, `unroll` takes one loop.", call.step.operands[1].range);
+  const int id = call.loops()[0];
+  call.need_affine(id);
+  strip_and_unroll(call, id, factor, chosen_instances(call, id));
+}
+
+void isolate(const Call& call) {
+  Draft& draft = call.draft;
+  const std::vector<int> ids = call.nested(call.loops());
+  const std::optional<isl::union_set> instances = chosen_instances(call, ids.back());
+  bool tiled = true;
+  for (const int id : ids) {
+    call.need_affine(id);
+    if (!tile_loops_of(draft, draft.locate(id)).empty()) continue;
+    tiled = false;
+    if (instances) continue;
+    call.fail("not-tiled",
+              "`isolate` sets full tiles apart, but " + call.spell(id) + " is not a point loop of a tile.",
+              {"Tile it first, or say which iterations to set apart with `where=`."});
+  }
+  for (const int id : ids) {
+    if (tiled || id == ids.back())
+      draft.notes.at(id).isolation = Isolation{draft.steps_done, tiled, instances};
+  }
+}
+
+}  // namespace polyplay::steps
