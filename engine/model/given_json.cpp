@@ -64,7 +64,7 @@ void describe_order(const JsonValue& root, given::Parser& parser, given::Descrip
     if (given::is_tree(order->as_string())) {
       const isl::schedule tree = parser.tree(notation_of(*order));
       schedule.tree = isl::manage(isl_schedule_intersect_domain(tree.copy(), domain.copy()));
-      given::check_options(schedule, order->text_range());
+      given::check_options(description, order->text_range());
       given::require_scheduled(domain, isl::union_map::from_domain(tree.domain()), description);
       description.verbatim = true;
     } else {
@@ -75,7 +75,7 @@ void describe_order(const JsonValue& root, given::Parser& parser, given::Descrip
   }
   if (const JsonValue* options = root.find("options")) {
     if (const isl::union_map map = parser.map(notation_of(*options)); !map.is_empty()) schedule.options = map;
-    given::check_options(schedule, options->text_range());
+    given::check_options(description, options->text_range());
   }
 }
 

@@ -106,9 +106,12 @@ class Converter {
   void require_first_iteration(const Part& part) const {
     const isl::set times = part.time.range();
     if (isl_set_dim_has_lower_bound(times.get(), isl_dim_set, path_.size()) != isl_bool_false) return;
-    if (isl_set_dim_has_lower_bound(times.intersect_params(scop_.context).coalesce().get(), isl_dim_set, path_.size()) != isl_bool_false) return;
+    if (isl_set_dim_has_lower_bound(times.intersect_params(scop_.context).coalesce().get(), isl_dim_set,
+                                    path_.size()) != isl_bool_false)
+      return;
     const Statement& statement = scop_.statements[part.statement];
-    reject(statement.range, "`" + statement.name + "` has no first instance: one of its loops has no start.", {"Bound each iterator on both sides."});
+    reject(statement.range, "`" + statement.name + "` has no first instance: one of its loops has no start.",
+           {"Bound each iterator on both sides."});
   }
 
   /// `add_body` gets the parts with their longer times, and the new loop's node.
@@ -287,7 +290,11 @@ Node to_loops(const GivenSchedule& schedule, const Scop& scop, const std::vector
   return converter.from_tree(*schedule.tree);
 }
 
-void check_options(const GivenSchedule& schedule, SourceRange range) {
+void check_options(Description& description, SourceRange range) {
+  const GivenSchedule& schedule = description.schedule;
+  const auto warn = [&](const std::string& message) {
+    description.warnings.push_back({Severity::kWarning, "unused-option", message, range});
+  };
   if (schedule.options) {
     if (!schedule.map)
       reject(range, "These options need a schedule map. A schedule tree has its options in its bands.");
@@ -301,14 +308,12 @@ void check_options(const GivenSchedule& schedule, SourceRange range) {
                       "`atomic[k]`, `separate[k]`, `unroll[k]` and `separation_class[[k] -> [class]]`");
       }
       if (!times.is_empty() && times.extract_set(option.space().domain()).is_empty()) {
-        reject(range, "The option `" + name + "` applies to times of " +
-                          std::to_string(option.domain_tuple_dim()) +
-                          " dimensions, which the schedule does not have.");
+        warn("The option `" + name + "` applies to times of " + std::to_string(option.domain_tuple_dim()) +
+             " dimensions, which the schedule does not have.");
       }
       const isl::val dimensions(isl_context(), static_cast<long>(option.domain_tuple_dim()));
       if (!option.is_empty() && option.range().dim_min_val(0).ge(dimensions)) {
-        reject(range,
-               "The option `" + name + "` names a dimension past the schedule's last. They count from 0.");
+        warn("The option `" + name + "` names a dimension past the schedule's last. They count from 0.");
       }
     });
   }

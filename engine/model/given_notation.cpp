@@ -133,7 +133,7 @@ void read_tree(const Notation& notation, given::Parser& parser, given::Descripti
   description.schedule.tree = tree;
   description.schedule_range = notation.range;
   description.verbatim = true;
-  given::check_options(description.schedule, notation.range);
+  given::check_options(description, notation.range);
   set_domains(description, given::instances_scheduled(description.schedule), notation);
   if (const isl::schedule_node top = tree.root().child(0); top.isa<isl::schedule_node_context>()) {
     description.context = top.as<isl::schedule_node_context>().context().params();
@@ -180,7 +180,7 @@ void read_maps(const std::vector<Entry>& entries, given::Parser& parser, given::
   if (values.contains("options")) {
     const isl::union_map options = parser.map(values.at("options"));
     if (!options.is_empty()) schedule.options = options;
-    given::check_options(schedule, values.at("options").range);
+    given::check_options(description, values.at("options").range);
   }
   if (domain && schedule.map) given::require_scheduled(*domain, *schedule.map, description);
   description.verbatim = !domain;

@@ -182,7 +182,7 @@ Model given::build_scop(Program& program, const Description& description,
     throw Error(Failure::kLimit, "statement-limit",
                 "There are more than " + std::to_string(limits::kStatements) + " statements.");
   }
-  Model model;
+  Model model{.warnings = description.warnings};
   Scop& scop = model.regions.emplace_back();
   for (const std::string& name : parameters) {
     program.names.insert(name);

@@ -31,6 +31,7 @@ struct Description {
     SourceRange range;
   };
   std::vector<Accesses> accesses;
+  std::vector<Diagnostic> warnings;
 };
 
 /// Each statement prints as a call, and each array is of unknown shape, until the caller says more.
@@ -46,8 +47,9 @@ bool has_loops(const GivenSchedule& schedule);
 /// The order as a tree of loops. `spaces` holds each statement's space as the user wrote it.
 Node to_loops(const GivenSchedule& schedule, const Scop& scop, const std::vector<isl::space>& spaces);
 
-/// Rejects options that isl would silently ignore, or unroll without end.
-void check_options(const GivenSchedule& schedule, SourceRange range);
+/// isl silently ignores an option that it does not know, or that applies to nothing. The first is an error
+/// here, and the second a warning.
+void check_options(Description& description, SourceRange range);
 
 /// Rejects a schedule map that gives no time to some of the domain.
 void require_scheduled(const isl::union_set& domain, const isl::union_map& schedule,
