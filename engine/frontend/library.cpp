@@ -86,7 +86,7 @@ constexpr Functions kFunctions[] = {
     {"omp.h", "i", kAnything, "omp_get_thread_num omp_get_num_threads omp_get_max_threads"},
     {"omp.h", "d", kAnything, "omp_get_wtime"},
     {"", "v", kAnything, "__builtin_trap __builtin_unreachable"},
-    {"", "v.", kNone, "__builtin_prefetch __builtin_assume"},
+    {"", "v.", kNone, "__builtin_prefetch __builtin_assume __pencil_assume"},
     {"", "lll", kNone, "__builtin_expect"},
     {"", "d", kNone, "__builtin_inf __builtin_huge_val"},
     {"", "f", kNone, "__builtin_inff __builtin_huge_valf"},
@@ -309,7 +309,10 @@ std::span<const std::string_view> predefined_macros() {
                                                  "__CHAR_BIT__=8",
                                                  "__INT_MAX__=2147483647",
                                                  "__SIZE_TYPE__=unsigned long",
-                                                 "__PTRDIFF_TYPE__=long"};
+                                                 "__PTRDIFF_TYPE__=long",
+                                                 "__linux__=1",
+                                                 "__unix__=1",
+                                                 "__x86_64__=1"};
   return kMacros;
 }
 

@@ -15,6 +15,8 @@ namespace {
 constexpr std::string_view kTextMacros =
     "#define POLYPLAY_QUOTE(...) #__VA_ARGS__\n#define POLYPLAY_TEXT(...) POLYPLAY_QUOTE(__VA_ARGS__)\n";
 
+constexpr const char* kWork = "steps in tracing its macros";
+
 using Facts = std::vector<MacroFact>;
 
 bool is_number(const Token& token) {
@@ -71,8 +73,12 @@ class FactFinder {
     for (const Function& function : program.functions) {
       for (const Site& site : function.sites) {
         const SourceRange range = range_of(function, site);
-        sites_[range.end] = {range, time_at(range.begin), &function};
+        sites_[range.end] = {range, time_at(range.begin)};
       }
+      if (!function.name || function.sites.empty()) continue;
+      const SourceRange start =
+          function.parameters.empty() ? function.body.range : function.parameters[0]->range;
+      functions_[function.body.range.end] = {join(function.body.range, start), sites_.rbegin()->second.time};
     }
   }
 
@@ -80,6 +86,8 @@ class FactFinder {
     if (sites_.empty()) return;
     for (const Expansion& expansion : text_.expansions) note_expansion(expansion);
     for (const Conditional& conditional : text_.conditionals) note_conditional(conditional);
+    for (const Token& token : text_.tokens) note_name(token);
+    mark_unseen_readers();
     for (const Reliance& reliance : parsed.reliances) inherit(reliance);
     for (const auto& [key, fact] : facts_) program_.macro_facts.push_back(fact);
   }
@@ -88,7 +96,6 @@ class FactFinder {
   struct SiteText {
     SourceRange range;
     int time = 0;
-    const Function* function = nullptr;
   };
 
   int time_at(int offset) const {
@@ -96,9 +103,16 @@ class FactFinder {
     return next == time_of_offset_.end() ? static_cast<int>(text_.directives.size()) : next->second;
   }
 
-  const SiteText* site_of(SourceRange range) const {
-    const auto found = sites_.upper_bound(range.begin);
-    return found != sites_.end() && found->second.range.contains(range) ? &found->second : nullptr;
+  static const SiteText* holder(const std::map<int, SiteText>& texts, SourceRange range) {
+    const auto found = texts.upper_bound(range.begin);
+    return found != texts.end() && found->second.range.contains(range) ? &found->second : nullptr;
+  }
+
+  /// The time of the last site that can rest on this text.
+  int last_use_of(SourceRange range) const {
+    if (const SiteText* site = holder(sites_, range)) return site->time;
+    const SiteText* function = holder(functions_, range);
+    return function ? function->time : sites_.rbegin()->second.time;
   }
 
   std::span<const MacroChange> changes_of(std::string_view name) const {
@@ -146,6 +160,7 @@ class FactFinder {
     for (const MacroChange& change : changes) {
       for (int at = change.conditional; at >= 0; at = text_.conditionals[at].parent) {
         for (const Conditional::Test& test : text_.conditionals[at].tests) {
+          check_limit(++work_, limits::kExpandedTokens, kWork, text_.conditionals[at].lines[0]);
           if (is_open(test)) tests.push_back(&test);
         }
       }
@@ -177,8 +192,7 @@ class FactFinder {
     if (macro.takes_arguments) use += macro.parameters.empty() ? "()" : ")";
     Expander expander(table_, uses_, pool_, program_.sources);
     expander.on_expansion = [&](const Macro& inner, SourceRange) {
-      check_limit(work_ += 1 + std::ssize(inner.body), limits::kExpandedTokens, "tokens in macro expansions",
-                  {});
+      check_limit(work_ += 1 + std::ssize(inner.body), limits::kExpandedTokens, kWork, {});
       is_steady &= !changes_between(inner.name, now, until);
     };
     try {
@@ -224,18 +238,15 @@ class FactFinder {
   }
 
   void add(MacroFact fact, SourceRange range) {
-    check_limit(++work_, limits::kExpandedTokens, "tokens in macro expansions", range);
+    check_limit(work_ += 4 + std::ssize(fact.condition) / 16, limits::kExpandedTokens, kWork, range);
     fact.range = range;
     facts_.emplace(std::pair(range, fact.condition), std::move(fact));
   }
 
   void note_expansion(const Expansion& expansion) {
-    const SiteText* site = site_of(expansion.range);
-    const SiteText& last = sites_.rbegin()->second;
-    if (!site && (expansion.time > last.time ||
-                  (expansion.range.file == last.range.file && expansion.range.begin >= last.range.end)))
-      return;
-    const int until = site ? site->time : last.time;
+    const SiteText* site = holder(sites_, expansion.range);
+    const int until = last_use_of(expansion.range);
+    if (!site && expansion.time > until) return;
     const auto [known, is_new] = known_.try_emplace({expansion.macro->time, expansion.time, until});
     auto& [facts, by_value] = known->second;
     if (is_new) facts = facts_for(*expansion.macro, expansion.time, until, by_value);
@@ -243,26 +254,62 @@ class FactFinder {
     for (const MacroFact& fact : facts) add(fact, site && !by_value ? site->range : expansion.range);
   }
 
-  /// A conditional in a site, or one beside it whose other groups could read or change its variables.
-  void note_conditional(const Conditional& conditional) {
-    if (conditional.tests.empty() || conditional.lines[0].file != program_.c_file) return;
-    const SourceRange extent = join(conditional.lines[0], conditional.lines.back());
-    const SiteText* site = site_of(extent);
-    if (!site) return;
-    for (const Conditional::Test& test : conditional.tests) {
-      if (is_open(test)) add(fact_of(test), site->range);
+  /// A plain name in a site may be a macro in another compilation.
+  void note_name(const Token& name) {
+    const SiteText* site = name.kind == Token::kIdentifier ? holder(sites_, name.range) : nullptr;
+    if (!site || !text_.changes.contains(name.text) ||
+        !names_noted_.emplace(site->range.end, name.text).second)
+      return;
+    for (const Conditional::Test* test : open_tests(deciding_changes(name.text, site->time))) {
+      if (can_ask_again(*test, site->time)) add(fact_of(*test), site->range);
     }
   }
 
+  void note_conditional(const Conditional& conditional) {
+    if (conditional.tests.empty()) return;
+    const SourceRange extent = join(conditional.lines[0], conditional.lines.back());
+    const SiteText* site = holder(sites_, extent);
+    const int until = last_use_of(extent);
+    const auto next_site = sites_.upper_bound(extent.begin);
+    if (!site && next_site != sites_.end() && extent.contains(next_site->second.range)) return;
+    for (const Conditional::Test& test : conditional.tests) {
+      if (!is_open(test)) continue;
+      if (!site && holder(functions_, extent)) {
+        for (const std::string_view name : conditional.mentioned) unseen_.emplace(name, extent);
+      }
+      if (!site && (test.time > until || !can_ask_again(test, until))) continue;
+      add(fact_of(test), site ? site->range : extent);
+      if (!site && !conditional.mentioned.empty()) chosen_.emplace_back(extent, fact_of(test));
+    }
+  }
+
+  void mark_unseen_readers() {
+    for (Variable& variable : program_.variables) {
+      const auto [first, last] = unseen_.equal_range(variable.name);
+      check_limit(work_ += std::distance(first, last), limits::kExpandedTokens, kWork, variable.range);
+      variable.may_be_read_unseen =
+          std::any_of(first, last, [&](const auto& use) { return variable.scope.contains(use.second); });
+    }
+  }
+
+  /// What a declaration rests on, its uses do too.
   void inherit(const Reliance& reliance) {
     const SourceRange basis = reliance.basis;
-    Facts found;
-    for (auto at = facts_.lower_bound({{basis.file, basis.begin, 0}, ""});
-         at != facts_.end() && at->second.range.file == basis.file && at->second.range.begin < basis.end;
-         ++at) {
-      found.push_back(at->second);
+    const auto [known, is_new] = inherited_.try_emplace(basis);
+    std::map<std::string, MacroFact>& found = known->second;
+    if (is_new) {
+      for (auto at = facts_.lower_bound({{basis.file, basis.begin, 0}, ""});
+           at != facts_.end() && at->second.range.file == basis.file && at->second.range.begin < basis.end;
+           ++at) {
+        check_limit(++work_, limits::kExpandedTokens, kWork, basis);
+        found.emplace(at->second.condition, at->second);
+      }
+      check_limit(work_ += std::ssize(chosen_) / 256, limits::kExpandedTokens, kWork, basis);
+      for (const auto& [extent, fact] : chosen_) {
+        if (extent.contains(basis)) found.emplace(fact.condition, fact);
+      }
     }
-    for (const MacroFact& fact : found) add(fact, reliance.use);
+    for (const auto& [condition, fact] : found) add(fact, reliance.use);
   }
 
   Program& program_;
@@ -270,6 +317,12 @@ class FactFinder {
   std::map<int, int> time_of_offset_;
   std::map<int, SiteText> sites_;                                           ///< By where they end.
   std::multimap<int, std::pair<std::string_view, const Macro*>> timeline_;  ///< Changes not yet in table_.
+  std::map<int, SiteText>
+      functions_;  ///< Those with sites, from their parameters on, with the last site's time.
+  std::vector<std::pair<SourceRange, MacroFact>> chosen_;  ///< Conditionals outside the sites that hold code.
+  std::multimap<std::string_view, SourceRange> unseen_;    ///< Names under conditionals beside a site.
+  std::set<std::pair<int, std::string_view>> names_noted_;
+  std::map<SourceRange, std::map<std::string, MacroFact>> inherited_;
   MacroTable table_;
   MacroUses uses_;
   TextPool pool_;

@@ -217,7 +217,9 @@ Tokens Expander::substitute(Call& call) {
     const int parameter = macro.parameter_at[at];
     if (parameter < 0 || !is_taken_as_text(macro, at) || follows_optional_comma(macro, at)) continue;
     if (!taken_as_text.insert(parameter).second) continue;
-    for (Token& token : call.arguments[parameter]) token.spelled = false;
+    for (Token& token : call.arguments[parameter]) {
+      if (std::exchange(token.spelled, false)) uses_.taken_as_text.insert(token.range);
+    }
   }
   const auto supply = [&](Token& token) {
     token.range = call.place.range;

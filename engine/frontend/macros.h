@@ -46,6 +46,8 @@ class MacroUses {
   /// The outermost use round the token, or its own range if there is none.
   SourceRange outermost(const Token& token) const;
 
+  std::set<SourceRange> taken_as_text;  ///< Written tokens that # or ## has had, in some expansion.
+
  private:
   std::vector<Place> uses_;
 };

@@ -130,13 +130,13 @@ ExprPtr Parser::mention(const Variable& variable, const Token& token) {
 void Parser::unspell_shared_arguments() {
   std::map<SourceRange, size_t> copies;
   for (const Token& token : text_.tokens) {
-    if (token.use >= 0 && token.kind == Token::kIdentifier)
-      copies[token.range] += token.spelled ? 1 : text_.tokens.size();
+    if (token.use >= 0 && token.kind == Token::kIdentifier) ++copies[token.range];
   }
   for (const auto& [range, uses] : argument_uses_) {
     const Variable* variable = uses[0]->variable;
     const bool alike = std::ranges::all_of(uses, [&](const auto& use) { return use->variable == variable; });
-    for (const auto& use : uses) use->spelled = alike && copies[range] == uses.size();
+    const bool spelled = alike && copies[range] == uses.size() && !text_.uses.taken_as_text.contains(range);
+    for (const auto& use : uses) use->spelled = spelled;
   }
 }
 

@@ -121,14 +121,12 @@ Specifiers Parser::specifiers(bool type_required) {
   std::vector<std::string_view> words;
   size_t type_begin = 0;
   size_t type_end = 0;
-  bool has_basis = false;
   for (attributes(result.attributes);; attributes(result.attributes)) {
     const Token& token = in_.peek();
     const size_t at = in_.position();
     const std::string_view word = standard_spelling(token.text);
     const bool untyped = !result.type && words.empty();
     const bool is_undeclared = in_.at_name() && !lookup(word) && !library_type(word);
-    has_basis |= token.from_macro;
     if (is_type_word(word) || (word == "complex" && is_undeclared &&
                                (untyped ? at_type(1) : in_.at_name(1) || in_.peek(1).is("*")))) {
       words.push_back(word == "complex" ? "_Complex" : word);
@@ -137,9 +135,7 @@ Specifiers Parser::specifiers(bool type_required) {
                                                  (word == "_Atomic" && in_.peek(1).is("("))))) {
       result.type = compound_specifier();
     } else if (untyped && in_.at_name() && !is_undeclared && named_type(word)) {
-      const Symbol* symbol = lookup(word);
-      if (symbol) rely(token.range, symbol->basis);
-      has_basis |= symbol != nullptr;
+      if (const Symbol* symbol = lookup(word)) rely(token.range, symbol->basis);
       result.type = named_type(in_.take().text);
     } else if (is_one_of(word, {"typedef", "extern", "static"})) {
       result.storage = in_.take().text;
@@ -151,6 +147,9 @@ Specifiers Parser::specifiers(bool type_required) {
                 (is_type_word(in_.peek(1).text) || (untyped && at_type(1) && !in_.peek(1).is("const"))))) {
       result.attributes.function.never_returns |= word == "_Noreturn" || word == "noreturn";
       in_.take();
+      continue;
+    } else if (untyped && is_undeclared && in_.at_name(1) && (in_.peek(2).is("*") || in_.at_name(2))) {
+      in_.take();  // An annotation before a type, as in `__isl_take isl_set *set`.
       continue;
     } else if (untyped && is_undeclared && (type_required || at_unknown_type())) {
       result.type = unknown_type(std::string(in_.take().text));
@@ -169,7 +168,7 @@ Specifiers Parser::specifiers(bool type_required) {
     result.type = spelled_as(result.type, name);
   }
   result.type = qualified(result.type, qualifiers);
-  if (has_basis) result.basis = in_.outer_range_since(first);
+  if (in_.position() > first) result.basis = in_.outer_range_since(first);
   return result;
 }
 

@@ -17,7 +17,7 @@ struct Symbol {
   bool constant = false;
   std::optional<long long> value;
   Record* record = nullptr;  ///< For a tag.
-  SourceRange basis;         ///< The text that each use relies on, where a macro may have had a say in it.
+  SourceRange basis;         ///< The text that each use relies on.
   SourceRange declaration;   ///< The text that `sizeof` relies on.
 };
 

@@ -82,4 +82,15 @@ std::optional<SourceFile> tidy_pasted_text(const Sources& sources, int file) {
   return tidy;
 }
 
+std::string other_language(std::string_view text) {
+  constexpr std::pair<const char*, const char*> kSigns[] = {
+      {"end do", "Fortran"},     {"END DO", "Fortran"},   {"enddo", "Fortran"},  {"ENDDO", "Fortran"},
+      {" in range(", "Python"},  {"std::", "C++"},        {"template <", "C++"}, {"template<", "C++"},
+      {"end for", "pseudocode"}, {"endfor", "pseudocode"}};
+  for (const auto& [sign, language] : kSigns) {
+    if (text.find(sign) != std::string_view::npos) return language;
+  }
+  return "";
+}
+
 }  // namespace polyplay::frontend

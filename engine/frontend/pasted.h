@@ -11,4 +11,7 @@ namespace polyplay::frontend {
 /// `≤` and the like outside comments and strings. Its derivations lead back. Absent if nothing changes.
 std::optional<SourceFile> tidy_pasted_text(const Sources& sources, int file);
 
+/// The language that a text which is not C seems to be in; empty if nothing shows it.
+std::string other_language(std::string_view text);
+
 }  // namespace polyplay::frontend

@@ -97,10 +97,10 @@ class Preprocessor {
         const Line line = Line(*file.tokens).subspan(begin, file.at - begin);
         if (!line.empty()) directive(line[0].text, line.subspan(1), join(token.range, line.back().range));
       } else {
-        if (!groups_.empty()) groups_.back().only_pragmas = false;
+        if (groups_.empty()) return token;
+        groups_.back().only_pragmas = false;
+        if (token.kind == Token::kIdentifier) out_.conditionals[conditional()].mentioned.insert(token.text);
         if (!skipping()) return token;
-        if (token.kind == Token::kIdentifier)
-          out_.conditionals[conditional()].skipped_names.insert(token.text);
       }
     }
     return {};
@@ -123,6 +123,7 @@ class Preprocessor {
         out_.changes[rest[0].text].push_back({now(), conditional(), true});
       }
     } else if (opens) {
+      check_limit(std::ssize(groups_) + 1, limits::kNesting, "levels of nesting", range);
       out_.conditionals.push_back({.parent = conditional()});
       groups_.push_back({.conditional = static_cast<int>(out_.conditionals.size()) - 1,
                          .first_directive = out_.directives.size()});

@@ -34,8 +34,7 @@ struct Conditional {
   std::vector<Test> tests;  ///< Those evaluated; none for an include guard, or a group of pragmas alone.
   std::vector<SourceRange> lines;  ///< Its directives.
   int parent = -1;
-  /// Identifiers in its skipped groups.
-  std::set<std::string_view> skipped_names;
+  std::set<std::string_view> mentioned;  ///< The identifiers in its groups, skipped or not.
 };
 
 /// A `#define` or `#undef` of some name.

@@ -8,7 +8,6 @@
 #include "frontend/macro_facts.h"
 #include "frontend/pasted.h"
 #include "frontend/sites.h"
-#include "frontend/typing.h"
 #include "frontend/walk.h"
 #include "support/limits.h"
 
@@ -16,10 +15,14 @@ namespace polyplay {
 namespace frontend {
 namespace {
 
-void report_failures(Program& program, const Parsed& parsed, bool strict) {
+/// What cannot be read is an error only if it leaves nothing to model.
+void require_a_site(const Program& program, const Parsed& parsed, bool strict) {
   const bool has_sites =
       std::ranges::any_of(program.functions, [](const Function& f) { return !f.sites.empty(); });
   if (!parsed.failures.empty() && (strict || !has_sites)) throw Error(parsed.failures[0]);
+}
+
+void report_failures(Program& program, const Parsed& parsed) {
   for (size_t k = 0; k < std::min<size_t>(parsed.failures.size(), 20); ++k) {
     Diagnostic warning = parsed.failures[k].diagnostic;
     warning.severity = k < parsed.lost_sites ? Severity::kWarning : Severity::kNote;
@@ -49,7 +52,7 @@ void report_guessed_types(Program& program) {
         join(range_of(function, function.sites.front()), range_of(function, function.sites.back()));
     for_each_node(function, [&](const Expr& expr) {
       const Variable* name = expr.variable;
-      if (!name || name->storage != Variable::kFree || is_integer_helper(name->name) ||
+      if (!name || name->storage != Variable::kFree || name->type->kind == Type::kFunction ||
           !sites.contains(expr.range))
         return;
       if (reported.size() >= 20 || !reported.insert(name->index).second) return;
@@ -84,14 +87,19 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
   Preprocessed text;
   preprocess(program, options, wanted_files, text);
   Parsed parsed = parse(text, options, {}, program);
+  require_a_site(program, parsed, strict);
   if (const FreeTypes free_types = infer_free_types(program); !free_types.empty()) {
     program.functions.clear();
     program.variables.clear();
     program.records.clear();
-    parsed = parse(text, options, free_types, program);
+    Parsed typed = parse(text, options, free_types, program);
+    // Code that was skipped had no say in the types, so its first complaint is the true one.
+    if (typed.failures.size() == parsed.failures.size()) typed.failures = std::move(parsed.failures);
+    parsed = std::move(typed);
+    require_a_site(program, parsed, strict);
   }
   if (!options.function.empty()) check_named_function(program, options.function);
-  report_failures(program, parsed, strict);
+  report_failures(program, parsed);
   localise_counters(program);
   fit_sites(program, text);
   report_guessed_types(program);
@@ -106,7 +114,16 @@ void read_c(Program& program, const ReadOptions& options, std::set<std::string>&
   if (std::optional<SourceFile> tidy = frontend::tidy_pasted_text(program.sources, 0)) {
     program.c_file = program.sources.add(std::move(*tidy));
   }
-  frontend::read_c_file(program, options, wanted_files, false);
+  try {
+    frontend::read_c_file(program, options, wanted_files, false);
+  } catch (Error& error) {
+    const std::string language = frontend::other_language(program.sources.file(0).text);
+    if (error.diagnostic.code == "expected" && !language.empty()) {
+      error.diagnostic.notes.push_back("This looks like " + language +
+                                       ". polyplay reads C: `for (i = 0; i < n; i++) A[i][0] = 0;`.");
+    }
+    throw;
+  }
 }
 
 }  // namespace polyplay

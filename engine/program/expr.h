@@ -24,8 +24,10 @@ struct Variable {
   Storage storage = kLocal;
   int index = 0;               ///< Order of declaration in the Program. Sort by this, never by address.
   bool address_taken = false;  ///< Somewhere in the file, by `&`.
-  SourceRange range;           ///< Its name in its declaration.
-  SourceRange scope;           ///< For a local: the text in which it is visible.
+  /// It is named under an `#if` beside a site, so another compilation may read it after any region.
+  bool may_be_read_unseen = false;
+  SourceRange range;  ///< Its name in its declaration.
+  SourceRange scope;  ///< For a local: the text in which it is visible.
 };
 
 struct Expr {
