@@ -29,7 +29,7 @@ Term Evaluator::call(const Expr& expr) {
     if (callee->index < std::ssize(program.call_effects)) effect = program.call_effects[callee->index];
     const auto body = std::ranges::find(program.functions, callee, &Function::name);
     Term known = kNone;
-    if (body == program.functions.end()) {
+    if (body == program.functions.end() || callee->name == "llvm_assume") {
       known = builtin(callee->name, expr, arguments);
     } else if (effect == CallEffect::kNone && expr.type->is_integer()) {
       known = inlined(*body, arguments);
@@ -84,7 +84,8 @@ Term Evaluator::builtin(const std::string& spelling, const Expr& expr, const std
   const auto is_integer = [](const ExprPtr& argument) { return argument->type->is_integer(); };
   if (!std::all_of(expr.operands.begin() + 1, expr.operands.end(), is_integer)) return kNone;
   if (arguments.size() == 1) {
-    if (spelling == "__builtin_assume") {
+    if (spelling == "__builtin_assume" ||
+        (spelling == "llvm_assume" && scope_.program.form == InputForm::kLlvm)) {
       item_->promises.push_back({terms_.truth(arguments[0]), guard_});
       return Terms::kZero;
     }
