@@ -318,7 +318,9 @@ class Shaper {
       }
       steps = isl::manage(isl_map_flat_range_product(steps.release(), range.release()));
     }
-    return isl::manage(isl_map_sum(start.copy(), steps.release()));
+    steps = isl::manage(isl_map_align_params(steps.release(), start.space().release()));
+    isl_map* aligned = isl_map_align_params(start.copy(), steps.space().release());
+    return isl::manage(isl_map_sum(aligned, steps.release()));
   }
 
   void assume_never(const isl::map& outside, const isl::set& instances, const std::string& reason,

@@ -165,7 +165,7 @@ bool FunctionFacts::is_assigned_outside(const Variable* variable, SourceRange ra
 }
 
 bool FunctionFacts::is_mentioned_after(const Variable* variable, int offset) const {
-  return use_of(variable).last_mention >= offset;
+  return variable->may_be_read_unseen || use_of(variable).last_mention >= offset;
 }
 
 bool FunctionFacts::is_hidden(const Variable* variable, SourceRange where) const {
@@ -177,7 +177,7 @@ bool FunctionFacts::is_hidden(const Variable* variable, SourceRange where) const
 }
 
 bool FunctionFacts::is_live(const Variable* variable, BlockId block) const {
-  if (variable->storage == Variable::kFree || is_exposed(variable)) return true;
+  if (variable->storage == Variable::kFree || variable->may_be_read_unseen || is_exposed(variable)) return true;
   const Use& use = use_of(variable);
   std::set<BlockId> seen;
   for (std::vector<BlockId> stack{block}; !stack.empty();) {
