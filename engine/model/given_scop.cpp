@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/assume.h"
 #include "model/given.h"
 #include "support/limits.h"
 
@@ -120,8 +121,14 @@ void add_context(Scop& scop, const given::Description& description, const ModelO
   scop.context = scop.assumed.intersect(description.context);
   if (!scop.assumed.is_subset(scop.context))
     scop.assumptions.push_back({Assumption::kKnown, scop.context, "The context says so."});
-  if (!options.assume.empty()) {
-    throw Error(Failure::kUsage, "bad-assumption", "Put what you assume into the input's context.");
+  for (const std::string& condition : options.assume) {
+    const isl::set fact = parse_assumption(condition);
+    scop.context = scop.context.intersect(fact);
+    if (isl_set_dim(scop.context.get(), isl_dim_param) > static_cast<int>(scop.parameters.size())) {
+      throw Error(Failure::kUsage, "bad-assumption",
+                  "The assumption `" + condition + "` uses a name that is not a parameter.");
+    }
+    scop.assumptions.push_back({Assumption::kKnown, fact, "You vouch for `" + condition + "`."});
   }
 }
 
