@@ -43,6 +43,21 @@ Draft::Draft(const Subject& of) : subject(&of), schedule(of.scop.original) {
   });
 }
 
+Draft::Draft(const Subject& of, const Draft& whole, const Node& node)
+    : subject(&of),
+      schedule{{std::nullopt, std::nullopt, {node}}, {}},
+      next_id(whole.next_id),
+      steps_done(whole.steps_done) {
+  for_each_loop(root(), [&](const Loop& loop) {
+    notes[loop.id] = whole.notes.at(loop.id);
+    if (loop.tile) notes[loop.tile->point_loop] = whole.notes.at(loop.tile->point_loop);
+  });
+  const isl::union_set instances = instances_of(node);
+  for (const Expansion& expansion : whole.schedule.expansions) {
+    if (!expansion.cell.domain().is_disjoint(instances)) schedule.expansions.push_back(expansion);
+  }
+}
+
 Place Draft::locate(int loop_id) {
   Place place;
   if (!find_loop(root(), loop_id, place)) throw std::logic_error("no loop has this id");

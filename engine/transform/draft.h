@@ -55,6 +55,8 @@ struct Place {
 
 struct Draft {
   explicit Draft(const Subject& of);
+  /// A tree with only `node`, one of the outermost nodes of `whole`.
+  Draft(const Subject& of, const Draft& whole, const Node& node);
 
   const Scop& scop() const { return subject->scop; }
   Node& root() { return schedule.root; }

@@ -25,6 +25,12 @@ bool holds_together(const Draft& draft, const Place& place, const PrivateVariabl
 
 }  // namespace
 
+std::string Editor::reference(int loop) {
+  std::string word = reference_to(draft, loop);
+  if (!qualifies || !is_identifier(word)) return word;
+  return statement_name(leaves_under(*draft.locate(loop).node).at(0)->statement) + "." + word;
+}
+
 void Editor::run(const Step& step) {
   apply_step(draft, step);
   script.push_back(step);
@@ -33,13 +39,13 @@ void Editor::run(const Step& step) {
 void Editor::run(const std::string& verb, const std::vector<int>& loops, const Options& options) {
   std::vector<std::string> operands;
   operands.reserve(loops.size());
-  for (const int loop : loops) operands.push_back(reference_to(draft, loop));
+  for (const int loop : loops) operands.push_back(reference(loop));
   run(make_step(verb, operands, options));
 }
 
 void Editor::skew(int loop, int by, long long factor) {
   const long long written = factor * draft.notes.at(loop).sign * draft.notes.at(by).sign;
-  run("skew", {loop}, {{"by", reference_to(draft, by)}, {"factor", std::to_string(written)}});
+  run("skew", {loop}, {{"by", reference(by)}, {"factor", std::to_string(written)}});
 }
 
 void Editor::order_children(int loop, const std::vector<int>& wanted) {

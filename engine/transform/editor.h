@@ -33,8 +33,10 @@ class Editor {
 
   Draft draft;
   Script script;
+  bool qualifies = false;  ///< Name each loop by a statement too, as `S1.j`, even where `j` would do.
 
  private:
+  std::string reference(int loop);
   /// Returns the ids of the loop over `first` and of the one over the rest.
   std::pair<int, int> split_off(int loop, const Statements& first);
 };

@@ -1,0 +1,39 @@
+#include "transform/auto/nest.h"
+
+#include <algorithm>
+
+namespace polyplay {
+namespace {
+
+Dependences dependences_within(const Subject& subject, const Statements& statements) {
+  Dependences own;
+  const auto is_inside = [&](const Dependence& dependence) {
+    return statements.contains(dependence.source) && statements.contains(dependence.sink);
+  };
+  std::ranges::copy_if(subject.dependences.value_based, std::back_inserter(own.value_based), is_inside);
+  std::ranges::copy_if(subject.dependences.memory_based, std::back_inserter(own.memory_based), is_inside);
+  std::ranges::copy_if(
+      subject.dependences.privates, std::back_inserter(own.privates), [&](const PrivateVariable& variable) {
+        return std::ranges::any_of(statements, [&](int statement) {
+          const std::vector<Iterator>& iterators = subject.scop.statements[statement].iterators;
+          return std::ranges::count(iterators, variable.loop, &Iterator::loop) > 0;
+        });
+      });
+  return own;
+}
+
+}  // namespace
+
+Nest::Nest(const Draft& whole, const Node& node)
+    : dependences_(dependences_within(*whole.subject, statements_under(node))),
+      subject_{whole.scop(), dependences_, whole.subject->taken_names, whole.subject->program},
+      draft_(subject_, whole, node),
+      alone_(whole.root().children.size() == 1) {}
+
+Editor Nest::editor() const {
+  Editor made(draft_);
+  made.qualifies = !alone_;
+  return made;
+}
+
+}  // namespace polyplay

@@ -1,0 +1,174 @@
+#include "transform/auto/profile.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "support/numbers.h"
+
+namespace polyplay {
+namespace {
+
+/// A step of this many elements still uses most of a cache line.
+constexpr long long kNear = 2;
+
+std::optional<std::vector<Row>> subscripts_of(const isl::map& relation) {
+  const isl::map hull = isl::manage(isl_map_from_basic_map(isl_map_affine_hull(relation.copy())));
+  if (hull.is_empty() || !hull.is_single_valued()) return std::nullopt;
+  const isl::pw_multi_aff element = hull.as_pw_multi_aff();
+  std::vector<Row> rows;
+  for (unsigned k = 0; k < relation.range_tuple_dim(); ++k) {
+    const std::optional<Row> row = row_of(element.at(static_cast<int>(k)));
+    if (!row) return std::nullopt;
+    rows.push_back(*row);
+  }
+  return rows;
+}
+
+/// The widest gap between two values of the last coordinate, at one point of the others, plus one.
+std::optional<long long> width_of(const isl::set& points) {
+  const isl::map values = last_by_others(points);
+  const std::optional<long long> gap =
+      try_integer(values.reverse().apply_range(values).deltas().dim_max_val(0));
+  return gap ? std::optional(*gap + 1) : std::nullopt;
+}
+
+}  // namespace
+
+Profile::Profile(const Draft& draft, const PlacedLeaf& placed)
+    : dependences_(draft.subject->dependences), leaf_(*placed.leaf) {
+  const size_t size = leaf_.instances.tuple_dim();
+  for (size_t k = 0; k < size; ++k) {
+    const isl::val width = leaf_.instances.dim_max_val(static_cast<int>(k))
+                               .sub(leaf_.instances.dim_min_val(static_cast<int>(k)));
+    if (!width.lt(kShortLoop)) continue;
+    short_rows_.emplace_back(size, 0);
+    short_rows_.back()[k] = 1;
+  }
+  depth_ = size - short_rows_.size();
+  for (const Loop* loop : placed.loops) {
+    const std::optional<Row> row = row_of(formula_of(*loop, leaf_));
+    if (!row || loop->tile) continue;
+    loops_.push_back(loop->id);
+    rows_.push_back(*row);
+  }
+  for (const Access& access : draft.scop().statements[leaf_.statement].accesses) {
+    isl::map relation = access.relation;
+    for (const Expansion& expansion : draft.schedule.expansions) {
+      if (expansion.array != access.array) continue;
+      const isl::union_map cell = expansion.cell.intersect_domain(leaf_.instances.space());
+      if (!cell.is_empty()) relation = cell.as_map();
+    }
+    const Stream stream{access.array, access.kind != Access::kRead, subscripts_of(relation)};
+    if (std::ranges::count(streams_, stream) == 0) streams_.push_back(stream);
+    if (relation.range_tuple_dim() > 0)
+      element_bytes_ = std::max(element_bytes_, draft.scop().arrays[access.array].element_bytes);
+  }
+}
+
+std::optional<Row> Profile::direction(int loop) const {
+  const size_t own = std::ranges::find(loops_, loop) - loops_.begin();
+  if (own == loops_.size() || is_zero(rows_[own])) return std::nullopt;
+  // Hold still each other loop that can be: one whose value is tied to this loop's moves with it.
+  const auto moving = [&](const std::vector<Row>& still) -> std::optional<Row> {
+    for (const Row& candidate : null_space(still, rows_[own].size())) {
+      if (dot(rows_[own], candidate) != 0) return candidate;
+    }
+    return std::nullopt;
+  };
+  std::vector<Row> still;
+  for (size_t k = 0; k < rows_.size(); ++k) {
+    still.push_back(rows_[k]);
+    if (!moving(still)) still.pop_back();
+  }
+  return moving(still);
+}
+
+bool Profile::stays(const Stream& stream, const Row& direction) {
+  return stream.subscripts &&
+         std::ranges::all_of(*stream.subscripts, [&](const Row& row) { return dot(row, direction) == 0; });
+}
+
+Motion Profile::motion(int loop) const {
+  const std::optional<Row> step = direction(loop);
+  if (!step) return {};
+  Motion motion{.moves = true};
+  for (const Stream& stream : streams_) {
+    if (stays(stream, *step)) {
+      motion.same_target = motion.same_target || stream.writes;
+    } else if (stream.subscripts && std::llabs(dot(stream.subscripts->back(), *step)) <= kNear &&
+               std::all_of(stream.subscripts->begin(), stream.subscripts->end() - 1,
+                           [&](const Row& row) { return dot(row, *step) == 0; })) {
+      ++motion.adjacent;
+    } else {
+      ++motion.strided;
+    }
+  }
+  return motion;
+}
+
+bool Profile::recurs_along(int loop) const {
+  const std::optional<Row> step = direction(loop);
+  if (!step) return false;
+  return std::ranges::any_of(dependences_.value_based, [&](const Dependence& flow) {
+    if (flow.kind != Dependence::kFlow || flow.source != statement() || flow.sink != statement())
+      return false;
+    // A recurrence has a distance along the direction alone, from every iteration and not from just one.
+    const isl::space space = leaf_.instances.space();
+    const auto has = [&](long long times) {
+      isl::set distance = isl::set::universe(space);
+      for (size_t k = 0; k < step->size(); ++k) {
+        distance = distance.intersect(coordinate_of(space, k).eq_set(constant_on(space, times * (*step)[k])));
+      }
+      const isl::set sources = flow.relation.intersect(distance.translation()).domain();
+      return !sources.is_empty() && !isl::set(sources.affine_hull())
+                                         .apply(distance.translation())
+                                         .is_disjoint(sources.affine_hull());
+    };
+    return has(1) || has(-1);
+  });
+}
+
+int Profile::shared_along(int outer, int inner) const {
+  const std::optional<Row> across = direction(outer);
+  const std::optional<Row> along = direction(inner);
+  if (!across || !along) return 0;
+  return static_cast<int>(std::ranges::count_if(
+      streams_, [&](const Stream& stream) { return stays(stream, *across) && !stays(stream, *along); }));
+}
+
+std::pair<size_t, size_t> Profile::work_and_data(int loop) const {
+  std::vector<Row> still = short_rows_;
+  still.insert(still.end(), rows_.begin(),
+               rows_.begin() + (std::ranges::find(loops_, loop) - loops_.begin()));
+  const size_t size = leaf_.instances.tuple_dim();
+  const size_t work = null_space(still, size).size();
+  size_t data = 0;
+  for (const Stream& stream : streams_) {
+    std::vector<Row> rows = still;
+    if (stream.subscripts) rows.insert(rows.end(), stream.subscripts->begin(), stream.subscripts->end());
+    data = std::max(data, stream.subscripts ? work - null_space(rows, size).size() : work);
+  }
+  return {work, data};
+}
+
+std::vector<Profile> heavy_statements(Draft& draft, int loop) {
+  std::vector<Profile> all;
+  size_t deepest = 0;
+  for (const PlacedLeaf& placed : leaves_of(draft.root())) {
+    if (std::ranges::count(placed.loops, loop, &Loop::id) == 0) continue;
+    all.emplace_back(draft, placed);
+    deepest = std::max(deepest, all.back().depth());
+  }
+  std::vector<Profile> heavy;
+  std::ranges::copy_if(all, std::back_inserter(heavy),
+                       [&](const Profile& profile) { return profile.depth() == deepest; });
+  return heavy;
+}
+
+std::optional<long long> most_iterations(Draft& draft, int loop) {
+  const Place place = draft.locate(loop);
+  const std::optional<long long> width = width_of(points_of({&place.loop()}, leaves_under(*place.node)));
+  return width ? std::optional((*width - 1) / place.loop().step + 1) : std::nullopt;
+}
+
+}  // namespace polyplay

@@ -1,0 +1,75 @@
+// How a statement moves through memory as each loop around it advances.
+//
+// With the other loops held still, one step of a loop moves the instance along a *direction* of its
+// iteration space, and each access by its subscripts' matrix times that direction (Wolf and Lam, "A data
+// locality optimizing algorithm", 1991). In `C[i][j] += A[i][k] * B[k][j]`, a step of j moves C and B to
+// the next element and leaves A where it is.
+#pragma once
+
+#include "transform/linear.h"
+#include "transform/values.h"
+
+namespace polyplay {
+
+/// What one step of a loop does to a statement's accesses. Those that differ by constants count once.
+struct Motion {
+  int adjacent = 0;          ///< Accesses that move along a row.
+  int strided = 0;           ///< Those that jump between rows, or in an unknown way.
+  bool moves = false;        ///< The loop has more than one iteration for this statement.
+  bool same_target = false;  ///< It writes the element that it wrote before.
+};
+
+class Profile {
+ public:
+  Profile(const Draft& draft, const PlacedLeaf& placed);
+
+  int statement() const { return leaf_.statement; }
+  /// How many iterators it has, not counting those of short loops.
+  size_t depth() const { return depth_; }
+  size_t accesses() const { return streams_.size(); }
+  long long element_bytes() const { return element_bytes_; }
+  /// The ids of the affine loops around it, outermost first. Tile loops are not among them.
+  const std::vector<int>& loops() const { return loops_; }
+
+  Motion motion(int loop) const;
+  /// Whether an iteration of the loop needs the statement's own result from an earlier one.
+  bool recurs_along(int loop) const;
+  /// How many accesses move with `inner` and stay still along `outer`.
+  int shared_along(int outer, int inner) const;
+
+  /// Over one run of `loop` and all inside it: the dimension of the iterations, and the largest dimension
+  /// of what one access touches. Where the first is larger, tiles keep every array in the cache.
+  std::pair<size_t, size_t> work_and_data(int loop) const;
+
+ private:
+  struct Stream {
+    int array = 0;
+    bool writes = false;
+    std::optional<std::vector<Row>> subscripts;  ///< Absent where they are not affine.
+
+    bool operator==(const Stream&) const = default;
+  };
+
+  std::optional<Row> direction(int loop) const;
+  static bool stays(const Stream& stream, const Row& direction);
+
+  const Dependences& dependences_;
+  Leaf leaf_;
+  size_t depth_ = 0;
+  long long element_bytes_ = 0;
+  std::vector<int> loops_;
+  std::vector<Row> rows_;
+  std::vector<Row> short_rows_;  ///< The iterators that take only a few values.
+  std::vector<Stream> streams_;
+};
+
+/// One for each leaf under the loop that is nested as deeply as any.
+std::vector<Profile> heavy_statements(Draft& draft, int loop);
+
+/// The most iterations that the loop has, if a constant bounds them.
+std::optional<long long> most_iterations(Draft& draft, int loop);
+
+/// A loop with at most this many iterations is as good as straight code: compilers unroll it.
+inline constexpr long long kShortLoop = 7;
+
+}  // namespace polyplay
