@@ -162,8 +162,8 @@ bool Frame::changes(const Variable* variable) const {
 }
 
 void Frame::add_tile_size(const std::string& name) {
-  const isl::aff size = isl::space::unit(isl_context()).param_aff_on_domain(make_id(name));
-  context = context.intersect(isl::manage(isl_pw_aff_pos_set(isl::pw_aff(size).release())).params());
+  const isl::pw_aff size = isl::set::universe(context.space()).param_pw_aff_on_domain(make_id(name));
+  context = context.intersect(isl::manage(isl_pw_aff_pos_set(size.copy())).params());
   if (const auto known = parameters.find(name); known != parameters.end()) {
     inputs[static_cast<size_t>(known->second.constant)].is_tile_size = true;
     return;

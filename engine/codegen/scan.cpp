@@ -151,11 +151,14 @@ isl::ast_build counting_copies(const isl::ast_build& build, std::map<std::string
   });
 }
 
-/// Turns the failures of isl's generator that the input can cause into diagnostics.
+/// Turns the failures of isl's generator that the input can cause into diagnostics. isl 0.27 also has a fault
+/// of its own in coalescing some domains of many pieces, so that gets a second try with every loop atomic.
 template <class Generate>
 isl::ast_node translating_failures(const Generate& generate) {
   try {
-    return generate();
+    return generate(false);
+  } catch (const isl::exception_internal&) {
+    return generate(true);
   } catch (const isl::exception& failure) {
     const std::string_view reason = failure.what();
     if (reason.find("lower bound for unrolling") != std::string_view::npos) {
@@ -171,22 +174,42 @@ isl::ast_node translating_failures(const Generate& generate) {
   }
 }
 
-isl::ast_node generate_given(isl::ast_build build, const GivenSchedule& given,
-                             std::map<std::string, int>& copies) {
-  if (given.options) build = isl::manage(isl_ast_build_set_options(build.release(), given.options->copy()));
-  build = counting_copies(build, copies);
-  return given.tree ? build.node_from(*given.tree) : build.node_from_schedule_map(given.map.value());
+isl::schedule with_atomic_loops(const isl::schedule& tree) {
+  return tree.root()
+      .map_descendant_bottom_up([](const isl::schedule_node& node) -> isl::schedule_node {
+        if (!node.isa<isl::schedule_node_band>()) return node;
+        auto band = node.as<isl::schedule_node_band>();
+        for (int k = 0; k < static_cast<int>(band.n_member()); ++k) {
+          if (isl_schedule_node_band_member_get_ast_loop_type(band.get(), k) == isl_ast_loop_default)
+            band = band.member_set_ast_loop_atomic(k);
+        }
+        return band;
+      })
+      .schedule();
+}
+
+isl::ast_node generate(isl::ast_build build, const GivenSchedule& schedule) {
+  return translating_failures([&](bool atomic) {
+    std::map<std::string, int> copies;
+    if (schedule.tree)
+      return counting_copies(build, copies)
+          .node_from(atomic ? with_atomic_loops(*schedule.tree) : *schedule.tree);
+    const isl::union_map& map = schedule.map.value();
+    isl::union_map options = schedule.options.value_or(isl::union_map::empty(isl_context()));
+    if (atomic)
+      options = isl::union_map::from_domain_and_range(map.range().universe(),
+                                                      isl::union_set(isl_context(), "{ atomic[k] }"));
+    build = isl::manage(isl_ast_build_set_options(build.release(), options.release()));
+    return counting_copies(build, copies).node_from_schedule_map(map);
+  });
 }
 
 }  // namespace
 
 Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
           const Environment& parameters) {
-  std::map<std::string, int> copies;
   if (uses_given_schedule(scop, schedule)) {
-    const isl::ast_node root = translating_failures(
-        [&] { return generate_given(make_ast_build(context), scop.given.value(), copies); });
-    return Converter(scop, {}, parameters).convert(root);
+    return Converter(scop, {}, parameters).convert(generate(make_ast_build(context), scop.given.value()));
   }
 
   const ScanTree tree = make_scan_tree(schedule.root);
@@ -197,9 +220,7 @@ Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
     iterators = iterators.add(make_id(std::string(kDepthPrefix) + std::to_string(k)));
   const isl::ast_build build =
       isl::manage(isl_ast_build_set_iterators(make_ast_build(context).release(), iterators.release()));
-  const isl::ast_node root =
-      translating_failures([&] { return counting_copies(build, copies).node_from(tree.schedule); });
-  Nest nest = Converter(scop, tree.places, parameters).convert(root);
+  Nest nest = Converter(scop, tree.places, parameters).convert(generate(build, {tree.schedule}));
   coalesce_loops(schedule.root, nest);
   return nest;
 }
