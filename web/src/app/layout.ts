@@ -24,7 +24,7 @@ export const layout = css`
   .intro .title { display: flex; align-items: center; margin: -2px -10px -4px 0; }
   .intro .toolbar { margin: 2px 0; }
   .source { --editor-height: 38dvh; }
-  pp-stage { height: min(640px, 92dvh); }
+  pp-stage { height: clamp(420px, 66dvh, 640px); }
   pp-tabs { min-height: 260px; }
   .splitter { display: none; }
   .drop { position: fixed; inset: var(--space-3); z-index: 10; display: grid; place-items: center; border: 2px dashed var(--accent); border-radius: var(--radius-l); background: var(--accent-soft); font-size: var(--text-xl); opacity: 0.94; pointer-events: none; }
@@ -39,10 +39,17 @@ export const layout = css`
 
   @media (max-width: 759px) {
     header .wide, header input.name { display: none; }
-    h1 { margin-right: 0; }
+    h1 { margin-right: var(--space-1); }
     header button:not(.icon) { padding-inline: 7px; }
     dialog > .bar { padding-left: var(--space-4); }
     dialog > :last-child { padding: 0 var(--space-4) var(--space-4); }
+  }
+  /* In one column the picture comes first, with the steps under it. A lesson speaks of its program first. */
+  @media (max-width: 899px), (max-height: 559px) {
+    .column { display: contents; }
+    main:not(.lesson) .intro { order: -3; }
+    main:not(.lesson) pp-stage { order: -2; }
+    main:not(.lesson) .steps { order: -1; }
   }
   @media (max-width: 374px) {
     h1 span { position: absolute; clip-path: inset(50%); }

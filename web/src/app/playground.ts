@@ -228,8 +228,8 @@ class Playground extends LitElement {
       share: clampShare(viewOption(session.store.value, key, fallback)),
       move: (share: number) => session.store.setView(key, share),
     });
-    const [left, top] = [split("layout.left", 33), split("layout.top", 62)];
-    return html`<main .style=${`--left: ${left.share}%; --top: ${top.share}%`}>
+    const [left, top] = [split("layout.left", 34), split("layout.top", 64)];
+    return html`<main class=${session.store.value.lesson ? "lesson" : ""} .style=${`--left: ${left.share}%; --top: ${top.share}%`}>
       <div class="column inputs">
         ${this.#intro()}
         <pp-frame class="card source" .session=${session} .panel=${panelNamed("source")}></pp-frame>

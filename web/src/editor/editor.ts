@@ -30,15 +30,17 @@ const underline = (colour: string) => ({
 
 const theme = EditorView.theme({
   "&": { flex: "1", minWidth: "0", fontSize: "var(--text-s)" },
-  "&.cm-focused": { outline: "none", boxShadow: "inset 2px 0 var(--accent)" },
+  "&.cm-focused": { outline: "none" },
+  "&.cm-focused .cm-gutters": { boxShadow: "inset 2px 0 var(--accent)" },
   ".cm-scroller": {
     flexGrow: "1",
     fontFamily: "var(--mono)",
     fontVariantLigatures: "none",
     lineHeight: "1.6",
+    scrollbarWidth: "thin",
   },
   ".cm-content": { caretColor: "var(--text)" },
-  ".cm-gutters": { border: "0", background: "none", color: "var(--muted)" },
+  ".cm-gutters": { border: "0", background: "var(--surface)", color: "var(--muted)" },
   ".cm-lineNumbers .cm-gutterElement": {
     minWidth: "32px",
     paddingRight: "8px",
@@ -117,7 +119,7 @@ export abstract class Editor {
         more,
         theme,
         this.#mode.of([]),
-        EditorView.lineWrapping,
+
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         keymap.of([
           { key: "Mod-z", run: travel("undo") },

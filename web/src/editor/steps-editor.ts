@@ -1,7 +1,7 @@
 /** The script's editor: completion, a switch beside each line, and commands on the step at the cursor. */
 
 import { acceptCompletion, autocompletion, type CompletionContext } from "@codemirror/autocomplete";
-import { GutterMarker, gutter, keymap, placeholder } from "@codemirror/view";
+import { EditorView, GutterMarker, gutter, keymap, placeholder } from "@codemirror/view";
 import { html, render } from "lit";
 import { type Entry, entriesOf, scriptOf } from "../core/script.ts";
 import type { Session } from "../core/session.ts";
@@ -52,6 +52,7 @@ export class StepsEditor extends Editor {
   constructor(parent: HTMLElement, session: Session) {
     super(parent, session, "steps", "Steps", [
       placeholder("One step a line, such as: tile i j size=4"),
+      EditorView.lineWrapping,
       autocompletion({ icons: false, override: [(context) => complete(session, context)] }),
       keymap.of([
         { key: "Tab", run: acceptCompletion },

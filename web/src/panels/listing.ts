@@ -15,6 +15,7 @@ export function coloured(text: string, language: Language) {
 
 export const listing = css`
   .listing { margin: var(--space-2) 0 0; font: var(--text-s) / 1.6 var(--mono); font-variant-ligatures: none; tab-size: 4; }
-  .listing > div { padding-left: 4ch; border-radius: 3px; text-indent: -4ch; white-space: pre-wrap; overflow-wrap: anywhere; min-height: 1.6em; }
+  .listing > div { width: max-content; min-width: 100%; min-height: 1.6em; border-radius: 3px; white-space: pre; }
+  div.listing { overflow-x: auto; scrollbar-width: thin; }
   pre.listing { white-space: pre-wrap; overflow-wrap: anywhere; }
 `;

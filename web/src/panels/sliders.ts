@@ -7,15 +7,27 @@ import { define, View } from "../core/view.ts";
 
 const usualMaximum = 24;
 
+const thumb = css`appearance: none; box-sizing: border-box; width: 20px; height: 20px; border: 3px solid var(--surface); border-radius: 50%; background: var(--accent);`;
+
 class Sliders extends View {
   static override styles = [
     View.styles,
     css`
-      .all { display: flex; flex-wrap: wrap; gap: var(--space-1) var(--space-5); max-height: 132px; padding: 6px var(--space-3); overflow: auto; border-top: 1px solid var(--line); }
-      .one { display: flex; flex: 1 1 190px; align-items: center; gap: var(--space-2); max-width: 320px; }
+      .all { display: flex; flex-wrap: wrap; gap: var(--space-1) var(--space-4); max-height: 132px; padding: 6px var(--space-3); overflow: auto; border-top: 1px solid var(--line); }
+      .one { display: flex; flex: 1 1 150px; align-items: center; gap: var(--space-2); max-width: 320px; }
       code { max-width: 40%; overflow: hidden; font-weight: 600; text-overflow: ellipsis; white-space: nowrap; }
-      [type="range"] { flex: 1; width: 0; height: 24px; margin: 0; }
-      .one input[type="number"] { width: 60px; font-family: var(--mono); }
+      [type="range"] {
+        flex: 1;
+        width: 0;
+        height: 28px;
+        margin: 0;
+        appearance: none;
+        background: linear-gradient(var(--line-strong) 0 0) center / 100% 2px no-repeat;
+        cursor: pointer;
+      }
+      ::-webkit-slider-thumb { ${thumb} }
+      ::-moz-range-thumb { ${thumb} }
+      .one input[type="number"] { width: 56px; font-family: var(--mono); }
     `,
   ];
 
