@@ -11,8 +11,8 @@ export function welcome(actions: { watch: () => void; learn: () => void; dismiss
     </div>
     <p class="muted">
       Each dot is one run of a statement, and an arrow joins two runs that must keep their order.
-      Tiling visits the dots block by block, so that data is used again while it is in the cache.
-      Switch a step off to see what it is for.
+      Tiling visits the dots block by block, to reuse data while it is in the cache.
+      Try switching the skew off.
     </p>
     <div class="toolbar">
       <button @click=${actions.watch}>Watch it run</button>

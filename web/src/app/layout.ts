@@ -9,8 +9,8 @@ export const layout = css`
   header nav button.quiet { color: var(--text); }
   h1 { display: flex; align-items: center; gap: var(--space-2); margin-right: var(--space-3); font-size: 17px; font-weight: 650; letter-spacing: -0.02em; }
   nav, header span { display: flex; gap: 2px; }
-  header input.name:not(#none) { width: 0; flex: 0 1 280px; margin-left: var(--space-3); border-color: transparent; background: none; color: var(--muted); text-overflow: ellipsis; }
-  header input.name:not(#none):is(:hover, :focus) { border-color: var(--line); background: var(--surface); color: var(--text); }
+  header input.name[type="text"] { width: 0; flex: 0 1 280px; margin-left: var(--space-3); border-color: transparent; background: none; color: var(--muted); text-overflow: ellipsis; }
+  header input.name[type="text"]:is(:hover, :focus) { border-color: var(--line); background: var(--surface); color: var(--text); }
   .saved { padding: 0 var(--space-2); color: var(--muted); font-size: var(--text-xs); }
   .share { margin: 0 var(--space-1); }
   .notice { display: flex; flex: none; align-items: center; gap: var(--space-2); margin: 0 var(--space-3) var(--space-2); padding: var(--space-1) var(--space-1) var(--space-1) var(--space-3); min-height: 36px; }
@@ -31,7 +31,7 @@ export const layout = css`
 
   dialog { width: min(var(--width), 100vw - 16px); max-width: none; max-height: min(860px, 100dvh - 32px); padding: 0; border: 1px solid var(--line); border-radius: 14px; background: var(--surface); color: inherit; box-shadow: var(--shadow); --width: 1080px; }
   dialog.share-dialog { --width: 620px; }
-  dialog.lessons-dialog { --width: 680px; }
+  dialog.lessons-dialog, dialog.work-dialog { --width: 680px; }
   dialog::backdrop { background: rgb(12 14 20 / 0.45); }
   dialog > .bar { position: sticky; top: 0; z-index: 1; min-height: 56px; padding: 0 var(--space-3) 0 var(--space-5); background: var(--surface); }
   dialog h2 { font-size: var(--text-l); }

@@ -254,11 +254,16 @@ class Playground extends LitElement {
       work: html`<pp-draft-list .workspace=${workspace}></pp-draft-list>`,
       share: html`<pp-share .state=${workspace.session.store.value}></pp-share>`,
     };
+    // The dialog is also the target of a press on its own scroll bar.
+    const onPress = ({ target, currentTarget, clientX: x, clientY: y }: MouseEvent) => {
+      const { left, right, top, bottom } = (currentTarget as Element).getBoundingClientRect();
+      if (target === currentTarget && (x < left || x > right || y < top || y > bottom)) close();
+    };
     const onClosed = () => {
       this.dialog = undefined;
     };
     return html`<dialog class="${this.dialog}-dialog" aria-labelledby="dialog-title" @close=${onClosed} @chosen=${close}
-        @mousedown=${(event: Event) => event.target === event.currentTarget && close()}>
+        @mousedown=${onPress}>
       <div class="bar"><h2 id="dialog-title" class="spacer">${dialogs[this.dialog].title}</h2>${iconButton("close", "Close", close)}</div>
       ${content[this.dialog]}
     </dialog>`;

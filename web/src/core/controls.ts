@@ -22,6 +22,7 @@ export const controls = css`
     font: var(--text-s) / 1.4 var(--font);
   }
   input { accent-color: var(--accent); }
+  ::placeholder { color: var(--muted); opacity: 0.85; }
   button {
     display: inline-flex;
     align-items: center;

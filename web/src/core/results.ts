@@ -64,6 +64,11 @@ const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b)
 const firstError = (diagnostics: Diagnostic[]) => diagnostics.find((d) => d.severity === "error");
 const emitOf = (state: State) => (viewOption(state, "code.openmp", false) ? "openmp" : "c");
 
+/** Whether a result for `input` is true of the state, or the engine has yet to catch up. */
+export function isCurrent(input: Input | undefined, state: State): boolean {
+  return same(input, inputOf(state));
+}
+
 export class Deriver {
   readonly results = new Cell<Results>({ stale: false, busy: false });
   readonly #state: Readable<State>;
@@ -85,7 +90,7 @@ export class Deriver {
   /** Brings the results up to date with the state. */
   refresh(): void {
     if (this.#running) {
-      if (this.#impatience === undefined && !same(this.#input, inputOf(this.#state.value))) {
+      if (this.#impatience === undefined && !isCurrent(this.#input, this.#state.value)) {
         this.#impatience = setTimeout(() => this.#running?.abort(superseded), patience);
       }
       return;
@@ -140,7 +145,7 @@ export class Deriver {
       if (signal.reason !== superseded) {
         this.#failed = signal.aborted ? this.#work() : work;
         ending = {
-          stale: !same(this.results.value.picture?.input, inputOf(this.#state.value)),
+          stale: !isCurrent(this.results.value.picture?.input, this.#state.value),
           failure: signal.aborted ? "Stopped." : error instanceof Error ? error.message : String(error),
         };
       }

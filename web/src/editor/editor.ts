@@ -129,8 +129,18 @@ export abstract class Editor {
           ...standardKeymap,
         ]),
         EditorView.domEventHandlers({
-          beforeinput: ({ inputType }) =>
-            inputType.startsWith("history") && travel(inputType === "historyUndo" ? "undo" : "redo")(),
+          beforeinput: ({ inputType, data }, view) => {
+            if (inputType.startsWith("history"))
+              return travel(inputType === "historyUndo" ? "undo" : "redo")();
+            // Left to replace coloured text, Chromium adds a style attribute, which a strict policy reports.
+            const { selection, readOnly } = view.state;
+            if (inputType !== "insertText" || data === null || selection.main.empty || readOnly) return false;
+            view.dispatch(view.state.replaceSelection(data), {
+              userEvent: "input.type",
+              scrollIntoView: true,
+            });
+            return true;
+          },
           // A dropped file is the page's to open.
           drop: (event) => Boolean(event.dataTransfer?.files.length),
         }),

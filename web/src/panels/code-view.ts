@@ -2,6 +2,7 @@
 
 import { css, html } from "lit";
 import type { CodeLine } from "../../../wasm_bindings/src/protocol.ts";
+import { isCurrent } from "../core/results.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/tokens.ts";
@@ -85,7 +86,7 @@ class CodeView extends View {
   }
 
   #body(lines: CodeLine[]) {
-    const { code, picture } = this.session.results.value;
+    const { code, picture, stale } = this.session.results.value;
     if (!picture) return "";
     if (!picture.region.legal) {
       return html`<p class="empty">There is no code, because these steps would change the result.</p>`;
@@ -93,15 +94,16 @@ class CodeView extends View {
 
     const problem = code?.problem?.message ?? (this.#whole ? this.#file.problem : undefined);
     if (problem) return html`<p class="note bad">${prose(problem)}</p>`;
-    return html`<div class="listing ${this.#current ? "" : "dimmed"}" role="group" aria-label="Generated code" tabindex="0"
+    return html`<div class="listing ${this.#current || stale ? "" : "dimmed"}" role="group" aria-label="Generated code" tabindex="0"
         aria-busy=${!this.#current} @keydown=${this.#onKey} @pointerleave=${() => this.#point(undefined)}
         @blur=${() => this.#point(undefined)}>${lines.map((line, index) => this.#line(line, index))}</div>
       ${this.#assumptions()}`;
   }
 
   get #current(): boolean {
-    const { code, picture } = this.session.results.value;
-    return code !== undefined && code.input === picture?.input && !(this.#whole && this.#file.pending);
+    return (
+      isCurrent(this.session.results.value.code?.input, this.state) && !(this.#whole && this.#file.pending)
+    );
   }
 
   override render() {

@@ -23,7 +23,7 @@ class OptionsForm extends View {
       :host { display: grid; gap: 10px; padding: 6px; font-size: var(--text-s); }
       label:not(.check) { display: grid; gap: 2px; font-weight: 500; }
       small { color: var(--muted); font-size: var(--text-xs); font-weight: 400; }
-      textarea, input[type="text"] { font-family: var(--mono) !important; resize: vertical; }
+      label :is(textarea, input[type="text"]) { font-family: var(--mono); font-variant-ligatures: none; resize: vertical; }
       .check, .header { display: flex; align-items: center; gap: 6px; }
     `,
   ];

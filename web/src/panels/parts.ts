@@ -67,7 +67,7 @@ export const parts = css`
   .note.warn { background: var(--warn-soft); }
   .note.good { background: var(--good-soft); }
   .note > * + * { margin-top: 6px; }
-  p code, .note code { font-size: 0.94em; }
+  p code { padding: 0 3px; border-radius: 3px; background: rgb(128 128 128 / 0.13); font-size: 0.94em; box-decoration-break: clone; }
   .dimmed { opacity: 0.4; filter: grayscale(0.7); transition: opacity var(--motion) 200ms, filter var(--motion) 200ms; }
   [popover] {
     inset: auto;

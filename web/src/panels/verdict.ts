@@ -2,6 +2,7 @@
 
 import { css, html } from "lit";
 import type { Diagnostic, Loop, Witness } from "../../../wasm_bindings/src/protocol.ts";
+import { isCurrent } from "../core/results.ts";
 import { entriesOf } from "../core/script.ts";
 import { define, View } from "../core/view.ts";
 import { stepDiagnostics, tones } from "./diagnostics.ts";
@@ -70,8 +71,9 @@ class Verdict extends View {
   }
 
   override render() {
-    const { latest, picture, stale } = this.session.results.value;
-    const problems = stepDiagnostics(latest?.analysis);
+    const { latest, picture, stale, failure } = this.session.results.value;
+    const unanswered = failure !== undefined && !isCurrent(latest?.input, this.state);
+    const problems = unanswered ? [] : stepDiagnostics(latest?.analysis);
     const fine = !this.brief && !stale && picture?.analysis.status === 0 ? picture : undefined;
     const steps = entriesOf(String(fine?.input.steps ?? "")).filter(({ on }) => on);
     const hasAuto = steps.some(({ text }) => /^auto\b/.test(text)) && !this.session.readOnly.value;
@@ -80,7 +82,7 @@ class Verdict extends View {
         ? html`<p class="headline legal">${icon("check")}<span><strong>Legal.</strong> The new order gives the same result.</span></p>`
         : html`<p class="muted">No steps, so the order is the original one.</p>`;
     return html`
-      <div role="status">${fine && headline}${problems.map((problem) => this.#problem(problem))}</div>
+      <div role="status" class=${isCurrent(latest?.input, this.state) ? "" : "dimmed"}>${fine && headline}${problems.map((problem) => this.#problem(problem))}</div>
       ${fine && html`<div class="toolbar loops"><span>Loops</span>${fine.region.loops.map((loop) => this.#loop(loop))}</div>`}
       ${
         fine && hasAuto

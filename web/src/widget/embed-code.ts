@@ -11,7 +11,9 @@ export interface Embedding {
 
 const asText = (text: string) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-const quoted = (text: string) => `"${asText(text).replaceAll('"', "&quot;")}"`;
+/** JSON reads best between single quotes. */
+const quoted = (text: string) =>
+  text.includes('"') ? `'${asText(text).replaceAll("'", "&#39;")}'` : `"${asText(text)}"`;
 const isDefault = (panels: readonly string[]) => panels.toSorted().join() === defaultPanels.toSorted().join();
 
 export function widgetCode(state: State, { site, panels, readOnly }: Embedding): string {
