@@ -37,6 +37,9 @@ inline constexpr int kPlottedPoints = 20'000;
 inline constexpr int kPlottedArrows = 200'000;
 inline constexpr int kPlottedAccesses = 400'000;
 
+// Runs.
+inline constexpr int kRunBytes = 1 << 30;
+
 /// isl's operations in one stage of one region.
 inline constexpr unsigned long kIslOperations = 30'000'000;
 

@@ -60,12 +60,14 @@ long long widest_corner(const std::vector<isl::set>& domains, size_t limit) {
 
 }  // namespace
 
-ParameterValues choose_parameters(const Scop& scop, const ParameterValues& wanted) {
+size_t deepest_nest(const Scop& scop) {
   size_t depth = 0;
   for (const Statement& statement : scop.statements) depth = std::max(depth, statement.iterators.size());
-  const long long target = depth <= 1 ? 12 : depth == 2 ? 8 : depth == 3 ? 6 : depth == 4 ? 4 : 3;
+  return depth;
+}
 
-  isl::set allowed = scop.valid();
+ParameterValues choose_parameters(const Scop& scop, const ParameterValues& wanted, long long target,
+                                  isl::set allowed) {
   const auto narrow = [&](const isl::set& condition) {
     const isl::set narrowed = allowed.intersect(condition);
     if (!narrowed.is_empty()) allowed = narrowed;

@@ -10,8 +10,12 @@
 
 namespace polyplay {
 
-/// `wanted`, in the region's order, with a small valid value for each parameter that it lacks.
-ParameterValues choose_parameters(const Scop& scop, const ParameterValues& wanted);
+/// How many loops are around the statement with the most.
+size_t deepest_nest(const Scop& scop);
+
+/// `wanted`, in the region's order. A parameter that it lacks gets a value in `allowed` near `target`.
+ParameterValues choose_parameters(const Scop& scop, const ParameterValues& wanted, long long target,
+                                  isl::set allowed);
 
 /// Instances are numbered by statement, then by their iterators.
 class Instances {

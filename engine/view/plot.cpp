@@ -109,7 +109,9 @@ Plot make_plot(const PlotInput& input) {
     std::erase_if(wanted, [&](const auto& entry) { return entry.first == size.first; });
     wanted.push_back(size);
   }
-  ParameterValues parameters = choose_parameters(input.scop, wanted);
+  const size_t depth = deepest_nest(input.scop);
+  const long long legible = depth <= 1 ? 12 : depth == 2 ? 8 : depth == 3 ? 6 : depth == 4 ? 4 : 3;
+  ParameterValues parameters = choose_parameters(input.scop, wanted, legible, input.scop.valid());
   for (const auto& size : sizes) {
     if (std::ranges::find(parameters, size) == parameters.end()) parameters.push_back(size);
   }

@@ -1,0 +1,135 @@
+// Compiles C functions to WebAssembly. Pointers are 32 bits; all other arithmetic is C's on LP64.
+//
+// One class does it, in four files: values.cpp (expressions), places.cpp (variables and memory), calls.cpp
+// and control.cpp (the flow graph). inner_loop.cpp speeds up the loops that take the time.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "model/flow.h"
+#include "run/memory.h"
+#include "run/wasm.h"
+
+namespace polyplay::run {
+
+/// The host's functions, which are the first imports.
+enum HostFunction : std::uint8_t {
+  kFlush,     ///< (bytes): the trace buffer holds this much.
+  kFault,     ///< (fault, address): does not return.
+  kAllocate,  ///< (bytes as f64) -> address of zeroed memory, which lasts until the run ends.
+};
+
+/// Why a run would stop.
+struct Fault {
+  std::string text;   ///< The access or the call, as written.
+  std::string array;  ///< The input whose bounds it left, if one.
+  bool is_access = true;
+  SourceRange range;
+};
+
+/// What the functions of one module share.
+struct Unit {
+  const Site& site;
+  const Memory& memory;
+  /// Check each array access and record its address, in place of running fast.
+  bool traced = false;
+  std::vector<wasm::Import> imports;
+  std::vector<Fault> faults;
+  int vector_loops = 0;
+};
+
+/// The imports that a site's calls need, after the host's functions.
+std::vector<wasm::Import> imports_for(const Site& site);
+
+wasm::Value value_type(const Type& type, SourceRange range = {});
+
+class Compiler {
+ public:
+  explicit Compiler(Unit& unit) : unit_(unit) {}
+
+  wasm::Definition compile_site();
+  wasm::Definition compile_callee(const Function& function);
+
+ private:
+  friend class InnerLoop;
+
+  // control.cpp
+  void flow(const Function& function, BlockId entry, BlockId exit, bool returns_value);
+  void level(const model::Flow& flow, model::NodeId first, model::NodeId last, model::LoopId loop);
+  void leave(const model::Flow& flow, model::NodeId id);
+  int label_of(model::NodeId target) const;
+  void instruction(const Instruction& instruction);
+
+  // values.cpp
+  void value(const Expr& expr);
+  void effect(const Expr& expr);
+  void condition(const Expr& expr);
+  void index(const Expr& expr);  ///< As an i32.
+  void unary(const Expr& expr);
+  void binary(const Expr& expr);
+  void operation(const std::string& op, const Type& type);
+  void comparison(const std::string& op, const Type& type);
+  void convert(const Type& from, const Type& to);
+  void narrow(const Type& type);
+  void assignment(const Expr& expr);
+
+  // places.cpp
+  /// An object: a local, or memory at a local's value plus an offset.
+  struct Place {
+    const Expr* expr = nullptr;
+    int local = 0;
+    bool in_memory = false;
+    std::uint32_t offset = 0;
+  };
+  Place place(const Expr& expr);
+  void read(const Place& place);
+  void write(const Place& place, int source);
+  void address(const Expr& expr);
+  void size_of(const Type& type, SourceRange range);
+  void scaled(const Expr& count, const Expr& pointer);
+  std::optional<long long> stride_of(const Expr& pointer) const;
+  void declare_variable(const Instruction& instruction);
+  void load(const Type& type, std::uint32_t offset);
+  void store(const Type& type, std::uint32_t offset);
+  void check_and_trace(const Expr& access, int local, int bytes, bool through_pointer = false);
+  void fault(Fault fault);
+  const Datum* input_of(const Variable& variable) const;
+  bool lives_in_memory(const Variable& variable) const;
+  int local_of(const Variable& variable);
+
+  // calls.cpp
+  void call(const Expr& expr);
+  bool math_call(const std::string& name, const Expr& expr);
+  bool memory_call(const std::string& name, const Expr& expr);
+  void trace_range(const Expr& pointer, int start, int length);
+
+  int new_local(wasm::Value type);
+  /// A local that is free again after this instruction.
+  int temporary(wasm::Value type);
+
+  /// A subscript whose address an inner loop keeps in a local.
+  struct Cursor {
+    int local = 0;
+    long long offset = 0;
+    long long stride = 0;
+    bool never_wraps = false;  ///< So the offset can be part of the load or the store.
+  };
+
+  Unit& unit_;
+  wasm::Definition out_;
+  wasm::Code& code_ = out_.code;
+  std::map<const Variable*, int> locals_;
+  std::map<wasm::Value, std::vector<int>> temporaries_;
+  std::map<wasm::Value, size_t> temporaries_used_;
+  std::vector<model::NodeId>
+      labels_;  ///< The open blocks and loops, by the node that a branch to each reaches.
+  bool is_site_ = false;
+  bool returns_value_ = false;
+  std::map<const Expr*, int> hoisted_;
+  std::map<const Expr*, Cursor> cursors_;
+};
+
+}  // namespace polyplay::run

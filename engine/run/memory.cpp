@@ -1,0 +1,238 @@
+#include "run/memory.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "support/limits.h"
+#include "support/numbers.h"
+
+namespace polyplay::run {
+namespace {
+
+/// The length of a dimension about which neither the source nor the model says anything.
+constexpr long long kGuessedExtent = 4096;
+
+struct Span {
+  long long first = 0;
+  long long last = 0;
+};
+
+bool is_indexable(const Type& type) { return type.kind == Type::kArray || type.kind == Type::kPointer; }
+
+class Planner {
+ public:
+  Planner(const Model& model, const ParameterValues& values, long long otherwise)
+      : model_(model), values_(values), otherwise_(otherwise) {}
+
+  Datum describe(const Variable& variable) const {
+    Datum datum{.name = variable.name, .element = variable.type};
+    std::vector<std::optional<long long>> declared;
+    for (; is_indexable(*datum.element); datum.element = datum.element->element) {
+      if (!declared.empty() && datum.element->kind == Type::kPointer) {
+        cannot_run(variable.name, "there is no telling what the pointers in it should point to",
+                   variable.range);
+      }
+      declared.push_back(datum.element->length ? constant_value(*with_values(datum.element->length))
+                                               : std::nullopt);
+    }
+    if (!declared.empty() && datum.element->kind == Type::kVoid) datum.element = element_in_model(variable);
+    const Type& element = *datum.element;
+    if ((!element.is_integer() && element.kind != Type::kFloating) || element.bits > 64) {
+      cannot_run(variable.name, "only integers, `float` and `double` can be given test data", variable.range);
+    }
+    if (declared.empty()) {
+      if (element.is_integer()) datum.value = value_of(variable.name);
+      datum.is_result = outlives(variable);
+      return datum;
+    }
+    const std::vector<std::optional<Span>> touched = touched_box(variable, datum, declared);
+    for (size_t k = 0; k < declared.size(); ++k) {
+      const Span span = declared[k] ? Span{0, *declared[k] - 1}
+                                    : touched[k].value_or(Span{0, std::max(kGuessedExtent, otherwise_) - 1});
+      datum.lower.push_back(span.first);
+      datum.shape.push_back(std::max(span.last - span.first + 1, 0LL));
+    }
+    return datum;
+  }
+
+ private:
+  long long value_of(const std::string& name) const {
+    const auto found = std::ranges::find(values_, name, &ParameterValues::value_type::first);
+    return found == values_.end() ? otherwise_ : found->second;
+  }
+
+  ExprPtr with_values(const ExprPtr& expr) const {
+    Expr copy = *expr;
+    if (copy.kind == Expr::kVariable && copy.type->is_integer()) {
+      copy.kind = Expr::kInteger;
+      copy.value = value_of(copy.variable->name);
+    }
+    for (ExprPtr& operand : copy.operands) operand = with_values(operand);
+    return std::make_shared<Expr>(std::move(copy));
+  }
+
+  TypePtr element_in_model(const Variable& variable) const {
+    for (const Scop& scop : model_.regions) {
+      const auto array = std::ranges::find(scop.arrays, &variable, &Array::variable);
+      if (array != scop.arrays.end() && array->element) return array->element;
+    }
+    return variable.type->element;
+  }
+
+  bool outlives(const Variable& variable) const {
+    return variable.storage == Variable::kGlobal ||
+           std::ranges::any_of(model_.regions, [&](const Scop& scop) {
+             const auto array = std::ranges::find(scop.arrays, &variable, &Array::variable);
+             return (array != scop.arrays.end() && array->live_after) ||
+                    std::ranges::count(scop.placement.final_values, &variable, &Binding::variable) > 0;
+           });
+  }
+
+  /// The values of the region's parameters that are variables, or products of variables.
+  ParameterValues known_parameters(const Scop& scop) const {
+    ParameterValues known;
+    for (const Parameter& parameter : scop.parameters) {
+      if (const std::optional<long long> value = product_of_variables(parameter.text))
+        known.emplace_back(parameter.name, *value);
+    }
+    return known;
+  }
+
+  std::optional<long long> product_of_variables(const std::string& text) const {
+    const size_t star = text.find(" * ");
+    const std::string name = text.substr(0, star);
+    if (name.find_first_of(" [(*/%+-.") != std::string::npos) return std::nullopt;
+    const std::optional<long long> rest =
+        star == std::string::npos ? 1 : product_of_variables(text.substr(star + 3));
+    long long product = 0;
+    if (!rest || __builtin_mul_overflow(value_of(name), *rest, &product)) return std::nullopt;
+    return product;
+  }
+
+  /// The subscripts that the regions use in each dimension, with 0; absent where they have no bound.
+  std::vector<std::optional<Span>> touched_box(const Variable& variable, const Datum& datum,
+                                               const std::vector<std::optional<long long>>& declared) const {
+    std::vector<std::optional<Span>> box(declared.size());
+    for (const Scop& scop : model_.regions) {
+      const ParameterValues known = known_parameters(scop);
+      for (const Statement& statement : scop.statements) {
+        for (const Access& access : statement.accesses) {
+          const Array& array = scop.arrays[access.array];
+          if (array.variable != &variable || array.is_scalar()) continue;
+          const isl::set elements =
+              at_parameters(access.relation.intersect_domain(statement.domain).range(), known);
+          if (elements.is_empty()) continue;
+          const bool same_shape =
+              array.extents.size() == declared.size() && array.element_bytes == size_in_bytes(*datum.element);
+          for (size_t k = 0; k < (same_shape ? declared.size() : 1); ++k) {
+            const std::optional<Span> span =
+                same_shape ? span_of(elements, k) : rows_of(array, elements, known, datum, declared);
+            if (!span) continue;
+            const Span before = box[k].value_or(Span());
+            box[k] = Span{std::min(before.first, span->first), std::max(before.last, span->last)};
+          }
+        }
+      }
+    }
+    return box;
+  }
+
+  static std::optional<Span> span_of(const isl::set& elements, size_t dimension) {
+    const std::optional<long long> first = try_integer(elements.dim_min_val(static_cast<int>(dimension)));
+    const std::optional<long long> last = try_integer(elements.dim_max_val(static_cast<int>(dimension)));
+    if (!first || !last) return std::nullopt;
+    return Span{*first, *last};
+  }
+
+  /// The outermost declared subscripts, where the model has recovered other dimensions than those declared.
+  static std::optional<Span> rows_of(const Array& array, const isl::set& elements,
+                                     const ParameterValues& known, const Datum& datum,
+                                     const std::vector<std::optional<long long>>& declared) {
+    isl::val first = to_val(0);
+    isl::val last = first;
+    for (size_t k = 0; k < array.extents.size(); ++k) {
+      const std::optional<isl::pw_aff>& extent = array.extents[k];
+      const isl::val length =
+          k > 0 && extent
+              ? at_parameters(isl::manage(isl_set_from_pw_aff(extent->copy())), known).dim_max_val(0)
+              : to_val(1);
+      first = first.mul(length).add(elements.dim_min_val(static_cast<int>(k)));
+      last = last.mul(length).add(elements.dim_max_val(static_cast<int>(k)));
+    }
+    isl::val row = to_val(size_in_bytes(*datum.element).value_or(1));
+    for (size_t k = 1; k < declared.size(); ++k) row = row.mul(to_val(declared[k].value_or(1)));
+    const isl::val bytes = to_val(array.element_bytes);
+    const std::optional<long long> first_row = try_integer(first.mul(bytes).div(row).floor());
+    const std::optional<long long> last_row = try_integer(last.add(1).mul(bytes).sub(1).div(row).floor());
+    if (!first_row || !last_row) return std::nullopt;
+    return Span{*first_row, *last_row};
+  }
+
+  const Model& model_;
+  const ParameterValues& values_;
+  long long otherwise_;
+};
+
+long long rounded_up(long long address, int alignment) {
+  return (address + alignment - 1) / alignment * alignment;
+}
+
+/// Gives the datum the next place, and returns the address after it.
+long long place(Datum& datum, long long start) {
+  auto bytes = static_cast<double>(size_in_bytes(*datum.element).value_or(1));
+  for (const long long extent : datum.shape) bytes *= static_cast<double>(extent);
+  if (static_cast<double>(start) + bytes > limits::kRunBytes) {
+    throw Error(Failure::kLimit, "run-memory-limit",
+                "With `" + element_text(datum.name, datum.shape) +
+                    "` the arrays take more than the limit of " + std::to_string(limits::kRunBytes >> 20) +
+                    " MiB.",
+                {}, {"Give the parameters smaller values."});
+  }
+  datum.start = static_cast<std::uint32_t>(start);
+  datum.bytes = static_cast<std::uint32_t>(bytes);
+  return start + datum.bytes;
+}
+
+}  // namespace
+
+long long Datum::stride(size_t dimension) const {
+  long long bytes_apart = size_in_bytes(*element).value_or(1);
+  for (size_t k = dimension + 1; k < shape.size(); ++k) bytes_apart *= shape[k];
+  return bytes_apart;
+}
+
+long long Datum::origin() const {
+  long long address = start;
+  for (size_t k = 0; k < shape.size(); ++k) address -= lower[k] * stride(k);
+  return address;
+}
+
+const Datum* Memory::find(const std::string& name) const {
+  const auto found = std::ranges::find(data, name, &Datum::name);
+  return found == data.end() ? nullptr : &*found;
+}
+
+Memory plan_memory(const std::vector<const Site*>& sites, const Model& model, const ParameterValues& values,
+                   long long otherwise, int line_bytes) {
+  const Planner planner(model, values, otherwise);
+  Memory memory;
+  for (const Site* site : sites) {
+    for (const Variable* input : site->inputs) {
+      if (!memory.find(input->name)) memory.data.push_back(planner.describe(*input));
+    }
+  }
+  long long next = kTraceBytes;
+  for (Datum& datum : memory.data) {
+    if (!datum.is_array()) next = rounded_up(place(datum, next), 8);
+  }
+  // Every line of every level starts here.
+  next = rounded_up(next, 4096);
+  memory.first_array = static_cast<std::uint32_t>(next);
+  for (Datum& datum : memory.data) {
+    if (datum.is_array()) next = rounded_up(place(datum, next), std::max(line_bytes, 8));
+  }
+  memory.end = static_cast<std::uint32_t>(next);
+  return memory;
+}
+
+}  // namespace polyplay::run

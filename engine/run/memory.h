@@ -1,0 +1,50 @@
+// Where a run's inputs lie in its memory:
+//
+//     trace buffer | scalars | arrays, in order of declaration, each starting on a cache line | temporaries
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/model.h"
+#include "run/site.h"
+#include "support/points.h"
+
+namespace polyplay::run {
+
+/// A traced kernel writes the address of each array access here, from address 0.
+inline constexpr std::uint32_t kTraceBytes = 1 << 16;
+
+struct Datum {
+  std::string name;
+  TypePtr element;
+  std::uint32_t start = 0;
+  std::uint32_t bytes = 0;
+  /// For an array: its first subscripts and its extents. What the source leaves open comes from the model.
+  Point lower;
+  Point shape;
+  long long value = 0;    ///< Of an integer scalar.
+  bool is_result = true;  ///< It outlives the site, so both orders must leave it the same.
+
+  bool is_array() const { return !shape.empty(); }
+  /// Bytes from one subscript to the next in this dimension.
+  long long stride(size_t dimension) const;
+  /// The address of element [0]…[0], which may lie outside.
+  long long origin() const;
+};
+
+struct Memory {
+  std::vector<Datum> data;
+  std::uint32_t first_array = 0;
+  std::uint32_t end = 0;  ///< Where temporaries begin.
+
+  const Datum* find(const std::string& name) const;
+};
+
+/// Lays out the inputs of the sites, matched by name; the first site is the one that `model` describes. An
+/// integer without a value in `values` gets `otherwise`. Throws Error past limits::kRunBytes.
+Memory plan_memory(const std::vector<const Site*>& sites, const Model& model, const ParameterValues& values,
+                   long long otherwise, int line_bytes);
+
+}  // namespace polyplay::run

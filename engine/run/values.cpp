@@ -1,0 +1,277 @@
+// Expressions. An integer narrower than its wasm type is kept sign- or zero-extended.
+#include <algorithm>
+#include <cstdlib>
+
+#include "run/compiler.h"
+
+namespace polyplay::run {
+
+using wasm::Value;
+
+namespace {
+
+template <size_t N>
+int position_of(const std::string& op, const char* const (&operators)[N]) {
+  const auto* found = std::find(std::begin(operators), std::end(operators), op);
+  return found == std::end(operators) ? -1 : static_cast<int>(found - std::begin(operators));
+}
+
+constexpr const char* kComparisons[] = {"==", "!=", "<", ">", "<=", ">="};
+
+bool is_floating(Value type) { return type == Value::kF32 || type == Value::kF64; }
+bool is_unsigned(const Type& type) {
+  return type.kind == Type::kPointer || type.kind == Type::kBool || !type.is_signed;
+}
+
+bool yields_truth(const Expr& expr) {
+  if (expr.kind == Expr::kUnary) return expr.text == "!";
+  return expr.kind == Expr::kBinary &&
+         (expr.text == "&&" || expr.text == "||" || position_of(expr.text, kComparisons) >= 0);
+}
+
+/// Whether evaluating it needlessly is cheap and harmless.
+bool is_plain(const Expr& expr) {
+  if (expr.kind == Expr::kCast) return is_plain(*expr.operands[0]);
+  return expr.kind == Expr::kInteger || expr.kind == Expr::kFloating || expr.kind == Expr::kVariable;
+}
+
+}  // namespace
+
+Value value_type(const Type& type, SourceRange range) {
+  if (type.kind == Type::kVoid) return Value::kNone;
+  if (type.kind == Type::kPointer || type.kind == Type::kArray) return Value::kI32;
+  if (type.is_integer() && type.bits <= 64) return type.bits <= 32 ? Value::kI32 : Value::kI64;
+  if (type.kind == Type::kFloating && type.bits == 32) return Value::kF32;
+  if (type.kind == Type::kFloating && type.bits == 64) return Value::kF64;
+  cannot_run(declare(type, ""), "WebAssembly has no such type", range);
+}
+
+void Compiler::effect(const Expr& expr) {
+  if (expr.kind == Expr::kOpaque && expr.operands.empty() && expr.text.empty()) return;
+  value(expr);
+  if (value_type(*expr.type, expr.range) != Value::kNone) code_.op(wasm::kDrop);
+}
+
+void Compiler::condition(const Expr& expr) {
+  value(expr);
+  if (yields_truth(expr)) return;
+  code_.constant(value_type(*expr.type), 0);
+  comparison("!=", *expr.type);
+}
+
+void Compiler::index(const Expr& expr) {
+  value(expr);
+  if (value_type(*expr.type) == Value::kI64) code_.op(wasm::kI32WrapI64);
+}
+
+void Compiler::value(const Expr& expr) {
+  if (const auto hoisted = hoisted_.find(&expr); hoisted != hoisted_.end()) {
+    code_.get(hoisted->second);
+    return;
+  }
+  if (expr.kind == Expr::kOpaque || expr.kind == Expr::kString || expr.kind == Expr::kInitializer ||
+      expr.kind == Expr::kMember) {
+    cannot_run(to_c(expr), "only arithmetic on numbers and arrays is supported", expr.range);
+  }
+  const Value type = value_type(*expr.type, expr.range);
+  switch (expr.kind) {
+    case Expr::kInteger:
+      code_.constant(type, expr.value);
+      break;
+    case Expr::kFloating:
+      code_.floating(type, type == Value::kF32 ? std::strtof(expr.text.c_str(), nullptr)
+                                               : std::strtod(expr.text.c_str(), nullptr));
+      break;
+    case Expr::kUnary:
+      unary(expr);
+      break;
+    case Expr::kBinary:
+      binary(expr);
+      break;
+    case Expr::kAssign:
+    case Expr::kIncrement:
+      assignment(expr);
+      break;
+    case Expr::kConditional:
+      if (type != Value::kNone && is_plain(*expr.operands[1]) && is_plain(*expr.operands[2])) {
+        const int truth = temporary(Value::kI32);
+        condition(*expr.operands[0]);
+        code_.set(truth);
+        value(*expr.operands[1]);
+        value(*expr.operands[2]);
+        code_.get(truth).op(wasm::kSelect);
+        break;
+      }
+      condition(*expr.operands[0]);
+      code_.open(wasm::kIf, type);
+      for (const int arm : {1, 2}) {
+        type == Value::kNone ? effect(*expr.operands[arm]) : value(*expr.operands[arm]);
+        code_.op(arm == 1 ? wasm::kElse : wasm::kEnd);
+      }
+      break;
+    case Expr::kCast:
+      if (type == Value::kNone) return effect(*expr.operands[0]);
+      value(*expr.operands[0]);
+      convert(*expr.operands[0]->type, *expr.type);
+      break;
+    case Expr::kCall:
+      call(expr);
+      break;
+    case Expr::kSizeOf:
+      size_of(*expr.operand_type, expr.range);
+      if (type == Value::kI64) code_.op(wasm::kI64ExtendI32S + 1);
+      break;
+    default:
+      expr.type->kind == Type::kArray ? address(expr) : read(place(expr));
+  }
+}
+
+void Compiler::unary(const Expr& expr) {
+  const Expr& operand = *expr.operands[0];
+  const Value type = value_type(*expr.type);
+  if (expr.text == "&") return address(operand);
+  if (expr.text == "*") return expr.type->kind == Type::kArray ? address(expr) : read(place(expr));
+  if (expr.text == "!") {
+    condition(operand);
+    code_.op(wasm::kI32Eqz);
+    return;
+  }
+  value(operand);
+  if (expr.text == "+") return;
+  if (is_floating(type)) {
+    code_.op((type == Value::kF32 ? wasm::kF32Abs : wasm::kF64Abs) + 1);
+    return;
+  }
+  code_.constant(type, -1);
+  operation(expr.text == "-" ? "*" : "^", *expr.type);
+}
+
+void Compiler::binary(const Expr& expr) {
+  const Expr& left = *expr.operands[0];
+  const Expr& right = *expr.operands[1];
+  const std::string& op = expr.text;
+  const bool left_points = left.type->kind == Type::kPointer;
+  const bool right_points = right.type->kind == Type::kPointer;
+  if (op == ",") {
+    effect(left);
+    value(right);
+  } else if (op == "&&" || op == "||") {
+    condition(left);
+    if (op == "||") code_.op(wasm::kI32Eqz);
+    code_.open(wasm::kIf, Value::kI32);
+    condition(right);
+    code_.op(wasm::kElse).i32(op == "||" ? 1 : 0).op(wasm::kEnd);
+  } else if (yields_truth(expr)) {
+    value(left);
+    value(right);
+    convert(*right.type, *left.type);
+    comparison(op, *left.type);
+  } else if (left_points && right_points) {
+    value(left);
+    value(right);
+    code_.op(wasm::kI32Sub);
+    size_of(*left.type->element, expr.range);
+    code_.op(wasm::kI32Add + 3).op(wasm::kI64ExtendI32S);
+  } else if (left_points || right_points) {
+    value(left_points ? left : right);
+    scaled(left_points ? right : left, left_points ? left : right);
+    code_.op(op == "+" ? wasm::kI32Add : wasm::kI32Sub);
+  } else {
+    value(left);
+    value(right);
+    if (op == "<<" || op == ">>") convert(*right.type, *left.type);
+    operation(op, *expr.type);
+  }
+}
+
+void Compiler::operation(const std::string& op, const Type& type) {
+  const Value kind = value_type(type);
+  if (is_floating(kind)) {
+    code_.op((kind == Value::kF32 ? wasm::kF32Abs : wasm::kF64Abs) + 7 +
+             position_of(op, {"+", "-", "*", "/"}));
+    return;
+  }
+  const int position = position_of(op, {"+", "-", "*", "/", "", "%", "", "&", "|", "^", "<<", ">>"});
+  const bool has_sign = op == "/" || op == "%" || op == ">>";
+  code_.op((kind == Value::kI32 ? wasm::kI32Add : wasm::kI64Add) + position +
+           (has_sign && is_unsigned(type) ? 1 : 0));
+  narrow(type);
+}
+
+void Compiler::comparison(const std::string& op, const Type& type) {
+  const Value kind = value_type(type);
+  const int position = position_of(op, kComparisons);
+  if (is_floating(kind)) {
+    code_.op((kind == Value::kF32 ? wasm::kF32Eq : wasm::kF64Eq) + position);
+    return;
+  }
+  const int first = kind == Value::kI32 ? wasm::kI32Eq : wasm::kI64Eq;
+  code_.op(position < 2 ? first + position : first + 2 * position - 2 + (is_unsigned(type) ? 1 : 0));
+}
+
+void Compiler::narrow(const Type& type) {
+  if (type.kind != Type::kInteger || type.bits == 32 || type.bits == 64) return;
+  const Value kind = value_type(type);
+  const int spare = (kind == Value::kI32 ? 32 : 64) - type.bits;
+  const int shift_left = (kind == Value::kI32 ? wasm::kI32Add : wasm::kI64Add) + 10;
+  code_.constant(kind, spare).op(shift_left).constant(kind, spare).op(shift_left + (type.is_signed ? 1 : 2));
+}
+
+void Compiler::convert(const Type& from, const Type& to) {
+  const Value source = value_type(from);
+  const Value target = value_type(to);
+  const int source_unsigned = is_unsigned(from) ? 1 : 0;
+  if (to.kind == Type::kBool) {
+    code_.constant(source, 0);
+    return comparison("!=", from);
+  }
+  if (is_floating(source) && is_floating(target)) {
+    if (source != target) code_.op(target == Value::kF32 ? wasm::kF32DemoteF64 : wasm::kF64PromoteF32);
+  } else if (is_floating(target)) {
+    code_.op((target == Value::kF32 ? wasm::kF32ConvertI32S : wasm::kF64ConvertI32S) +
+             (source == Value::kI64 ? 2 : 0) + source_unsigned);
+  } else if (is_floating(source)) {
+    // The saturating truncations, which never trap.
+    code_.op(wasm::kMiscPrefix,
+             (target == Value::kI64 ? 4 : 0) + (source == Value::kF64 ? 2 : 0) + (is_unsigned(to) ? 1 : 0));
+  } else if (source != target) {
+    code_.op(target == Value::kI32 ? wasm::kI32WrapI64 : wasm::kI64ExtendI32S + source_unsigned);
+  }
+  narrow(to);
+}
+
+void Compiler::assignment(const Expr& expr) {
+  const Expr& target = *expr.operands[0];
+  const Type& type = *target.type;
+  const Value kind = value_type(type, target.range);
+  const Place object = place(target);
+  const int result = temporary(kind);
+  int yielded = result;
+  if (expr.text == "=") {
+    value(*expr.operands[1]);
+  } else {
+    const bool is_step = expr.kind == Expr::kIncrement;
+    const std::string op = expr.text.substr(0, expr.text.size() - 1);
+    read(object);
+    if (is_step && expr.postfix) code_.tee(yielded = temporary(kind));
+    if (type.kind == Type::kPointer) {
+      is_step ? size_of(*type.element, expr.range) : scaled(*expr.operands[1], target);
+      code_.op(op == "+" ? wasm::kI32Add : wasm::kI32Sub);
+    } else if (is_step) {
+      code_.constant(kind, 1);
+      operation(op, type);
+      if (type.kind == Type::kBool) convert(type, type);
+    } else {
+      convert(type, *expr.operand_type);
+      value(*expr.operands[1]);
+      convert(*expr.operands[1]->type, *expr.operand_type);
+      operation(op, *expr.operand_type);
+      convert(*expr.operand_type, type);
+    }
+  }
+  code_.set(result);
+  write(object, result);
+  code_.get(yielded);
+}
+
+}  // namespace polyplay::run
