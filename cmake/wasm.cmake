@@ -5,11 +5,13 @@ target_link_libraries(engine-wasm PRIVATE engine)
 
 # Nearly all of the time is spent in isl, which is built for speed. Our own code is built for size.
 target_compile_options(engine PUBLIC -Oz -fwasm-exceptions)
+# The cache simulator is the exception: it sees every access of a run.
+set_source_files_properties(engine/run/cache.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 target_link_options(engine-wasm PRIVATE
   -Oz -fwasm-exceptions --no-entry
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0
   -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile,printErr
-  -sEXPORTED_FUNCTIONS=_polyplay_request,_malloc,_free
+  -sEXPORTED_FUNCTIONS=_polyplay_request,_polyplay_feed,_malloc,_free
   -sEXPORTED_RUNTIME_METHODS=stringToNewUTF8,UTF8ToString
   # No eval, so that a strict Content-Security-Policy will do.
   -sDYNAMIC_EXECUTION=0

@@ -4,8 +4,10 @@
 #include <new>
 
 #include "driver/region_json.h"
+#include "driver/run_json.h"
 #include "driver/step_json.h"
 #include "driver/view_json.h"
+#include "run/point_misses.h"
 
 namespace polyplay {
 namespace {
@@ -43,14 +45,19 @@ class Exchange {
  private:
   void dispatch(const Request& request) {
     using Operation = void (Exchange::*)(const Request&);
-    static const std::map<std::string, Operation> operations = {{"analyze", &Exchange::analyze},
-                                                                {"codegen", &Exchange::codegen},
-                                                                {"plot", &Exchange::plot},
-                                                                {"offers", &Exchange::offers},
-                                                                {"program", &Exchange::program},
-                                                                {"flowGraph", &Exchange::flow_graph},
-                                                                {"describe", &Exchange::describe_objects},
-                                                                {"compare", &Exchange::compare_objects}};
+    static const std::map<std::string, Operation> operations = {
+        {"analyze", &Exchange::analyze},
+        {"codegen", &Exchange::codegen},
+        {"plot", &Exchange::plot},
+        {"offers", &Exchange::offers},
+        {"program", &Exchange::program},
+        {"flowGraph", &Exchange::flow_graph},
+        {"describe", &Exchange::describe_objects},
+        {"compare", &Exchange::compare_objects},
+        {"run", &Exchange::plan_run},
+        {"measure", &Exchange::plan_run},
+        {"startSimulation", &Exchange::start_cache},
+        {"finishSimulation", &Exchange::finish_cache}};
     const auto found = operations.find(request.text("op"));
     if (found == operations.end()) {
       throw Error(Failure::kUsage, "bad-request", "There is no operation `" + request.text("op") + "`.");
@@ -119,8 +126,40 @@ class Exchange {
         request.parameters(),
         static_cast<size_t>(std::clamp(request.count("maxPoints").value_or(limits::kPlottedPoints), 1,
                                        limits::kPlottedPoints))};
-    plot_ = within_budget("Plotting", [&] { return plot_text(region.scop(), make_plot(input)); });
+    Plot plot = within_budget("Plotting", [&] { return make_plot(input); });
+    if (const std::optional<std::vector<CacheLevel>> cache = request.cache()) {
+      for (Layout* layout : {&plot.before, &plot.after})
+        layout->misses = run::point_misses(region.scop(), plot, *layout, *cache);
+    }
+    plot_ = plot_text(region.scop(), plot);
   }
+
+  /// Illegal steps are compiled too, so that a run can show what they break.
+  void plan_run(const Request& request) {
+    const std::vector<CacheLevel> cache =
+        request.cache().value_or(std::vector<CacheLevel>{{32 << 10, 64, 8}});
+    const int line_bytes = check_cache(cache);
+    load(request);
+    std::vector<ScheduledRegion> regions;
+    for (const Outcome* outcome : apply_steps(request)) regions.push_back(outcome->scheduled());
+    const run::Kernels kernels = within_budget("Compiling the kernels", [&] {
+      return run::compile_kernels({stages_->program(), stages_->input().read, stages_->model(), regions,
+                                   region_index(request), request.parameters(), line_bytes});
+    });
+    if (!kernels.valid) {
+      diagnostics_.push_back(locator_.to_json({Severity::kWarning, "fallback-runs",
+                                               "The model does not hold for these parameter values, so the "
+                                               "exported code runs the original loops."}));
+    }
+    result_["plan"] = plan_json(kernels, cache, locator_);
+  }
+
+  void start_cache(const Request& request) {
+    start_simulation(request.cache().value_or(std::vector<CacheLevel>()), request.addresses("starts"),
+                     request.flag("reuse"));
+  }
+
+  void finish_cache(const Request& /*request*/) { result_["counts"] = finish_simulation(); }
 
   void offers(const Request& request) {
     result_["offers"] = Json::array();

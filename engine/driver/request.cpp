@@ -105,6 +105,29 @@ CodeOptions Request::code_options() const {
           .trap = choice("fallback", {"original", "trap"}) == 1};
 }
 
+std::optional<std::vector<CacheLevel>> Request::cache() const {
+  const Json* given = field("cache");
+  if (!given) return std::nullopt;
+  std::vector<CacheLevel> levels;
+  for (const Json& entry : *given) {
+    if (!given->is_array() || !entry.is_object()) reject("cache", "a list of levels");
+    const Request level(entry.dump());
+    levels.push_back(
+        {level.count("bytes").value_or(0), level.count("line").value_or(0), level.count("ways").value_or(0)});
+  }
+  return levels;
+}
+
+std::vector<std::uint32_t> Request::addresses(const char* key) const {
+  std::vector<std::uint32_t> list;
+  const Json* given = field(key);
+  for (const Json& entry : given ? *given : Json::array()) {
+    if (!entry.is_number_unsigned()) reject(key, "a list of addresses");
+    list.push_back(entry.get<std::uint32_t>());
+  }
+  return list;
+}
+
 ParameterValues Request::parameters() const {
   ParameterValues values;
   const Json* given = field("parameters");

@@ -9,6 +9,7 @@
 #include "driver/json.h"
 #include "frontend/frontend.h"
 #include "model/model.h"
+#include "run/cache.h"
 #include "support/points.h"
 
 namespace polyplay {
@@ -39,6 +40,8 @@ class Request {
   std::string steps() const;
   CodeOptions code_options() const;
   ParameterValues parameters() const;
+  std::optional<std::vector<CacheLevel>> cache() const;
+  std::vector<std::uint32_t> addresses(const char* key) const;
 
  private:
   const Json* field(const char* key) const;

@@ -1,7 +1,5 @@
 #include "driver/view_json.h"
 
-#include <algorithm>
-
 #include "driver/region_json.h"
 
 namespace polyplay {
@@ -71,6 +69,7 @@ class PlotWriter {
     by_point(",\"values\":", [&](size_t k) { write(out_, layout.values[k]); });
     by_point(",\"time\":", [&](size_t k) { write(out_, layout.time[k]); });
     by_point(",\"front\":", [&](size_t k) { write(out_, layout.front[k]); });
+    if (!layout.misses.empty()) by_point(",\"misses\":", [&](size_t k) { write(out_, layout.misses[k]); });
     out_ += '}';
   }
 
@@ -80,25 +79,13 @@ class PlotWriter {
 };
 
 Json array_boxes(const Scop& scop, const Plot& plot) {
-  std::vector<std::optional<std::pair<Point, Point>>> boxes(scop.arrays.size());
-  for (const std::vector<Plot::Touch>& touches : plot.touches) {
-    for (const Plot::Touch& touch : touches) {
-      std::optional<std::pair<Point, Point>>& box = boxes[touch.array];
-      if (!box) box.emplace(touch.element, touch.element);
-      for (size_t k = 0; k < touch.element.size(); ++k) {
-        box->first[k] = std::min(box->first[k], touch.element[k]);
-        box->second[k] = std::max(box->second[k], touch.element[k]);
-      }
-    }
-  }
+  const std::vector<Box> boxes = touched_boxes(scop, plot);
   Json list = Json::array();
   for (size_t array = 0; array < boxes.size(); ++array) {
-    const size_t rank = scop.arrays[array].extents.size();
-    const auto [lower, upper] = boxes[array].value_or(std::pair(Point(rank, 0), Point(rank, -1)));
     Json& entry = list.emplace_back();
     entry["name"] = scop.arrays[array].name;
-    entry["lower"] = lower;
-    entry["upper"] = upper;
+    entry["lower"] = boxes[array].lower;
+    entry["upper"] = boxes[array].upper;
   }
   return list;
 }

@@ -40,6 +40,7 @@ class Planner {
     if ((!element.is_integer() && element.kind != Type::kFloating) || element.bits > 64) {
       cannot_run(variable.name, "only integers, `float` and `double` can be given test data", variable.range);
     }
+    datum.element_bytes = size_in_bytes(element).value_or(1);
     if (declared.empty()) {
       if (element.is_integer()) datum.value = value_of(variable.name);
       datum.is_result = outlives(variable);
@@ -123,7 +124,7 @@ class Planner {
               at_parameters(access.relation.intersect_domain(statement.domain).range(), known);
           if (elements.is_empty()) continue;
           const bool same_shape =
-              array.extents.size() == declared.size() && array.element_bytes == size_in_bytes(*datum.element);
+              array.extents.size() == declared.size() && array.element_bytes == datum.element_bytes;
           for (size_t k = 0; k < (same_shape ? declared.size() : 1); ++k) {
             const std::optional<Span> span =
                 same_shape ? span_of(elements, k) : rows_of(array, elements, known, datum, declared);
@@ -151,15 +152,13 @@ class Planner {
     isl::val first = to_val(0);
     isl::val last = first;
     for (size_t k = 0; k < array.extents.size(); ++k) {
-      const std::optional<isl::pw_aff>& extent = array.extents[k];
-      const isl::val length =
-          k > 0 && extent
-              ? at_parameters(isl::manage(isl_set_from_pw_aff(extent->copy())), known).dim_max_val(0)
-              : to_val(1);
+      const std::optional<long long> extent = k == 0 ? 1 : extent_at(array, k, known);
+      if (!extent) return std::nullopt;
+      const isl::val length = to_val(*extent);
       first = first.mul(length).add(elements.dim_min_val(static_cast<int>(k)));
       last = last.mul(length).add(elements.dim_max_val(static_cast<int>(k)));
     }
-    isl::val row = to_val(size_in_bytes(*datum.element).value_or(1));
+    isl::val row = to_val(datum.element_bytes);
     for (size_t k = 1; k < declared.size(); ++k) row = row.mul(to_val(declared[k].value_or(1)));
     const isl::val bytes = to_val(array.element_bytes);
     const std::optional<long long> first_row = try_integer(first.mul(bytes).div(row).floor());
@@ -177,9 +176,10 @@ long long rounded_up(long long address, int alignment) {
   return (address + alignment - 1) / alignment * alignment;
 }
 
-/// Gives the datum the next place, and returns the address after it.
-long long place(Datum& datum, long long start) {
-  auto bytes = static_cast<double>(size_in_bytes(*datum.element).value_or(1));
+}  // namespace
+
+long long place(Datum& datum, long long start, int alignment) {
+  auto bytes = static_cast<double>(datum.element_bytes);
   for (const long long extent : datum.shape) bytes *= static_cast<double>(extent);
   if (static_cast<double>(start) + bytes > limits::kRunBytes) {
     throw Error(Failure::kLimit, "run-memory-limit",
@@ -190,13 +190,17 @@ long long place(Datum& datum, long long start) {
   }
   datum.start = static_cast<std::uint32_t>(start);
   datum.bytes = static_cast<std::uint32_t>(bytes);
-  return start + datum.bytes;
+  return rounded_up(start + datum.bytes, alignment);
 }
 
-}  // namespace
+std::optional<long long> extent_at(const Array& array, size_t dimension, const ParameterValues& values) {
+  const std::optional<isl::pw_aff>& extent = array.extents[dimension];
+  if (!extent) return std::nullopt;
+  return try_integer(at_parameters(isl::manage(isl_set_from_pw_aff(extent->copy())), values).dim_max_val(0));
+}
 
 long long Datum::stride(size_t dimension) const {
-  long long bytes_apart = size_in_bytes(*element).value_or(1);
+  long long bytes_apart = element_bytes;
   for (size_t k = dimension + 1; k < shape.size(); ++k) bytes_apart *= shape[k];
   return bytes_apart;
 }
@@ -223,13 +227,12 @@ Memory plan_memory(const std::vector<const Site*>& sites, const Model& model, co
   }
   long long next = kTraceBytes;
   for (Datum& datum : memory.data) {
-    if (!datum.is_array()) next = rounded_up(place(datum, next), 8);
+    if (!datum.is_array()) next = place(datum, next, 8);
   }
   // Every line of every level starts here.
   next = rounded_up(next, 4096);
-  memory.first_array = static_cast<std::uint32_t>(next);
   for (Datum& datum : memory.data) {
-    if (datum.is_array()) next = rounded_up(place(datum, next), std::max(line_bytes, 8));
+    if (datum.is_array()) next = place(datum, next, line_bytes);
   }
   memory.end = static_cast<std::uint32_t>(next);
   return memory;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ inline constexpr std::uint32_t kTraceBytes = 1 << 16;
 struct Datum {
   std::string name;
   TypePtr element;
+  long long element_bytes = 0;
   std::uint32_t start = 0;
   std::uint32_t bytes = 0;
   /// For an array: its first subscripts and its extents. What the source leaves open comes from the model.
@@ -36,14 +38,20 @@ struct Datum {
 
 struct Memory {
   std::vector<Datum> data;
-  std::uint32_t first_array = 0;
   std::uint32_t end = 0;  ///< Where temporaries begin.
 
   const Datum* find(const std::string& name) const;
 };
 
+/// Puts the datum at `start`, and returns the next multiple of `alignment` after it. Throws Error past
+/// limits::kRunBytes.
+long long place(Datum& datum, long long start, int alignment);
+
+/// The declared or recovered size of one dimension, if these values settle it.
+std::optional<long long> extent_at(const Array& array, size_t dimension, const ParameterValues& values);
+
 /// Lays out the inputs of the sites, matched by name; the first site is the one that `model` describes. An
-/// integer without a value in `values` gets `otherwise`. Throws Error past limits::kRunBytes.
+/// integer without a value in `values` gets `otherwise`.
 Memory plan_memory(const std::vector<const Site*>& sites, const Model& model, const ParameterValues& values,
                    long long otherwise, int line_bytes);
 

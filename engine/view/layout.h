@@ -15,7 +15,8 @@ struct Layout {
   std::vector<int> nest;
   std::vector<Point> values;  ///< Of the loops' variables, so negated for a descending loop.
   std::vector<int> time;
-  std::vector<int> front;  ///< Its step when all iterations of each parallel loop start together.
+  std::vector<int> front;   ///< Its step when all iterations of each parallel loop start together.
+  std::vector<int> misses;  ///< Empty unless a cache has been simulated.
 };
 
 /// `root` has no run-time tile sizes left.

@@ -96,6 +96,24 @@ void add_touches(const Scop& scop, Plot& plot) {
 
 }  // namespace
 
+std::vector<Box> touched_boxes(const Scop& scop, const Plot& plot) {
+  std::vector<Box> boxes;
+  boxes.reserve(scop.arrays.size());
+  for (const Array& array : scop.arrays)
+    boxes.push_back({Point(array.extents.size(), 0), Point(array.extents.size(), -1)});
+  for (const std::vector<Plot::Touch>& touches : plot.touches) {
+    for (const Plot::Touch& touch : touches) {
+      Box& box = boxes[touch.array];
+      if (box.upper < box.lower) box = {touch.element, touch.element};
+      for (size_t k = 0; k < touch.element.size(); ++k) {
+        box.lower[k] = std::min(box.lower[k], touch.element[k]);
+        box.upper[k] = std::max(box.upper[k], touch.element[k]);
+      }
+    }
+  }
+  return boxes;
+}
+
 Plot make_plot(const PlotInput& input) {
   ParameterValues wanted = input.wanted;
   const auto wanted_size = [&](const std::string& name) {

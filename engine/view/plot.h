@@ -54,4 +54,12 @@ struct Plot {
 
 Plot make_plot(const PlotInput& input);
 
+struct Box {
+  Point lower;
+  Point upper;
+};
+
+/// By array: the box round the elements that the plot touches, from 0 to -1 if there are none.
+std::vector<Box> touched_boxes(const Scop& scop, const Plot& plot);
+
 }  // namespace polyplay

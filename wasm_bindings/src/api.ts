@@ -1,6 +1,7 @@
 /** The typed face of the engine: one method for each operation of protocol.ts. */
 
 import type * as P from "./protocol.js";
+import { tune } from "./run/tune.js";
 
 export type Operation = keyof P.Operations;
 export type RequestOf<K extends Operation> = P.Operations[K][0];
@@ -11,6 +12,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Milliseconds of work after which the result has status 4. `Infinity` waits for ever. */
   timeout?: number;
+  /** Called now and then during `run`, `measure` and `tune`. */
+  onProgress?: (progress: P.Progress) => void;
 }
 
 /**
@@ -66,6 +69,21 @@ export abstract class Engine {
   /** Whether two sets or maps are equal, and a counterexample if not. */
   compare(request: P.CompareRequest, options?: CallOptions): Promise<P.CompareResult> {
     return this.request("compare", request, options);
+  }
+
+  /** Runs both orders on seeded data: whether they agree, their cache misses and their times. */
+  run(request: P.RunRequest, options?: CallOptions): Promise<P.RunResult> {
+    return this.request("run", request, options);
+  }
+
+  /** The misses or the time of the new order alone. */
+  measure(request: P.MeasureRequest, options?: CallOptions): Promise<P.MeasureResult> {
+    return this.request("measure", request, options);
+  }
+
+  /** Searches loop orders and tile sizes for the script that costs least. */
+  tune(request: P.TuneRequest, options?: CallOptions): Promise<P.TuneResult> {
+    return tune(this, request, options);
   }
 }
 

@@ -1,5 +1,7 @@
 /** What the host needs from whatever runs the two modules: a worker with wasm, or native programs. */
 
+import type { Progress } from "./protocol.js";
+
 /** `engine` does the reasoning; `llvm` turns IR into a JSON Program. Both take and return JSON text. */
 export type ModuleName = "engine" | "llvm";
 
@@ -13,7 +15,7 @@ export interface Backend {
   /** Makes a module ready for `call`, or rejects with a sentence for the user. */
   load(module: ModuleName, report: (progress: ModuleProgress) => void): Promise<void>;
   /** One call at a time. Rejects if the module crashes. */
-  call(module: ModuleName, request: string): Promise<string>;
+  call(module: ModuleName, request: string, report?: (progress: Progress) => void): Promise<string>;
   /** Ends the running call, which need never settle. The next call starts afresh. */
   end(): void;
 }

@@ -6,7 +6,8 @@
 import type { Backend, ModuleName, ModuleProgress } from "./backend.js";
 import { messageOf } from "./failures.js";
 import { EngineHost } from "./host.js";
-import type { Call, Reply } from "./worker/module.js";
+import type { Progress } from "./protocol.js";
+import type { Call, Message } from "./worker/module.js";
 
 export type Assets = { worker: URL } & Record<ModuleName, { script: URL; wasm: URL }>;
 
@@ -57,11 +58,14 @@ class BrowserBackend implements Backend {
     }
   }
 
-  call(module: ModuleName, request: string): Promise<string> {
+  call(module: ModuleName, request: string, report?: (progress: Progress) => void): Promise<string> {
     return new Promise((resolve, reject) => {
       this.worker ??= this.start();
-      this.worker.onmessage = ({ data }: MessageEvent<Reply>) =>
-        "result" in data ? resolve(data.result) : reject(new Error(data.error));
+      this.worker.onmessage = ({ data }: MessageEvent<Message>) => {
+        if ("progress" in data) report?.(data.progress);
+        else if ("result" in data) resolve(data.result);
+        else reject(new Error(data.error));
+      };
       this.worker.onerror = (event) => {
         event.preventDefault();
         reject(

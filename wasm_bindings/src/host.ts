@@ -30,6 +30,7 @@ interface Job {
   operation: Operation;
   request: Partial<Input>;
   timeout: number;
+  onProgress?: CallOptions["onProgress"];
   /** It waits until this module is loaded. */
   needs: ModuleName;
   cancelled: boolean;
@@ -62,6 +63,7 @@ class Client extends Engine {
           // A copy, so that the caller may change its object while this one waits.
           request: JSON.parse(JSON.stringify(request, wellFormed)),
           timeout,
+          onProgress: options.onProgress,
           needs: "engine",
           cancelled: false,
           resolve,
@@ -176,7 +178,9 @@ class Queue {
         : [];
     this.running = { job, timers };
     const call = async <R>(module: ModuleName, request: string): Promise<R> => {
-      const answer = await this.backend.call(module, request);
+      const answer = await this.backend.call(module, request, (progress) => {
+        if (!job.cancelled) job.onProgress?.(progress);
+      });
       if (this.running?.job !== job) throw new Error("interrupted");
       return JSON.parse(answer);
     };

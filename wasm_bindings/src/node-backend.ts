@@ -4,7 +4,8 @@ import { readFile } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
 import type { Backend, ModuleName } from "./backend.js";
 import { NativeProgram } from "./native-program.js";
-import type { Call, Reply } from "./worker/module.js";
+import type { Progress } from "./protocol.js";
+import type { Call, Message, Reply } from "./worker/module.js";
 
 // This file and its bundle in dist/node both lie two folders below the package's root.
 export const dist = new URL("../../dist/", import.meta.url);
@@ -26,7 +27,7 @@ export class NodeBackend implements Backend {
     this.modules.set(module, await WebAssembly.compile(bytes));
   }
 
-  async call(module: ModuleName, request: string): Promise<string> {
+  async call(module: ModuleName, request: string, report?: (progress: Progress) => void): Promise<string> {
     const code = this.modules.get(module) as WebAssembly.Module | NativeProgram;
     if (code instanceof NativeProgram) return code.call(request);
 
@@ -34,7 +35,10 @@ export class NodeBackend implements Backend {
     this.worker ??= new Worker(new URL("node/worker.js", dist), { execArgv: [] });
     const worker = this.worker;
     const reply = await new Promise<Reply>((resolve, reject) => {
-      worker.removeAllListeners("error").once("error", reject).once("message", resolve).ref();
+      const receive = (message: Message) =>
+        "progress" in message ? report?.(message.progress) : resolve(message);
+      worker.removeAllListeners("error").removeAllListeners("message");
+      worker.once("error", reject).on("message", receive).ref();
       worker.postMessage({ script: new URL(`wasm/${module}.js`, dist).href, code, request } satisfies Call);
     });
     worker.unref();

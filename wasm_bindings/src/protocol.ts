@@ -230,6 +230,8 @@ export interface PlotRequest extends Input {
   /** Values of parameters and run-time tile sizes. The engine picks small ones for the rest. */
   parameters?: Record<string, number>;
   maxPoints?: number;
+  /** Simulates this cache on the plotted points, for `Layout.misses`. */
+  cache?: CacheLevel[];
 }
 
 /** Where points lie in one order. */
@@ -243,6 +245,8 @@ export interface Layout {
   time: number[];
   /** By point: its step when all iterations of each parallel loop run at once. */
   front: number[];
+  /** By point, when the request has a `cache`: its misses in the first level. */
+  misses?: number[];
 }
 
 /** Points are statement instances, numbered in their original order. */
@@ -342,6 +346,104 @@ export interface FlowGraphResult extends Result {
   graph?: FlowGraph;
 }
 
+/** One level of an LRU, write-allocate cache. 0 ways is fully associative. */
+export interface CacheLevel {
+  bytes: number;
+  line: number;
+  ways: number;
+}
+
+export interface RunRequest extends Input {
+  /** Values of parameters and run-time tile sizes. The engine picks moderate ones for the rest. */
+  parameters?: Record<string, number>;
+  /** One to three levels. The default is 32 KiB in 8 ways of 64-byte lines. */
+  cache?: CacheLevel[];
+  /** Adds the histogram of reuse distances, which takes several times as long. */
+  reuse?: boolean;
+  /** Timed runs of each order, after warming up. The default is 5, and 0 skips timing. */
+  repeats?: number;
+  seed?: number;
+}
+
+export interface CacheCounts {
+  accesses: number;
+  /** In the first level. */
+  misses: number;
+  /** Misses in each level. */
+  levels: number[];
+  arrays: { name: string; accesses: number; misses: number[] }[];
+  /** Accesses by how many other lines were touched since theirs: 0, 1, 2 to 3, 4 to 7, and so on. */
+  reuse?: { counts: number[]; firstUses: number };
+}
+
+export interface BeforeAndAfter<T> {
+  before: T;
+  after: T;
+}
+
+/** Illegal steps are run too, and the status is 3. */
+export interface RunResult extends Result {
+  /** The values used. */
+  parameters?: Record<string, number>;
+  /** Whether both orders leave the same bits. */
+  same?: boolean;
+  /** The first element that differs, its two values as text, and how many elements differ. */
+  difference?: BeforeAndAfter<string> & { element: string; count: number };
+  cache?: BeforeAndAfter<CacheCounts> & { levels: CacheLevel[] };
+  /** Medians. */
+  seconds?: BeforeAndAfter<number>;
+  /** Each timed run, in seconds. */
+  samples?: BeforeAndAfter<number[]>;
+  /** How many loops of the new code use SIMD. */
+  vectorLoops?: number;
+}
+
+export type Objective = "misses" | "time";
+
+export interface MeasureRequest extends RunRequest {
+  objective: Objective;
+}
+
+export interface MeasureResult extends Result {
+  parameters?: Record<string, number>;
+  /** Seconds, or misses. With several levels, a miss in each counts 4 times one in the level before. */
+  cost?: number;
+}
+
+export interface TuneRequest extends RunRequest {
+  /** The default is `misses`. */
+  objective?: Objective;
+  /** In seconds; the default is 10. */
+  budget?: number;
+}
+
+/** One script that the search measured. */
+export interface Trial {
+  script: string;
+  cost: number;
+  /** What the trial's row of heat maps is called, such as the loop order `i k j`. */
+  order: string;
+  /** For a tiled trial: the size of the outer loops' tiles, then that of the innermost loop's. */
+  sizes?: [number, number];
+}
+
+export interface TuneResult extends Result {
+  parameters?: Record<string, number>;
+  objective?: Objective;
+  /** The best script, which is empty if nothing beats the original order. */
+  script?: string;
+  cost?: BeforeAndAfter<number>;
+  trials: Trial[];
+  /** False if the budget ran out before the search did. */
+  complete?: boolean;
+}
+
+/** Where a long run or search has got to. */
+export type Progress =
+  | { stage: "simulating"; order: "before" | "after"; accesses: number; total?: number }
+  | { stage: "timing"; done: number; total: number }
+  | { stage: "tuning"; trials: Trial[]; spent: number; budget: number };
+
 /** Each operation's request and result. The engine takes `{ op, ...request }`. */
 export interface Operations {
   analyze: [AnalyzeRequest, AnalyzeResult];
@@ -352,4 +454,6 @@ export interface Operations {
   flowGraph: [Input, FlowGraphResult];
   describe: [DescribeRequest, DescribeResult];
   compare: [CompareRequest, CompareResult];
+  run: [RunRequest, RunResult];
+  measure: [MeasureRequest, MeasureResult];
 }

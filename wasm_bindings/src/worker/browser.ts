@@ -1,5 +1,6 @@
 /** The browser's worker, built to dist/wasm/worker.js. */
 
-import { answer, type Call } from "./module.js";
+import { answer, type Call, type Message } from "./module.js";
 
-self.onmessage = async (event: MessageEvent<Call>) => self.postMessage(await answer(event.data));
+const post = (message: Message) => self.postMessage(message);
+self.onmessage = async (event: MessageEvent<Call>) => post(await answer(event.data, post));

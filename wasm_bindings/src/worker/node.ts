@@ -1,6 +1,7 @@
 /** Node's worker, built to dist/node/worker.js. */
 
 import { parentPort } from "node:worker_threads";
-import { answer, type Call } from "./module.js";
+import { answer, type Call, type Message } from "./module.js";
 
-parentPort?.on("message", async (call: Call) => parentPort?.postMessage(await answer(call)));
+const post = (message: Message) => parentPort?.postMessage(message);
+parentPort?.on("message", async (call: Call) => post(await answer(call, post)));
