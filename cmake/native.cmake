@@ -11,7 +11,7 @@ target_include_directories(test_support PUBLIC tests/engine/support)
 target_link_libraries(test_support PUBLIC engine GTest::gtest_main)
 target_compile_definitions(test_support PUBLIC POLYPLAY_ROOT="${PROJECT_SOURCE_DIR}")
 
-foreach(stage frontend model dependence transform codegen driver)
+foreach(stage frontend model dependence transform codegen run driver)
   file(GLOB sources CONFIGURE_DEPENDS tests/engine/${stage}/*.cpp)
   if(sources)
     add_executable(${stage}_tests ${sources})

@@ -5,3 +5,4 @@ export { Engine, isCancelled } from "./api.js";
 export type { ModuleName, ModuleProgress } from "./backend.js";
 export type { ClientOptions, EngineHost, ModuleEvent } from "./host.js";
 export type * from "./protocol.js";
+export { cachePresets } from "./run/presets.js";

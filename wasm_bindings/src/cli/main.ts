@@ -9,6 +9,7 @@ import { dist } from "../node-backend.js";
 import { printable } from "./diagnostics.js";
 import { encode } from "./encoding.js";
 import { writeOutput } from "./files.js";
+import { addMeasuringCommands } from "./measuring.js";
 import { causeOf, Refusal } from "./refusal.js";
 import { formatReport } from "./report.js";
 import { type CommonFlags, runOperation, wholeNumber, withCommonFlags } from "./session.js";
@@ -26,18 +27,25 @@ interface CodegenFlags extends CommonFlags {
 
 function analyze(file: string, flags: AnalyzeFlags) {
   const { emit, memoryBased } = flags;
-  return runOperation("analyze", file, flags, { emit, memoryBased }, ({ status, regions }) => {
-    // Illegal steps are worth a report: it shows which dependences they break.
-    if (!flags.json && (status === 0 || status === 3)) process.stdout.write(formatReport(regions));
+  return runOperation(file, flags, {
+    ask: (engine, input) => engine.analyze({ ...input, emit, memoryBased }),
+    deliver({ status, regions }) {
+      // Illegal steps are worth a report: it shows which dependences they break.
+      if (!flags.json && (status === 0 || status === 3)) process.stdout.write(formatReport(regions));
+    },
+    empty: { regions: [] },
   });
 }
 
 function codegen(file: string, flags: CodegenFlags) {
   const { emit, fallback, output = "-" } = flags;
-  return runOperation("codegen", file, flags, { emit, fallback }, async ({ status, code }, encoding) => {
-    if (status !== 0 || code === undefined) return;
-    if (output !== "-") await writeOutput(output, encode(code, encoding));
-    else if (!flags.json) process.stdout.write(encode(code, encoding));
+  return runOperation(file, flags, {
+    ask: (engine, input) => engine.codegen({ ...input, emit, fallback }),
+    async deliver({ status, code }, encoding) {
+      if (status !== 0 || code === undefined) return;
+      if (output !== "-") await writeOutput(output, encode(code, encoding));
+      else if (!flags.json) process.stdout.write(encode(code, encoding));
+    },
   });
 }
 
@@ -67,6 +75,8 @@ withCommonFlags(program.command("codegen").description("print the file with its 
   )
   .option("-o, --output <file>", "write here, not to standard output")
   .action(codegen);
+
+addMeasuringCommands(program);
 
 program
   .command("serve")

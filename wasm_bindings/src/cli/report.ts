@@ -5,12 +5,12 @@ import { printable } from "./diagnostics.js";
 
 const indent = (lines: string[]) => lines.map((line) => line && `  ${line}`);
 
-function section(title: string, lines: string[]): string[] {
+export function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? ["", title, ...indent(lines)] : [];
 }
 
 /** Pads each column to its widest cell. */
-function table(rows: string[][]): string[] {
+export function table(rows: string[][]): string[] {
   const widths: number[] = [];
   for (const row of rows) {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);

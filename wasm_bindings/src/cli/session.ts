@@ -1,10 +1,9 @@
 /** The flags that all of the engine's commands share, and the way from them to a printed result. */
 
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Operation, RequestOf, ResultOf } from "../api.js";
-import { asResultOf } from "../failures.js";
+import type { Engine } from "../api.js";
 import { createEngine } from "../node.js";
-import type { Input, InputForm } from "../protocol.js";
+import type { Input, InputForm, Result } from "../protocol.js";
 import { formatDiagnostic } from "./diagnostics.js";
 import { type Encoding, utf8 } from "./encoding.js";
 import { readHeader, readText } from "./files.js";
@@ -33,7 +32,7 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
-function seconds(text: string): number {
+export function seconds(text: string): number {
   if (/^\d*\.?\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a number of seconds.");
 }
@@ -83,34 +82,39 @@ async function addHeaders(input: Input, wanted: string[] = []): Promise<boolean>
   return found.length > 0;
 }
 
-/**
- * Runs one operation on `file`, and hands its result to `deliver`, with the encoding that output should
- * have. Then prints the diagnostics, and the result itself under `--json`, and sets the exit code.
- */
-export async function runOperation<K extends Operation>(
-  operation: K,
+interface Task<R extends Result> {
+  ask(engine: Engine, input: Input): Promise<R>;
+  /** Gets the encoding that output should have. */
+  deliver(result: R, encoding: Encoding): void | Promise<void>;
+  /** The fields that the result has even when the file cannot be read. */
+  empty?: Partial<R>;
+}
+
+/** Runs a task on `file`. Then prints the diagnostics, and the result under `--json`, and sets the exit code. */
+export async function runOperation<R extends Result>(
   file: string,
   flags: CommonFlags,
-  extra: Partial<RequestOf<K>>,
-  deliver: (result: ResultOf<K>, encoding: Encoding) => void | Promise<void>,
+  task: Task<R>,
 ): Promise<void> {
   const engine = createEngine({ timeout: flags.timeout > 0 ? flags.timeout * 1000 : Infinity });
-  let result: ResultOf<K>;
+  let result: Result;
   let messages: string[];
   try {
     const { input, encoding } = await readInput(file, flags);
     // The front end alone finds the headers, so that the costly stages run once.
     let searching = /#[ \t]*include/.test(input.source);
     while (searching) searching = await addHeaders(input, (await engine.program(input)).wantedFiles);
-    do result = await engine.request(operation, { ...input, ...extra } as RequestOf<K>);
-    while (await addHeaders(input, result.wantedFiles));
-    delete result.wantedFiles;
+    let answer: R;
+    do answer = await task.ask(engine, input);
+    while (await addHeaders(input, answer.wantedFiles));
+    delete answer.wantedFiles;
+    result = answer;
 
-    await deliver(result, result.form === "c" ? encoding : utf8);
+    await task.deliver(answer, answer.form === "c" ? encoding : utf8);
     messages = result.diagnostics.map((diagnostic) => formatDiagnostic(diagnostic, input));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    result = asResultOf(operation, error.result);
+    result = { ...task.empty, ...error.result };
     messages = result.diagnostics.map((diagnostic) => formatDiagnostic(diagnostic));
   }
   if (flags.json) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);

@@ -1,0 +1,172 @@
+/** The commands `run` and `tune`: their flags, their progress line and their reports. */
+
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { CacheLevel, Objective, Progress, RunResult, TuneResult } from "../protocol.js";
+import { cachePresets } from "../run/presets.js";
+import { printable } from "./diagnostics.js";
+import { section, table } from "./report.js";
+import { type CommonFlags, runOperation, seconds, wholeNumber, withCommonFlags } from "./session.js";
+
+interface MeasuringFlags extends CommonFlags {
+  parameter?: Record<string, number>;
+  cache?: CacheLevel[];
+  repeats?: number;
+  seed?: number;
+}
+
+function parameter(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const pairs = text.split(",").map((pair) => {
+    const [, name, value] = /^\s*([^\s=]+)\s*=\s*(-?\d{1,15})\s*$/.exec(pair) ?? [];
+    if (!name) throw new InvalidArgumentError("Give a name and a whole number, such as n=100.");
+    return [name, Number(value)];
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
+function cacheLevels(text: string, earlier: CacheLevel[] = []): CacheLevel[] {
+  const preset = cachePresets.find(({ name }) => name === text);
+  if (preset) return [...earlier, ...preset.levels];
+  const [, bytes, unit, line, ways] = /^(\d+)([km]?),(\d+),(\d+)$/.exec(text.toLowerCase()) ?? [];
+  if (!bytes) {
+    const names = cachePresets.map(({ name }) => name).join(", ");
+    throw new InvalidArgumentError(`Give BYTES,LINE,WAYS, such as 32k,64,8, or one of ${names}.`);
+  }
+  const scale = unit === "k" ? 2 ** 10 : unit === "m" ? 2 ** 20 : 1;
+  return [...earlier, { bytes: Number(bytes) * scale, line: Number(line), ways: Number(ways) }];
+}
+
+const count = (value: number) => value.toLocaleString("en-US");
+const duration = (value: number) =>
+  value < 1 ? `${Number((value * 1000).toPrecision(3))} ms` : `${value.toFixed(2)} s`;
+
+function change(before: number, after: number): string {
+  if (before === after || before === 0 || after === 0) return "";
+  return before > after ? `${(before / after).toFixed(2)}× less` : `${(after / before).toFixed(2)}× more`;
+}
+
+function valuesLine(parameters: Record<string, number> = {}): string[] {
+  const values = Object.entries(parameters).map(([name, value]) => `${name} = ${value}`);
+  return values.length > 0 ? [`With ${values.join(", ")}`] : [];
+}
+
+function runReport({ parameters, difference, cache, seconds: medians, samples }: RunResult): string[] {
+  if (!cache) return [];
+  const row = (label: string, before: number, after: number) => [
+    label,
+    count(before),
+    count(after),
+    change(before, after),
+  ];
+  const rows = [["", "before", "after"], row("accesses", cache.before.accesses, cache.after.accesses)];
+  for (const level of cache.levels.keys()) {
+    rows.push(row(`L${level + 1} misses`, cache.before.levels[level], cache.after.levels[level]));
+    for (const { name, misses } of cache.after.arrays) {
+      const before = cache.before.arrays.find((array) => array.name === name);
+      rows.push(row(`  ${name}`, before?.misses[level] ?? 0, misses[level]));
+    }
+  }
+  if (medians && samples) {
+    const spread = (values: number[]) =>
+      `${duration(Math.min(...values))} to ${duration(Math.max(...values))}`;
+    rows.push([
+      "time",
+      duration(medians.before),
+      duration(medians.after),
+      change(medians.before, medians.after),
+    ]);
+    rows.push(["  spread", spread(samples.before), spread(samples.after)]);
+  }
+  const reuse = [cache.before.reuse, cache.after.reuse];
+  const groups = Math.max(...reuse.map((histogram) => histogram?.counts.length ?? 0));
+  const distances = Array.from({ length: groups }, (_, k) => [
+    k < 2 ? `${k}` : `${count(2 ** (k - 1))} to ${count(2 ** k - 1)}`,
+    ...reuse.map((histogram) => count(histogram?.counts[k] ?? 0)),
+  ]);
+  if (cache.before.reuse)
+    distances.push(["first use", ...reuse.map((histogram) => count(histogram?.firstUses ?? 0))]);
+  return [
+    ...valuesLine(parameters),
+    difference
+      ? `The results differ in ${count(difference.count)} ${difference.count === 1 ? "element" : "elements"}. The first is ${difference.element}: ${difference.before} before, ${difference.after} after.`
+      : "The results are the same, bit for bit.",
+    "",
+    ...table(rows),
+    ...section("Accesses by reuse distance, in lines", table(distances)),
+  ];
+}
+
+function tuneReport({ parameters, objective, script, cost, trials, complete }: TuneResult): string[] {
+  if (!cost) return [];
+  const shown = objective === "time" ? duration : count;
+  const best = [...trials].sort((a, b) => a.cost - b.cost).slice(0, 5);
+  return [
+    ...valuesLine(parameters),
+    `Tried ${trials.length} ${trials.length === 1 ? "script" : "scripts"}${complete ? "" : " before the budget ran out"}.`,
+    ...section(
+      `Least ${objective}`,
+      table(best.map((trial) => [shown(trial.cost), trial.script.replaceAll("\n", "; ") || "(no steps)"])),
+    ),
+    ...(script
+      ? section(
+          `Best script: ${shown(cost.after)} against ${shown(cost.before)}, ${change(cost.before, cost.after)}`,
+          script.split("\n"),
+        )
+      : ["", "Nothing beats the original order."]),
+  ];
+}
+
+function showProgress(progress: Progress) {
+  if (!process.stderr.isTTY) return;
+  const line =
+    progress.stage === "simulating"
+      ? `Simulating the ${progress.order === "before" ? "original" : "new"} order: ${count(progress.accesses)} accesses`
+      : progress.stage === "timing"
+        ? `Timing: ${progress.done} of ${progress.total}`
+        : `Tuning: ${progress.trials.length} scripts in ${progress.spent.toFixed(0)} of ${progress.budget} s`;
+  process.stderr.write(`\r\x1b[K${line}`);
+}
+
+function print(flags: CommonFlags, lines: string[]) {
+  if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+  if (!flags.json) process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(""));
+}
+
+const requestOf = ({ parameter: parameters, cache, repeats, seed }: MeasuringFlags) => ({
+  parameters,
+  cache,
+  repeats,
+  seed,
+});
+
+function run(file: string, flags: MeasuringFlags & { reuse?: boolean }) {
+  const request = { ...requestOf(flags), reuse: flags.reuse };
+  return runOperation(file, flags, {
+    ask: (engine, input) => engine.run({ ...input, ...request }, { onProgress: showProgress }),
+    deliver: (result) => print(flags, runReport(result)),
+  });
+}
+
+function tune(file: string, flags: MeasuringFlags & { budget: number; by: Objective }) {
+  const request = { ...requestOf(flags), budget: flags.budget, objective: flags.by };
+  return runOperation(file, flags, {
+    ask: (engine, input) => engine.tune({ ...input, ...request }, { onProgress: showProgress }),
+    deliver: (result) => print(flags, tuneReport(result)),
+    empty: { trials: [] },
+  });
+}
+
+export function addMeasuringCommands(program: Command): void {
+  const command = (name: string, description: string) =>
+    withCommonFlags(program.command(name).description(description))
+      .option("-p, --parameter <name=value>", "the value of a parameter or a run-time tile size", parameter)
+      .option("--cache <bytes,line,ways>", "a cache level, or a preset; repeat for up to three", cacheLevels)
+      .option("--repeats <n>", "timed runs of each order", wholeNumber(0, 10_000))
+      .option("--seed <n>", "picks the test data", wholeNumber(0, 2 ** 31 - 1));
+  command("run", "run both orders: same result, cache misses, time")
+    .option("--reuse", "add the histogram of reuse distances")
+    .action(run);
+  command("tune", "search loop orders and tile sizes")
+    .option("--budget <seconds>", "how long to search", seconds, 10)
+    .addOption(new Option("--by <cost>", "what to minimise").choices(["misses", "time"]).default("misses"))
+    .action(tune);
+}

@@ -1,0 +1,20 @@
+/** Caches to choose from, on the command line and on the page. */
+
+import type { CacheLevel } from "../protocol.js";
+
+const level = (kibibytes: number, line: number, ways: number): CacheLevel => ({
+  bytes: kibibytes * 1024,
+  line,
+  ways,
+});
+
+export const cachePresets: { name: string; title: string; levels: CacheLevel[] }[] = [
+  { name: "toy", title: "Toy: 8 lines of 32 bytes", levels: [{ bytes: 256, line: 32, ways: 0 }] },
+  { name: "l1", title: "One level of 32 KiB", levels: [level(32, 64, 8)] },
+  { name: "phone", title: "Phone: 64 KiB, 512 KiB", levels: [level(64, 64, 4), level(512, 64, 8)] },
+  {
+    name: "desktop",
+    title: "Desktop: 32 KiB, 1 MiB, 32 MiB",
+    levels: [level(32, 64, 8), level(1024, 64, 16), level(32_768, 64, 16)],
+  },
+];
