@@ -6,6 +6,7 @@ import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
 import { messageOf } from "../failures.js";
 import { dist } from "../node-backend.js";
+import type { AnalyzeResult, CodegenResult } from "../protocol.js";
 import { printable } from "./diagnostics.js";
 import { encode } from "./encoding.js";
 import { writeOutput } from "./files.js";
@@ -27,7 +28,7 @@ interface CodegenFlags extends CommonFlags {
 
 function analyze(file: string, flags: AnalyzeFlags) {
   const { emit, memoryBased } = flags;
-  return runOperation(file, flags, {
+  return runOperation<AnalyzeResult>(file, flags, {
     ask: (engine, input) => engine.analyze({ ...input, emit, memoryBased }),
     deliver({ status, regions }) {
       // Illegal steps are worth a report: it shows which dependences they break.
@@ -39,7 +40,7 @@ function analyze(file: string, flags: AnalyzeFlags) {
 
 function codegen(file: string, flags: CodegenFlags) {
   const { emit, fallback, output = "-" } = flags;
-  return runOperation(file, flags, {
+  return runOperation<CodegenResult>(file, flags, {
     ask: (engine, input) => engine.codegen({ ...input, emit, fallback }),
     async deliver({ status, code }, encoding) {
       if (status !== 0 || code === undefined) return;

@@ -140,7 +140,7 @@ const requestOf = ({ parameter: parameters, cache, repeats, seed }: MeasuringFla
 
 function run(file: string, flags: MeasuringFlags & { reuse?: boolean }) {
   const request = { ...requestOf(flags), reuse: flags.reuse };
-  return runOperation(file, flags, {
+  return runOperation<RunResult>(file, flags, {
     ask: (engine, input) => engine.run({ ...input, ...request }, { onProgress: showProgress }),
     deliver: (result) => print(flags, runReport(result)),
   });
@@ -148,7 +148,7 @@ function run(file: string, flags: MeasuringFlags & { reuse?: boolean }) {
 
 function tune(file: string, flags: MeasuringFlags & { budget: number; by: Objective }) {
   const request = { ...requestOf(flags), budget: flags.budget, objective: flags.by };
-  return runOperation(file, flags, {
+  return runOperation<TuneResult>(file, flags, {
     ask: (engine, input) => engine.tune({ ...input, ...request }, { onProgress: showProgress }),
     deliver: (result) => print(flags, tuneReport(result)),
     empty: { trials: [] },
