@@ -2,7 +2,8 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { CacheLevel, Objective, Progress, RunResult, TuneResult } from "../protocol.js";
-import { cachePresets } from "../run/presets.js";
+import { change, count, duration, progressText, reuseRows } from "../run/figures.js";
+import { cachePresets, parseCache } from "../run/presets.js";
 import { printable } from "./diagnostics.js";
 import { section, table } from "./report.js";
 import { type CommonFlags, runOperation, seconds, wholeNumber, withCommonFlags } from "./session.js";
@@ -24,24 +25,10 @@ function parameter(text: string, earlier: Record<string, number> = {}): Record<s
 }
 
 function cacheLevels(text: string, earlier: CacheLevel[] = []): CacheLevel[] {
-  const preset = cachePresets.find(({ name }) => name === text);
-  if (preset) return [...earlier, ...preset.levels];
-  const [, bytes, unit, line, ways] = /^(\d+)([km]?),(\d+),(\d+)$/.exec(text.toLowerCase()) ?? [];
-  if (!bytes) {
-    const names = cachePresets.map(({ name }) => name).join(", ");
-    throw new InvalidArgumentError(`Give BYTES,LINE,WAYS, such as 32k,64,8, or one of ${names}.`);
-  }
-  const scale = unit === "k" ? 2 ** 10 : unit === "m" ? 2 ** 20 : 1;
-  return [...earlier, { bytes: Number(bytes) * scale, line: Number(line), ways: Number(ways) }];
-}
-
-const count = (value: number) => value.toLocaleString("en-US");
-const duration = (value: number) =>
-  value < 1 ? `${Number((value * 1000).toPrecision(3))} ms` : `${value.toFixed(2)} s`;
-
-function change(before: number, after: number): string {
-  if (before === after || before === 0 || after === 0) return "";
-  return before > after ? `${(before / after).toFixed(2)}× less` : `${(after / before).toFixed(2)}× more`;
+  const levels = parseCache(text);
+  if (levels) return [...earlier, ...levels];
+  const names = cachePresets.map(({ name }) => name).join(", ");
+  throw new InvalidArgumentError(`Give BYTES,LINE,WAYS, such as 32k,64,8, or one of ${names}.`);
 }
 
 function valuesLine(parameters: Record<string, number> = {}): string[] {
@@ -76,14 +63,7 @@ function runReport({ parameters, difference, cache, seconds: medians, samples }:
     ]);
     rows.push(["  spread", spread(samples.before), spread(samples.after)]);
   }
-  const reuse = [cache.before.reuse, cache.after.reuse];
-  const groups = Math.max(...reuse.map((histogram) => histogram?.counts.length ?? 0));
-  const distances = Array.from({ length: groups }, (_, k) => [
-    k < 2 ? `${k}` : `${count(2 ** (k - 1))} to ${count(2 ** k - 1)}`,
-    ...reuse.map((histogram) => count(histogram?.counts[k] ?? 0)),
-  ]);
-  if (cache.before.reuse)
-    distances.push(["first use", ...reuse.map((histogram) => count(histogram?.firstUses ?? 0))]);
+  const distances = reuseRows(cache).map(({ label, before, after }) => [label, count(before), count(after)]);
   return [
     ...valuesLine(parameters),
     difference
@@ -116,14 +96,7 @@ function tuneReport({ parameters, objective, script, cost, trials, complete }: T
 }
 
 function showProgress(progress: Progress) {
-  if (!process.stderr.isTTY) return;
-  const line =
-    progress.stage === "simulating"
-      ? `Simulating the ${progress.order === "before" ? "original" : "new"} order: ${count(progress.accesses)} accesses`
-      : progress.stage === "timing"
-        ? `Timing: ${progress.done} of ${progress.total}`
-        : `Tuning: ${progress.trials.length} scripts in ${progress.spent.toFixed(0)} of ${progress.budget} s`;
-  process.stderr.write(`\r\x1b[K${line}`);
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${progressText(progress)}`);
 }
 
 function print(flags: CommonFlags, lines: string[]) {

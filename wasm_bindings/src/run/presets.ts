@@ -18,3 +18,17 @@ export const cachePresets: { name: string; title: string; levels: CacheLevel[] }
     levels: [level(32, 64, 8), level(1024, 64, 16), level(32_768, 64, 16)],
   },
 ];
+
+/** A preset's name, or levels as `BYTES,LINE,WAYS` between semicolons; bytes may end in `k` or `m`. */
+export function parseCache(text: string): CacheLevel[] | undefined {
+  const preset = cachePresets.find(({ name }) => name === text);
+  if (preset) return preset.levels;
+  const levels: CacheLevel[] = [];
+  for (const part of text.toLowerCase().replace(/\s/g, "").split(";")) {
+    const [, bytes, unit, line, ways] = /^(\d+)([km]?),(\d+),(\d+)$/.exec(part) ?? [];
+    if (!bytes) return undefined;
+    const scale = unit === "k" ? 2 ** 10 : unit === "m" ? 2 ** 20 : 1;
+    levels.push({ bytes: Number(bytes) * scale, line: Number(line), ways: Number(ways) });
+  }
+  return levels;
+}

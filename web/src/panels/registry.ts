@@ -8,9 +8,10 @@ const own: Panel[] = [
   { id: "steps", title: "Steps", tag: "pp-steps", load: () => import("./steps-panel.ts") },
   { id: "code", title: "Code", tag: "pp-code", load: () => import("./code-view.ts") },
 ];
+const run: Panel = { id: "run", title: "Run", tag: "pp-run", load: () => import("../run/run-view.ts") };
 const json: Panel = { id: "json", title: "JSON", tag: "pp-json", load: () => import("./json-view.ts") };
 
-export const allPanels: Panel[] = [...own, ...views, json];
+export const allPanels: Panel[] = [...own, ...views, run, json];
 
 /** All but these three are tabs. */
 export const isTab = ({ id }: Panel) => !["source", "steps", "plot"].includes(id);

@@ -1,0 +1,160 @@
+/** The Run tab: runs both orders at a realistic size, or searches for a better script. */
+
+import { css, html, nothing } from "lit";
+import type { Objective, Result, RunRequest } from "../../../wasm_bindings/src/protocol.ts";
+import { change, count, duration, progressText } from "../../../wasm_bindings/src/run/figures.ts";
+import { cachePresets } from "../../../wasm_bindings/src/run/presets.ts";
+import { inputOf, viewOption } from "../core/state.ts";
+import { define, View } from "../core/view.ts";
+import { prose } from "../views/prose.ts";
+import { cacheOf, cacheSetting } from "./cache.ts";
+import { heatMaps, heatStyles } from "./heat-map.ts";
+import { runReport, runStyles } from "./run-report.ts";
+import { type Measurements, Runner } from "./runner.ts";
+
+const sizeKey = (name: string) => `run.size.${name}`;
+const controlOf = (event: Event) => event.target as HTMLInputElement;
+
+class RunView extends View {
+  static override styles = [
+    View.styles,
+    runStyles,
+    heatStyles,
+    css`
+      :host, .results { display: grid; grid-template-columns: minmax(0, 1fr); gap: var(--space-3); font-size: var(--text-s); }
+      input[type="number"] { width: 84px; }
+      details { overflow-x: auto; }
+      progress { width: 120px; accent-color: var(--accent); }
+      pre { margin: 0; padding: var(--space-2); border-radius: var(--radius); background: var(--sunken); white-space: pre-wrap; overflow-wrap: anywhere; }
+      .problem { color: var(--bad); }
+      .rule { width: 1px; height: 20px; background: var(--line); }
+    `,
+  ];
+
+  get #runner(): Runner {
+    return Runner.of(this.session);
+  }
+
+  protected override watched() {
+    return [this.session.store, this.session.results, this.session.readOnly, this.#runner.measurements];
+  }
+
+  get #names(): string[] {
+    const { parameters = [], tileSizes = [] } = this.picture?.region ?? {};
+    return [...new Set([...parameters, ...tileSizes])];
+  }
+
+  get #request(): RunRequest {
+    const given = this.#names.map((name) => [name, this.state.view[sizeKey(name)]]);
+    return {
+      ...inputOf(this.state),
+      parameters: Object.fromEntries(given.filter(([, value]) => Number.isSafeInteger(value))),
+      cache: cacheOf(this.state) ?? [],
+    };
+  }
+
+  get #objective(): Objective {
+    return viewOption(this.state, "run.by", "") === "time" ? "time" : "misses";
+  }
+
+  #settings({ run, tune }: Measurements) {
+    const { store } = this.session;
+    const used = run?.result.parameters ?? tune?.result?.parameters ?? {};
+    const setting = cacheSetting(this.state);
+    const isPreset = cachePresets.some(({ name }) => name === setting);
+    const setSize = (name: string, { value, valueAsNumber }: HTMLInputElement) =>
+      store.setView(sizeKey(name), value === "" ? "" : Math.round(valueAsNumber));
+    return html`<div class="toolbar">
+      ${this.#names.map(
+        (
+          name,
+        ) => html`<label><code>${name}</code><input type="number" placeholder=${Object.hasOwn(used, name) ? used[name] : "auto"}
+          .value=${String(this.state.view[sizeKey(name)] ?? "")} @change=${(event: Event) => setSize(name, controlOf(event))}></label>`,
+      )}
+      <label>Cache <select @change=${(event: Event) => store.setView("run.cache", controlOf(event).value)}>
+        ${cachePresets.map(({ name, title }) => html`<option value=${name} .selected=${name === setting}>${title}</option>`)}
+        <option value="16k,64,4; 256k,64,8" .selected=${!isPreset}>Your own…</option>
+      </select></label>
+      ${isPreset ? nothing : html`<label>Bytes, line, ways <input .value=${setting} aria-invalid=${!cacheOf(this.state)} @change=${(event: Event) => store.setView("run.cache", controlOf(event).value)}></label>`}
+      <label><input type="checkbox" .checked=${viewOption(this.state, "run.reuse", false)} @change=${(event: Event) => store.setView("run.reuse", controlOf(event).checked)}>Reuse distances</label>
+    </div>`;
+  }
+
+  #actions({ progress, stopped }: Measurements) {
+    const { store } = this.session;
+    const budget = viewOption(this.state, "run.budget", 10);
+    const fraction =
+      progress?.stage === "timing"
+        ? progress.done / progress.total
+        : progress?.stage === "tuning"
+          ? progress.spent / progress.budget
+          : progress?.stage === "simulating" && progress.total
+            ? progress.accesses / progress.total
+            : undefined;
+    const run = () =>
+      this.#runner.run({ ...this.#request, reuse: viewOption(this.state, "run.reuse", false) });
+    return html`<div class="toolbar">
+      <button class="primary" @click=${progress ? () => this.#runner.stop() : run}>${progress ? "Stop" : "Run"}</button>
+      <span class="rule"></span>
+      <button ?disabled=${progress !== undefined} @click=${() => this.#runner.tune({ ...this.#request, objective: this.#objective, budget })}>Tune</button>
+      <label>by <select aria-label="Tune by" @change=${(event: Event) => store.setView("run.by", controlOf(event).value)}>
+        ${["misses", "time"].map((by) => html`<option .selected=${by === this.#objective}>${by}</option>`)}
+      </select></label>
+      <label>for <select aria-label="Tune for" @change=${(event: Event) => store.setView("run.budget", Number(controlOf(event).value))}>
+        ${[3, 10, 30, 120].map((seconds) => html`<option value=${seconds} .selected=${seconds === budget}>${seconds} s</option>`)}
+      </select></label>
+      ${progress ? html`<progress aria-label="Progress" value=${fraction ?? nothing}></progress><span class="muted">${progress.stage === "compiling" ? "Compiling" : progressText(progress)}</span>` : nothing}
+      <span role="status" class="muted">${stopped ? "Stopped." : ""}</span>
+    </div>`;
+  }
+
+  /** The steps box already shows why steps are illegal, and the editor the model's warnings. */
+  #problems({ diagnostics }: Result) {
+    const own = diagnostics.filter(
+      ({ severity, code, witness }) => (severity === "error" && !witness) || code === "fallback-runs",
+    );
+    return own.map(
+      ({ message, notes, source }) =>
+        html`<p class="problem" role="alert">${source && !source.file ? `Line ${source.line}: ` : ""}${prose([message, ...notes].join(" "))}</p>`,
+    );
+  }
+
+  #outOfDate(request: RunRequest, ignored: string[]) {
+    const text = (each: RunRequest) =>
+      JSON.stringify(Object.entries(each).filter(([key]) => !ignored.includes(key)));
+    return text(request) === text(this.#request)
+      ? nothing
+      : html`<p><span class="badge warn">Out of date</span> The program or the settings have changed since.</p>`;
+  }
+
+  #search({ request, result, trials }: NonNullable<Measurements["tune"]>) {
+    const shown = request.objective === "time" ? duration : (cost: number) => `${count(cost)} misses`;
+    const use = (script: string) => this.session.setSteps(script);
+    const { script, cost } = result ?? {};
+    const best =
+      script && cost
+        ? html`<p><span class="badge good">${change(cost.before, cost.after)}</span> The best of ${trials.length} scripts takes ${shown(cost.after)}, against ${shown(cost.before)}.</p>
+        <pre>${script}</pre>
+        <p><button ?disabled=${this.session.readOnly.value || script === this.state.steps} @click=${() => use(script)}>Use these steps</button></p>`
+        : cost && html`<p>None of ${trials.length} scripts beats the original order.</p>`;
+    return html`${this.#outOfDate(request, ["steps", "objective", "budget"])}${result && this.#problems(result)}${best}${trials.length > 0 ? heatMaps(trials, shown, use) : nothing}`;
+  }
+
+  protected override render() {
+    const measurements = this.#runner.measurements.value;
+    const { run, tune, progress } = measurements;
+    const introduction = html`<p class="muted">Run compiles both orders to WebAssembly, checks that they give the same result, and measures cache misses and time. Tune searches loop orders and tile sizes.</p>`;
+    return html`${this.#settings(measurements)}${this.#actions(measurements)}
+      <div class="results">${
+        run
+          ? html`${this.#outOfDate(run.request, ["reuse"])}${this.#problems(run.result)}${runReport(run.result)}`
+          : tune
+            ? this.#search(tune)
+            : progress
+              ? nothing
+              : introduction
+      }</div>`;
+  }
+}
+
+define("pp-run", RunView);
