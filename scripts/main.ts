@@ -51,7 +51,13 @@ async function test(names: string[]) {
   await runSuites(suites);
 }
 
+async function bench(names: string[]) {
+  await build();
+  await (await import("../bench/main.js")).bench(names);
+}
+
 const commands: Record<string, (args: string[]) => Promise<void>> = {
+  bench,
   build,
   lint,
   prepare: build,

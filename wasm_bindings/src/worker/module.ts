@@ -16,7 +16,7 @@ export type Reply = { result: string } | { error: string };
 
 export type Message = Reply | { progress: Progress };
 
-interface Instance {
+export interface Instance {
   /** The result belongs to the module, and lasts until the next call. */
   _polyplay_request(request: number): number;
   _polyplay_feed(addresses: number, count: number): number;
@@ -52,7 +52,7 @@ async function instantiate({ script, code }: Call): Promise<Instance> {
   });
 }
 
-function ask(instance: Instance, text: string): string {
+export function ask(instance: Instance, text: string): string {
   const request = instance.stringToNewUTF8(text);
   if (request === 0) throw new Error("out of memory");
   const result = instance.UTF8ToString(instance._polyplay_request(request));
