@@ -71,7 +71,7 @@ export async function againstNative(): Promise<Finding[]> {
 export async function changedTileSize(): Promise<Finding[]> {
   const engine = await loadEngine();
   for (const { source } of kernels) engine.request("analyze", { source, steps: "auto" });
-  const rows = [];
+  const rows: { row: string[]; ratios: number[] }[] = [];
   for (const { name, source } of kernels) {
     const row = [name];
     const ratios = [];

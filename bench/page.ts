@@ -56,7 +56,7 @@ async function keystroke(page: Page): Promise<Timing> {
 export async function keystrokes(): Promise<Finding[]> {
   const gallery = join(root, "examples/gallery");
   const examples: Example[] = JSON.parse(readFileSync(join(gallery, "index.json"), "utf8")).examples;
-  const server = await serve(join(root, "dist/site"), { port: 0 });
+  const { server, url } = await serve(join(root, "dist/site"), { port: 0 });
   const browser = await chromium.launch({
     executablePath: process.env.POLYPLAY_CHROMIUM || findProgram("chromium", "chromium-browser"),
   });
@@ -64,7 +64,7 @@ export async function keystrokes(): Promise<Finding[]> {
   const rows = [];
   for (const { id, file, steps, parameters } of examples) {
     const state = { version: 1, source: readFileSync(join(gallery, file), "utf8"), steps, parameters };
-    await page.goto(`${server.url}#v1=${deflateSync(JSON.stringify(state)).toString("base64url")}`);
+    await page.goto(`${url}#v1=${deflateSync(JSON.stringify(state)).toString("base64url")}`);
     await page.waitForFunction(
       `${session}?.results.value.picture?.input.source === ${JSON.stringify(state.source)} && ${settled}`,
     );
@@ -79,7 +79,7 @@ export async function keystrokes(): Promise<Finding[]> {
     });
   }
   await browser.close();
-  await server.close();
+  server.close();
   printTable(
     "A keystroke, in ms",
     ["Example", "Plot redrawn", "Engine, with code", "Ratio", "Long tasks"],
