@@ -28,7 +28,7 @@ Entry& most_recent(std::list<Entry>& entries, size_t kept, const Matches& matche
 
 Outcome::Outcome(const Program& program, const Scop& scop, const Dependences& dependences, Script script)
     : program_(program),
-      subject_{scop, dependences, program.names},
+      subject_{scop, dependences, program.names, &program},
       script_(std::move(script)),
       transformed_{scop.original, ""} {
   if (script_.empty()) return;
