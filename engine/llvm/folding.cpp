@@ -88,7 +88,7 @@ Folding::Folding(const Function& function, const Notes& notes, const std::set<st
 
 bool Folding::has_effects(const Instruction& instruction) const {
   const auto* call = dyn_cast<llvm::CallInst>(&instruction);
-  if (!call) return instruction.isVolatile();
+  if (!call) return instruction.isVolatile() || isa<llvm::FenceInst>(instruction);
   if (is_arithmetic_call(*call) || isa<llvm::AssumeInst>(call) || call->doesNotAccessMemory()) return false;
   const Function* callee = call->getCalledFunction();
   return !callee || !pure_.contains(callee->getName().str()) ||

@@ -120,8 +120,8 @@ class FunctionPrinter {
     if (variable.extents.empty())
       for (const std::uint64_t extent : storage.extents) variable.after += bracketed(extent);
     variable.before = declared(printer_.element_type({storage.element}), "");
-    if (local.getAlign() > 16 || (storage.is_mixed && local.getAlign() > 1) ||
-        (storage.element->isIntegerTy(8) && local.getAlign() > 1))
+    if (needs_alignment(storage, local.getAlign(), function_.getDataLayout()) &&
+        !(local.isArrayAllocation() && local.getAlign() == 16))
       variable.before.insert(0, "_Alignas(" + std::to_string(local.getAlign().value()) + ") ");
     if (storage.element->isIntegerTy())
       variable.type = storage_type(std::max(8, static_cast<int>(storage.element->getIntegerBitWidth())));
@@ -160,6 +160,8 @@ class FunctionPrinter {
           cast_to(IntType{64, true}, printer_.passed(*local->getArraySize(), /*is_unsigned=*/true));
       statement.target = printer_.variable_of(instruction);
       statement.value = call_of(atom("__builtin_alloca"), {binary("*", length, literal(bytes))});
+    } else if (isa<llvm::FenceInst>(instruction)) {
+      statement.value = call_of(atom(unit_.library_function("void", "__sync_synchronize", "void")), {});
     } else if (index_of_variable_.contains(&instruction)) {
       statement.target = printer_.variable_of(instruction);
       statement.value = printer_.value_for(instruction, instruction);

@@ -73,9 +73,8 @@ class GlobalPrinter {
                            : declared(scalar_type(*storage_.element), name_) + extents_text(storage_);
     text += symbol_attributes(variable_, name_);
     if (!defines) return text;
-    // The ABI gives arrays of their own 16 bytes, so only more than that needs saying.
     const llvm::Align alignment = layout_.getPreferredAlign(&variable_);
-    if (alignment > 16 || (storage_.is_mixed && alignment > 1))
+    if (needs_alignment(storage_, alignment, layout_))
       text += " __attribute__((aligned(" + std::to_string(alignment.value()) + ")))";
     return leaves_.empty() ? text : text + " = " + initializer();
   }

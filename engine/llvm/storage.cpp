@@ -50,6 +50,14 @@ Storage storage_of(const llvm::GlobalVariable& variable) {
   return storage_of(type, variable.getParent()->getDataLayout());
 }
 
+bool needs_alignment(const Storage& storage, llvm::Align alignment, const llvm::DataLayout& layout) {
+  std::uint64_t bytes = layout.getTypeAllocSize(storage.element);
+  for (const std::uint64_t extent : storage.extents) bytes *= extent;
+  // The x86-64 ABI gives 16 bytes to every array that long, so that is no request of the program's.
+  const bool is_usual = alignment == 16 && bytes >= 16 && !storage.is_mixed;
+  return alignment > layout.getABITypeAlign(storage.element) && !is_usual;
+}
+
 std::optional<AddressConstant> address_constant(const llvm::Constant& constant,
                                                 const llvm::DataLayout& layout) {
   const Value* value = &constant;

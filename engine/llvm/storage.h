@@ -15,6 +15,9 @@ struct Storage {
 Storage storage_of(Type* type, const llvm::DataLayout& layout);
 Storage storage_of(const llvm::GlobalVariable& variable);
 
+/// Whether a declaration of this storage must state `alignment` to be sure of it.
+bool needs_alignment(const Storage& storage, llvm::Align alignment, const llvm::DataLayout& layout);
+
 /// A constant address: a global, or null, plus bytes.
 struct AddressConstant {
   const llvm::GlobalObject* base = nullptr;

@@ -39,7 +39,11 @@ Verdict check_convention(const llvm::FunctionType& type, const llvm::AttributeLi
   for (const Type* part : type.subtypes())
     if (auto verdict = check_type(*part, module)) return verdict;
   // Both ends of a call to a local function are in the output, so they agree on any convention.
-  if (convention != llvm::CallingConv::C && !(known && known->hasLocalLinkage()))
+  // On x86-64, `fastcc` passes scalars just as C does.
+  const bool is_like_c = convention == llvm::CallingConv::Fast &&
+                         module.getDataLayout().getPointerSize() == 8 &&
+                         (module.getTargetTriple().empty() || llvm::Triple(module.getTargetTriple()).isX86());
+  if (convention != llvm::CallingConv::C && !is_like_c && !(known && known->hasLocalLinkage()))
     return refusal("a calling convention other than C's");
   using llvm::Attribute;
   for (const auto kind :
@@ -114,7 +118,7 @@ Verdict check_call(const llvm::CallInst& call) {
 Verdict check_instruction(const Instruction& instruction) {
   const llvm::Module& module = *instruction.getModule();
   if (instruction.isEHPad() || isa<llvm::InvokeInst, llvm::ResumeInst>(instruction)) return exceptions();
-  if (instruction.isAtomic()) return refusal("an atomic operation");
+  if (instruction.isAtomic() && !isa<llvm::FenceInst>(instruction)) return refusal("an atomic operation");
   if (isa<llvm::IndirectBrInst, llvm::CallBrInst>(instruction)) return refusal("a computed jump");
   if (isa<llvm::VAArgInst>(instruction)) return refusal("`va_arg`");
   if (auto verdict = check_type(*instruction.getType(), module)) return verdict;
@@ -167,7 +171,8 @@ std::optional<Problem> find_unsupported(const Function& function, const Notes& n
 
 std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes& notes) {
   for (llvm::StringRef line : llvm::split(module.getModuleInlineAsm(), '\n'))
-    if (!line.trim().empty() && !line.trim().starts_with(".globl")) return refusal("module-level assembly");
+    if (!line.trim().empty() && !line.trim().starts_with(".globl") && !line.trim().starts_with(".ident"))
+      return refusal("module-level assembly");
   for (const llvm::GlobalValue& global : module.global_values()) {
     if (isa<llvm::GlobalAlias, llvm::GlobalIFunc>(global)) return located(refusal("an alias"), global, notes);
     const auto* variable = dyn_cast<llvm::GlobalVariable>(&global);

@@ -15,7 +15,7 @@ import {
   readPollyModel,
   type Values,
 } from "./polly-model.js";
-import { compile, engine, irOf, needing, patiently, run, succeeded } from "./support.js";
+import { compile, engine, errorOutputOf, irOf, needing, patiently, run, succeeded } from "./support.js";
 
 /** Values for a kernel's integers, in order. */
 const runs = [
@@ -149,7 +149,7 @@ for (const file of readdirSync(gallery).filter((name) => name.endsWith(".c"))) {
         ["-S", "-passes=mem2reg,loop-simplify"],
         irOf(c, `${level} -fno-discard-value-names`),
       );
-      const printed = run(
+      const printed = errorOutputOf(
         "opt-19",
         [...pollyFlags.split(" "), "-passes=polly-prepare,print<polly-function-scops>"],
         ir,

@@ -31,6 +31,12 @@ export function run(command: string, args: string[], input?: string): string {
   });
 }
 
+export function errorOutputOf(command: string, args: string[], input: string): string {
+  const { status, stderr } = spawnSync(command, args, { input, encoding: "utf8" });
+  assert.equal(status, 0, stderr);
+  return stderr;
+}
+
 export function irOf(c: string, flags: string): string {
   const plain = ["-w", "-ffp-contract=off", "-fno-vectorize", "-fno-slp-vectorize"];
   return run("clang-19", [...plain, ...flags.split(" "), "-S", "-emit-llvm", "-xc", "-", "-o", "-"], c);
