@@ -68,7 +68,7 @@ export class PlaybackView extends View {
   readonly #observer = new ResizeObserver(([{ contentRect }]) => contentRect.width === 0 && this.#stop());
 
   protected override watched() {
-    return [...super.watched(), this.session.playhead];
+    return [...super.watched(), this.session.playhead, this.session.playRequested];
   }
 
   override connectedCallback(): void {
@@ -80,6 +80,14 @@ export class PlaybackView extends View {
     super.disconnectedCallback();
     this.#observer.disconnect();
     this.#stop();
+  }
+
+  protected override updated(): void {
+    const { playRequested } = this.session;
+    if (!playRequested.value || this.#length === 0) return;
+    playRequested.set(false);
+    this.#stop();
+    this.#play();
   }
 
   get #speed(): number {

@@ -32,7 +32,8 @@ function withAmount(script: string, stem: string, amount: number, passing: strin
   const steps = stepsOf(script);
   const place = steps.findLastIndex((entry) => !passing.includes(verbOf(entry))) + 1;
   const [previous, next] = [steps[place - 1], steps[place]];
-  const earlier = previous?.text.startsWith(stem) ? previous.text.slice(stem.length) : "";
+  const spelt = previous?.text.replace(/^skew \S+ by=\S+$/, "$& factor=1") ?? "";
+  const earlier = spelt.startsWith(stem) ? spelt.slice(stem.length) : "";
   if (/^-?\d+$/.test(earlier)) {
     const total = Number(earlier) + amount;
     const step = total === 0 ? "" : stem + total;
