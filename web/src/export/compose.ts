@@ -36,7 +36,7 @@ export function compose(picture: Picture, state: State): Sheet {
   const { region, plot } = picture;
   if (!plot) throw new Error(picture.plotProblem ?? "There is no plot to export.");
   const figure = { region, plot };
-  const options = plotOptionsOf(state);
+  const options = plotOptionsOf(state, region);
   const stepped = hasSteps(picture);
   const sides = sidesOf(picture, options);
   const spaces = spacesOf(figure, stepped ? ["before", "after"] : ["before"], options).filter(({ side }) =>

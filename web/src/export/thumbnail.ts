@@ -17,8 +17,7 @@ export function thumbnailSvg(region: Region, plot: Plot): string {
   const figure = { region, plot };
   const tiled = tileLevelsOf(figure).length > 0;
   const options = {
-    ...plotOptionsOf(emptyState),
-    colour: tiled ? "tile" : "statement",
+    ...plotOptionsOf(emptyState, region),
     arrows: !tiled,
   } as const;
   const scene = sceneOf(spaceOf(figure, "after", options), size, { bare: true, largestUnit: 24 });

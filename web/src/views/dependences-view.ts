@@ -10,6 +10,7 @@ import { define, View } from "../core/view.ts";
 import { isSelected, linked } from "./linked.ts";
 import { typeset } from "./notation.ts";
 import { arrowPaints } from "./plot/arrows.ts";
+import { clamp } from "./plot/figure.ts";
 import { hasSteps } from "./plot/options.ts";
 import { shortened } from "./plot/scene.ts";
 import { prose } from "./prose.ts";
@@ -55,7 +56,7 @@ export class DependencesView extends View {
       .node circle { fill: var(--surface); stroke-width: 2.5px; }
       .node.lit circle { fill: var(--lit); }
       .node:focus-visible circle { stroke: var(--accent); stroke-width: 5px; }
-      .node text { fill: var(--text); font: 600 12px var(--mono); }
+      .node text { fill: var(--text); font-family: var(--mono); font-weight: 600; }
       .edge { color: var(--muted); stroke-width: 1.3px; }
       .edge.lit { color: var(--lit-strong); stroke-width: 2.6px; }
       .edge.violated { color: var(--bad); }
@@ -145,7 +146,7 @@ export class DependencesView extends View {
           aria-label=${name} aria-pressed=${isSelected(this.session, target)} ${linked(this.session, target)}
           @click=${() => this.session.select(target)} @keydown=${onKey}>
         <title>${name}: ${region.statements[index].text}</title>
-        <circle r=${nodeRadius} stroke="var(--${category(index)})" /><text text-anchor="middle" dy="0.35em">${shortened(name, 5)}</text>
+        <circle r=${nodeRadius} stroke="var(--${category(index)})" /><text text-anchor="middle" dy="0.35em" font-size=${clamp(78 / name.length, 9, 13)}>${shortened(name, 9)}</text>
       </g>`;
     };
     return html`<figure class="graph">

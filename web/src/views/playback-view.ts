@@ -44,14 +44,14 @@ export class PlaybackView extends View {
       input[type="range"] { flex: 1 1 140px; min-width: 0; height: 24px; }
       .place { min-width: 11ch; color: var(--muted); font-size: var(--text-s); font-variant-numeric: tabular-nums; }
       .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)); gap: var(--space-2) var(--space-5); margin-top: var(--space-2); }
-      .now { overflow: hidden; font-size: var(--text-s); text-overflow: ellipsis; white-space: nowrap; }
+      .now { height: 2.9em; overflow: hidden; font-size: var(--text-s); }
       .now .mono { font-size: var(--text-xs); }
-      .arrays { display: flex; flex-wrap: wrap; align-items: start; gap: var(--space-1) var(--space-3); margin: var(--space-1) -4px 0; }
+      .arrays { display: flex; flex-wrap: wrap; align-items: start; gap: var(--space-1) var(--space-2); margin: 0 -4px; }
       .name { display: table; margin-left: 2px; padding: 0 2px; border-radius: 3px; font-size: var(--text-xs); }
       .array svg { display: block; border-radius: 4px; cursor: crosshair; }
       .key { display: flex; flex-wrap: wrap; gap: 0 var(--space-3); margin-top: var(--space-1); color: var(--muted); font-size: var(--text-xs); }
       .key i { display: inline-block; width: 10px; height: 10px; margin-right: 5px; vertical-align: -1px; }
-      .key .read { border-radius: 50%; background: var(--cat-0); }
+      .key .read { border-radius: 50%; background: var(--lit-strong); }
       .key .written { background: var(--cat-1); }
       .key .recent { background: var(--cat-4); opacity: 0.5; }
       .key .touched { background: var(--line); }

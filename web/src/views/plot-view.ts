@@ -8,7 +8,7 @@ import { themeChanges, themeOf } from "../core/theme.ts";
 import { define, View } from "../core/view.ts";
 import { icon } from "./icons.ts";
 import { isSelected, linked } from "./linked.ts";
-import { counted, type Figure } from "./plot/figure.ts";
+import { clamp, counted, extent, type Figure } from "./plot/figure.ts";
 import "./plot/flat-pane.ts";
 import { viewOption } from "../core/state.ts";
 import type { Tool } from "./plot/gestures.ts";
@@ -25,6 +25,14 @@ const lazyPanes = {
   "pp-solid-pane": () => import("./plot/solid-pane.ts"),
   "pp-point-table": () => import("./plot/point-table.ts"),
 };
+
+/** Shares the width between two panes by how wide their spaces are, as a skew can double one. */
+function columnsFor(spaces: Space[]): string {
+  const widths = spaces.map(({ facets }) => 6 + extent(facets.map(({ across }) => across.length))[1]);
+  if (widths.length < 2 || spaces.some(({ facets }) => facets.length !== 1)) return "";
+  const share = clamp(Math.round((20 * widths[0]) / (widths[0] + widths[1])) * 5, 35, 65);
+  return `grid-template-columns:minmax(250px,${share}fr) minmax(250px,${100 - share}fr)`;
+}
 
 export class PlotView extends View {
   static override properties: PropertyDeclarations = {
@@ -221,7 +229,7 @@ export class PlotView extends View {
     if (!picture?.plot) return html`<p class="empty">${picture?.plotProblem ?? ""}</p>`;
     const { region, plot } = picture;
     const figure: Figure = { region, plot };
-    const options = plotOptionsOf(this.state);
+    const options = plotOptionsOf(this.state, region);
     const stepped = hasSteps(picture);
     const all: Side[] = stepped ? ["before", "after"] : ["before"];
     const placing = JSON.stringify([stepped, options.dimensions, options.axes, [...options.slices]]);
@@ -253,7 +261,7 @@ export class PlotView extends View {
     const selection = session.selection.value;
     return html`${this.#toolbar(picture, options, shown, usable)}
       ${notice.some(Boolean) ? html`<p class="notice" role="status">${notice.filter(Boolean).join(" ")}</p>` : nothing}
-      <div class="panes ${this.room === "tall" ? "stacked" : ""}">
+      <div class="panes ${this.room === "tall" ? "stacked" : ""}" .style=${this.room === "wide" && !solid && !options.text ? columnsFor(shown) : ""}>
         ${this.#panes(shown, stepped ? spaces[0] : undefined, options, solid, tool)}
       </div>
       <div class="legend" role="group" aria-label="Legend">

@@ -7,7 +7,7 @@ export const cellPaints = {
   touched: { fill: "line" },
   recent: { fill: "cat-4", opacity: 0.5 },
   written: { fill: "cat-1" },
-  read: { fill: "cat-0" },
+  read: { fill: "lit-strong" },
 } satisfies Record<string, Paint>;
 
 export function drawArray({ columns, rows, cell }: Grid, snapshot: Snapshot, lit: number[]): Shape[] {
@@ -38,7 +38,7 @@ export function drawArray({ columns, rows, cell }: Grid, snapshot: Snapshot, lit
     shape("border", [rectangle(0, 0, width, height)], { stroke: "line-strong", width: 1 }, polygon),
     cells("written", snapshot.written, cellPaints.written, spill),
     shape("read", [...snapshot.read].map(corner), cellPaints.read, (pen, { x, y }) =>
-      pen.circle(x + cell / 2, y + cell / 2, Math.max(2.2, cell * 0.3)),
+      pen.circle(x + cell / 2, y + cell / 2, Math.max(2.2, cell * 0.26)),
     ),
     cells("lit", lit, { stroke: "lit-strong", width: 2 }, spill),
   ].filter(({ count }) => count > 0);

@@ -24,7 +24,7 @@ export function gridsOf({ arrays }: Plot): Grid[] {
       extents.length === 1 && length > 24 ? Math.max(20, 10 * Math.ceil(Math.sqrt(length) / 10)) : length;
     const rows = extents.length === 1 ? Math.ceil(length / columns) : (extents.at(-2) ?? 1);
     const cell = Math.min(
-      Math.floor(Math.min(18, 290 / columns, 136 / rows)) || Infinity,
+      Math.floor(Math.min(16, 290 / columns, 136 / rows)) || Infinity,
       290 / columns,
       290 / rows,
     );

@@ -6,8 +6,8 @@
  */
 
 import { type Camera, toScreen } from "./camera.ts";
-import { type ArrowKind, addTo, arrowKind, clamp } from "./figure.ts";
-import type { Dot, Scene } from "./scene.ts";
+import { type ArrowKind, addTo, arrowKind, clamp, extent } from "./figure.ts";
+import type { Dot, Frame, Scene } from "./scene.ts";
 import { type Paint, type Pen, polygon, type Shape, shape } from "./shapes.ts";
 import type { Place, Space } from "./space.ts";
 import type { Position } from "./tiles.ts";
@@ -177,7 +177,9 @@ export function arcsOf(scene: Scene, camera: Camera, arrows: readonly number[]):
 /** The arcs to draw at a zoom, and whether any in view were left out. */
 export function chosenArcs(scene: Scene, camera: Camera, violatedOnly: boolean) {
   const { pairs, total } = choiceOf(scene);
-  const unit = scene.unit * camera.zoom;
+  const spacing = ({ unitX, unitY, facet }: Frame) =>
+    Math.sqrt(unitX * facet.across.pitch * unitY * facet.down.pitch);
+  const unit = extent(scene.frames.map(spacing))[0] * camera.zoom;
   const inView = Math.min(1, 2 / (1 + camera.zoom ** 2)) * pairs.length;
   const sparse = unit < roomForArrows ? Math.ceil((1.6 * roomForArrows) / unit) : 1;
   const lattice = Math.max(sparse, Math.ceil(Math.sqrt(inView / (2 * arrowLimit))));

@@ -21,11 +21,10 @@ export interface Axis {
   pitch: number;
   /** The indexes at which a tile begins, after a gap. Sorted; an index is listed once for each level. */
   breaks: number[];
+  gap: number;
   lanes: Lane[];
   length: number;
 }
-
-export const tileGap = 0.55;
 
 /** The number of integers from 0 for which `holds`, which must hold for an initial run of them. */
 function runLength(limit: number, holds: (index: number) => boolean): number {
@@ -38,8 +37,8 @@ function runLength(limit: number, holds: (index: number) => boolean): number {
   return low;
 }
 
-export function positionAt({ start, pitch, breaks }: Axis, index: number): number {
-  return start + pitch * index + tileGap * runLength(breaks.length, (k) => (breaks[k] ?? 0) <= index);
+export function positionAt({ start, pitch, breaks, gap }: Axis, index: number): number {
+  return start + pitch * index + gap * runLength(breaks.length, (k) => (breaks[k] ?? 0) <= index);
 }
 
 /** The index that lies nearest to a position. */

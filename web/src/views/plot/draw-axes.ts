@@ -60,7 +60,16 @@ function drawFrame(
   const rows = (spacing: number) =>
     ticksOf(down, (top - origin.y) / unitY, (bottom - origin.y) / unitY, spacing / unitY);
   const labelAbove = (x: number, text: string) => {
-    if (x > left) axes.labels.push({ x, y: top - 10, text, anchor: "middle", ink: "muted", size: 11 });
+    if (x > left)
+      axes.labels.push({
+        x,
+        y: top - 10,
+        text,
+        anchor: "middle",
+        ink: "muted",
+        size: 11,
+        halo: scene.frames.length > 1,
+      });
   };
   const labelBeside = (y: number, text: string) => {
     if (y > top) axes.labels.push({ x: left - 7, y, text, anchor: "end", ink: "muted", size: 11 });
@@ -97,9 +106,9 @@ function drawFrame(
       y: clamp(y, 14, scene.height - 14),
     });
   };
-  if (across.dimension) line("axis", [left, top], [right + 8, top]);
+  if (across.dimension) line("axis", [left, top], [right, top]);
   if (down.dimension) line("axis", [left, top], [left, bottom + 8]);
-  title(across, "→", (half) => ({ x: right + 10 + half, y: top }));
+  title(across, "→", (half) => ({ x: left - 3 - half, y: top - 13 }));
   title(down, "↓", () => ({ x: left, y: bottom + 22 }));
   if (deep) {
     const far = { x: left + oblique.x * deep.length * unitX, y: top + oblique.y * deep.length * unitY };

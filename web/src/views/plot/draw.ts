@@ -139,7 +139,7 @@ class Painter {
   arrows(arcs: Arc[]): Shape[] {
     const { faded } = this.look.emphasis ?? {};
     const isFaded = (arc: Arc) => faded !== undefined && (faded(arc.source) || faded(arc.sink));
-    const beside = arcs.some((arc) => arc.kind === "violated") ? 0.45 : 0.8;
+    const beside = arcs.some((arc) => arc.kind === "violated") ? 0.45 : arcs.length > 150 ? 0.55 : 0.8;
     return [...arrowKinds].reverse().flatMap((kind) =>
       [true, false].flatMap((dim) => {
         const own = arcs.filter((arc) => arc.kind === kind && isFaded(arc) === dim);

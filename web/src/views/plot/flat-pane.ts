@@ -137,7 +137,8 @@ export class FlatPane extends Pane {
   /** Two panes share a scale, unless that would waste most of one. */
   #fitted(space: Space, peer: Space | undefined): Scene {
     const own = unitOf(space, this.size);
-    const shared = peer ? unitOf(peer, this.size) : own;
+    const width = (this.parentElement?.clientWidth ?? 0) - this.size.width;
+    const shared = peer ? unitOf(peer, width > 0 ? { ...this.size, width } : this.size) : own;
     return sceneOf(space, this.size, { largestUnit: own < 1.5 * shared ? Math.min(own, shared) : own });
   }
 

@@ -3,7 +3,7 @@
 import type { Loop } from "../../../../wasm_bindings/src/protocol.ts";
 import { type Axis, indexNear, indexOf, positionAt } from "./axis.ts";
 import { type Camera, toScreen } from "./camera.ts";
-import { orderOf, statementName } from "./figure.ts";
+import { extent, orderOf, statementName } from "./figure.ts";
 import { valueAlong } from "./groups.ts";
 import type { Dot, Scene } from "./scene.ts";
 import { type Edit, endsByFusing, withShift, withSkew, withTileSizes } from "./script-edits.ts";
@@ -66,16 +66,18 @@ function shiftedLoop(scene: Scene, { anchor, across }: Gesture, script: string):
   return region.original.loops.find((original) => original.id === id) ?? loop;
 }
 
-/** The number of iterations in a run of indexes, which is less than its length where a loop has a stride. */
-function iterationsIn({ space }: Scene, { anchor }: Gesture, axis: Axis, indexes: number): number {
+/** The indexes from one iteration to the next, which is more than 1 where a loop has a stride. */
+function strideOf({ space }: Scene, { anchor }: Gesture, axis: Axis): number {
+  const { plot } = space.figure;
   const { dimension } = axis;
-  const layout = space.figure.plot[space.side];
-  const present = new Set(
-    anchor.frame.facet.group.points.map((p) => dimension && valueAlong(layout, dimension, p)),
+  const own = anchor.frame.facet.group.points.filter(
+    (point) => plot.statement[point] === plot.statement[anchor.point],
   );
-  present.delete(undefined);
-  const stride = Math.max(1, Math.round((axis.count - 1) / Math.max(1, present.size - 1)));
-  return Math.floor(Math.abs(indexes) / stride) + 1;
+  const values = new Set(
+    own.flatMap((point) => (dimension && valueAlong(plot[space.side], dimension, point)) ?? []),
+  );
+  const [lower, upper] = extent(values);
+  return Math.max(1, Math.round((upper - lower) / Math.abs(axis.step) / Math.max(1, values.size - 1)));
 }
 
 function tileEdit(scene: Scene, gesture: Gesture, script: string): Edit | undefined {
@@ -85,7 +87,7 @@ function tileEdit(scene: Scene, gesture: Gesture, script: string): Edit | undefi
   for (const along of ["across", "down"] as const) {
     const axis = frame.facet[along];
     const loop = loopAlong(scene, axis, point);
-    if (loop) sizes.set(loop.id, iterationsIn(scene, gesture, axis, gesture[along]));
+    if (loop) sizes.set(loop.id, Math.floor(Math.abs(gesture[along]) / strideOf(scene, gesture, axis)) + 1);
   }
   const largest = Math.max(1, ...sizes.values());
   if (largest === 1) return undefined;
@@ -115,7 +117,9 @@ export function editOf(scene: Scene, gesture: Gesture, script: string): Edit | u
   const { facet } = anchor.frame;
   if (gesture.tool === "shift") {
     const loop = shiftedLoop(scene, gesture, script);
-    const by = Math.round(across + down) * Math.abs((across === 0 ? facet.down : facet.across).step);
+    const by = Math.round(
+      (across + down) / strideOf(scene, gesture, across === 0 ? facet.down : facet.across),
+    );
     if (!loop || by === 0) return undefined;
     const { figure } = scene.space;
     const own = `${statementName(figure, figure.plot.statement[anchor.point])}.${loop.name}`;
@@ -123,7 +127,11 @@ export function editOf(scene: Scene, gesture: Gesture, script: string): Edit | u
   }
   const [moving, fixed] = across === 0 ? [facet.down, facet.across] : [facet.across, facet.down];
   const [loop, by] = [loopAlong(scene, moving, anchor.point), loopAlong(scene, fixed, anchor.point)];
-  const factor = Math.round(((across + down) * moving.step) / fixed.step);
+  // After `reverse i`, steps mean −i by that name, while the axis still shows i.
+  const { original } = scene.space.figure.region;
+  const signOf = (own?: Loop) =>
+    own?.descending === (original.loops.find(({ id }) => id === own?.id)?.descending ?? false) ? 1 : -1;
+  const factor = Math.round(((across + down) * moving.step * signOf(loop)) / (fixed.step * signOf(by)));
   return loop && by && factor !== 0 ? withSkew(script, loop.reference, by.reference, factor) : undefined;
 }
 

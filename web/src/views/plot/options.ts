@@ -1,5 +1,6 @@
 /** How the iteration space is shown: read from the state's `plot.*` settings, which a link may have damaged. */
 
+import type { Region } from "../../../../wasm_bindings/src/protocol.ts";
 import type { Picture } from "../../core/results.ts";
 import { type State, viewOption } from "../../core/state.ts";
 
@@ -27,7 +28,8 @@ export interface PlotOptions {
 export const axesKey = (side: Side) => `plot.axes.${side}`;
 export const sliceKey = (name: string) => `plot.slice.${name}`;
 
-export function plotOptionsOf(state: State): PlotOptions {
+/** Unless the user has chosen, a tiled region is coloured by tile. */
+export function plotOptionsOf(state: State, region?: Region): PlotOptions {
   const choice = <T extends string>(key: string, choices: readonly [T, ...T[]]) =>
     choices.find((known) => known === state.view[key]) ?? choices[0];
   const axes = (side: Side) => viewOption(state, axesKey(side), "").split(",").filter(Boolean);
@@ -40,7 +42,10 @@ export function plotOptionsOf(state: State): PlotOptions {
   return {
     show: choice("plot.show", showChoices),
     dimensions: state.view["plot.dimensions"] === 3 ? 3 : 2,
-    colour: choice("plot.colour", colourChoices),
+    colour: choice("plot.colour", [
+      region?.loops.some((loop) => loop.tile) ? "tile" : "statement",
+      ...colourChoices,
+    ]),
     arrows: viewOption(state, "plot.arrows", true),
     tiles: viewOption(state, "plot.tiles", true),
     order: viewOption(state, "plot.order", false),

@@ -8,6 +8,7 @@ import { viewOption } from "../../core/state.ts";
 import { themeChanges } from "../../core/theme.ts";
 import { prefersReducedMotion, View } from "../../core/view.ts";
 import { iconButton } from "../icons.ts";
+import { isSelected } from "../linked.ts";
 import type { Emphasis } from "./draw.ts";
 import type { Title } from "./draw-axes.ts";
 import { linkEmphasis, playbackEmphasis } from "./emphasis.ts";
@@ -234,7 +235,7 @@ export abstract class Pane extends View {
         arrowWords(figure, target.index),
       );
     }
-    if (target?.kind !== "point") return nothing;
+    if (target?.kind !== "point" || isSelected(this.session, target)) return nothing;
     const words = html`${pointWords(figure, side, target.index)} <small>${accessWords(figure, target.index)}</small>`;
     return this.tipAt(this.positionOf(target.index), words);
   }

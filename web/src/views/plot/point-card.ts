@@ -45,7 +45,7 @@ export function pointCard(
       <span class="muted">${byPoint.size > listedLimit ? `and ${byPoint.size - listedLimit} more; ` : ""}${further > 0 ? `+${further} indirectly` : ""}</span></p>`;
   };
   const turn = (side: "before" | "after") => ordinal(plot[side].time[point] + 1);
-  return html`<div class="card" role="group" aria-label="Selected point">
+  return html`<div class="card" role="group" aria-label="Selected point" aria-live="polite">
     <p><b class="mono">${pointName(figure, point)}</b> runs ${stepped ? `${turn("before")} before and ${turn("after")} after` : turn("before")}
       <span class="muted">· ${accessWords(figure, point)}</span></p>
     ${list("incoming", "Depends on")} ${list("outgoing", "Needed by")}

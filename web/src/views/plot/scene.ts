@@ -59,7 +59,7 @@ export function shortened(text: string, length: number): string {
 }
 
 export const axisTitle = (label: string, arrow: string) => `${shortened(label, 10)} ${arrow}`;
-export const titleWidth = (title: string) => 16 + 7.6 * title.length;
+export const titleWidth = (title: string) => 14 + 7.6 * title.length;
 
 function boxOf(space: Space, facet: Facet, bare: boolean) {
   const { across, down, deep } = facet;
@@ -74,9 +74,13 @@ function boxOf(space: Space, facet: Facet, bare: boolean) {
   return {
     facet,
     ...size,
-    left: Math.max(title, 18 + characterWidth * extent(labels.map((label) => label.length))[1]),
-    right: across.dimension ? 22 + titleWidth(axisTitle(across.dimension.label, "→")) : 12,
-    top: across.dimension ? 28 : 8,
+    left: Math.max(
+      title,
+      across.dimension ? 8 + titleWidth(axisTitle(across.dimension.label, "→")) : 0,
+      18 + characterWidth * extent(labels.map((label) => label.length))[1],
+    ),
+    right: 14,
+    top: across.dimension ? 30 : 8,
     bottom: down.dimension ? 38 : 10,
   };
 }
@@ -149,8 +153,13 @@ function outlinesOf(space: Space, dots: Map<number, Dot>): Outline[] {
 
 export function sceneOf(space: Space, room: Size, fit: Fit = {}): Scene {
   const { boxes, columns, rows, unit } = gridOf(space, room, fit);
-  // A long thin space is stretched along its short side, which would otherwise be a few pixels.
-  const stretched = (most: number) => (most > 4 * unit ? clamp(most / 2, unit, Math.max(unit, 24)) : unit);
+  // Where points are crowded, a long thin space is stretched along its short side.
+  const stretched = (most: number) =>
+    most > 4 * unit
+      ? clamp(most / 2, unit, Math.max(unit, 24))
+      : most > 1.4 * unit && unit > 6 && unit < 17
+        ? 1.4 * unit
+        : unit;
   const [unitX, unitY] = [stretched(columns.unitIn(room.width)), stretched(rows.unitIn(room.height))];
   const size = fit.tight ? { width: columns.lengthAt(unitX), height: rows.lengthAt(unitY) } : room;
   const dots = new Map<number, Dot>();

@@ -37,7 +37,6 @@ export interface Space {
   facets: Facet[];
 }
 
-const laneWidth = 1.15;
 /** A stride up to this one is drawn with its holes; a longer one is closed up. */
 const strideShown = 3;
 
@@ -91,6 +90,7 @@ function axisOf(
   group: Group,
   dimension: Dimension | undefined,
   pitch: number,
+  gap: number,
   shared?: [number, number],
 ): Axis {
   const along = (point: number) => dimension && valueAlong(figure.plot[side], dimension, point);
@@ -107,6 +107,7 @@ function axisOf(
     start: 0,
     pitch,
     breaks: [],
+    gap,
     lanes: [],
     length: 0,
   };
@@ -121,6 +122,7 @@ function axisOf(
     group.points.filter((_, k) => values[k] === undefined).map((p) => figure.plot.statement[p]),
   );
   const firstInside = group.statements.findIndex((statement) => !outside.has(statement));
+  const laneWidth = dimension ? 1.15 : 1.9;
   const addLanes = (statements: number[]) => {
     for (const statement of statements.filter((each) => outside.has(each))) {
       axis.lanes.push({ statement, at: axis.length + laneWidth / 2 });
@@ -153,10 +155,12 @@ export function spaceOf(figure: Figure, side: Side, options: PlotOptions, liked:
     // Statements in separate inner loops run row after row; those in one body, one just after another.
     const inRows = axes[0] !== undefined && loopsAlong(axes[0]).length > 1;
     const [slotAcross, slotDown] = inRows ? [0, 0.9] : [0.6, 0.6];
+    // Gaps between tiles must show from afar, and through a solid.
+    const gap = axes.length > 2 ? 1.2 : Math.max(0.55, Math.sqrt(group.points.length) / 70);
     const shared = sharedRange(layout, groups, group);
-    const across = axisOf(figure, side, group, axes[0], 1 + slotAcross * lastSlot, shared);
-    const down = axisOf(figure, side, group, axes[1], 1 + slotDown * lastSlot);
-    const deep = axes[2] && axisOf(figure, side, group, axes[2], 1);
+    const across = axisOf(figure, side, group, axes[0], 1 + slotAcross * lastSlot, gap, shared);
+    const down = axisOf(figure, side, group, axes[1], 1 + slotDown * lastSlot, gap);
+    const deep = axes[2] && axisOf(figure, side, group, axes[2], 1, gap);
     const places = points.map((point): Place => {
       const statement = figure.plot.statement[point] ?? 0;
       const slot = (slots.get(statement) ?? lastSlot / 2) - lastSlot / 2;

@@ -32,7 +32,7 @@ export const toolbarStyles = css`
   @container (max-width: 760px) { .wide-only { display: none !important; } }
   @container (min-width: 761px) { .narrow-only { display: none !important; } }
   @container (max-width: 560px) {
-    .toolbar { gap: 4px; }
+    .toolbar { gap: 4px; justify-content: flex-end; }
     .tools button:not([aria-pressed="true"]) span { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
   }
 `;

@@ -4,7 +4,7 @@ import type { Dependence } from "../../../../wasm_bindings/src/protocol.ts";
 import { addTo, extent } from "../plot/figure.ts";
 import type { Position } from "../plot/tiles.ts";
 
-export const nodeRadius = 20;
+export const nodeRadius = 26;
 const kinds = ["flow", "anti", "output"];
 
 export interface Edge {
@@ -22,7 +22,7 @@ const polar = ({ x, y }: Position, angle: number, radius: number): Position => (
 });
 
 export function layOutStatements(names: string[], dependences: Dependence[]) {
-  const radius = names.length === 1 ? 0 : Math.max(66, (names.length * 74) / (2 * Math.PI));
+  const radius = names.length === 1 ? 0 : Math.max(70, (names.length * 88) / (2 * Math.PI));
   const nodes = names.map((name, k) => {
     const outward = (names.length === 2 ? Math.PI : -Math.PI / 2) + (2 * Math.PI * k) / names.length;
     return { name, outward, ...polar({ x: 0, y: 0 }, outward, radius) };
@@ -46,7 +46,7 @@ export function layOutStatements(names: string[], dependences: Dependence[]) {
       ? [from.outward - spread, from.outward + spread]
       : [heading - spread, heading + Math.PI + spread];
     const reach =
-      nodeRadius + (loop ? 34 + 24 * rank : Math.min(44, Math.hypot(to.x - from.x, to.y - from.y) / 4));
+      nodeRadius + (loop ? 32 + 22 * rank : Math.min(44, Math.hypot(to.x - from.x, to.y - from.y) / 4));
     const curve: Edge["curve"] = [
       polar(from, leave, nodeRadius + 1),
       polar(from, leave, reach),
