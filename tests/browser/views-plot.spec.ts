@@ -262,3 +262,15 @@ test.describe("on a phone", () => {
     await expect.poll(pitch).toBeGreaterThan(1.3 * whole);
   });
 });
+
+test("colouring by misses shows what an interchange costs", async ({ page }) => {
+  const source = "for (int i = 0; i < 16; i++) for (int j = 0; j < 16; j++) A[i][j] = 0;";
+  const declared = `void kernel(double A[16][16]) { ${source} }`;
+  await openPlayground(page, {
+    source: declared,
+    steps: "interchange i j",
+    view: { "run.cache": "256,32,0" },
+  });
+  await page.getByRole("combobox", { name: "Colour by" }).selectOption("misses");
+  await expect(page.getByRole("group", { name: "Legend" })).toContainText("64, then 256 in all");
+});

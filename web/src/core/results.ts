@@ -12,6 +12,7 @@ import type {
   Plot,
   Region,
 } from "../../../wasm_bindings/src/protocol.ts";
+import { parseCache } from "../../../wasm_bindings/src/run/presets.ts";
 import { Cell, type Readable } from "./cell.ts";
 import { inputOf, type State, viewOption } from "./state.ts";
 
@@ -69,6 +70,15 @@ export function isCurrent(input: Input | undefined, state: State): boolean {
   return same(input, inputOf(state));
 }
 
+/** A plot has few points, so misses are shown in the toy cache until the user chooses another. */
+function plotSettingsOf(state: State) {
+  const wanted = state.view["plot.colour"] === "misses";
+  return {
+    parameters: state.parameters,
+    cache: wanted ? parseCache(viewOption(state, "run.cache", "toy")) : undefined,
+  };
+}
+
 export class Deriver {
   readonly results = new Cell<Results>({ stale: false, busy: false });
   readonly #state: Readable<State>;
@@ -76,8 +86,8 @@ export class Deriver {
   #running: AbortController | undefined;
   /** The state's input when the running stage began. */
   #input: Input | undefined;
-  /** The parameter values that the picture's plot was asked with. */
-  #plotted: State["parameters"] | undefined;
+  /** The settings that the picture's plot was asked with. */
+  #plotted: ReturnType<typeof plotSettingsOf> | undefined;
   /** The work that failed last, which is not tried again until the state changes. */
   #failed: string | undefined;
   #impatience: ReturnType<typeof setTimeout> | undefined;
@@ -123,7 +133,7 @@ export class Deriver {
 
   #work(): string {
     const state = this.#state.value;
-    return JSON.stringify([inputOf(state), state.parameters, emitOf(state)]);
+    return JSON.stringify([inputOf(state), plotSettingsOf(state), emitOf(state)]);
   }
 
   async #run(signal: AbortSignal): Promise<void> {
@@ -161,7 +171,7 @@ export class Deriver {
     const { latest, picture, code } = this.results.value;
     if (!same(latest?.input, input)) return (signal) => this.#analyze(input, signal);
     if (!picture) return undefined;
-    if (!same(this.#plotted, state.parameters)) return (signal) => this.#plot(picture, {}, signal);
+    if (!same(this.#plotted, plotSettingsOf(state))) return (signal) => this.#plot(picture, {}, signal);
     if (this.results.value.stale && picture.input === latest?.input) {
       return async () => this.#publish({ stale: false });
     }
@@ -182,16 +192,18 @@ export class Deriver {
   }
 
   async #plot({ input, analysis, region }: Picture, also: Partial<Results>, signal: AbortSignal) {
-    const { parameters } = this.#state.value;
+    const settings = plotSettingsOf(this.#state.value);
+    const { parameters, cache } = settings;
     const known = [...region.parameters, ...region.tileSizes];
     const request = {
       ...input,
       ...(analysis.status === 2 && { steps: "" }),
+      cache,
       parameters: Object.fromEntries(Object.entries(parameters).filter(([name]) => known.includes(name))),
     };
     const { plot, diagnostics } = await this.#ask("plot", request, signal);
     const plotProblem = plot ? undefined : (firstError(diagnostics)?.message ?? "There is nothing to draw.");
-    this.#plotted = parameters;
+    this.#plotted = settings;
     this.#publish({ ...also, picture: { input, analysis, region, plot, plotProblem } });
   }
 

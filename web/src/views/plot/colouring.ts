@@ -45,16 +45,21 @@ export function tileInk(coordinates: readonly number[]): Ink {
   );
 }
 
+/** For no cache miss, one, and more. */
+const missInks: Ink[] = ["cat-4", "cat-1", "cat-5"];
+
 export function colouringOf(
   figure: Figure,
   side: Side,
   colour: PlotOptions["colour"],
   theme: Theme,
 ): (point: number) => Ink {
-  const { time, front } = figure.plot[side];
+  const { time, front, misses } = figure.plot[side];
   switch (colour) {
     case "statement":
       return (point) => category(figure.plot.statement[point] ?? 0);
+    case "misses":
+      return (point) => missInks[Math.min(misses?.[point] ?? 0, missInks.length - 1)];
     case "wavefront":
       return (point) => cycled(front[point] ?? 0);
     case "time": {
@@ -74,6 +79,13 @@ export function colouringOf(
 export function scaleOf(figure: Figure, sides: Side[], colour: PlotOptions["colour"], theme: Theme) {
   if (colour === "statement") return undefined;
   if (colour === "time") return { lead: "first", inks: ramp(theme), trail: "last" };
+  if (colour === "misses") {
+    const totals = sides.flatMap(
+      (side) => figure.plot[side].misses?.reduce((sum, own) => sum + own, 0) ?? [],
+    );
+    const found = totals.length > 0 ? `${totals.join(", then ")} in all` : "not simulated";
+    return { lead: "0", inks: missInks, trail: `2+ cache misses; ${found}` };
+  }
   if (colour === "tile") {
     const tiles = tileLevelsOf(figure).at(-1)?.coordinates.length;
     return {

@@ -7,7 +7,7 @@ import { type State, viewOption } from "../../core/state.ts";
 export type Side = "before" | "after";
 
 export const showChoices = ["both", "before", "after"] as const;
-export const colourChoices = ["statement", "tile", "time", "wavefront"] as const;
+export const colourChoices = ["statement", "tile", "time", "wavefront", "misses"] as const;
 
 export interface PlotOptions {
   show: (typeof showChoices)[number];
