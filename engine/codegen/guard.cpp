@@ -147,24 +147,33 @@ std::vector<std::string> Guard::print(const Limit& limit, Ranges& ranges, TermPr
     if (std::ranges::count(tests, test) == 0) tests.push_back(std::move(test));
   }
 
+  std::vector<Term> done;
   for (const Overlap& overlap : overlaps_) {
-    const Term untouched = ranges.simplify(negation(overlap.touched));
-    const Ranges inside = ranges.given(overlap.touched);
+    if (std::ranges::count(done, overlap.touched) > 0) continue;
+    done.push_back(overlap.touched);
+    tests.push_back(apart_where(overlap.touched, ranges, terms));
+  }
+  return tests;
+}
+
+/// All the tests of pairs that are touched under this same condition.
+std::string Guard::apart_where(const Term& touched, const Ranges& ranges, TermPrinter& terms) const {
+  const Ranges inside = ranges.given(touched);
+  std::vector<std::string> calls;
+  for (const Overlap& overlap : overlaps_) {
+    if (overlap.touched != touched) continue;
     std::vector<std::string> addresses;
     for (const Extent* extent : {&overlap.first, &overlap.second}) {
       for (const bool end : {false, true}) addresses.push_back(address(*extent, end, inside, terms));
     }
-    const std::string apart = terms.call(Helper::kApart) + "(" + joined(addresses, ", ") + ")";
-    if (untouched.is(0)) {
-      tests.push_back(apart);
-    } else {
-      const Printed empty = terms.print(untouched, ranges);
-      tests.push_back("(" +
-                      empty.at(untouched.kind == Term::kAnd ? Precedence::kComparison : Precedence::kOr) +
-                      " || " + apart + ")");
-    }
+    calls.push_back(terms.call(Helper::kApart) + "(" + joined(addresses, ", ") + ")");
   }
-  return tests;
+  const Term untouched = ranges.simplify(negation(touched));
+  if (untouched.is(0)) return joined(calls, " &&\n    ");
+  const std::string empty = terms.print(untouched, ranges)
+                                .at(untouched.kind == Term::kAnd ? Precedence::kComparison : Precedence::kOr);
+  return "(" + empty +
+         (calls.size() == 1 ? " || " + calls[0] : " ||\n     (" + joined(calls, " &&\n      ") + ")") + ")";
 }
 
 std::string definition_of(Helper helper, const Frame& frame) {

@@ -50,6 +50,7 @@ class Guard {
   };
 
   Extent extent_of(int array, const isl::set& elements) const;
+  std::string apart_where(const Term& touched, const Ranges& ranges, TermPrinter& terms) const;
   std::string address(const Extent& extent, bool end, const Ranges& ranges, TermPrinter& terms) const;
 
   const Frame& frame_;

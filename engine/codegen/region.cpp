@@ -112,10 +112,11 @@ class RegionPrinter {
     fallback.statements = 2;
     if (!macros.empty()) {
       block.directive("#if " + joined(macros, " && "));
-      block.extend(guarded(tests, std::move(code), fallback));
-      block.directive("#else");
+      block.extend(guarded(tests, std::move(code), {}));
+      if (!tests.empty()) block.lines.back().text += " else";
+      block.directive(tests.empty() ? "#else" : "#endif");
       block.append(std::move(fallback).in_braces());
-      block.directive("#endif");
+      if (tests.empty()) block.directive("#endif");
     } else {
       block.extend(guarded(tests, std::move(code), std::move(fallback)));
     }

@@ -76,7 +76,7 @@ class Converter {
     code.symbol = next_symbol_++;
     code.loop = loop_of(node, iterator);
     code.name = code.loop ? code.loop->name : iterator.substr(iterator.starts_with('@') ? 1 : 0);
-    code.descending = code.loop && code.loop->descending;
+    code.descending = code.loop && counts_down(*code.loop);
     const Term time = code.descending ? -symbol(code.symbol) : symbol(code.symbol);
 
     if (code.kind == Code::kFor) {

@@ -86,20 +86,39 @@ isl::set shadow_of(const isl::set& times, bool after) {
   return times.apply(isl::manage(order)).coalesce();
 }
 
-/// Whether the value is a tile's index as `tile` made it, and not a sum of several as in a wavefront.
-bool has_one_floor(const isl::union_pw_aff& value) {
-  bool simple = true;
+std::vector<isl::aff> pieces_of(const isl::union_pw_aff& value) {
+  std::vector<isl::aff> pieces;
   isl::manage(isl_union_pw_aff_get_pw_aff_list(value.get())).foreach ([&](const isl::pw_aff& on_statement) {
     isl::pw_multi_aff(on_statement).foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
-      const isl::aff sum = piece.at(0);
-      int floors = 0;
-      for (int k = 0; k < isl_aff_dim(sum.get(), isl_dim_div); ++k) {
-        floors += !isl::manage(isl_aff_get_coefficient_val(sum.get(), isl_dim_div, k)).is_zero();
-      }
-      simple &= floors <= 1;
+      pieces.push_back(piece.at(0));
     });
   });
-  return simple;
+  return pieces;
+}
+
+isl::val coefficient(const isl::aff& sum, isl_dim_type type, int position) {
+  return isl::manage(isl_aff_get_coefficient_val(sum.get(), type, position));
+}
+
+/// Whether the value is a tile's index as `tile` made it, and not a sum of several as in a wavefront.
+bool has_one_floor(const isl::union_pw_aff& value) {
+  return std::ranges::all_of(pieces_of(value), [](const isl::aff& sum) {
+    int floors = 0;
+    for (int k = 0; k < isl_aff_dim(sum.get(), isl_dim_div); ++k)
+      floors += coefficient(sum, isl_dim_div, k).is_zero() ? 0 : 1;
+    return floors <= 1;
+  });
+}
+
+/// How fast the sum grows with one iterator, if its floors did not round.
+isl::val slope(const isl::aff& sum, int iterator) {
+  isl::val total = coefficient(sum, isl_dim_in, iterator);
+  for (int k = 0; k < isl_aff_dim(sum.get(), isl_dim_div); ++k) {
+    const isl::val factor = coefficient(sum, isl_dim_div, k);
+    if (!factor.is_zero())
+      total = total.add(factor.mul(slope(isl::manage(isl_aff_get_div(sum.get(), k)), iterator)));
+  }
+  return total;
 }
 
 class Builder {
@@ -260,6 +279,19 @@ class Builder {
 }  // namespace
 
 ScanTree make_scan_tree(const Node& root) { return Builder(root).build(); }
+
+bool counts_down(const Loop& loop) {
+  if (!loop.tile) return loop.descending;
+  bool falls = false;
+  for (const isl::aff& piece : pieces_of(loop.value)) {
+    for (int k = 0; k < isl_aff_dim(piece.get(), isl_dim_in); ++k) {
+      const isl::val rate = slope(piece, k);
+      if (rate.is_pos()) return loop.descending;
+      falls |= rate.is_neg();
+    }
+  }
+  return falls;
+}
 
 std::map<int, const Loop*> coalesced_groups(const Node& root) {
   std::map<int, const Loop*> groups;

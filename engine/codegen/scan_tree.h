@@ -27,6 +27,9 @@ struct ScanTree {
 
 ScanTree make_scan_tree(const Node& root);
 
+/// Whether the loop prints as counting down. Tiles of a descending loop do: `for (t = n; t > 0; t -= 4)`.
+bool counts_down(const Loop& loop);
+
 /// For each loop that is coalesced with others, by id: the outermost of them.
 std::map<int, const Loop*> coalesced_groups(const Node& root);
 

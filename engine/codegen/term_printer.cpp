@@ -71,7 +71,7 @@ Printed TermPrinter::print(const Term& term, const Ranges& ranges) {
 Printed TermPrinter::compare(const Term& left, const char* op, const Term& right, const Ranges& ranges) {
   Value a = value(ranges.simplify(left), ranges);
   Value b = value(ranges.simplify(right), ranges);
-  balance(a, b, hull(a.values, b.values));
+  match(a, b);
   return {a.at(Precedence::kSum) + " " + op + " " + b.at(Precedence::kSum), Precedence::kComparison};
 }
 
@@ -105,6 +105,18 @@ IntegerType TermPrinter::balance(Value& left, Value& right, Interval needed) {
     chosen = widened(chosen);
   }
   return common_type(left.type, right.type);
+}
+
+IntegerType TermPrinter::match(Value& left, Value& right) {
+  IntegerType type = balance(left, right, hull(left.values, right.values));
+  Value& with_sign = promoted(left.type).is_signed ? left : right;
+  Value& without = promoted(left.type).is_signed ? right : left;
+  if (type.is_signed || !promoted(with_sign.type).is_signed || with_sign.is_literal || wide_.bits == 32)
+    return type;
+  if (fits(without.values, promoted(with_sign.type))) type = promoted(with_sign.type);
+  Value& converted = type.is_signed ? without : with_sign;
+  converted = {converted.cast_to(type), converted.values};
+  return type;
 }
 
 TermPrinter::Value TermPrinter::binary(Value left, const std::string& op, Value right, Interval result) {
@@ -162,7 +174,7 @@ TermPrinter::Value TermPrinter::extremum(Helper helper, const Term* first, size_
   const size_t half = (count + 1) / 2;
   Value a = extremum(helper, first, half, ranges);
   Value b = extremum(helper, first + half, count - half, ranges);
-  const IntegerType type = balance(a, b, hull(a.values, b.values));
+  const IntegerType type = match(a, b);
   const auto pick = [&](Wide x, Wide y) { return helper == Helper::kMin ? std::min(x, y) : std::max(x, y); };
   return {{call(helper) + "(" + a.text + ", " + b.text + ")", Precedence::kPrimary, type},
           {pick(a.values.low, b.values.low), pick(a.values.high, b.values.high)}};
@@ -244,7 +256,7 @@ TermPrinter::Value TermPrinter::value(const Term& term, const Ranges& ranges) {
       Value a = value(term.operands[1], ranges.given(term.operands[0]));
       Value b = value(term.operands[2], ranges.given(negation(term.operands[0])));
       const Interval values = hull(a.values, b.values);
-      const IntegerType type = balance(a, b, values);
+      const IntegerType type = match(a, b);
       return {{operand(0).at(Precedence::kOr) + " ? " + a.at(Precedence::kOr) + " : " + b.text,
                Precedence::kConditional, type},
               values};

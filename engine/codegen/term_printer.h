@@ -81,6 +81,8 @@ class TermPrinter {
   Value widened(Value operand) const;
   /// Widens the operands unless their common type holds `needed`. Returns the type that C then computes in.
   IntegerType balance(Value& left, Value& right, Interval needed);
+  /// Makes the operands fit to be compared or chosen between, without a compiler's warning about their signs.
+  IntegerType match(Value& left, Value& right);
 
   IntegerType wide_;
   std::map<Helper, std::string> helper_names_;
