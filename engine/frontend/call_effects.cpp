@@ -192,8 +192,10 @@ void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions
     if (name && !promised[name->index]) effects[name->index] = CallEffect::kNone;
     pending.insert(index);
   }
-  while (!pending.empty()) {
-    Function& function = program.functions[pending.extract(pending.begin()).value()];
+  // In rounds, so that a caller of many functions is not summarised again after each.
+  for (size_t next = 0; !pending.empty(); ++next) {
+    next = pending.extract(next > *pending.rbegin() ? pending.begin() : pending.lower_bound(next)).value();
+    Function& function = program.functions[next];
     const bool returns = cut_after_calls(function, stops);
     if (!function.name) continue;
     const int index = function.name->index;

@@ -90,8 +90,10 @@ constexpr Functions kFunctions[] = {
     {"", "lll", kNone, "__builtin_expect"},
     {"", "d", kNone, "__builtin_inf __builtin_huge_val"},
     {"", "f", kNone, "__builtin_inff __builtin_huge_valf"},
-    {"", "d.", kNone, "__builtin_nan"},
-    {"", "f.", kNone, "__builtin_nanf"},
+    {"", "d.", kNone, "__builtin_nan __builtin_nans"},
+    {"", "f.", kNone, "__builtin_nanf __builtin_nansf"},
+    {"", "D.", kNone, "__builtin_infl __builtin_huge_vall __builtin_nanl __builtin_nansl"},
+    {"alloca.h", "pz", kAnything, "alloca"},
     {"", "iu", kNone, "__builtin_clz __builtin_ctz __builtin_popcount __builtin_parity"},
     {"", "iz", kNone,
      "__builtin_clzl __builtin_ctzl __builtin_popcountl __builtin_clzll __builtin_ctzll "

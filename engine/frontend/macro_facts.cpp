@@ -1,4 +1,4 @@
-// Time is counted in directives obeyed. No site holds a `#define`, so macros stand still within each.
+// Time is counted in directives obeyed. Within a site, no macro that can change is defined or undefined.
 #include "frontend/macro_facts.h"
 
 #include <algorithm>

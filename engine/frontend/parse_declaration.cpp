@@ -129,19 +129,18 @@ Declarator::Layer Parser::function_layer() {
 }
 
 /// The declarations between the parameters' names and the body, in the style of K&R.
-void Parser::old_style_parameters(const Declarator::Layer& function) {
+void Parser::old_style_parameters() {
   while (!in_.peek().is("{")) {
     const Specifiers base = specifiers(true);
     do {
       const Declarator given = declarator(true);
       const Token& name = in_.token(given.name.value_or(0));
-      const auto found = std::ranges::find_if(function.parameters,
-                                              [&](const Symbol& s) { return name.is(s.variable->name); });
-      if (found == function.parameters.end()) {
+      const auto found = scopes_.back().find(name.text);
+      if (found == scopes_.back().end() || !found->second.variable) {
         fail_input("expected", "Expected `{` or `;` before the declaration of " + ticked(name.text) + ".",
                    name.range);
       }
-      found->variable->type = adjusted(apply(base, given), {});
+      found->second.variable->type = adjusted(apply(base, given), {});
     } while (in_.accept(","));
     in_.expect(";", "after the declaration");
   }

@@ -97,8 +97,8 @@ void Parser::skip_item(size_t first, const Error& error) {
   if (options_.function.empty() && holds_scop(first + 1, end)) throw error;
   const bool had_site = options_.function.empty() && !has_pragmas_ &&
                         tokens[0].range.file == program_.c_file && std::ranges::any_of(tokens, starts_loop);
-  const size_t place = had_site ? parsed_.lost_sites++ : parsed_.failures.size();
-  parsed_.failures.insert(parsed_.failures.begin() + static_cast<std::ptrdiff_t>(place), error);
+  parsed_.failures.push_back(error);
+  if (had_site) std::swap(parsed_.failures[parsed_.lost_sites++], parsed_.failures.back());
 }
 
 /// A name and a parenthesis before `{`, with only a type in front.
@@ -124,7 +124,7 @@ void Parser::function_definition(const Specifiers& specifiers, const Declarator&
     parameters[parameter.variable->name] = parameter;
   }
   scopes_.push_back(parameters);
-  old_style_parameters(signature);
+  old_style_parameters();
   scopes_.pop_back();
   function.name = &declare_variable(specifiers, declarator, first);
   parsed_.traits[function.name->index].is_defined = true;

@@ -5,6 +5,7 @@
 
 #include "frontend/library.h"
 #include "frontend/parser.h"
+#include "support/limits.h"
 
 namespace polyplay::frontend {
 
@@ -140,8 +141,17 @@ void Parser::unspell_shared_arguments() {
   }
 }
 
+/// Text that is passed over may nest, and is then passed over again at each level.
+void Parser::count_skipped(size_t first) {
+  const SourceRange range = in_.token(first).range;
+  check_limit(++statements_, limits::kParsedStatements, "statements in one file", range);
+  check_limit(skipped_tokens_ += std::ssize(in_.tokens_since(first)), limits::kExpandedTokens,
+              "skipped tokens", range);
+}
+
 /// The tokens since `first`, unread. They may do anything to the variables that they name.
 ExprPtr Parser::opaque(size_t first, TypePtr type) {
+  count_skipped(first);
   const std::span<const Token> tokens = in_.tokens_since(first);
   Expr expr{
       .kind = Expr::kOpaque, .type = std::move(type), .text = spell(tokens), .range = in_.range_since(first)};

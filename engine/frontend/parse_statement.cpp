@@ -128,11 +128,12 @@ void Parser::recover(Construct& construct) {
   try {
     unlabelled(construct);
   } catch (const Error& error) {
+    if (error.failure != Failure::kInput) throw;
     const size_t end = in_.end_of_item(first);
     in_.move_to(end);
+    count_skipped(first);
     const auto is_flow = [](const Token& t) { return t.is("goto") || t.is("case") || t.is("default"); };
-    if (error.failure != Failure::kInput || end == first || holds_scop(first + 1, end) ||
-        std::ranges::any_of(in_.tokens_since(first), is_flow)) {
+    if (end == first || holds_scop(first + 1, end) || std::ranges::any_of(in_.tokens_since(first), is_flow)) {
       throw;
     }
     in_sizeof_ = false;

@@ -143,8 +143,7 @@ Specifiers Parser::specifiers(bool type_required) {
     } else if (qualifier(qualifiers)) {
       continue;
     } else if (is_ignored_specifier(word) || word == "_Noreturn" || word == "__extension__" ||
-               (is_undeclared &&
-                (is_type_word(in_.peek(1).text) || (untyped && at_type(1) && !in_.peek(1).is("const"))))) {
+               (is_undeclared && untyped && at_type(1) && !in_.peek(1).is("const"))) {
       result.attributes.function.never_returns |= word == "_Noreturn" || word == "noreturn";
       in_.take();
       continue;
@@ -180,8 +179,9 @@ std::string Parser::macro_spelling(size_t first, size_t last) {
   const std::string_view name = program_.sources.text(cursor.outer_range_since(first));
   const auto changes = text_.changes.find(name);
   if (changes == text_.changes.end() || !cursor.is_whole_since(first)) return "";
-  const auto made = std::ranges::count(changes->second, false, &MacroChange::skipped);
-  return made == 1 ? std::string(name) : "";
+  const auto [known, is_new] = steady_macros_.try_emplace(changes->first);
+  if (is_new) known->second = std::ranges::count(changes->second, false, &MacroChange::skipped) == 1;
+  return known->second ? std::string(name) : "";
 }
 
 TypePtr Parser::compound_specifier() {

@@ -90,6 +90,7 @@ class Parser {
   ExprPtr name_expression();
   ExprPtr mention(const Variable& variable, const Token& token);
   ExprPtr opaque(size_t first, TypePtr type);
+  void count_skipped(size_t first);
   void note_address_taken(const Expr& object);
   void unspell_shared_arguments();
 
@@ -133,7 +134,7 @@ class Parser {
   void declaration(bool in_loop_header, const std::string& label);
   void finish_declarator(const Specifiers& specifiers, const Declarator& declarator, size_t first,
                          Instruction instruction);
-  void old_style_parameters(const Declarator::Layer& function);
+  void old_style_parameters();
 
   // parse_statement.cpp
   Construct statement();
@@ -178,11 +179,13 @@ class Parser {
   std::map<std::string, Variable*, std::less<>> linked_;  ///< Globals, wherever they were declared.
   std::map<const Record*, SourceRange> record_ranges_;
   std::map<SourceRange, std::vector<std::shared_ptr<Expr>>> argument_uses_;
+  std::map<std::string_view, bool> steady_macros_;  ///< Whether each is defined once and for all.
   Body body_;
   bool has_pragmas_ = false;
   bool in_sizeof_ = false;
   int depth_ = 0;
   int statements_ = 0;
+  long long skipped_tokens_ = 0;
 };
 
 }  // namespace polyplay::frontend

@@ -3,6 +3,7 @@
 
 #include "frontend/lexer.h"
 #include "frontend/types.h"
+#include "support/limits.h"
 
 namespace polyplay::frontend {
 namespace {
@@ -51,6 +52,7 @@ TypePtr Portable::with_extents(const Type& original, const std::string& array, i
 
 TypePtr Portable::type(const Type& original, SourceRange range) {
   const Nesting nesting(depth_, range);
+  check_limit(++types_, limits::kExpressionNodes, "types when they are written out", range);
   if (original.kind == Type::kUnknown && original.spelling != "FILE" &&
       !original.spelling.ends_with("_Complex")) {
     refuse("a type that polyplay does not know", range);

@@ -41,6 +41,7 @@ class Portable {
   std::vector<std::string> records_;
   std::vector<std::string> extents_;
   int depth_ = 0;
+  int types_ = 0;
 };
 
 }  // namespace polyplay::frontend

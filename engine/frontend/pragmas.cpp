@@ -27,7 +27,8 @@ void collect_marks(Preprocessed& text, int c_file) {
   auto directive = text.directives.begin();
   for (size_t at = 0; at < tokens.size(); ++at) {
     for (; directive != text.directives.end() && directive->next_token <= at; ++directive) {
-      if (directive->range.file == c_file) text.marks.push_back({directive->kind, directive->range, kept});
+      if (directive->range.file == c_file)
+        text.marks.push_back({directive->kind, directive->range, kept, directive->macro});
     }
     if (!tokens[at].is("_Pragma") || at + 4 >= tokens.size() || tokens[at + 2].kind != Token::kString) {
       tokens[kept++] = tokens[at];

@@ -151,6 +151,7 @@ class Preprocessor {
                  "Expected a directive such as `define` after `#`, but found " + ticked(name) + ".", range);
     }
     record(Directive::kDefinition, range);
+    if (name == "define" || name == "undef") out_.directives.back().macro = rest[0].text;
   }
 
   static std::string_view macro_name(Line rest, SourceRange range) {
@@ -197,11 +198,13 @@ class Preprocessor {
            (library_constant(name) && system_headers_.contains(library_header(name)));
   }
 
-  /// `#ifndef X` that starts a file, then `#define X` and nothing more.
-  bool is_include_guard(std::string_view name, Line rest) const {
+  /// Whether the file is all one `#ifndef X`, `#define X`, …, `#endif`, which has just ended.
+  bool is_include_guard(const Conditional& conditional) const {
     const Tokens& tokens = *files_.back().tokens;
-    return name == "ifndef" && files_.back().at == 3 && tokens.size() > 6 && tokens[3].is("#") &&
-           tokens[4].is("define") && tokens[5].is(rest[0].text) && tokens[6].starts_line && files_.size() > 1;
+    if (conditional.lines.size() != 2 || conditional.lines[0].begin != tokens[0].range.begin) return false;
+    return files_.back().at + 1 == tokens.size() && tokens.size() > 8 && tokens[1].is("ifndef") &&
+           tokens[4].is("define") && tokens[5].is(tokens[2].text) &&
+           tokens[tokens[6].is("1") ? 7 : 6].starts_line;
   }
 
   void branch(std::string_view name, Line rest, SourceRange range) {
@@ -221,7 +224,7 @@ class Preprocessor {
         evaluate(rest, range, test);
       }
       group.active = test.value;
-      if (!is_include_guard(name, rest)) conditional.tests.push_back(std::move(test));
+      conditional.tests.push_back(std::move(test));
     }
     group.decided |= group.active;
     record(Directive::kConditional, range);
@@ -262,6 +265,7 @@ class Preprocessor {
     groups_.pop_back();
     Conditional& conditional = out_.conditionals[group.conditional];
     conditional.lines.push_back(range);
+    if (is_include_guard(conditional)) conditional.tests.clear();
     if (!group.only_pragmas || !group.pragma) return record(Directive::kConditional, range);
     out_.directives.resize(group.first_directive);
     record(*group.pragma, join(conditional.lines[0], range));

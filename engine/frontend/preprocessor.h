@@ -9,7 +9,7 @@ namespace polyplay::frontend {
 /// A directive that was obeyed. Its index in Preprocessed::directives serves as a clock.
 struct Directive {
   enum Kind {
-    kDefinition,  ///< `#define`, `#undef`, `#include`: later text needs it, so no region may hold it.
+    kDefinition,  ///< `#define`, `#undef`, `#include`: later text needs it.
     kConditional,
     kScop,
     kEndScop,
@@ -19,7 +19,8 @@ struct Directive {
 
   Kind kind = kDefinition;
   SourceRange range;
-  size_t next_token = 0;  ///< The index of the token that follows it.
+  size_t next_token = 0;   ///< The index of the token that follows it.
+  std::string_view macro;  ///< The name after `#define` or `#undef`.
 };
 
 /// From an `#if` to its `#endif`.

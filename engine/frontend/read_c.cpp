@@ -87,6 +87,7 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
   Preprocessed text;
   preprocess(program, options, wanted_files, text);
   Parsed parsed = parse(text, options, {}, program);
+  if (!options.function.empty()) check_named_function(program, options.function);
   require_a_site(program, parsed, strict);
   if (const FreeTypes free_types = infer_free_types(program); !free_types.empty()) {
     program.functions.clear();
@@ -98,7 +99,6 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
     parsed = std::move(typed);
     require_a_site(program, parsed, strict);
   }
-  if (!options.function.empty()) check_named_function(program, options.function);
   report_failures(program, parsed);
   localise_counters(program);
   fit_sites(program, text);

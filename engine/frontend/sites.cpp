@@ -2,6 +2,7 @@
 #include "frontend/sites.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "frontend/walk.h"
 
@@ -12,10 +13,36 @@ bool has_loop(const Construct& construct) {
   return construct.header >= 0 || std::ranges::any_of(construct.children, has_loop);
 }
 
+/// The macros that mean one thing wherever their name is written: defined once and under no condition,
+/// never tested, and never a name of the program's. Code generation may move their directives.
+std::set<std::string_view> movable_macros(const Preprocessed& text) {
+  std::set<std::string_view> names;
+  for (const auto& [name, changes] : text.changes) {
+    const bool is_plain =
+        std::ranges::all_of(changes, [](const MacroChange& c) { return c.conditional < 0; });
+    const bool is_single = changes.size() == 1 || (changes.size() == 2 && !changes[1].macro);
+    if (is_plain && is_single && changes[0].macro && changes[0].macro->origin == Macro::kMainFile)
+      names.insert(name);
+  }
+  for (const Token& token : text.tokens) names.erase(token.text);
+  for (const Conditional& conditional : text.conditionals) {
+    for (const Conditional::Test& test : conditional.tests) {
+      for (const std::string_view name : test.names) names.erase(name);
+    }
+  }
+  return names;
+}
+
 class SiteFitter {
  public:
   SiteFitter(Program& program, const Preprocessed& text) : program_(program) {
+    const std::set<std::string_view> movable = movable_macros(text);
     for (const Directive& mark : text.marks) {
+      if (movable.contains(mark.macro)) {
+        if (program.sources.text(mark.range).find("undef") != std::string_view::npos)
+          removals_.insert(mark.range.begin);
+        continue;
+      }
       if (mark.kind == Directive::kDefinition || mark.kind == Directive::kBinding)
         barriers_[mark.range.begin] = &mark;
       if (mark.kind == Directive::kHint) hints_[mark.range.begin] = &mark;
@@ -27,7 +54,9 @@ class SiteFitter {
       const int outer = group_at(lines[0].begin);
       for (size_t k = 0; k < lines.size(); ++k) {
         group_from_[lines[k].begin] = k + 1 < lines.size() ? ++groups : outer;
-        if (k > 0) program.ties.push_back({lines[k - 1], lines[k]});
+        if (k + 1 == lines.size()) break;
+        program.ties.push_back({lines[k], lines[k + 1]});
+        group_ends_.push_back(lines[k + 1].begin);
       }
     }
   }
@@ -69,9 +98,12 @@ class SiteFitter {
         [&](const char* clause) { return words.find(clause) != std::string_view::npos; });
   }
 
-  /// Text with half an `#if` cannot be copied, and the loops that one pragma collapses cannot be parted.
+  /// Text with half an `#if` or an `#undef` cannot be copied, and the loops that one pragma collapses cannot
+  /// be parted.
   void review(Construct& construct) {
     if (group_at(construct.range.begin) != group_at(construct.range.end)) construct.spelled = false;
+    if (removals_.lower_bound(construct.range.begin) != removals_.lower_bound(construct.range.end))
+      construct.spelled = false;
     const auto hint = hints_.find(construct.range.begin);
     if (construct.header >= 0 && hint != hints_.end() && names_inner_loops(*hint->second)) {
       for (const Construct* inner = &construct; inner->children.size() == 1;) {
@@ -120,7 +152,9 @@ class SiteFitter {
       int last = first;
       for (int k = first; k < site.last && !obstacle(k) && is_written(k) && (k == first || !gap_barrier(k));
            ++k) {
-        if (group_at(children[first].range.begin) == group_at(children[k].range.end)) last = k + 1;
+        const int group = group_at(children[first].range.begin);
+        if (children[k].range.end > group_ends_[group]) break;
+        if (group == group_at(children[k].range.end)) last = k + 1;
       }
       const bool is_whole = is_given && first == site.first && last == site.last;
       if (is_whole || std::any_of(children.begin() + first, children.begin() + last, has_loop)) {
@@ -158,7 +192,9 @@ class SiteFitter {
   Program& program_;
   std::map<int, const Directive*> barriers_;
   std::map<int, const Directive*> hints_;
+  std::set<int> removals_;  ///< Where movable macros are undefined.
   std::map<int, int> group_from_;
+  std::vector<int> group_ends_ = {INT_MAX};
   std::map<int, Diagnostic> obstacles_;
 };
 

@@ -1,7 +1,7 @@
 // Fits the sites to the directives in them, so that replacing a site's text harms no other text.
 //
-// A site is split round each `#define`, `#undef` and `#include`, round a statement that a binding pragma
-// governs, and where it would hold only part of an `#if`.
+// A site is split round each `#include` and each change in a name's meaning, round a statement that a
+// binding pragma governs, and where it would hold only part of an `#if`.
 #pragma once
 
 #include "frontend/preprocessor.h"

@@ -45,11 +45,6 @@ void require_target(const std::string& op, const ExprPtr& target) {
              target->range, notes);
 }
 
-const Field* find_field(const Record& record, const std::string& name) {
-  const auto found = std::ranges::find(record.fields, name, &Field::name);
-  return found == record.fields.end() ? nullptr : &*found;
-}
-
 }  // namespace
 
 bool is_integer_helper(std::string_view name) {
@@ -216,6 +211,15 @@ ExprPtr ExprBuilder::subscript(const ExprPtr& base, const ExprPtr& index, Source
                .type = is_pointer(pointer) ? pointer->type->element : unknown_type(),
                .operands = {pointer, offset},
                .range = range});
+}
+
+const Field* ExprBuilder::find_field(const Record& record, const std::string& name) {
+  std::map<std::string, const Field*>& fields = fields_[&record];
+  if (fields.empty()) {
+    for (const Field& field : record.fields) fields[field.name] = &field;
+  }
+  const auto found = fields.find(name);
+  return found == fields.end() ? nullptr : found->second;
 }
 
 ExprPtr ExprBuilder::member(const ExprPtr& whole, const std::string& name, SourceRange range) {

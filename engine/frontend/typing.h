@@ -2,6 +2,8 @@
 // An operand of unknown type gives a result of unknown type, and never an error.
 #pragma once
 
+#include <map>
+
 #include "program/expr.h"
 
 namespace polyplay::frontend {
@@ -29,10 +31,12 @@ class ExprBuilder {
   ExprPtr convert(const ExprPtr& expr, const TypePtr& type);
 
  private:
+  const Field* find_field(const Record& record, const std::string& name);
   ExprPtr implicit_cast(const ExprPtr& expr, TypePtr type);
   ExprPtr pointer_arithmetic(const std::string& op, const ExprPtr& left, const ExprPtr& right,
                              SourceRange range);
 
+  std::map<const Record*, std::map<std::string, const Field*>> fields_;
   int nodes_ = 0;
 };
 

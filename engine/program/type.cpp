@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "program/expr.h"
+#include "support/diagnostic.h"
+#include "support/limits.h"
 
 namespace polyplay {
 namespace {
@@ -47,6 +49,12 @@ std::optional<long long> size_in_bytes(const Type& type) {
 }
 
 std::string declare(const Type& type, const std::string& name) {
+  // `typeof` lets a short text double a type's size again and again.
+  if (std::ssize(name) > limits::kSourceBytes) {
+    throw Error(Failure::kLimit, "limit",
+                "A type is past the limit of " + std::to_string(limits::kSourceBytes) +
+                    " bytes when it is written out.");
+  }
   if (!type.spelling.empty() || !type.element) {
     return qualifiers(type) + type.spelling + (name.empty() ? "" : " ") + name;
   }

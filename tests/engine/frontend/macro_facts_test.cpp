@@ -21,6 +21,12 @@ TEST(MacroFacts, PinConstantsThatCanChange) {
   EXPECT_EQ(read.facts_on("HEADER"), Facts{"(HEADER) == ((2 * 3))"});
 }
 
+TEST(MacroFacts, TellAnIncludeGuardFromADefault) {
+  const std::string kernel = kOpen + "for (int i = 0; i < END; i++) A[i] = 0; }\n";
+  EXPECT_EQ(Read("#ifndef H\n#define H 1\n#define END n\n" + kernel + "#endif\n").facts_on("END"), Facts{});
+  EXPECT_EQ(Read("#ifndef END\n#define END 1\n#endif\n" + kernel).facts_on("END"), Facts{"(END) == 1"});
+}
+
 TEST(MacroFacts, AskAgainWhatChoseADefinition) {
   const Read read("#ifdef WIDE\n#define END m\n#else\n#define END n\n#endif\n" + kOpen +
                   "for (int i = 0; i < END; i++) A[i] = 0; }");

@@ -29,11 +29,13 @@ TEST(Sites, MayBeBareNests) {
   EXPECT_EQ(Read("double f(double x) { return x; }\n" + kLoop).sites(), Texts{kLoop});
 }
 
-TEST(Sites, HoldNoDefinition) {
-  EXPECT_EQ(Read(function("f", "#define X 1\n" + kLoop + "\n#undef X\n" + kLoop)).sites(),
-            (Texts{kLoop, kLoop}));
-  EXPECT_EQ(Read(function("f", "while (n--) {\n#define X 1\n" + kLoop + "}")).sites(), Texts{kLoop});
-  EXPECT_EQ(refusal(function("f", "while (n--) {\n#define X 1\nA[n] = X; }")).at, "#define X 1");
+TEST(Sites, HoldNoChangeOfAMacrosMeaning) {
+  const std::string change = "\n#undef X\n#define X 1\n";
+  EXPECT_EQ(Read(function("f", "#define X 0\n" + kLoop + change + kLoop)).sites(), (Texts{kLoop, kLoop}));
+  EXPECT_EQ(Read(function("f", "while (n--) {" + change + kLoop + "}")).sites(), Texts{kLoop});
+  EXPECT_EQ(refusal(function("f", "while (n--) { A[i] = 0;\n#define i 1\nA[i] = 0; }")).at, "#define i 1");
+  const std::string steady = "while (n--) {\n#define X 1\nA[n] = X;\n#undef X\n}";
+  EXPECT_EQ(Read(function("f", steady)).sites(), Texts{steady});
 }
 
 TEST(Sites, HoldWholeConditionalsOnly) {
@@ -99,6 +101,7 @@ TEST(Errors, NameWhatWasExpectedAndPointAtTheToken) {
   const std::vector<Texts> cases = {
       {"for (i = 0; i < n; i++ A[i] = 0;", "A", "Expected `)` after the loop's step, but found `A`."},
       {"for (;;) A[i] = B[i]\nx = 1;", "]", "Expected `;` after the statement, but found `x`."},
+      {"for (;;) { int t\ndouble u; }", "t", "Expected `;` after the declaration, but found `double`."},
       {"for (;;) A[i] = * ;", ";", "Expected an expression, but found `;`."},
       {"for (;;) A[2i] = 0;", "2i", "`2i` is not a number in C."},
       {"for (;;) A(i) = 0;", "A(i)",
