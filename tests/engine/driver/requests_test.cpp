@@ -59,7 +59,7 @@ TEST(Steps, MeanTheSameInJson) {
       ask("analyze",
           {{"source", kStencil},
            {"steps", "matrix i j by=\"[[1,0],[1,1]]\"; tile i j size=4,T as=a,b; unroll j where=\"j < 3\""}});
-  ASSERT_EQ(text["status"], 0) << text["diagnostics"];
+  ASSERT_EQ(text["status"], 0) << text["diagnostics"].dump();
   Json steps = Json::array();
   for (const Json& entry : text["steps"]) steps.push_back(entry["step"]);
   EXPECT_EQ(steps[1],
@@ -87,8 +87,8 @@ TEST(Cache, NeverChangesAnAnswer) {
     ask("analyze", {{"source", kStencil}, {"steps", "tile j size=" + std::to_string(size)}});
     if (size % 2 == 0) ask("analyze", {{"source", kStencil + std::string(size, ' ')}});
   }
-  EXPECT_EQ(ask("analyze", request), first);
-  EXPECT_EQ(ask("analyze", request), first);
+  EXPECT_EQ(Json::diff(ask("analyze", request), first).dump(), "[]");
+  EXPECT_EQ(Json::diff(ask("analyze", request), first).dump(), "[]");
 }
 
 }  // namespace
