@@ -19,7 +19,7 @@ class Exchange {
     result_["version"] = 1;
     result_["status"] = 0;
     try {
-      dispatch(Request(text));
+      dispatch(JsonRequest(text));
     } catch (const Error& error) {
       fail(error);
     } catch (const std::bad_alloc&) {
@@ -43,8 +43,8 @@ class Exchange {
   }
 
  private:
-  void dispatch(const Request& request) {
-    using Operation = void (Exchange::*)(const Request&);
+  void dispatch(const JsonRequest& request) {
+    using Operation = void (Exchange::*)(const JsonRequest&);
     static const std::map<std::string, Operation> operations = {
         {"analyze", &Exchange::analyze},
         {"codegen", &Exchange::codegen},
@@ -65,7 +65,7 @@ class Exchange {
     (this->*found->second)(request);
   }
 
-  void analyze(const Request& request) {
+  void analyze(const JsonRequest& request) {
     result_["regions"] = Json::array();
     const CodeOptions options = request.code_options();
     load(request);
@@ -95,7 +95,7 @@ class Exchange {
     }
   }
 
-  void codegen(const Request& request) {
+  void codegen(const JsonRequest& request) {
     const CodeOptions options = request.code_options();
     load(request);
     std::vector<ScheduledRegion> regions;
@@ -105,7 +105,7 @@ class Exchange {
         within_budget("Generating code", [&] { return generate_file(stages_->program(), regions, options); });
   }
 
-  void plot(const Request& request) {
+  void plot(const JsonRequest& request) {
     load(request);
     RegionStages& region = chosen_region(request);
     Outcome* outcome = &region.original();
@@ -135,7 +135,7 @@ class Exchange {
   }
 
   /// Illegal steps are compiled too, so that a run can show what they break.
-  void plan_run(const Request& request) {
+  void plan_run(const JsonRequest& request) {
     const std::vector<CacheLevel> cache =
         request.cache().value_or(std::vector<CacheLevel>{{32 << 10, 64, 8}});
     const int line_bytes = check_cache(cache);
@@ -154,14 +154,14 @@ class Exchange {
     result_["plan"] = plan_json(kernels, cache, locator_);
   }
 
-  void start_cache(const Request& request) {
+  void start_cache(const JsonRequest& request) {
     start_simulation(request.cache().value_or(std::vector<CacheLevel>()), request.addresses("starts"),
                      request.flag("reuse"));
   }
 
-  void finish_cache(const Request& /*request*/) { result_["counts"] = finish_simulation(); }
+  void finish_cache(const JsonRequest& /*request*/) { result_["counts"] = finish_simulation(); }
 
-  void offers(const Request& request) {
+  void offers(const JsonRequest& request) {
     result_["offers"] = Json::array();
     load(request);
     read_script(request);
@@ -176,7 +176,7 @@ class Exchange {
     }
   }
 
-  void program(const Request& request) {
+  void program(const JsonRequest& request) {
     load(request);
     const ProgramInput& input = stages_->input();
     if (input.form == InputForm::kJson || input.form == InputForm::kLlvm) {
@@ -192,14 +192,14 @@ class Exchange {
     }
   }
 
-  void flow_graph(const Request& request) {
+  void flow_graph(const JsonRequest& request) {
     load(request);
     const std::optional<Construction>& construction =
         stages_->traced_model().regions.at(region_index(request)).construction;
     if (construction) result_["graph"] = flow_graph_json(*construction, locator_);
   }
 
-  void describe_objects(const Request& request) {
+  void describe_objects(const JsonRequest& request) {
     result_["objects"] = Json::array();
     within_budget("Listing the constraints", [&] {
       for (const std::string& object : request.texts("objects"))
@@ -207,7 +207,7 @@ class Exchange {
     });
   }
 
-  void compare_objects(const Request& request) {
+  void compare_objects(const JsonRequest& request) {
     const std::optional<Counterexample> example = within_budget("Comparing the sets", [&] {
       return compare(request.text("attempt"), request.text("expected"), request.text("context"));
     });
@@ -215,13 +215,13 @@ class Exchange {
     if (example) result_["counterexample"] = to_json(*example);
   }
 
-  void load(const Request& request) {
+  void load(const JsonRequest& request) {
     stages_ = &ProgramStages::of(request.program());
     locator_ = Locator(&stages_->sources(), &steps_);
     result_["form"] = name_of(stages_->input().form);
   }
 
-  size_t region_index(const Request& request) {
+  size_t region_index(const JsonRequest& request) {
     const size_t count = stages_->regions().size();
     const size_t number = request.count("region").value_or(1);
     if (number >= 1 && number <= count) return number - 1;
@@ -230,17 +230,17 @@ class Exchange {
                     std::to_string(count) + ".");
   }
 
-  RegionStages& chosen_region(const Request& request) {
+  RegionStages& chosen_region(const JsonRequest& request) {
     return *std::next(stages_->regions().begin(), static_cast<std::ptrdiff_t>(region_index(request)));
   }
 
-  void read_script(const Request& request) {
+  void read_script(const JsonRequest& request) {
     steps_ = request.steps();
     script_ = parse_script(steps_);
   }
 
   /// The chosen region takes the whole script, and the others its `auto` steps. Reports a refusal.
-  Outcome& apply_steps_to(RegionStages& region, const Request& request) {
+  Outcome& apply_steps_to(RegionStages& region, const JsonRequest& request) {
     read_script(request);
     Script own = script_;
     if (&region != &chosen_region(request))
@@ -249,14 +249,17 @@ class Exchange {
     if (const std::optional<Refusal>& refusal = outcome.refusal()) {
       const auto number = static_cast<int>(&region.scop() - stages_->model().regions.data()) + 1;
       result_["status"] = Failure::kIllegal;
-      diagnostics_.push_back(within_budget("Describing the violations", [&] {
-        return refusal_json(region.scop(), *refusal, number, locator_);
-      }));
+      if (!outcome.refusal_report) {
+        outcome.refusal_report = within_budget("Describing the violations", [&] {
+          return refusal_json(region.scop(), *refusal, number, locator_);
+        });
+      }
+      diagnostics_.push_back(*outcome.refusal_report);
     }
     return outcome;
   }
 
-  std::vector<Outcome*> apply_steps(const Request& request) {
+  std::vector<Outcome*> apply_steps(const JsonRequest& request) {
     std::vector<Outcome*> outcomes;
     for (RegionStages& region : stages_->regions()) outcomes.push_back(&apply_steps_to(region, request));
     return outcomes;

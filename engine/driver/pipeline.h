@@ -47,8 +47,9 @@ class Outcome {
   const std::map<int, LoopFacts>& facts();
   const std::vector<CodeLine>& nest(const CodeOptions& options);
 
-  /// What the report made of it, which is as costly as a stage.
+  /// What the report made of it and of its refusal, which is as costly as a stage.
   std::optional<Json> report;
+  std::optional<Json> refusal_report;
 
  private:
   const Program& program_;

@@ -22,25 +22,25 @@ const std::vector<std::string>& form_names() {
 
 const std::string& name_of(InputForm form) { return form_names()[static_cast<size_t>(form)]; }
 
-Request::Request(const std::string& text) : json_(Json::parse(text, nullptr, false)) {
+JsonRequest::JsonRequest(const std::string& text) : json_(Json::parse(text, nullptr, false)) {
   if (!json_.is_object()) {
     throw Error(Failure::kUsage, "bad-request",
                 "The request is not a JSON object of well-formed Unicode text.");
   }
 }
 
-const Json* Request::field(const char* key) const {
+const Json* JsonRequest::field(const char* key) const {
   const auto found = json_.find(key);
   return found == json_.end() || found->is_null() ? nullptr : &*found;
 }
 
-std::string Request::text(const char* key) const {
+std::string JsonRequest::text(const char* key) const {
   const Json* value = field(key);
   if (value && !value->is_string()) reject(key, "a string");
   return value ? value->get<std::string>() : "";
 }
 
-std::vector<std::string> Request::texts(const char* key) const {
+std::vector<std::string> JsonRequest::texts(const char* key) const {
   const Json* list = field(key);
   std::vector<std::string> items;
   if (!list) return items;
@@ -51,13 +51,13 @@ std::vector<std::string> Request::texts(const char* key) const {
   return items;
 }
 
-bool Request::flag(const char* key, bool otherwise) const {
+bool JsonRequest::flag(const char* key, bool otherwise) const {
   const Json* value = field(key);
   if (value && !value->is_boolean()) reject(key, "true or false");
   return value ? value->get<bool>() : otherwise;
 }
 
-std::optional<int> Request::count(const char* key) const {
+std::optional<int> JsonRequest::count(const char* key) const {
   const Json* value = field(key);
   if (!value) return std::nullopt;
   if (!value->is_number_unsigned() || value->get<unsigned long long>() > std::numeric_limits<int>::max()) {
@@ -66,7 +66,7 @@ std::optional<int> Request::count(const char* key) const {
   return value->get<int>();
 }
 
-std::optional<int> Request::choice(const char* key, const std::vector<std::string>& choices) const {
+std::optional<int> JsonRequest::choice(const char* key, const std::vector<std::string>& choices) const {
   if (!field(key)) return std::nullopt;
   const auto found = std::ranges::find(choices, text(key));
   if (found != choices.end()) return static_cast<int>(found - choices.begin());
@@ -75,7 +75,7 @@ std::optional<int> Request::choice(const char* key, const std::vector<std::strin
   reject(key, listed);
 }
 
-ProgramInput Request::program() const {
+ProgramInput JsonRequest::program() const {
   if (!field("source")) reject("source", "a string");
   ProgramInput input{.name = text("name"), .source = text("source"), .lowered = text("lowered")};
   const std::optional<int> form = choice("from", form_names());
@@ -95,30 +95,30 @@ ProgramInput Request::program() const {
   return input;
 }
 
-std::string Request::steps() const {
+std::string JsonRequest::steps() const {
   const Json* steps = field("steps");
   return steps && steps->is_array() ? script_from_json(*steps) : text("steps");
 }
 
-CodeOptions Request::code_options() const {
+CodeOptions JsonRequest::code_options() const {
   return {.openmp = choice("emit", {"c", "openmp"}) == 1,
           .trap = choice("fallback", {"original", "trap"}) == 1};
 }
 
-std::optional<std::vector<CacheLevel>> Request::cache() const {
+std::optional<std::vector<CacheLevel>> JsonRequest::cache() const {
   const Json* given = field("cache");
   if (!given) return std::nullopt;
   std::vector<CacheLevel> levels;
   for (const Json& entry : *given) {
     if (!given->is_array() || !entry.is_object()) reject("cache", "a list of levels");
-    const Request level(entry.dump());
+    const JsonRequest level(entry.dump());
     levels.push_back(
         {level.count("bytes").value_or(0), level.count("line").value_or(0), level.count("ways").value_or(0)});
   }
   return levels;
 }
 
-std::vector<std::uint32_t> Request::addresses(const char* key) const {
+std::vector<std::uint32_t> JsonRequest::addresses(const char* key) const {
   std::vector<std::uint32_t> list;
   const Json* given = field(key);
   for (const Json& entry : given ? *given : Json::array()) {
@@ -128,7 +128,7 @@ std::vector<std::uint32_t> Request::addresses(const char* key) const {
   return list;
 }
 
-ParameterValues Request::parameters() const {
+ParameterValues JsonRequest::parameters() const {
   ParameterValues values;
   const Json* given = field("parameters");
   if (!given) return values;

@@ -26,9 +26,9 @@ struct ProgramInput {
   bool operator==(const ProgramInput&) const = default;
 };
 
-class Request {
+class JsonRequest {
  public:
-  explicit Request(const std::string& text);
+  explicit JsonRequest(const std::string& text);
 
   std::string text(const char* key) const;
   std::vector<std::string> texts(const char* key) const;
