@@ -28,7 +28,11 @@ function moved(shape: Shape, dx: number, dy: number): Shape {
     closePath: () => pen.closePath(),
     circle: (x, y, radius) => pen.circle(x + dx, y + dy, radius),
   });
-  return { ...shape, specks: undefined, trace: (pen, index) => shape.trace(shifted(pen), index) };
+  const specks = shape.specks && {
+    ...shape.specks,
+    centres: shape.specks.centres.map(({ x, y }) => ({ x: x + dx, y: y + dy })),
+  };
+  return { ...shape, specks, trace: (pen, index) => shape.trace(shifted(pen), index) };
 }
 
 /** Figures are for paper and slides, so they take the light colours. Throws if there is no plot. */

@@ -54,7 +54,23 @@ export function texText(text: string): string {
 const pair = (x: number, y: number) => `(${rounded(x)},${rounded(y)})`;
 const length = (pixels: number) => `${rounded(pixels * pixel * 10) / 10}bp`;
 
+/** Thousands of tiny points are round dabs of the pen, in PGF's own commands, which TeX reads ten times faster. */
+function dabs({ centres, radius }: NonNullable<Shape["specks"]>, colour: string): string[] {
+  const lines = [
+    `\\begin{scope}[draw=${colour}, line width=${length(2 * radius)}]`,
+    "\\def\\dab#1#2{\\pgfpathmoveto{\\pgfqpointxy{#1}{#2}}\\pgfpathlineto{\\pgfqpointxy{#1}{#2}}}",
+  ];
+  for (let first = 0; first < centres.length; first += marksInPath) {
+    const some = centres
+      .slice(first, first + marksInPath)
+      .map(({ x, y }) => `\\dab{${rounded(x)}}{${rounded(y)}}`);
+    lines.push(`${some.join("")}\\pgfusepathqstroke`);
+  }
+  return [...lines, "\\end{scope}"];
+}
+
 function paths(shape: Shape, colourOf: (ink: Ink) => string): string[] {
+  if (shape.specks && shape.fill) return dabs(shape.specks, colourOf(shape.fill));
   const [on, off] = shape.dash ?? [];
   const style = [
     shape.fill && `fill=${colourOf(shape.fill)}`,

@@ -63,7 +63,7 @@ function drawFrame(
     if (x > left)
       axes.labels.push({
         x,
-        y: top - 10,
+        y: deep ? bottom + 10 : top - 10,
         text,
         anchor: "middle",
         ink: "muted",
@@ -106,9 +106,11 @@ function drawFrame(
       y: clamp(y, 14, scene.height - 14),
     });
   };
-  if (across.dimension) line("axis", [left, top], [right, top]);
+  if (across.dimension) line("axis", [left, deep ? bottom : top], [right, deep ? bottom : top]);
   if (down.dimension) line("axis", [left, top], [left, bottom + 8]);
-  title(across, "→", (half) => ({ x: left - 3 - half, y: top - 13 }));
+  title(across, "→", (half) =>
+    deep ? { x: right + 4 + half, y: bottom } : { x: left - 3 - half, y: top - 13 },
+  );
   title(down, "↓", () => ({ x: left, y: bottom + 22 }));
   if (deep) {
     const far = { x: left + oblique.x * deep.length * unitX, y: top + oblique.y * deep.length * unitY };

@@ -64,7 +64,7 @@ class Painter {
     this.look = look;
     this.camera = look.camera ?? wholeView;
     this.unit = scene.unit * this.camera.zoom;
-    this.radius = dotRadius(this.unit);
+    this.radius = dotRadius(scene.frames.some(({ facet }) => facet.deep) ? this.unit * 0.55 : this.unit);
   }
 
   positions(points: readonly number[]): Position[] {
@@ -170,7 +170,7 @@ class Painter {
         const paint: Paint = {
           fill,
           opacity: key % 2 ? 1 : 0.22,
-          specks: radius <= 2.5 ? { centres, radius } : undefined,
+          specks: radius < 2.2 ? { centres, radius } : undefined,
         };
         return shape(key % 2 ? "points" : "points faded", centres, paint, (pen, at) =>
           traceSymbol(pen, key >> 1, at, radius),
