@@ -108,7 +108,9 @@ void Parser::attributes(Attributes& found) {
       found.function.is_pure |= name == "pure";
       found.function.never_returns |= name == "noreturn";
       found.changes_layout |= name == "packed" || name == "aligned";
-      found.changes_type |= is_one_of(name, {"vector_size", "ext_vector_type", "mode", "may_alias"});
+      found.changes_type |= is_one_of(name, {"vector_size", "ext_vector_type", "mode"});
+      // Only C's types keep arrays apart; in IR every access may alias already.
+      found.changes_type |= name == "may_alias" && program_.form != InputForm::kLlvm;
     }
   }
 }
