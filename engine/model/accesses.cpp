@@ -50,6 +50,10 @@ class Builder {
     return object.base != kNone && region_.terms.atom(object.base).kind == kind;
   }
 
+  bool is_variable(const Object& object) const {
+    return is(object, Atom::kAddress) && object.variable->storage != Variable::kFree;
+  }
+
   void name(Object& object) {
     std::string wanted = object.variable != nullptr ? object.variable->name : "memory";
     if (is(object, Atom::kLoad)) wanted = as_identifier(to_c(*region_.terms.atom(object.base).origin));
@@ -107,7 +111,7 @@ class Builder {
       const Object& b = objects_[second];
       for (size_t first = 0; first < second; ++first) {
         const Object& a = objects_[first];
-        if (is(a, Atom::kAddress) && is(b, Atom::kAddress)) continue;
+        if (is_variable(a) && is_variable(b)) continue;
         if ((!a.is_written() && !b.is_written()) || !may_overlap(region_, a, b)) continue;
         if (!touched(a) || !touched(b)) {
           touched(a) ? merge(b, a) : merge(a, b);

@@ -34,8 +34,8 @@ std::string why_operator(const Expr& expr) {
 bool Affinity::is_printable(AtomId id) {
   if (const auto known = printable_.find(id); known != printable_.end()) return known->second;
   const Atom& atom = region_.terms.atom(id);
-  bool printable =
-      atom.latest == kNone && atom.kind != Atom::kUndefined && !region_.terms.varying.contains(id);
+  bool printable = atom.latest == kNone && atom.kind != Atom::kUndefined && atom.kind != Atom::kUnknown &&
+                   !region_.terms.varying.contains(id);
   if (atom.kind == Atom::kAddress) printable &= !region_.trace.declared.contains(atom.variable);
   for (const Term operand : atom.operands) {
     for (const auto& [monomial, coefficient] : region_.terms[operand]) {
@@ -121,8 +121,9 @@ bool Affinity::is_at_fault(const Expr& expr) {
 
 std::string Affinity::why_variable(const Expr& expr) {
   if (expr.type->is_volatile) return "it is volatile";
-  if (!region_.trace.tracks(expr.variable)) return "a call or a store in the loops may change it";
-  std::string why = "it is computed from values that are not affine";
+  if (!region_.trace.tracks(expr.variable != nullptr ? expr.variable : assigned_by(expr)))
+    return "a call or a store in the loops may change it";
+  std::string why = "it is computed from a product, a call or some other value that is not affine";
   const auto value = region_.trace.values.find(&expr);
   if (value == region_.trace.values.end()) return why;
   region_.terms.for_each_atom(region_.resolver.value(value->second), [&](AtomId id) {
@@ -143,7 +144,9 @@ Diagnostic Affinity::blame(const Expr& expr) {
     if (inner == culprit->operands.end()) break;
     culprit = inner->get();
   }
-  const std::string why = culprit->kind == Expr::kVariable ? why_variable(*culprit) : why_operator(*culprit);
+  const bool is_variable = culprit->kind == Expr::kVariable ||
+                           (culprit->kind == Expr::kIncrement && assigned_by(*culprit) != nullptr);
+  const std::string why = is_variable ? why_variable(*culprit) : why_operator(*culprit);
   return {Severity::kWarning,
           "non-affine",
           region_.quote(*culprit) + " is not affine: " + why + ".",

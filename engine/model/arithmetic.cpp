@@ -1,12 +1,18 @@
 // C's operators and conversions on terms. Whatever has no quasi-affine meaning becomes a kApply atom whose
 // text is defined for all operands, so that generated code may compute it ahead of the region.
 #include "model/evaluator.h"
+#include "program/operators.h"
 
 namespace polyplay::model {
 namespace {
 
 Term apply(Terms& terms, std::string format, std::vector<Term> operands, const TypePtr& type,
            const Expr& origin, bool may_fault = false) {
+  // A floating value is no parameter, so whatever is made from it takes over its guard.
+  for (const Term operand : operands) {
+    const AtomId id = terms.as_atom(operand);
+    may_fault |= id != kNone && terms.atom(id).may_fault && terms.atom(id).type->kind == Type::kFloating;
+  }
   return terms.make({.kind = Atom::kApply,
                      .operands = std::move(operands),
                      .type = type,
@@ -45,9 +51,13 @@ Term bitwise(Terms& terms, char op, Term a, Term b, const Type& type) {
     if (op == '&') return terms.select(a, b, Terms::kZero);
     return terms.select(a, op == '|' ? Terms::kOne : terms.negation(b), b);
   }
-  if (terms.as_constant(a)) std::swap(a, b);
+  if (terms.as_constant(a) || (terms.is_boolean(a) && !terms.as_constant(b))) std::swap(a, b);
   const std::optional<Int> mask = terms.as_constant(b);
-  if (!mask) return kNone;
+  if (!mask) {
+    if (!terms.is_boolean(b)) return kNone;
+    return terms.select(b, bitwise(terms, op, a, Terms::kOne, type),
+                        bitwise(terms, op, a, Terms::kZero, type));
+  }
   const std::optional<Int> other = terms.as_constant(a);
   const Term both = other ? terms.constant(*other & *mask) : masked(terms, a, *mask, type);
   if (both == kNone || op == '&') return both;
@@ -78,12 +88,24 @@ std::string total_format(const std::string& op, const Type& type) {
 
 }  // namespace
 
+const TypePtr& boolean_type() {
+  static const TypePtr kBool =
+      std::make_shared<Type>(Type{.kind = Type::kBool, .bits = 1, .is_signed = false, .spelling = "_Bool"});
+  return kBool;
+}
+
 const Type& innermost(const Type& type) {
   return type.kind == Type::kArray ? innermost(*type.element) : type;
 }
 
 bool has_size(const Type& type) {
   return type.kind == Type::kVoid || size_in_bytes(innermost(type)).has_value();
+}
+
+Term open_length(Terms& terms, const Type& array) {
+  int rank = 0;
+  for (const Type* level = &array; level->kind == Type::kArray; level = level->element.get()) ++rank;
+  return terms.make({.kind = Atom::kUnknown, .index = rank});
 }
 
 std::string plain_name(const Type& type) {
@@ -99,7 +121,9 @@ std::string plain_name(const Type& type) {
 
 Term arithmetic(Terms& terms, const std::string& op, Term a, Term b, const TypePtr& type,
                 const Expr& origin) {
-  if (type->kind == Type::kFloating) return apply(terms, "($0 " + op + " $1)", {a, b}, origin.type, origin);
+  if (type->kind == Type::kFloating) {
+    return apply(terms, "($0 " + op + " $1)", {a, b}, is_comparison(op) ? boolean_type() : type, origin);
+  }
   const auto in_range = [&](Term exact) {
     return type->is_signed ? exact : terms.wrap(exact, type, &origin);
   };

@@ -175,6 +175,13 @@ Binding bind(Region& region, const Variable& variable, Term value, NodeId node, 
   return binding;
 }
 
+std::optional<isl::pw_aff> leftover_value(Region& region, Term value, NodeId node) {
+  const isl::set& domain = region.domains.of(node);
+  const std::optional<isl::pw_aff> last = LastAssignment(region).at(value, node, domain, kNone);
+  if (!last) return std::nullopt;
+  return last->union_add(domain.subtract(last->domain()).pw_aff_on_domain(0)).gist(domain).coalesce();
+}
+
 std::optional<Binding> final_value(Region& region, const Variable& variable, AtomId& base) {
   const NodeId exit = region.flow.exit();
   const int slot = region.trace.slots.at(&variable);

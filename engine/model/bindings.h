@@ -12,6 +12,9 @@ bool can_bind(Region& region, const Variable& variable, Term value);
 /// `base` gets the atom that it counts from, else kNone.
 Binding bind(Region& region, const Variable& variable, Term value, NodeId node, AtomId& base);
 
+/// A value that can_bind rejects because it comes from some earlier iteration, if that can be found.
+std::optional<isl::pw_aff> leftover_value(Region& region, Term value, NodeId node);
+
 /// The value after the region, defined for the parameter values with which the region assigns it.
 std::optional<Binding> final_value(Region& region, const Variable& variable, AtomId& base);
 

@@ -268,7 +268,8 @@ class Writer {
       }
       AtomId base = kNone;
       Binding binding = bind(region_, *variable, value, unit_.node, base);
-      binding.value = on_statement(binding.value);
+      binding.value =
+          on_statement(unit_.leftovers.contains(variable) ? unit_.leftovers.at(variable) : binding.value);
       for (std::vector<isl::pw_aff>& factors : binding.products)
         std::ranges::transform(factors, factors.begin(), on_statement);
       region_.binding_bases.push_back({unit_.statement, body_.bindings.size(), base});

@@ -124,8 +124,7 @@ Term Evaluator::inlined(const Function& callee, const std::vector<Term>& argumen
   item_ = outside;
   --inline_depth_;
   std::swap(bound, arguments_);
-  return inside.memory.empty() && inside.variables.empty() && inside.risky.empty() && !inside.calls ? result
-                                                                                                    : kNone;
+  return inside.memory.empty() && inside.variables.empty() && !inside.calls ? result : kNone;
 }
 
 Term Evaluator::returned_value(const Function& callee, BlockId block, int& budget) {

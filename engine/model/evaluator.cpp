@@ -16,7 +16,7 @@ const Field* field_of(const Type& type, const std::string& name) {
 
 /// The type that `x++` computes in.
 TypePtr promoted(const TypePtr& type) {
-  if (!type->is_integer() || type->bits >= 32) return type;
+  if (!type->is_integer() || type->bits >= 32 || type->is_bit_precise) return type;
   return std::make_shared<Type>(Type{.kind = Type::kInteger, .bits = 32, .spelling = "int"});
 }
 
@@ -104,7 +104,7 @@ Term Evaluator::size_of(const Type& type) {
   } else if (type.length && without_casts(*type.length).kind == Expr::kInteger) {
     length = terms_.constant(without_casts(*type.length).value);
   } else {
-    length = terms_.unknown(item_->node);
+    length = type.length ? terms_.unknown(item_->node) : open_length(terms_, type);
   }
   return terms_.multiply(terms_.make({.kind = Atom::kRow, .operands = {length}}), size_of(*type.element));
 }
@@ -123,10 +123,9 @@ Term Evaluator::guarded_value(const Expr& expr, Term condition) {
 }
 
 Term Evaluator::condition(const Expr& expr) {
-  static const TypePtr kBool =
-      std::make_shared<Type>(Type{.kind = Type::kBool, .bits = 1, .is_signed = false});
   const Term tested = value(expr);
-  return is_symbolic(*expr.type) ? convert(terms_, tested, *expr.type, kBool, expr) : terms_.truth(tested);
+  return is_symbolic(*expr.type) ? note_risk(convert(terms_, tested, *expr.type, boolean_type(), expr))
+                                 : terms_.truth(tested);
 }
 
 Term Evaluator::note_risk(Term value) {
@@ -208,7 +207,7 @@ Term Evaluator::unary(const Expr& expr) {
   if (!is_symbolic(*expr.type)) return unknown(expr);
   if (expr.text == "+") return inner;
   if (expr.type->kind == Type::kFloating) {
-    return terms_.make({.kind = Atom::kApply, .operands = {inner}, .type = expr.type, .format = "(-$0)"});
+    return note_risk(arithmetic(terms_, "*", terms_.constant(-1), inner, expr.type, expr));
   }
   return arithmetic(terms_, "-", terms_.constant(expr.text == "~" ? -1 : 0), inner, expr.type, expr);
 }
@@ -234,7 +233,7 @@ Term Evaluator::combine(const std::string& op, Term a, const TypePtr& left, Term
                         const Expr& expr) {
   if (!is_symbolic(*left) || !is_symbolic(right)) return unknown(expr);
   if ((op != "+" && op != "-") || (!is_pointer(*left) && !is_pointer(right))) {
-    return arithmetic(terms_, op, a, b, left, expr);
+    return note_risk(arithmetic(terms_, op, a, b, left, expr));
   }
   const Term size = size_of(is_pointer(*left) ? *left->element : *right.element);
   if (is_pointer(*left) && is_pointer(right)) {

@@ -5,10 +5,13 @@
 
 namespace polyplay::model {
 
+const TypePtr& boolean_type();
 /// The type under all of an array's dimensions.
 const Type& innermost(const Type& type);
 /// Whether offsets into objects of this type are true bytes. Otherwise each object counts as one byte.
 bool has_size(const Type& type);
+/// The length of an array type that has none, as in a bare nest: fixed, but not affine.
+Term open_length(Terms& terms, const Type& array);
 /// A C name for an arithmetic type that needs no header.
 std::string plain_name(const Type& type);
 

@@ -52,8 +52,9 @@ class Finder {
 
  private:
   bool is_inside_text(const Object& object) const {
-    const Unit& unit = *object.touches[0].unit;
-    return unit.box != nullptr && !unit.box->source.empty() && unit.range.contains(object.variable->range);
+    const Unit* unit = object.touches[0].unit;
+    return unit != nullptr && unit->box != nullptr && !unit->box->source.empty() &&
+           unit->range.contains(object.variable->range);
   }
 
   Object& object_at(AtomId base, const Variable* variable, size_t row_depth = 0) {
@@ -79,8 +80,9 @@ class Finder {
     touch.writes = true;
     touch.exact = use.kills;
     if (unit.stores.contains(&variable)) object.touches.push_back(touch);
-    if (object.touches.empty())
+    if (is_watched && watched_.insert(&variable).second) {
       object.touches.push_back({.writes = true, .offset = Terms::kZero, .range = use.range});
+    }
   }
 
   bool is_located(AtomId base) const {
@@ -189,6 +191,7 @@ class Finder {
   Region& region_;
   Terms& terms_;
   std::map<std::tuple<int, AtomId, size_t>, Object> objects_;
+  Variables watched_;  ///< Tracked although a pointer could reach them, so that they need overlap tests.
 };
 
 /// The type that the touch goes by, or null where C lets it reach objects of any type.
@@ -230,6 +233,9 @@ bool may_overlap(const Region& region, const Object& a, const Object& b) {
   const auto is = [&](const Object& object, Atom::Kind kind) {
     return object.base != kNone && region.terms.atom(object.base).kind == kind;
   };
+  const auto is_free = [](const Object& object) {
+    return object.variable != nullptr && object.variable->storage == Variable::kFree;
+  };
   // An argument that still has the caller's value.
   const auto is_argument = [&](const Object& object) {
     return is(object, Atom::kEntry) && object.variable->storage == Variable::kParameter &&
@@ -239,9 +245,9 @@ bool may_overlap(const Region& region, const Object& a, const Object& b) {
   const auto is_apart = [&](const Object& one, const Object& other) {
     if (is(one, Atom::kAddress) && is_read_only(*one.variable->type)) return true;
     if (one.base == kNone || other.base == kNone) return false;
-    if (region.options.assume_no_alias ||
-        (one.variable != nullptr && one.variable->storage == Variable::kFree))
-      return true;
+    if (region.options.assume_no_alias) return true;
+    // A bare nest's names are arrays of their own. In a function, a header may make them pointers.
+    if (is_free(one) || is_free(other)) return region.scope.function.name == nullptr;
     if (is(one, Atom::kAddress)) {
       return is(other, Atom::kAddress) || region.trace.declared.contains(one.variable) ||
              (one.variable->storage != Variable::kGlobal && is_argument(other));
@@ -250,7 +256,7 @@ bool may_overlap(const Region& region, const Object& a, const Object& b) {
            (is(other, Atom::kAddress) || is_argument(other));
   };
   if (is_apart(a, b) || is_apart(b, a)) return false;
-  if (region.scope.program.form == InputForm::kLlvm) return true;
+  if (region.scope.program.form == InputForm::kLlvm || is_free(a) || is_free(b)) return true;
   const std::set<int> first = alias_classes(a);
   const std::set<int> second = alias_classes(b);
   return first.contains(0) || second.contains(0) ||
@@ -278,8 +284,9 @@ void check_loads(Region& region) {
       const AtomId base = terms.base_of(load->operands[0]);
       const Variable* variable =
           base != kNone && terms.atom(base).kind == Atom::kAddress ? terms.atom(base).variable : nullptr;
-      const bool is_safe =
-          variable != nullptr && (is_read_only(*variable->type) || !region.scope.facts.is_exposed(variable));
+      const bool is_safe = variable != nullptr &&
+                           (is_read_only(*variable->type) || (variable->storage != Variable::kFree &&
+                                                              !region.scope.facts.is_exposed(variable)));
       const bool is_local = variable != nullptr && region.trace.declared.contains(variable);
       if (base == kNone || is_local || stored.contains(load->operands[0]) || (has_wild_call && !is_safe)) {
         region.retry |= terms.varying.insert(terms.as_atom(use.value)).second;

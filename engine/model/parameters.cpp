@@ -23,6 +23,16 @@ int parameter_count(const isl::set& set) { return isl_set_dim(set.get(), isl_dim
 
 isl::set all_parameters() { return isl::set::universe(isl::space::unit(isl_context())); }
 
+bool implies(const Assumption& strong, const Assumption& weak) {
+  if (strong.kind != weak.kind ||
+      isl_space_has_equal_params(strong.parameters.space().get(), weak.parameters.space().get()) !=
+          isl_bool_true) {
+    return false;
+  }
+  return strong.kind == Assumption::kInvalid ? weak.parameters.is_subset(strong.parameters)
+                                             : strong.parameters.is_subset(weak.parameters);
+}
+
 isl::set without_parameter(const isl::set& set, int position) {
   return isl::manage(isl_set_project_out(set.copy(), isl_dim_param, position, 1));
 }
@@ -195,16 +205,13 @@ void Parameters::add(Assumption::Kind kind, const isl::set& parameters, std::str
   const isl::set simple = tidy(parameters.gist(known(parameters)).coalesce());
   const bool says_nothing =
       kind == Assumption::kInvalid ? simple.is_empty() : all_parameters().is_subset(simple);
-  const auto covers = [&](const Assumption& other) {
-    if (other.kind != kind ||
-        isl_space_has_equal_params(other.parameters.space().get(), simple.space().get()) != 1) {
-      return false;
-    }
-    return kind == Assumption::kInvalid ? simple.is_subset(other.parameters)
-                                        : other.parameters.is_subset(simple);
-  };
-  if (says_nothing || std::ranges::any_of(region_.scop.assumptions, covers)) return;
-  region_.scop.assumptions.push_back({kind, simple, std::move(reason), range});
+  const Assumption entry{kind, simple, std::move(reason), range};
+  std::vector<Assumption>& entries = region_.scop.assumptions;
+  if (says_nothing ||
+      std::ranges::any_of(entries, [&](const Assumption& other) { return implies(other, entry); }))
+    return;
+  std::erase_if(entries, [&](const Assumption& other) { return implies(entry, other); });
+  entries.push_back(entry);
 }
 
 bool Parameters::is_safe_load(const Atom& load) const {

@@ -103,6 +103,12 @@ void Recurrences::choose_iterator(LoopId loop, const std::vector<AtomId>& carrie
     induction.counts = !stride || magnitude(*stride) > power(31) || lessons_.counted.contains(loop);
     induction.start = induction.counts ? Terms::kZero : resolver.address(trace_.carries.at(id).start);
     induction.step = induction.counts ? 1 : stride.value_or(1);
+    // The body of `while (i-- > 0)` sees the value after the step.
+    const std::vector<int>& first = trace_.items_of[nodes.header + 1];
+    if (induction.counts || first.size() != 1 || trace_.items[first[0]].instruction != nullptr) continue;
+    const VariableMap<VariableUse>& uses = trace_.items[first[0]].variables;
+    if (uses.contains(variable) && uses.at(variable).assigns)
+      induction.start = terms_.add(induction.start, step);
   }
 }
 

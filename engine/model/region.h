@@ -39,7 +39,8 @@ struct Unit {
   int statement = kNone;  ///< Index in Scop::statements.
   bool runs = false;      ///< Generated code executes it. Otherwise the model recomputes all that it does.
   Variables loads;        ///< Tracked variables that it reads from memory.
-  Variables stores;       ///< Those that it writes there.
+  VariableMap<isl::pw_aff> leftovers;  ///< What finished loops left in the iterators that it reads.
+  Variables stores;                    ///< Tracked variables that it writes to memory.
 };
 
 /// What outlives an attempt.

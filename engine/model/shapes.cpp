@@ -47,6 +47,12 @@ class Shaper {
  private:
   size_t rank() const { return object_.row_depth + sizes_.size() + 1; }
 
+  /// Whether it is the length of a row that was never declared. Subscripts are taken to stay in such rows.
+  bool is_open(Term size) const {
+    const Atom* length = terms_.as(Atom::kUnknown, terms_.without_rows(size));
+    return length != nullptr && length->node == kNone;
+  }
+
   bool is_always_whole() const {
     return std::ranges::all_of(object_.touches, [&](const Touch& touch) {
       return touch.use == nullptr || is_symbolic(*type_) ||
@@ -123,7 +129,9 @@ class Shaper {
     std::vector<AtomId> wraps;
     return std::ranges::all_of(terms_[terms_.without_rows(unwrapped(offset, wraps))], [&](const auto& entry) {
       const auto moves = [&](AtomId id) { return terms_.atom(id).latest != kNone; };
-      const auto is_affine = [&](AtomId id) { return region_.affinity.is_affine(terms_.of_atom(id)); };
+      const auto is_affine = [&](AtomId id) {
+        return is_open(terms_.of_atom(id)) || region_.affinity.is_affine(terms_.of_atom(id));
+      };
       return std::ranges::count_if(entry.first, moves) <= 1 && std::ranges::all_of(entry.first, is_affine);
     });
   }
@@ -184,6 +192,9 @@ class Shaper {
       break;
     }
     if (!region_.affinity.is_affine(span.length)) span.length = kNone;
+    const bool needs_sizes = !span.wraps.empty() || span.along < sizes.size();
+    if (needs_sizes && std::ranges::any_of(sizes, [&](Term size) { return is_open(size); }))
+      return std::nullopt;
     return span.length == kNone && !sizes.empty() ? std::nullopt : std::optional(span);
   }
 
@@ -193,9 +204,10 @@ class Shaper {
     for (const Type* level = type_->element.get(); level->kind == Type::kArray;
          level = level->element.get()) {
       const auto length = region_.trace.row_lengths.find(level->length.get());
-      if (length == region_.trace.row_lengths.end()) return {};
-      sizes.push_back(
-          terms_.make({.kind = Atom::kRow, .operands = {region_.resolver.address(length->second)}}));
+      if (level->length && length == region_.trace.row_lengths.end()) return {};
+      const Term size =
+          level->length ? region_.resolver.address(length->second) : open_length(terms_, *level);
+      sizes.push_back(terms_.make({.kind = Atom::kRow, .operands = {size}}));
     }
     if (!sizes.empty()) sizes.back() = terms_.scale(sizes.back(), declared_bytes_ / unit_);
     return sizes;
@@ -218,7 +230,8 @@ class Shaper {
     std::ptrdiff_t best = -1;
     for (const std::vector<Term>& sizes : candidates) {
       const auto is_usable = [&](Term size) {
-        return terms_.is_fixed(size) && region_.affinity.is_affine(terms_.without_rows(size));
+        return is_open(size) ||
+               (terms_.is_fixed(size) && region_.affinity.is_affine(terms_.without_rows(size)));
       };
       if (!std::ranges::all_of(sizes, is_usable)) continue;
       const auto exact = std::ranges::count_if(
@@ -249,8 +262,10 @@ class Shaper {
 
   void describe_extents() {
     array_.extents.resize(object_.row_depth + 1);
-    for (const Term size : sizes_)
-      array_.extents.emplace_back(region_.translator.fixed_value(terms_.without_rows(size)));
+    for (const Term size : sizes_) {
+      array_.extents.emplace_back();
+      if (!is_open(size)) array_.extents.back() = region_.translator.fixed_value(terms_.without_rows(size));
+    }
     Term outer = kNone;
     const bool is_own = object_.base != kNone && terms_.atom(object_.base).variable != nullptr;
     if (const auto length =
@@ -265,8 +280,9 @@ class Shaper {
       array_.extents[0] = region_.translator.fixed_value(outer, /*is_relied_on=*/needs_extent());
     }
     object_.everything = elements();
-    for (size_t k = 1; k < rank() && is_declared_; ++k)
-      object_.everything = object_.everything.intersect(within(k));
+    for (size_t k = 1; k < rank() && is_declared_; ++k) {
+      if (array_.extents[k]) object_.everything = object_.everything.intersect(within(k));
+    }
     if (array_.extents[0]) object_.declared = object_.everything.intersect(within(0));
   }
 
@@ -373,9 +389,8 @@ class Shaper {
       bad = outside.domain().params().coalesce();
       if (parameters.is_possible(bad) && parameters.rules_out_ordinary(bad, runs)) return false;
     }
-    if (parameters.involves_product(bad) && sizes_.size() > 0 &&
-        terms_[terms_.without_rows(sizes_[dimension - object_.row_depth - 1])].rbegin()->first.size() < 2)
-      return false;
+    // A flat subscript up to n·m is not meant to stay in a row of m.
+    if (parameters.involves_product(bad) && !parameters.involves_product(row)) return false;
     assume_never(outside, instances, region_.quote(*touch.use->expr) + " stays within its row.", touch);
     touch.relation = borrows ? touch.relation.intersect_range(row) : touch.relation;
     return true;
@@ -406,7 +421,7 @@ class Shaper {
     touch.bounded = span->length != kNone;
     touch.exact = cover.exact && touch.use->certain && touch.bounded;
     for (size_t dimension = rank() - 1; dimension > object_.row_depth; --dimension) {
-      if (keep_in_row(touch, dimension, cover.instances)) continue;
+      if (!array_.extents[dimension] || keep_in_row(touch, dimension, cover.instances)) continue;
       const Diagnostic why{Severity::kWarning,
                            "non-affine",
                            region_.quote(*touch.use->expr) + " runs across the rows of its array.",

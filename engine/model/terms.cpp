@@ -24,6 +24,16 @@ Int wrapped(Int value, Int low, int bits) {
   return value - floor_quotient(value - low, power(bits)) * power(bits);
 }
 
+/// The two sides of a comparison, less what both have: s + k < s + 3 is affine whatever s is.
+std::vector<Term> without_common_part(Terms& terms, Term a, Term b) {
+  Polynomial common;
+  for (const auto& [monomial, coefficient] : terms[b]) {
+    if (!monomial.empty() && terms[a].contains(monomial)) common[monomial] = coefficient;
+  }
+  const Term part = terms.make(std::move(common));
+  return {terms.subtract(a, part), terms.subtract(b, part)};
+}
+
 }  // namespace
 
 std::string to_string(Int value) {
@@ -108,8 +118,10 @@ const Atom* Terms::as(Atom::Kind kind, Term term) const {
 
 bool Terms::is_boolean(Term term) const {
   if (term == kZero || term == kOne || as(Atom::kLess, term) || as(Atom::kEqual, term)) return true;
-  const Atom* choice = as(Atom::kSelect, term);
-  return choice != nullptr && choice->index == 1;
+  const AtomId id = as_atom(term);
+  if (id == kNone) return false;
+  const Atom& atom = atoms_[id];
+  return atom.kind == Atom::kSelect ? atom.index == 1 : atom.type && atom.type->kind == Type::kBool;
 }
 
 void Terms::for_each_atom(Term term, const std::function<void(AtomId)>& visit) const {
@@ -241,14 +253,14 @@ Term Terms::division(Atom::Kind kind, Term dividend, Int divisor) {
 
 Term Terms::less(Term a, Term b) {
   if (const std::optional<Int> gap = as_constant(subtract(a, b))) return *gap < 0 ? kOne : kZero;
-  return make({.kind = Atom::kLess, .operands = {a, b}});
+  return make({.kind = Atom::kLess, .operands = without_common_part(*this, a, b)});
 }
 
 Term Terms::equal(Term a, Term b) {
   if (const std::optional<Int> gap = as_constant(subtract(a, b))) return *gap == 0 ? kOne : kZero;
   if (is_boolean(a) && (b == kZero || b == kOne)) return b == kOne ? a : negation(a);
   if (is_boolean(a) && is_boolean(b)) return select(a, b, negation(b));
-  return make({.kind = Atom::kEqual, .operands = {a, b}});
+  return make({.kind = Atom::kEqual, .operands = without_common_part(*this, a, b)});
 }
 
 Term Terms::select(Term condition, Term then, Term otherwise) {

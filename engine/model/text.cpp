@@ -99,8 +99,16 @@ size_t find_initialiser(std::string_view declarator) {
 
 std::string as_identifier(std::string_view text) {
   constexpr size_t kLongest = 24;
+  constexpr std::pair<std::string_view, std::string_view> kOperators[] = {
+      {" + ", "plus"}, {" - ", "minus"}, {" * ", "times"}, {" / ", "over"}, {" % ", "mod"}, {" << ", "shl"},
+      {" >> ", "shr"}, {" & ", "and"},   {" | ", "or"},    {" ^ ", "xor"},  {" == ", "eq"}, {" != ", "ne"},
+      {" < ", "lt"},   {" <= ", "le"},   {" > ", "gt"},    {" >= ", "ge"}};
   std::string name;
-  for (const char c : text.substr(0, kLongest)) {
+  for (size_t at = 0; at < std::min(text.size(), kLongest); ++at) {
+    const char c = text[at];
+    for (const auto& [sign, word] : kOperators) {
+      if (text.substr(at).starts_with(sign)) name += (name.ends_with('_') ? "" : "_") + std::string(word);
+    }
     if (is_word(c) && c != '$' && (c & 0x80) == 0) {
       name += c;
     } else if (!name.empty() && name.back() != '_') {

@@ -248,7 +248,9 @@ const Translator::Truth& Translator::truth_at(Term term, LoopId loop) {
     truth = choice_at(*choice, loop);
   } else {
     const Value& number = value_at(term, loop);
-    truth = {number.function.ne_set(constant(0, loop)), number.hazards};
+    const isl::pw_aff zero = constant(0, loop);
+    truth = {terms.is_boolean(term) ? number.function.gt_set(zero) : number.function.ne_set(zero),
+             number.hazards};
   }
   if (truth.set.n_basic_set() > 1) truth.set = truth.set.coalesce();
   check_size(truth.set);

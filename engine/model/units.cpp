@@ -104,8 +104,10 @@ class Marker {
       }
     }
     for (LoopId loop = 0; loop < std::ssize(region_.flow.loops); ++loop) {
-      if (region_.is_modelled(region_.flow.loops[loop].header))
-        region_.affinity.need(region_.trace.inductions[loop].start);
+      const Induction& induction = region_.trace.inductions[loop];
+      if (!region_.is_modelled(region_.flow.loops[loop].header)) continue;
+      region_.affinity.need(induction.start);
+      if (induction.variable != nullptr) iterators_.insert(induction.variable);
     }
   }
 
@@ -138,7 +140,14 @@ class Marker {
       if (!recomputes(unit, variable)) {
         store(index, variable);
       } else if (use.reads && !can_bind(region_, *variable, use.before)) {
-        load(index, variable);
+        // Reading an iterator from memory would make statements of its steps, and tie its loop down.
+        const auto leftover =
+            iterators_.contains(variable) ? leftover_value(region_, use.before, unit.node) : std::nullopt;
+        if (leftover) {
+          unit.leftovers.emplace(variable, *leftover);
+        } else {
+          load(index, variable);
+        }
       }
     }
   }
@@ -202,6 +211,7 @@ class Marker {
   std::vector<Unit>& units_;
   std::vector<std::pair<size_t, size_t>> units_at_;
   std::vector<Wanted> wanted_;
+  Variables iterators_;
   std::set<std::pair<int, NodeId>> seen_;
 };
 
