@@ -88,7 +88,10 @@ class FactFinder {
     for (const Conditional& conditional : text_.conditionals) note_conditional(conditional);
     for (const Token& token : text_.tokens) note_name(token);
     mark_unseen_readers();
-    for (const Reliance& reliance : parsed.reliances) inherit(reliance);
+    for (const Reliance& reliance : parsed.reliances) {
+      for (const auto& [condition, fact] : facts_under(reliance.basis)) add(fact, reliance.use);
+    }
+    inherit_from_callees();
     for (const auto& [key, fact] : facts_) program_.macro_facts.push_back(fact);
   }
 
@@ -168,9 +171,12 @@ class FactFinder {
     return tests;
   }
 
+  /// A test after the last site, as in a function that it calls, is asked ahead of its time.
   bool can_ask_again(const Conditional::Test& test, int until) const {
-    return std::ranges::none_of(
-        test.names, [&](std::string_view name) { return changes_between(name, test.time, until); });
+    const int from = test.time > until ? sites_.begin()->second.time : test.time;
+    return std::ranges::none_of(test.names, [&](std::string_view name) {
+      return changes_between(name, from, std::max(until, test.time));
+    });
   }
 
   static MacroFact fact_of(const Conditional::Test& test) {
@@ -277,7 +283,7 @@ class FactFinder {
       if (!site && holder(functions_, extent)) {
         for (const std::string_view name : conditional.mentioned) unseen_.emplace(name, extent);
       }
-      if (!site && (test.time > until || !can_ask_again(test, until))) continue;
+      if (!site && !can_ask_again(test, until)) continue;
       add(fact_of(test), site ? site->range : extent);
       if (!site && !conditional.mentioned.empty()) chosen_.emplace_back(extent, fact_of(test));
     }
@@ -292,9 +298,40 @@ class FactFinder {
     }
   }
 
-  /// What a declaration rests on, its uses do too.
-  void inherit(const Reliance& reliance) {
-    const SourceRange basis = reliance.basis;
+  /// A callee's effect was read from its body, which another compilation may see differently.
+  void inherit_from_callees() {
+    std::map<const Variable*, const Function*> bodies;
+    for (const Function& function : program_.functions) {
+      if (function.name && program_.call_effects[function.name->index] != CallEffect::kAnything)
+        bodies[function.name] = &function;
+    }
+    std::map<const Function*, std::multimap<SourceRange, const Function*>> calls;
+    for (const Function& function : program_.functions) {
+      for_each_node(function, [&](const Expr& expr) {
+        if (const auto body = bodies.find(callee_of(expr)); body != bodies.end())
+          calls[&function].emplace(expr.range, body->second);
+      });
+    }
+    std::set<std::pair<int, const Function*>> seen;
+    for (const Function& function : program_.functions) {
+      for (const auto& [range, callee] : calls[&function]) {
+        const SiteText* site = holder(sites_, range);
+        for (std::vector<const Function*> pending = {callee}; site && !pending.empty();) {
+          const Function* next = pending.back();
+          pending.pop_back();
+          check_limit(++work_, limits::kExpandedTokens, kWork, range);
+          if (!seen.emplace(site->range.end, next).second) continue;
+          for (const auto& [condition, fact] : facts_under(next->body.range)) {
+            if (fact.for_preprocessor || !fact.preamble.empty()) add(fact, site->range);
+          }
+          for (const auto& call : calls[next]) pending.push_back(call.second);
+        }
+      }
+    }
+  }
+
+  /// The facts in a declaration's text, and those of the conditionals round it.
+  const std::map<std::string, MacroFact>& facts_under(SourceRange basis) {
     const auto [known, is_new] = inherited_.try_emplace(basis);
     std::map<std::string, MacroFact>& found = known->second;
     if (is_new) {
@@ -309,7 +346,7 @@ class FactFinder {
         if (extent.contains(basis)) found.emplace(fact.condition, fact);
       }
     }
-    for (const auto& [condition, fact] : found) add(fact, reliance.use);
+    return found;
   }
 
   Program& program_;

@@ -55,6 +55,14 @@ TEST(MacroFacts, ReachUsesThroughDeclarations) {
   EXPECT_EQ(read.facts_on("A[i]"), Facts{"#if !defined(BIG)"});
 }
 
+TEST(MacroFacts, CoverTheBodiesThatMadeACallPure) {
+  const Read read("int calls, inner(int);\nint outer(int i) { return inner(i) * N; }\n" + kOpen +
+                      "for (int i = 0; i < n; i++) A[i] = outer(i); }\nint inner(int k) {\n#ifdef "
+                      "COUNT\ncalls++;\n#endif\nreturn k; }",
+                  {.defines = {"N=2"}});
+  EXPECT_EQ(read.facts_on("A[i] = outer(i)"), Facts{"#if !defined(COUNT)"});
+}
+
 TEST(MacroFacts, NeverNameAMacroThatIsGone) {
   const Read read("double T[4][N];\n#undef N\n" + kOpen + "for (int i = 0; i < n; i++) T[i][0] = 0; }",
                   {.defines = {"N=4"}});
