@@ -27,8 +27,9 @@ bool is_blank(std::string_view text) { return text.find_first_not_of(" \t") == s
 
 Layout layout_at(std::string_view file, SourceRange range) {
   const size_t start = line_start(file, range.begin);
-  const std::vector<std::string> lines = lines_of(file.substr(start, range.end - start));
-  Layout layout{std::string(indentation_of(lines[0]))};
+  std::vector<std::string> lines = lines_of(file.substr(start, range.end - start));
+  std::erase_if(lines, [](const std::string& line) { return line[indentation_of(line).size()] == '#'; });
+  Layout layout{lines.empty() ? "" : std::string(indentation_of(lines[0]))};
   if (const size_t end = file.find_first_of("\r\n"); end != std::string_view::npos && file[end] == '\r') {
     layout.line_end = file.substr(end).starts_with("\r\n") ? "\r\n" : "\r";
   }
@@ -119,17 +120,15 @@ std::string generate_file(const Program& program, const std::vector<ScheduledReg
   for (const ScheduledRegion& region : regions) {
     const Placement& placement = region.scop.placement;
     const Layout layout = layout_at(file, placement.range);
-    // A pragma on the first loop goes with that loop, into the fallback.
-    const size_t begin = std::max(done, start_of_loop_pragmas(file, placement.range.begin));
-    const std::string pragmas(file.substr(begin, placement.range.begin - begin));
-    Surroundings surroundings{dialect, without_margin(pragmas + placement.fallback, layout),
+    const size_t begin = placement.range.begin;
+    Surroundings surroundings{dialect, without_margin(placement.fallback, layout),
                               fills_block(tokens, placement.range)};
     if (region.scop.given) {
       // A model that is given directly has no text of its own to fall back on.
       surroundings.fallback = print_original(program, region, dialect);
     }
 
-    const MacroDirectives macros = macro_directives(file, placement.range);
+    const MacroDirectives macros = macro_directives(program.sources.text(placement.range));
     Passage code;
     for (const std::string& definition : macros.definitions) code.directive(definition);
     code.extend(print_for_file(program, region, options, surroundings, labels));

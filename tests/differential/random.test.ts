@@ -1,0 +1,77 @@
+/**
+ * Random kernels under random legal scripts keep their results, with their arrays apart and overlapping.
+ *
+ * POLYPLAY_SEED is the first kernel's seed. POLYPLAY_SECONDS asks for further batches until that time is up.
+ */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { createEngine } from "../../wasm_bindings/src/node.js";
+import { type Comparison, compareAll } from "./harness.js";
+import { Random, randomKernel, randomStep } from "./random-kernel.js";
+
+const batchSize = 30;
+const values = { n: [0, 1, 4, 9], m: [0, 2, 7], T: [0, 1, 3] };
+const overlaps: Record<string, string>[] = [{ B: "A + 1" }, { X: "A + 47" }];
+
+interface Trial extends Comparison {
+  seed: number;
+  steps: string;
+}
+
+/** Absent if the engine declines the kernel, for a reason that it states. */
+async function trialFor(seed: number, faults: string[]): Promise<Trial | undefined> {
+  const random = new Random(seed);
+  const source = randomKernel(random);
+  const engine = createEngine();
+  const ask = async <T extends { diagnostics: { code: string }[] }>(steps: string, answer: Promise<T>) => {
+    const result = await answer;
+    if (result.diagnostics.some(({ code }) => code === "internal-error" || code === "crash")) {
+      faults.push(`seed ${seed}, steps "${steps}": ${JSON.stringify(result.diagnostics)}\n${source}`);
+    }
+    return result;
+  };
+  const analyze = (steps: string) =>
+    ask(steps, engine.analyze({ source, steps, pure: ["tick"], code: false }));
+
+  let steps = "";
+  let loops = (await analyze(steps)).regions[0]?.loops ?? [];
+  for (let attempt = 0, kept = 0; attempt < 5 && kept < 2 && loops.length > 0; attempt++) {
+    const longer = `${steps}${steps && "; "}${randomStep(random, loops)}`;
+    const result = await analyze(longer);
+    if (result.status !== 0) continue;
+    [steps, loops, kept] = [longer, result.regions[0]?.loops ?? [], kept + 1];
+  }
+  const { code } = await ask(
+    steps,
+    engine.codegen({ source, steps, pure: ["tick"], emit: random.pick("c", "openmp") }),
+  );
+  return code === undefined ? undefined : { seed, steps, before: source, after: code, values, overlaps };
+}
+
+test("random kernels keep their results under random scripts", async (context) => {
+  const first = Number(process.env.POLYPLAY_SEED ?? 1);
+  const deadline = Date.now() + 1000 * Number(process.env.POLYPLAY_SECONDS ?? 0);
+  const faults: string[] = [];
+  let seed = first;
+  let transformed = 0;
+  do {
+    const trials: Trial[] = [];
+    for (const end = seed + batchSize; seed < end; seed++) {
+      const trial = await trialFor(seed, faults);
+      if (trial) trials.push(trial);
+    }
+    transformed += trials.filter((trial) => trial.steps !== "").length;
+    for (const [k, fault] of compareAll(trials).entries()) {
+      const trial = trials[k];
+      if (fault && trial)
+        faults.push(`seed ${trial.seed}, steps "${trial.steps}": ${fault}\n${trial.before}\n${trial.after}`);
+    }
+  } while (Date.now() < deadline);
+  context.diagnostic(`seeds ${first} to ${seed - 1}: ${transformed} kernels were transformed`);
+  assert.ok(faults.length === 0, faults.join("\n\n"));
+  assert.ok(
+    transformed > (seed - first) / 2,
+    `only ${transformed} of ${seed - first} kernels were transformed`,
+  );
+});
