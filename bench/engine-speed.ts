@@ -28,6 +28,7 @@ async function buildNativePeer(): Promise<NativeProgram> {
     `-DISL_PREFIX=${prefix}`,
     `-DJSON_INCLUDE_DIR=${(await toolchain()).jsonInclude}`,
     "-DCMAKE_CXX_FLAGS=-O2",
+    "-DCMAKE_UNITY_BUILD=ON",
     "-DCMAKE_CXX_STANDARD_LIBRARIES=-lgmp",
   ];
   await run("cmake", ["-S", root, "-B", folder, "-G", "Ninja", ...settings, ...cmakeArgs], { env });

@@ -14,7 +14,7 @@ export async function configure(target: "wasm" | "native"): Promise<string> {
   const { env, cmakeArgs } = target === "wasm" ? { ...wasm, cmakeArgs: [] } : await nativeToolchain();
   const folder = join(root, "build", target);
   const args = [
-    ...["-S", root, "-B", folder, "-G", "Ninja"],
+    ...["-S", root, "-B", folder, "-G", "Ninja", "-DCMAKE_UNITY_BUILD=ON"],
     `-DISL_PREFIX=${await buildIsl(target)}`,
     `-DJSON_INCLUDE_DIR=${wasm.jsonInclude}`,
     ...cmakeArgs,

@@ -1,10 +1,10 @@
 /** Checks format, lint and types. The C++ checks need version 19 of the tools, as versions disagree. */
 
 import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { readdir, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { root } from "./cache.js";
+import { emptyFolder, root } from "./cache.js";
 import { buildIsl } from "./isl.js";
 import { run, runTool, withProgress } from "./run.js";
 import { toolchain } from "./toolchain.js";
@@ -17,6 +17,24 @@ async function cppFiles(): Promise<string[]> {
     ),
   );
   return listings.flat().filter((file) => /\.(cpp|h)$/.test(file));
+}
+
+/** As in the build, a stage is one translation unit: clang-tidy spends its time on the libraries' headers. */
+async function unitsOf(files: string[]): Promise<string[]> {
+  const groups = new Map<string, string[]>();
+  for (const file of [...files].sort()) {
+    const group = /^(tests\/)?engine\/[^/]+/.exec(file)?.[0] ?? file;
+    groups.set(group, [...(groups.get(group) ?? []), file]);
+  }
+  const folder = await emptyFolder(join(root, "build/lint"));
+  const write = async ([group, members]: [string, string[]]) => {
+    const unit = join(folder, `${group.replace(/\W/g, "_")}.cpp`);
+    const include = (file: string) =>
+      `#include "${join(root, file)}"  // NOLINT(bugprone-suspicious-include)\n`;
+    await writeFile(unit, members.map(include).join(""));
+    return unit;
+  };
+  return Promise.all([...groups].map(write));
 }
 
 async function tidy(files: string[]) {
@@ -52,7 +70,7 @@ export async function lint(paths: string[]): Promise<void> {
     () => runTool("biome", ["ci", "--error-on-warnings"], { label: "Biome" }),
     () => runTool("tsc", [], { label: "tsc" }),
     () => run("clang-format-19", ["--dry-run", "--Werror", ...files], { label: "clang-format" }),
-    () => tidy(files.filter((file) => file.endsWith(".cpp"))),
+    async () => tidy(await unitsOf(files.filter((file) => file.endsWith(".cpp")))),
   ];
   const findings: string[] = [];
   for (const check of checks) await check().catch((error) => findings.push(error.message));

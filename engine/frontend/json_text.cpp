@@ -10,7 +10,7 @@
 namespace polyplay::frontend {
 namespace {
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+bool is_listed(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }
 
@@ -66,7 +66,7 @@ class PieceChecker {
     if (token.kind != Token::kPunctuator) return;
     if (const size_t which = std::string_view("([{").find(token.text[0]); which != std::string_view::npos) {
       open_ += ")]}"[which];
-    } else if (is_one_of(token.text, {")", "]", "}"})) {
+    } else if (is_listed(token.text, {")", "]", "}"})) {
       if (!open_.ends_with(token.text)) fail("but its " + ticked(token.text) + " closes nothing");
       open_.pop_back();
     }
@@ -78,7 +78,7 @@ class PieceChecker {
     const std::string_view word = standard_spelling(token.text);
     const bool is_digraph = (word == "<" && (next.is("%") || next.is(":"))) || (word == "%" && next.is(":"));
     if (token.kind == Token::kStray || is_digraph ||
-        is_one_of(word, {"#", "##", "_Pragma", "if", "else", "for", "while", "do", "switch", "case", "goto",
+        is_listed(word, {"#", "##", "_Pragma", "if", "else", "for", "while", "do", "switch", "case", "goto",
                          "break", "continue", "return"})) {
       return false;
     }
@@ -119,7 +119,7 @@ class PieceChecker {
     if (specifier_depth_ && open_.size() > *specifier_depth_) return;
     specifier_depth_.reset();
     if (token.is("(") && at > 0 &&
-        is_one_of(standard_spelling(tokens_[at - 1].text),
+        is_listed(standard_spelling(tokens_[at - 1].text),
                   {"_BitInt", "typeof", "_Atomic", "__attribute__"})) {
       specifier_depth_ = open_.size();
     } else if (token.is("[") || token.is(")") || (token.is("(") && !tokens_[at + 1].is("*"))) {

@@ -65,9 +65,9 @@ struct Dominators {
 };
 
 /// The graph before it is put in order. Its nodes 0 and 1 are the entry and the exit.
-class Draft {
+class Sketch {
  public:
-  Draft(const Function& function, BlockId entry, BlockId exit) {
+  Sketch(const Function& function, BlockId entry, BlockId exit) {
     add(kNone);
     add(kNone);
     std::map<BlockId, int> ids{{exit, 1}, {function.exit, 1}};
@@ -174,7 +174,7 @@ class Draft {
 }  // namespace
 
 Flow::Flow(const Function& function, BlockId entry, BlockId exit) {
-  const Draft draft(function, entry, exit);
+  const Sketch draft(function, entry, exit);
   const std::vector<int> order = draft.order(function);
   std::vector<NodeId> number(draft.edges.size(), kNone);
   for (NodeId node = 0; node < std::ssize(order); ++node) number[order[node]] = node;

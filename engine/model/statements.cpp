@@ -31,9 +31,9 @@ isl::set possible_part(Region& region, const isl::set& domain) {
   return kept.coalesce();
 }
 
-class Builder {
+class StatementBuilder {
  public:
-  explicit Builder(Region& region) : region_(region), scop_(region.scop) {}
+  explicit StatementBuilder(Region& region) : region_(region), scop_(region.scop) {}
 
   void run() {
     std::vector<Unit*> by_place;
@@ -144,7 +144,7 @@ bool is_operand(const Expr& target, const Expr& chain, const std::string& op) {
 
 }  // namespace
 
-void build_statements(Region& region) { Builder(region).run(); }
+void build_statements(Region& region) { StatementBuilder(region).run(); }
 
 std::optional<std::string> reduction_operator(const Item& item) {
   const Expr& expr = *item.expr;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr long long kLargestSkew = 16;
 constexpr long long kLargestShift = 64;
-constexpr int kLargestFusionShift = 4;
+constexpr int kLargestAligningShift = 4;
 constexpr int kMostFusions = 8;
 
 /// The distances of one dependence along the band, down to the loop that is being straightened.
@@ -102,7 +102,7 @@ bool straighten_one(Editor& editor, int top, int loop) {
 }
 
 bool fuse_with_least_shift(Editor& editor, int first, int second) {
-  for (int by = 0; by <= kLargestFusionShift; ++by) {
+  for (int by = 0; by <= kLargestAligningShift; ++by) {
     Editor attempt = editor;
     if (by > 0) attempt.run("shift", {second}, {{"by", std::to_string(by)}});
     attempt.run("fuse", {first, second});
