@@ -22,7 +22,7 @@ test("playback shows the elements that the running point touches, in either orde
   const at = (side, name) => {
     const { array } = grids.find((grid) => grid.name === name);
     const { read, written, touched } = snapshotAt(timelinesOf(plot, plot[side].time, grids).get(array), 1, 2);
-    return [[...read], [...written], [...touched]];
+    return [read, written, touched];
   };
   assert.deepEqual(at("before", "A"), [[3], [], [0, 3]]);
   assert.deepEqual(at("before", "B"), [[], [1], [0, 1]]);
@@ -39,7 +39,7 @@ test("cells and subscripts agree for scalars, wrapped vectors and layers", () =>
     const grid = gridsOf({ arrays })[k];
     assert.deepEqual(subscriptsOf(grid, subscripts.slice(0, -2), cellOf(grid, subscripts)), subscripts);
   }
-  assert.deepEqual(runsOf([10, 4, 2, 3], 4), [
+  assert.deepEqual(runsOf([2, 3, 4, 10], 4), [
     [2, 2],
     [4, 1],
     [10, 1],

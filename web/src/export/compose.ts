@@ -82,7 +82,7 @@ export function compose(picture: Picture, state: State): Sheet {
     const slices = slicesOf(scene.space).map(({ name, value }) => `${name} = ${value}`);
     write(left, top + 8, [...name, ...slices].join(", "), { ink: "text", bold: true });
     const drawing = draw(scene, { options, theme: "light" });
-    const titles = drawing.titles.map(
+    const titles = (drawing.axes?.titles ?? []).map(
       ({ x, y, text }): Label => ({ x, y, text, anchor: "middle", ink: "text", size: 13, bold: true }),
     );
     const [dx, dy] = [left, top + lineHeight];

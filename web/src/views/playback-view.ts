@@ -15,8 +15,10 @@ import {
   type Snapshot,
   snapshotAt,
   subscriptsOf,
+  type Timeline,
   timelinesOf,
 } from "./playback/memory.ts";
+import { pointsAt } from "./plot/emphasis.ts";
 import { clamp, counted, elementName, extent, type Figure, pointName } from "./plot/figure.ts";
 import { hasSteps, plotOptionsOf, type Side, sidesOf } from "./plot/options.ts";
 import { arrowKeys, positionIn } from "./plot/pointer.ts";
@@ -31,7 +33,7 @@ const arrayLimit = 40;
 interface Track {
   clock: number[];
   length: number;
-  timelines: ReturnType<typeof timelinesOf>;
+  timelines: Map<number, Timeline>;
 }
 
 export class PlaybackView extends View {
@@ -174,7 +176,7 @@ export class PlaybackView extends View {
 
   #side(figure: Figure, heading: string, track: Track, grids: Grid[]) {
     const now = this.session.playhead.value ?? -1;
-    const running = [...track.clock.keys()].filter((point) => track.clock[point] === now);
+    const running = pointsAt(track.clock, now);
     const words =
       running.length === 1
         ? html`<span class="mono">${pointName(figure, running[0])} ${accessWords(figure, running[0])}</span>`
@@ -198,7 +200,7 @@ export class PlaybackView extends View {
         this.#array(
           figure,
           grid,
-          snapshotAt(track.timelines.get(grid.array) ?? [], now, memory, layerOf(grid)),
+          snapshotAt(track.timelines.get(grid.array) as Timeline, now, memory, layerOf(grid)),
         ),
       )}</div>
     </div>`;

@@ -13,7 +13,7 @@ export const cellPaints = {
 export function drawArray({ columns, rows, cell }: Grid, snapshot: Snapshot, lit: number[]): Shape[] {
   const [width, height] = [columns * cell, rows * cell];
   const corner = (index: number) => ({ x: (index % columns) * cell, y: Math.floor(index / columns) * cell });
-  const cells = (role: string, indexes: Iterable<number>, paint: Paint, spill = 0) =>
+  const cells = (role: string, indexes: number[], paint: Paint, spill = 0) =>
     shape(role, runsOf(indexes, columns), paint, (pen, [first, length]) => {
       const { x, y } = corner(first);
       polygon(pen, rectangle(x - spill, y - spill, length * cell + 2 * spill, cell + 2 * spill));
@@ -37,7 +37,7 @@ export function drawArray({ columns, rows, cell }: Grid, snapshot: Snapshot, lit
     shape("grid", lines, { stroke: "line-strong", width: 1, opacity: 0.3 }, polyline),
     shape("border", [rectangle(0, 0, width, height)], { stroke: "line-strong", width: 1 }, polygon),
     cells("written", snapshot.written, cellPaints.written, spill),
-    shape("read", [...snapshot.read].map(corner), cellPaints.read, (pen, { x, y }) =>
+    shape("read", snapshot.read.map(corner), cellPaints.read, (pen, { x, y }) =>
       pen.circle(x + cell / 2, y + cell / 2, Math.max(2.2, cell * 0.26)),
     ),
     cells("lit", lit, { stroke: "lit-strong", width: 2 }, spill),

@@ -1,7 +1,7 @@
 /** Replays a plot's accesses: takes a moment, and returns what each array looks like then. */
 
 import type { Plot } from "../../../../wasm_bindings/src/protocol.ts";
-import { clamp } from "../plot/figure.ts";
+import { addTo, clamp, runLength } from "../plot/figure.ts";
 
 /** An array's last two dimensions as a grid. A long vector wraps; further dimensions are shown a layer at a time. */
 export interface Grid {
@@ -59,53 +59,85 @@ interface Touch {
   written: boolean;
 }
 
-/** By array, its accesses in the order in which they happen. */
-export function timelinesOf(plot: Plot, clock: number[], grids: Grid[]): Map<number, Touch[]> {
-  const timelines = new Map(grids.map(({ array }) => [array, [] as Touch[]]));
+export interface Timeline {
+  /** An array's accesses, in the order in which they happen. */
+  touches: Touch[];
+  /** By layer, the first access to each cell, in the order of the cells. */
+  firsts: Map<string, Touch[]>;
+}
+
+/** By array. `clock` gives each point's moment. */
+export function timelinesOf(plot: Plot, clock: number[], grids: Grid[]): Map<number, Timeline> {
+  const touchesOf = new Map<number, Touch[]>();
   const gridOf = new Map(grids.map((grid) => [grid.array, grid]));
   for (const point of [...clock.keys()].sort((a, b) => clock[a] - clock[b])) {
     for (const [array, written, ...subscripts] of plot.touches[point] ?? []) {
       const grid = gridOf.get(array);
       const layer = subscripts.slice(0, -2).join();
       if (grid)
-        timelines
-          .get(array)
-          ?.push({ moment: clock[point], cell: cellOf(grid, subscripts), layer, written: written === 1 });
+        addTo(touchesOf, array, {
+          moment: clock[point],
+          cell: cellOf(grid, subscripts),
+          layer,
+          written: written === 1,
+        });
     }
   }
-  return timelines;
+  return new Map(
+    grids.map(({ array }) => {
+      const touches = touchesOf.get(array) ?? [];
+      const firsts = new Map<string, Touch[]>();
+      for (const touch of touches.toSorted((a, b) => a.cell - b.cell)) {
+        if (firsts.get(touch.layer)?.at(-1)?.cell !== touch.cell) addTo(firsts, touch.layer, touch);
+      }
+      return [array, { touches, firsts }];
+    }),
+  );
 }
 
+/** Each list of cells is sorted. */
 export interface Snapshot {
   /** The leading subscripts of the layer touched last. */
   layer: number[];
   /** Cells touched at this very moment. */
-  read: Set<number>;
-  written: Set<number>;
+  read: number[];
+  written: number[];
   /** Cells touched within the last `memory` moments, and all that have been touched. */
-  recent: Set<number>;
-  touched: Set<number>;
+  recent: number[];
+  touched: number[];
 }
 
 /** `layer` overrides the layer shown. Before playback, `now` is -1. */
-export function snapshotAt(timeline: Touch[], now: number, memory: number, layer?: number[]): Snapshot {
-  const key = layer?.join() ?? (timeline.findLast(({ moment }) => moment <= now) ?? timeline[0])?.layer ?? "";
-  const [read, written, recent, touched] = [0, 1, 2, 3].map(() => new Set<number>());
-  for (const touch of timeline) {
-    if (touch.moment > now) break;
-    if (touch.layer !== key) continue;
-    touched.add(touch.cell);
-    if (touch.moment > now - memory) recent.add(touch.cell);
-    if (touch.moment === now) (touch.written ? written : read).add(touch.cell);
-  }
-  return { layer: key === "" ? [] : key.split(",").map(Number), read, written, recent, touched };
+export function snapshotAt(
+  { touches, firsts }: Timeline,
+  now: number,
+  memory: number,
+  layer?: number[],
+): Snapshot {
+  const doneBy = (moment: number) => runLength(touches.length, (k) => touches[k].moment <= moment);
+  const key = layer?.join() ?? touches[Math.max(0, doneBy(now) - 1)]?.layer ?? "";
+  const cellsSince = (moment: number, written?: boolean) => {
+    const wanted = (touch: Touch) => touch.layer === key && touch.written === (written ?? touch.written);
+    const cells = touches
+      .slice(doneBy(moment), doneBy(now))
+      .filter(wanted)
+      .map(({ cell }) => cell);
+    return [...new Set(cells)].sort((a, b) => a - b);
+  };
+  return {
+    layer: key === "" ? [] : key.split(",").map(Number),
+    read: cellsSince(now - 1, false),
+    written: cellsSince(now - 1, true),
+    recent: cellsSince(now - memory),
+    touched: (firsts.get(key) ?? []).filter(({ moment }) => moment <= now).map(({ cell }) => cell),
+  };
 }
 
-/** Cells as runs within rows: [first cell, length]. */
-export function runsOf(cells: Iterable<number>, columns: number): [number, number][] {
+/** Sorted cells as runs within rows: [first cell, length]. */
+export function runsOf(cells: readonly number[], columns: number): [number, number][] {
   const runs: [number, number][] = [];
-  for (const cell of Float64Array.from(cells).sort()) {
-    const last = runs.at(-1);
+  for (const cell of cells) {
+    const last = runs[runs.length - 1];
     if (last && last[0] + last[1] === cell && cell % columns !== 0) last[1]++;
     else runs.push([cell, 1]);
   }

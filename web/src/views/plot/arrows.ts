@@ -35,9 +35,16 @@ export interface Pair {
   sink: number;
 }
 
+/** A pair, with the cell of its sink. */
+interface Choosable extends Pair {
+  column: number;
+  row: number;
+}
+
 interface Choice {
   /** Those left after thinning, and how many there were. */
-  pairs: Pair[];
+  violated: Choosable[];
+  others: Choosable[];
   total: number;
   /** For each facet, its points by rounded position. */
   cells: Map<unknown, Map<number, Place[]>>;
@@ -94,7 +101,16 @@ function choose({ space, dots, unit }: Scene): Choice {
     for (const place of facet.places) addTo(own, cellKey(place.across, place.down), place);
     cells.set(facet, own);
   }
-  return { pairs, total: byEnds.size, cells };
+  const located = (pair: Pair): Choosable => {
+    const { place, frame } = dots.get(pair.sink) as Dot;
+    const { across, down } = frame.facet;
+    const row = down.count > 0 ? Math.floor(place.down / down.pitch) : 1;
+    return Object.assign(pair, { column: Math.floor(place.across / across.pitch), row });
+  };
+  const [violated, others] = [true, false].map((red) =>
+    pairs.filter(({ kind }) => (kind === "violated") === red).map(located),
+  );
+  return { violated, others, total: byEnds.size, cells };
 }
 
 const choices = new WeakMap<Space, Choice>();
@@ -147,17 +163,9 @@ function arcOf(scene: Scene, camera: Camera, pair: Pair): Arc | undefined {
 
 /** The pairs to draw where there is no zoom to go by, and whether any were left out. */
 export function chosenPairs(scene: Scene, violatedOnly: boolean) {
-  const { pairs, total } = choiceOf(scene);
-  const violated = evenly(
-    pairs.filter(({ kind }) => kind === "violated"),
-    arrowLimit / 2,
-  );
-  const others = violatedOnly
-    ? []
-    : evenly(
-        pairs.filter(({ kind }) => kind !== "violated"),
-        arrowLimit,
-      );
+  const { total, ...all } = choiceOf(scene);
+  const violated = evenly(all.violated, arrowLimit / 2);
+  const others = violatedOnly ? [] : evenly(all.others, arrowLimit);
   return {
     pairs: [...others, ...violated],
     thinned: !violatedOnly && others.length + violated.length < total,
@@ -176,27 +184,21 @@ export function arcsOf(scene: Scene, camera: Camera, arrows: readonly number[]):
 
 /** The arcs to draw at a zoom, and whether any in view were left out. */
 export function chosenArcs(scene: Scene, camera: Camera, violatedOnly: boolean) {
-  const { pairs, total } = choiceOf(scene);
+  const { violated, others, total } = choiceOf(scene);
   const spacing = ({ unitX, unitY, facet }: Frame) =>
     Math.sqrt(unitX * facet.across.pitch * unitY * facet.down.pitch);
   const unit = extent(scene.frames.map(spacing))[0] * camera.zoom;
-  const inView = Math.min(1, 2 / (1 + camera.zoom ** 2)) * pairs.length;
+  const inView = Math.min(1, 2 / (1 + camera.zoom ** 2)) * (violated.length + others.length);
   const sparse = unit < roomForArrows ? Math.ceil((1.6 * roomForArrows) / unit) : 1;
   const lattice = Math.max(sparse, Math.ceil(Math.sqrt(inView / (2 * arrowLimit))));
-  const violated: Pair[] = [];
-  const others: Pair[] = [];
-  for (const pair of pairs) {
-    if (pair.kind === "violated") violated.push(pair);
-    else if (!violatedOnly && unit >= 5) others.push(pair);
-  }
-  const onLattice = ({ sink }: Pair) => {
-    const { place, frame } = scene.dots.get(sink) as Dot;
-    const row = frame.facet.down.count > 0 ? Math.floor(place.down / frame.facet.down.pitch) : 1;
-    return Math.floor(place.across / frame.facet.across.pitch) % lattice === 1 && row % lattice === 1;
-  };
-  const thinned = (some: Pair[]) => (lattice > 1 ? some.filter(onLattice) : some);
+
+  const onLattice = ({ column, row }: Choosable) => column % lattice === 1 && row % lattice === 1;
+  const thinned = (some: Choosable[]) => (lattice > 1 ? some.filter(onLattice) : some);
   const red = thinned(violated);
-  const kept = [...thinned(others), ...(red.length > 0 ? red : evenly(violated, 100))];
+  const kept = [
+    ...(violatedOnly || unit < 5 ? [] : thinned(others)),
+    ...(red.length > 0 ? red : evenly(violated, 100)),
+  ];
   const arcs: Arc[] = [];
   for (const pair of kept) {
     const arc = arcOf(scene, camera, pair);

@@ -1,6 +1,6 @@
 /** An axis: where each value of a loop lies, in units of the distance between neighbouring points. */
 
-import { clamp } from "./figure.ts";
+import { clamp, runLength } from "./figure.ts";
 import type { Dimension } from "./groups.ts";
 
 /** A row or column of its own, for a statement that is not inside the axis's loop. */
@@ -24,17 +24,6 @@ export interface Axis {
   gap: number;
   lanes: Lane[];
   length: number;
-}
-
-/** The number of integers from 0 for which `holds`, which must hold for an initial run of them. */
-function runLength(limit: number, holds: (index: number) => boolean): number {
-  let [low, high] = [0, limit];
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    if (holds(middle)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 export function positionAt({ start, pitch, breaks, gap }: Axis, index: number): number {

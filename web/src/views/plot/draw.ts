@@ -4,7 +4,7 @@ import type { Theme } from "../../core/palette.ts";
 import { type Arc, arcsOf, arrowKinds, arrowPaints, arrowShapes, chosenArcs } from "./arrows.ts";
 import { type Camera, toScreen, wholeView } from "./camera.ts";
 import { colouringOf, tileInk } from "./colouring.ts";
-import { drawAxes, type Title } from "./draw-axes.ts";
+import { type Axes, drawAxes } from "./draw-axes.ts";
 import { addTo, clamp, pointName } from "./figure.ts";
 import type { PlotOptions } from "./options.ts";
 import { characterWidth, type Scene, shortened } from "./scene.ts";
@@ -40,8 +40,9 @@ export interface Look {
   bare?: boolean;
 }
 
-export interface PlotDrawing extends Drawing {
-  titles: Title[];
+export interface Ground {
+  shapes: Shape[];
+  axes?: Axes;
   arcs: Arc[];
   /** What is too dense to draw at this zoom, in words. */
   omitted?: string;
@@ -226,33 +227,49 @@ class Painter {
   }
 }
 
-export function draw(scene: Scene, look: Look): PlotDrawing {
+/** All that costs time in proportion to the points. Of the emphasis, it depends only on what is faded. */
+export function drawGround(scene: Scene, look: Look): Ground {
   const painter = new Painter(scene, look);
-  const { options, emphasis, bare } = look;
+  const { options, bare } = look;
   const axes = bare ? undefined : drawAxes(scene, painter.camera);
   const { arcs, thinned } = chosenArcs(scene, painter.camera, !options.arrows);
-  const witness = painter.witness();
+  const marks = [painter.arrows(arcs), painter.points()];
   const shapes = [
     ...(axes?.grid ?? []),
     ...(options.tiles ? painter.tiles() : []),
     ...(options.order ? painter.order() : []),
-    ...(painter.unit < 8
-      ? [...painter.points(), ...painter.arrows(arcs)]
-      : [...painter.arrows(arcs), ...painter.points()]),
+    // Close points would bury the few arrows that they are given.
+    ...(painter.unit < 8 ? marks.reverse() : marks).flat(),
+  ];
+  const omitted = [
+    thinned && (arcs.length > 0 ? "arrows thinned" : "zoom in for arrows"),
+    painter.tilesHidden && "zoom in for tiles",
+  ];
+  return {
+    shapes: shapes.filter(({ count }) => count > 0),
+    axes,
+    arcs,
+    omitted: omitted.filter(Boolean).join("; "),
+  };
+}
+
+/** What lies over the ground: the witness, what is pointed at, and the axes. */
+export function drawCover(scene: Scene, look: Look, { axes }: Ground): Drawing {
+  const painter = new Painter(scene, look);
+  const witness = painter.witness();
+  const shapes = [
     ...witness.shapes,
-    ...(emphasis ? painter.emphasis(emphasis) : []),
+    ...(look.emphasis ? painter.emphasis(look.emphasis) : []),
     ...(axes?.rulers ?? []),
   ];
   return {
     shapes: shapes.filter(({ count }) => count > 0),
     labels: axes ? [...axes.labels, ...witness.labels] : [],
-    titles: axes?.titles ?? [],
-    arcs,
-    omitted: [
-      thinned && (arcs.length > 0 ? "arrows thinned" : "zoom in for arrows"),
-      painter.tilesHidden && "zoom in for tiles",
-    ]
-      .filter(Boolean)
-      .join("; "),
   };
+}
+
+export function draw(scene: Scene, look: Look): Ground & Drawing {
+  const ground = drawGround(scene, look);
+  const { shapes, labels } = drawCover(scene, look, ground);
+  return { ...ground, shapes: [...ground.shapes, ...shapes], labels };
 }

@@ -36,10 +36,15 @@ export function coneOf(plot: Plot, point: number, direction: keyof Neighbours): 
   return cone;
 }
 
+export function pointsAt(clock: number[], now: number): number[] {
+  const points: number[] = [];
+  for (let point = clock.indexOf(now); point >= 0; point = clock.indexOf(now, point + 1)) points.push(point);
+  return points;
+}
+
 /** Points yet to run are faded. `clock` gives each point's moment: its time, or its wavefront. */
 export function playbackEmphasis(plot: Plot, clock: number[], now: number): Emphasis {
-  const rings: number[] = [];
-  for (const [point, moment] of clock.entries()) if (moment === now) rings.push(point);
+  const rings = pointsAt(clock, now);
   const arrows = rings.length === 1 ? (neighboursOf(plot).incoming.get(rings[0]) ?? []) : [];
   return { faded: (point) => clock[point] > now, rings, arrows, centre: rings[0] };
 }

@@ -1,11 +1,13 @@
 /** One order of the iteration space in two dimensions: pan and zoom, pointing, the morph, and gestures. */
 
 import { html, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
+import { guard } from "lit/directives/guard.js";
 import type { Target } from "../../core/links.ts";
 import { themeOf } from "../../core/theme.ts";
 import { define } from "../../core/view.ts";
+import { remembered } from "../remembered.ts";
 import { type Camera, panned, revealing, toScene, toScreen, wholeView, zoomed } from "./camera.ts";
-import { dotRadius, draw, type PlotDrawing } from "./draw.ts";
+import { dotRadius, drawCover, drawGround, type Ground } from "./draw.ts";
 import { dragged, nudged, previewed, type Tool, tileGuides } from "./gestures.ts";
 import { Pane, samePoints } from "./pane.ts";
 import { arcNear, dotBeyond, dotNear } from "./picking.ts";
@@ -34,7 +36,10 @@ export class FlatPane extends Pane {
   /** The scene as last drawn, in the midst of a morph or a gesture too. */
   #shown: Scene | undefined;
   #morphFrom: Scene | undefined;
-  #drawing: PlotDrawing | undefined;
+  #ground: Ground | undefined;
+  readonly #grounds = remembered<Ground>();
+  /** What the canvas holds. */
+  #painted: Ground | undefined;
   #camera: Camera = wholeView;
   readonly #proposal = new Proposal(this);
 
@@ -99,7 +104,7 @@ export class FlatPane extends Pane {
     const reach = coarse ? 22 : dotRadius(this.#scene.unit * zoom) + 4;
     const dot = dotNear(this.#scene, toScene(this.#camera, at), reach / zoom);
     if (dot) return { kind: "point", index: dot.point };
-    const arc = arcNear(this.#drawing?.arcs ?? [], at, 3.5);
+    const arc = arcNear(this.#ground?.arcs ?? [], at, 3.5);
     return arc && { kind: "arrow", index: arc.arrow };
   }
 
@@ -171,15 +176,18 @@ export class FlatPane extends Pane {
     const moving = share < 1 && this.#morphFrom ? morphed(scene, this.#morphFrom.dots, share) : scene;
     this.#shown = gesture ? previewed(scene, gesture, script) : moving;
     const options = gesture?.tool === "tile" ? { ...this.options, tiles: false } : this.options;
-    const drawing = draw(this.#shown, { options, camera, theme: themeOf(this), emphasis: this.emphasis() });
-    if (gesture) drawing.shapes.push(...tileGuides(gesture, camera));
-    this.#drawing = drawing;
+    const [shown, look] = [this.#shown, { options, camera, theme: themeOf(this), emphasis: this.emphasis() }];
+    const keys = [shown, camera, look.theme, look.emphasis?.faded, JSON.stringify(options)];
+    const ground = this.#grounds(keys, () => drawGround(shown, look));
+    const { shapes, labels } = drawCover(shown, look, ground);
+    if (gesture) shapes.push(...tileGuides(gesture, camera));
+    this.#ground = ground;
 
     const onCanvas = scene.dots.size > svgPointLimit;
     const picture = html`${onCanvas ? html`<canvas aria-hidden="true"></canvas>` : nothing}
-      <svg aria-hidden="true">${svgShapes(onCanvas ? [] : drawing.shapes)}${svgLabels(drawing.labels)}</svg>`;
-    const note = scene.dots.size === 0 ? "No points in this slice" : drawing.omitted;
-    const overlay = html`<svg>${drawing.titles.map((title) => this.axisTitle(title))}</svg>
+      <svg aria-hidden="true">${guard([ground], () => svgShapes(onCanvas ? [] : ground.shapes))}${svgShapes(shapes)}${svgLabels(labels)}</svg>`;
+    const note = scene.dots.size === 0 ? "No points in this slice" : ground.omitted;
+    const overlay = html`<svg>${ground.axes?.titles.map((title) => this.axisTitle(title))}</svg>
       ${note ? html`<p class="note">${note}</p>` : nothing}`;
     const tip = gesture
       ? this.tipAt(this.positionOf(gesture.anchor.point), this.#proposal.words())
@@ -190,13 +198,14 @@ export class FlatPane extends Pane {
   protected override updated(): void {
     const canvas = this.renderRoot.querySelector("canvas");
     const context = canvas?.getContext("2d");
-    if (!canvas || !context || !this.#drawing) return;
+    if (!canvas || !context || !this.#ground || this.#ground === this.#painted) return;
+    this.#painted = this.#ground;
     const scale = Math.min(devicePixelRatio, 2);
     const [width, height] = [Math.round(this.size.width * scale), Math.round(this.size.height * scale)];
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     context.setTransform(scale, 0, 0, scale, 0, 0);
     context.clearRect(0, 0, width, height);
-    paintShapes(context, this.#drawing.shapes, themeOf(this));
+    paintShapes(context, this.#ground.shapes, themeOf(this));
   }
 }
 

@@ -188,7 +188,8 @@ export function morphed(scene: Scene, from: ReadonlyMap<number, Position>, share
   const dots = new Map<number, Dot>();
   for (const dot of scene.dots.values()) {
     const { x, y } = from.get(dot.point) ?? dot;
-    dots.set(dot.point, { ...dot, x: x + (dot.x - x) * share, y: y + (dot.y - y) * share });
+    const { point, place, frame } = dot;
+    dots.set(point, { point, x: x + (dot.x - x) * share, y: y + (dot.y - y) * share, place, frame });
   }
   return { ...scene, dots };
 }
