@@ -18,6 +18,5 @@ export function stateOfExample({ title, file, steps, parameters }: Example): Sta
     source: sources[`../../../examples/gallery/${file}`] ?? "",
     steps,
     parameters,
-    view: /^tile /m.test(steps) ? { "plot.colour": "tile" } : {},
   };
 }
