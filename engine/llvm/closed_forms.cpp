@@ -32,6 +32,7 @@ class Rewriter {
       for (llvm::PHINode& phi : loop->getHeader()->phis()) phis.push_back(&phi);
       for (llvm::PHINode* phi : phis) {
         const auto* recurrence = recurrence_of(*phi, *loop);
+        if (!recurrence) replace_last_value(*phi, *loop);
         if (!recurrence || !is_simple(recurrence->getStepRecurrence(facts_.evolution))) continue;
         const bool carried = loop->getParentLoop() && replace_exit_value(*phi, *recurrence);
         if (phi->getType()->isIntegerTy()) {
@@ -145,6 +146,21 @@ class Rewriter {
     Value* distance = builder_.CreateNSWMul(count, stride);
     Value* sum = builder_.CreateNSWAdd(builder_.CreateSExt(start, count->getType()), distance);
     return builder_.CreateTrunc(sum, phi.getType(), "", /*IsNUW=*/false, /*IsNSW=*/true);
+  }
+
+  /// A variable that every iteration leaves the same, such as an inner loop's iterator, is a PHI only so that
+  /// code after the loop can read it. That code can tell its value from whether the loop went round at all.
+  void replace_last_value(llvm::PHINode& phi, const llvm::Loop& loop) {
+    const auto is_inside = [&](const llvm::User* user) { return loop.contains(cast<Instruction>(user)); };
+    if (!phi.getType()->isIntegerTy() || !loop.getLoopLatch() || llvm::any_of(phi.users(), is_inside)) return;
+    llvm::ScalarEvolution& evolution = facts_.evolution;
+    const SCEV* each = evolution.getSCEVAtScope(phi.getIncomingValueForBlock(loop.getLoopLatch()), &loop);
+    const SCEV* trips = evolution.getBackedgeTakenCount(&loop);
+    if (!is_simple(each) || !is_simple(trips) || !evolution.isLoopInvariant(each, &loop)) return;
+    build_at_header(loop);
+    Value* never = builder_.CreateIsNull(expand(trips));
+    replace(phi, builder_.CreateSelect(never, phi.getIncomingValueForBlock(loop.getLoopPredecessor()),
+                                       expand(each)));
   }
 
   /// Where the enclosing loop takes the PHI's last value round to be its next start, computes that value

@@ -35,6 +35,7 @@ struct Statement {
   ExprPtr target;  ///< Null for an expression that runs for its effect.
   ExprPtr value;
   int line = 0;
+  std::string name;  ///< Its label in the source, if it had one.
 };
 
 struct Block {

@@ -148,7 +148,8 @@ class FunctionPrinter {
 
   void print_statement(const Instruction& instruction, std::vector<Statement>& body) {
     printer_.move_to(instruction, &instruction);
-    Statement statement{nullptr, nullptr, notes_.lookup(&instruction).line};
+    const Note note = notes_.lookup(&instruction);
+    Statement statement{nullptr, nullptr, note.line, note.statement};
     if (const auto* store = dyn_cast<llvm::StoreInst>(&instruction)) {
       statement.target = printer_.cell(*store);
       statement.value = printer_.passed(*store->getValueOperand());
@@ -251,12 +252,15 @@ json::Array blocks_json(const Flow& flow, const Spelling& spelling) {
     labels.push_back(std::move(label));
   }
   json::Array blocks;
+  Names statement_names;
   for (const auto& [label, block] : llvm::zip(labels, flow.blocks)) {
     json::Array body;
     for (const Statement& statement : block.body) {
       const std::string text = statement.target ? spelling.assignment(*statement.target, *statement.value)
                                                 : spelling.text(*statement.value);
-      body.push_back(with_source(json::Object{{"do", text}}, statement.line));
+      json::Object object{{"do", text}};
+      if (!statement.name.empty()) object["name"] = statement_names.claim(statement.name);
+      body.push_back(with_source(std::move(object), statement.line));
     }
     json::Object object{{"label", label}, {"body", std::move(body)}};
     const json::Value value = block.value ? json::Value(spelling.text(*block.value)) : nullptr;

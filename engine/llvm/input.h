@@ -17,8 +17,9 @@ struct Problem {
 /// What we know of a value beyond the IR.
 struct Note {
   int line = 0;
-  std::string label;  ///< As the text writes it, without its `%`.
-  std::string name;   ///< The source variable that holds it, if that is known.
+  std::string label;      ///< As the text writes it, without its `%`.
+  std::string name;       ///< The source variable that holds it, if that is known.
+  std::string statement;  ///< The C label of the statement that it ends.
   bool is_unsigned = false;
   bool is_vla = false;  ///< A pointer whose source type has rows of a run-time length.
   /// Moved above its branch into one arm of a `select`, and must run only when that arm is chosen.

@@ -38,6 +38,7 @@ std::optional<Problem> prepare(Function& function, Notes& notes) {
   remove_dead_code(function);
   if (auto problem = find_unsupported(function, notes)) return problem;
   form_selects(function, notes, /*guarding=*/false);
+  restore_iterators(function, notes);
   use_closed_forms(function, notes);
   remove_dead_code(function);
   form_selects(function, notes, /*guarding=*/true);

@@ -23,6 +23,9 @@ void merge_returns(Function& function, Notes& notes);
 /// Gives each edge into a PHI a block that has no other way out, to hold the PHI's assignment.
 void split_edges(Function& function, Notes& notes);
 
+/// Where the optimiser made a loop count one off from the source's iterator, makes that iterator the PHI.
+void restore_iterators(Function& function, Notes& notes);
+
 /// Replaces stepping pointers, counters with a run-time step, and counters that run on from one inner loop
 /// into the next, by ScalarEvolution's closed forms in the loops' own iterators.
 void use_closed_forms(Function& function, Notes& notes);

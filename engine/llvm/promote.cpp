@@ -1,4 +1,4 @@
-// promote_variables, of prepare.h.
+// The passes of prepare.h that bring back the source's variables.
 #include <llvm/BinaryFormat/Dwarf.h>
 
 #include "llvm/prepare.h"
@@ -47,6 +47,21 @@ void name_from_debug_records(Function& function, Notes& notes) {
           continue;
         name_after(*record.getVariable(), notes[value]);
       }
+    }
+  }
+}
+
+/// A label names the first store or unused call after it in its block, if that starts on about its line.
+void name_statements(const Function& function, Notes& notes) {
+  for (const BasicBlock& block : function) {
+    const llvm::DILabel* label = nullptr;
+    for (const Instruction& instruction : block) {
+      for (const llvm::DbgRecord& record : instruction.getDbgRecordRange())
+        if (const auto* mark = dyn_cast<llvm::DbgLabelRecord>(&record)) label = mark->getLabel();
+      if (!label || !instruction.use_empty() || !isa<llvm::StoreInst, llvm::CallInst>(instruction)) continue;
+      if (const llvm::DebugLoc& at = instruction.getDebugLoc(); at && at.getLine() - label->getLine() <= 1)
+        notes[&instruction].statement = label->getName();
+      label = nullptr;
     }
   }
 }
@@ -123,6 +138,7 @@ void promote_variables(Function& function, Notes& notes) {
   llvm::PromoteMemToReg(promoted, dominators);
 
   name_from_debug_records(function, notes);
+  name_statements(function, notes);
   name_from_labels(function, notes);
   for (BasicBlock& block : function) {
     const int line = notes.lookup(block.getFirstNonPHI()).line;
@@ -130,6 +146,36 @@ void promote_variables(Function& function, Notes& notes) {
       if (Note& note = notes[&phi]; note.line == 0) note.line = line;
   }
   llvm::stripDebugInfo(function);
+}
+
+void restore_iterators(Function& function, Notes& notes) {
+  namespace pattern = llvm::PatternMatch;
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    BasicBlock* const latch = loop->getLoopLatch();
+    BasicBlock* const before = loop->getLoopPredecessor();
+    if (!latch || !before) continue;
+    for (llvm::PHINode& phi : llvm::make_early_inc_range(loop->getHeader()->phis())) {
+      // `for (i = n - 1; i >= 0; i--)` becomes a PHI that starts at n, and whose next value is `i`.
+      auto* next = dyn_cast<Instruction>(phi.getIncomingValueForBlock(latch));
+      llvm::ConstantInt* step = nullptr;
+      const Note note = notes.lookup(next);
+      if (note.name.empty() || !notes.lookup(&phi).name.empty() || next->getParent() != phi.getParent() ||
+          phi.getNumIncomingValues() != 2 ||
+          !match(next, pattern::m_NSWAdd(pattern::m_Specific(&phi), pattern::m_ConstantInt(step))))
+        continue;
+      llvm::IRBuilder<> builder(&phi);
+      llvm::PHINode* iterator = builder.CreatePHI(phi.getType(), 2);
+      notes[iterator] = note;
+      for (BasicBlock* from : {before, latch}) {
+        builder.SetInsertPoint(from->getTerminator());
+        iterator->addIncoming(builder.CreateNSWAdd(phi.getIncomingValueForBlock(from), step), from);
+      }
+      builder.SetInsertPoint(phi.getParent(), phi.getParent()->getFirstInsertionPt());
+      next->replaceAllUsesWith(iterator);
+      phi.replaceAllUsesWith(builder.CreateNSWSub(iterator, step));
+    }
+  }
 }
 
 }  // namespace polyplay::ir

@@ -81,6 +81,31 @@ test("loops that the source names alike keep that name", needing("clang-19"), as
   assert.equal((await regionOf(source, { steps: "fuse S0.i S1.i" })).loops.length, 1);
 });
 
+test("C labels name statements", needing("clang-19"), async () => {
+  const c = `void kernel(int n, double *A) {
+  for (int i = 0; i < n; i++) { if (i == 3) goto skip; Fill: A[i] = 1; skip:; }
+  for (int i = 0; i < n; i++) A[i] += 2;
+}`;
+  const { statements } = await regionOf(irOf(c, "-O0 -g"));
+  assert.deepEqual(
+    statements.map(({ name }) => name),
+    ["Fill", "S1"],
+  );
+});
+
+test("iterators that are read after a nest do not hold it together", needing("clang-19"), async () => {
+  const c = `int kernel(int n, int m, double A[n][m]) {
+  int i, j = -9;
+  for (i = 0; i < n; i++) for (j = 0; j < m; j++) A[i][j] = 1;
+  return i + j;
+}`;
+  const { loops } = await regionOf(irOf(c, "-O0 -g"), { steps: "interchange i j" });
+  assert.deepEqual(
+    loops.map(({ name }) => name),
+    ["j", "i"],
+  );
+});
+
 test("without names, loops are i, j, k and parameters go by position", needing("clang-19"), async () => {
   const c = `void kernel(int n, double A[][8]) {
   for (int x = 0; x < n; x++) for (int y = 0; y < x; y++) A[x][y] = 2;
@@ -143,7 +168,7 @@ const pastes: Record<string, string> = {
     clear,
     "define void @kernel(i64 %n, ptr writeonly captures(none) %A) #0",
   ).replace("icmp slt", "icmp samesign slt")}attributes #0 = { memory(argmem: write, errnomem: none) }`,
-  "typed pointers": loop(clear).replaceAll("ptr", "double*"),
+  "typed pointers": loop(clear).replace(/\bptr\b/g, "double*"),
   "Windows line ends and a byte order mark": `\ufeff${loop(clear).replaceAll("\n", "\r\n")}`,
 };
 for (const [what, source] of Object.entries(pastes)) {

@@ -49,6 +49,14 @@ found:
   return i * 100 + j;
 }
 
+__attribute__((noinline)) int last_values(int n, int m, int *A) {
+  int i, j = -9;
+  for (i = 0; i < n; i++)
+    for (j = 1; j < m; j += 2) A[i]++;
+  for (int k = n - 1; k >= 0; k--) A[k] += bump(k) * j;
+  return 100 * i + j;
+}
+
 __attribute__((noinline)) int irreducible(int n) {
   int sum = 0, i = 0;
   if (n & 1) goto middle;
@@ -95,6 +103,7 @@ int main(void) {
   for (int i = 0; i < 40; i++) printf("%d ", cells[i]);
   for (int n = 0; n < 7; n++)
     printf("%a %ld %d %d %d\n", D[n], rotate(n), search(n, cells + 20, -2), irreducible(n), operations[n % 3](-n));
+  for (int n = -1; n < 12; n++) printf("%d ", last_values(n / 3, n % 5, cells + 20));
   printf("%d %d %d\n", guarded(9, NULL, 0), guarded(9, cells, 20), port);
   for (int c = -128; c < 128; c += 1) printf("%d ", classify(c, c & 2, c * 999));
 }
