@@ -100,7 +100,7 @@ test("options reach the engine, and a second region can be chosen", async ({ pag
   const source = `void f(double A[99]) { for (int i = 0; i < SIZE; i++) A[i] = 1; }
 void g(int n, double B[n]) { for (int k = 0; k < n; k++) B[k] = 2; }`;
   await openPlayground(page, { source });
-  await page.getByRole("button", { name: "Options" }).click();
+  await page.getByRole("button", { name: "Options", exact: true }).click();
   await page.getByRole("textbox", { name: "Defines" }).fill("SIZE=37");
   await page.keyboard.press("Tab");
   await page.keyboard.press("Escape");

@@ -24,7 +24,7 @@ test("it completes verbs, loop names and keys", async ({ page }) => {
     [" s", "size="],
   ]) {
     await page.keyboard.type(typed);
-    await page.getByRole("option", { name: word }).click();
+    await page.getByRole("listbox").getByRole("option", { name: word }).click();
   }
   await page.keyboard.type("4\n");
   await expectSteps(page, "tile row column size=4\n");

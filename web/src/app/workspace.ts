@@ -33,7 +33,9 @@ export class Workspace {
 
   async start(): Promise<void> {
     this.session.store.subscribe(() => {
-      this.#timer ??= setTimeout(() => this.save(), saveDelay);
+      // The first edit is saved at once: a reload must not find the address of what was opened.
+      if (this.#draft === undefined) this.save();
+      else this.#timer ??= setTimeout(() => this.save(), saveDelay);
     });
     addEventListener("popstate", () => void this.#route());
     addEventListener("pagehide", () => this.save());
