@@ -48,25 +48,45 @@ void check_nesting(const Notation& notation) {
   }
 }
 
-/// isl keeps the place of an error to itself, but it reads a file no further than the token at fault.
-[[noreturn]] void reject_near(const Notation& notation, int read, const std::string& expected) {
-  const std::string& text = notation.text;
-  int end = std::clamp(read, 0, static_cast<int>(text.size()));
-  // A word ends only once the character after it has been read.
-  if (end >= 2 && !is_word(text[end - 1]) && is_word(text[end - 2])) --end;
+/// The token that ends at or before `end`: a word, or one other character.
+std::pair<int, int> token_before(const std::string& text, int end) {
   while (end > 0 && is_space(text[end - 1])) --end;
   int begin = std::max(end - 1, 0);
   while (begin > 0 && is_word(text[begin]) && is_word(text[begin - 1])) --begin;
-  std::vector<std::string> notes;
-  if (begin < end && std::isalpha(static_cast<unsigned char>(text[begin]))) {
-    const std::string name = text.substr(begin, end - begin);
-    notes.push_back("If `" + name + "` is a parameter, declare it first: `[" + name + "] -> { … }`.");
+  while (begin + 1 < end && std::isdigit(static_cast<unsigned char>(text[begin])) && !std::isdigit(static_cast<unsigned char>(text[end - 1]))) ++begin;
+  return {begin, end};
+}
+
+/// Whether this is a name that nothing before it could have declared, and that is no tuple's or key's.
+bool is_new_name(const std::string& text, int begin, int end) {
+  if (begin == end || !std::isalpha(static_cast<unsigned char>(text[begin]))) return false;
+  const std::string name = text.substr(begin, end - begin);
+  for (const char* keyword : {"and", "or", "not", "exists", "implies", "mod", "floor", "ceil", "min", "max", "true", "false"}) {
+    if (name == keyword) return false;
   }
-  notes.emplace_back(
-      "Constraints are affine, and are joined by `and` and `or`: `[n] -> { S[i, j] : 0 <= i < n and 0 <= 2j "
-      "<= i }`.");
-  reject(part_of(notation, begin, end), "This cannot be read as " + expected + " in isl notation.",
-         std::move(notes));
+  const size_t next = text.find_first_not_of(" \t", end);
+  if (next != std::string::npos && (text[next] == '[' || text[next] == ':')) return false;
+  for (auto token = token_before(text, begin); token.second > 0; token = token_before(text, token.first)) {
+    if (text.compare(token.first, token.second - token.first, name) == 0) return false;
+  }
+  return true;
+}
+
+/// isl keeps the place of an error to itself, but it reads a file at most one token past it.
+[[noreturn]] void reject_near(const Notation& notation, int read, const std::string& expected) {
+  const std::string& text = notation.text;
+  read = std::clamp(read, 0, static_cast<int>(text.size()));
+  const auto last = token_before(text, read);
+  auto token = last;
+  // To see where a token ends, isl reads one character more.
+  for (int back = 0; back < 3; ++back, token = token_before(text, token.first)) {
+    if (!is_new_name(text, token.first, token.second)) continue;
+    const std::string name = text.substr(token.first, token.second - token.first);
+    reject(part_of(notation, token.first, token.second), "`" + name + "` is not declared, or does not belong here.",
+           {"If it is a parameter, declare it first: `[" + name + "] -> { … }`."});
+  }
+  reject(part_of(notation, last.first, last.second), "This cannot be read as " + expected + " in isl notation.",
+         {"Constraints are affine, and are joined by `and` and `or`: `[n] -> { S[i, j] : 0 <= i < n and 0 <= 2j <= i }`."});
 }
 
 /// `full` is `notation` with `added` bytes before it.
@@ -167,7 +187,9 @@ bool is_tree(const std::string& text) {
   const size_t start = text.find_first_not_of(" \t\r\n{\"");
   if (start == std::string::npos || text.compare(start, 6, "domain") != 0) return false;
   const size_t colon = text.find_first_not_of(" \t\"", start + 6);
-  return colon != std::string::npos && text[colon] == ':';
+  if (colon == std::string::npos || text[colon] != ':') return false;
+  const size_t value = text.find_first_not_of(" \t\r\n\"", colon + 1);
+  return value != std::string::npos && (text[value] == '{' || text[value] == '[');
 }
 
 bool is_map(const std::string& text) {
