@@ -31,7 +31,9 @@ Box enclose(const Region& region, std::set<NodeId> wanted) {
       exit = flow.common_post_dominator(exit, flow.nodes[node].post_dominator);
     }
     wanted.insert(entry);
-    for (const NodeId node : reached(flow, entry, exit)) {
+    const std::set<NodeId> members = reached(flow, entry, exit);
+    if (!std::ranges::includes(members, wanted)) wanted.insert(exit);
+    for (const NodeId node : members) {
       if (flow.nodes[node].error) continue;
       wanted.insert({node, region.owner(node)});
       const LoopId loop = flow.nodes[node].loop;

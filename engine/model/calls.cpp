@@ -99,11 +99,15 @@ Term Evaluator::builtin(const std::string& spelling, const Expr& expr, const std
   if (arguments.size() != 2 || callee_of(expr)->storage != Variable::kFree || !expr.type->is_integer())
     return kNone;
   if (expr.operands[1]->type->is_signed != expr.operands[2]->type->is_signed) return kNone;
-  if (name == "min" || name == "MIN") return terms_.extremum(Atom::kMin, arguments[0], arguments[1]);
-  if (name == "max" || name == "MAX") return terms_.extremum(Atom::kMax, arguments[0], arguments[1]);
+  if (name == "min" || name == "MIN" || name == "imin")
+    return terms_.extremum(Atom::kMin, arguments[0], arguments[1]);
+  if (name == "max" || name == "MAX" || name == "imax")
+    return terms_.extremum(Atom::kMax, arguments[0], arguments[1]);
   const Int divisor = terms_.as_constant(arguments[1]).value_or(0);
-  if (divisor <= 0 || (name != "floord" && name != "ceild")) return kNone;
-  return terms_.division(Atom::kFloor, terms_.add_constant(arguments[0], name == "ceild" ? divisor - 1 : 0),
+  // CLooG and Omega each have their own names for rounded division.
+  const bool rounds_up = name == "ceild" || name == "intCeil";
+  if (divisor <= 0 || (!rounds_up && name != "floord" && name != "intFloor")) return kNone;
+  return terms_.division(Atom::kFloor, terms_.add_constant(arguments[0], rounds_up ? divisor - 1 : 0),
                          divisor);
 }
 

@@ -29,6 +29,7 @@ class Search {
     const Siblings siblings(program_, function_, *parent);
     const size_t first = site.first;
     const size_t last = site.last;
+    is_marked_ = site.marked;
     search(*parent, siblings, first, last, site.marked && !siblings.has_loop(first, last));
   }
 
@@ -66,15 +67,14 @@ class Search {
                 bool needs_no_loop) {
     while (cuts.size() > 1 && cuts[1] == cuts[0] + 1 && siblings.is_inert(cuts[0])) cuts = cuts.subspan(1);
     if (cuts.size() < 2 || (!needs_no_loop && !siblings.has_loop(cuts.front(), cuts.back()))) return;
-    const std::optional<Error> failure =
-        try_region(parent, siblings, cuts.front(), cuts.back(), needs_no_loop);
+    const std::optional<Error> failure = try_region(parent, siblings, cuts.front(), cuts.back());
     if (!failure) return;
     const auto is_same = [&](const Error& other) {
       return other.diagnostic.range == failure->diagnostic.range &&
              other.diagnostic.code == failure->diagnostic.code;
     };
     if (std::ranges::none_of(stops_, is_same)) stops_.push_back(*failure);
-    if (needs_no_loop) return;
+
     if (cuts.size() == 2) {
       descend(parent.children[cuts[0]]);
       search(parent, siblings, cuts[0] + 1, cuts[1]);
@@ -89,9 +89,9 @@ class Search {
       fault = k;
       is_located = true;
     }
-    try_runs(parent, siblings, cuts.first(fault + 1), false);
-    if (is_located) try_runs(parent, siblings, cuts.subspan(fault, 2), false);
-    try_runs(parent, siblings, cuts.subspan(fault + (is_located ? 1 : 0)), false);
+    try_runs(parent, siblings, cuts.first(fault + 1), needs_no_loop);
+    if (is_located) try_runs(parent, siblings, cuts.subspan(fault, 2), needs_no_loop);
+    try_runs(parent, siblings, cuts.subspan(fault + (is_located ? 1 : 0)), needs_no_loop);
   }
 
   void descend(const Construct& construct) {
@@ -109,12 +109,12 @@ class Search {
   }
 
   std::optional<Error> try_region(const Construct& parent, const Siblings& siblings, size_t first,
-                                  size_t last, bool is_marked) {
+                                  size_t last) {
     const Run run = Run(parent.children).subspan(first, last - first);
     const WorkBudget budget(limits::kIslOperations);
     try {
-      const Scope scope{program_,          function_,       facts_,   siblings.text_of(first, last),
-                        run.front().entry, run.back().exit, is_marked};
+      const Scope scope{program_,          function_,       facts_,    siblings.text_of(first, last),
+                        run.front().entry, run.back().exit, is_marked_};
       model_.regions.push_back(model_region(scope, run, options_, model_.warnings));
       model_.regions.back().placement.needs_braces = parent.kind != Construct::kCompound;
       return std::nullopt;
@@ -140,6 +140,7 @@ class Search {
   Model& model_;
   std::vector<Error>& stops_;
   int exhausted_ = 0;
+  bool is_marked_ = false;
 };
 
 void check_assumptions(const Program& program, const ModelOptions& options) {
@@ -178,7 +179,8 @@ Model build_model(const Program& program, const ModelOptions& options) {
     stop.diagnostic.notes = {"So the code around it is modelled in smaller regions, without it."};
     result.warnings.push_back(stop.diagnostic);
   }
-  std::ranges::sort(result.warnings, {}, [](const Diagnostic& one) { return std::tie(one.range, one.message, one.notes); });
+  std::ranges::sort(result.warnings, {},
+                    [](const Diagnostic& one) { return std::tie(one.range, one.message, one.notes); });
   const auto is_same = [](const Diagnostic& a, const Diagnostic& b) {
     return a.range == b.range && a.message == b.message;
   };

@@ -155,7 +155,8 @@ void choose_macro_facts(Region& region) {
   for (const Variable* variable : region.trace.mentioned) {
     declarations.push_back(variable->range);
     for (const Type* level = variable->type.get(); level->element; level = level->element.get()) {
-      if (level->length) relied_on.push_back(level->length->range);
+      // The first extent matters only to an overlap test, which says so itself.
+      if (level->length && level != variable->type.get()) relied_on.push_back(level->length->range);
     }
   }
   std::set<std::string> seen;

@@ -100,7 +100,8 @@ class Shaper {
         unit_ = content(terms_, touch.offset, content(terms_, bytes_of(touch), unit_));
     }
     // `char *` and `void *` say nothing about what is behind them.
-    if (declared_bytes_ == 1 && has_size(*declared) && !is_variable_ &&
+    const auto is_wide = [](const TypePtr& type) { return type && size_in_bytes(*type) > 1; };
+    if (declared_bytes_ == 1 && has_size(*declared) && std::ranges::any_of(types, is_wide) && !is_variable_ &&
         type_->element->kind != Type::kArray) {
       unit_ = declared_bytes_ = 0;
       for (const Touch& touch : object_.touches) {
@@ -277,7 +278,9 @@ class Shaper {
       outer = terms_.constant(size_in_bytes(*type_).value_or(0) / unit_);
     }
     if (outer != kNone && terms_.is_fixed(outer) && is_worth_knowing(outer)) {
-      array_.extents[0] = region_.translator.fixed_value(outer, /*is_relied_on=*/needs_extent());
+      const bool is_relied_on = needs_extent();
+      array_.extents[0] = region_.translator.fixed_value(outer, is_relied_on);
+      if (is_relied_on && type_->length) region_.relied_on.push_back(type_->length->range);
     }
     object_.everything = elements();
     for (size_t k = 1; k < rank() && is_declared_; ++k) {
@@ -287,7 +290,10 @@ class Shaper {
   }
 
   bool needs_extent() {
-    return std::ranges::any_of(object_.touches, [&](const Touch& touch) { return !span_of(touch, sizes_); });
+    return std::ranges::any_of(object_.touches, [&](const Touch& touch) {
+      const std::optional<Span> span = span_of(touch, sizes_);
+      return !span || span->length == kNone;
+    });
   }
   bool is_worth_knowing(Term extent) {
     return needs_extent() ? region_.affinity.is_affine(extent) : region_.affinity.is_cheap(extent);

@@ -8,7 +8,10 @@ namespace polyplay::model {
 namespace {
 
 std::string label_of(const Unit& unit) {
-  if (unit.box != nullptr) return unit.box->source.empty() ? "" : unit.box->source[0].label;
+  if (unit.box != nullptr) {
+    const Run source = unit.box->source;
+    return source.empty() || source[0].kind == Construct::kEmpty ? "" : source[0].label;
+  }
   return unit.items[0]->instruction != nullptr ? unit.items[0]->instruction->label : "";
 }
 
@@ -54,8 +57,7 @@ class StatementBuilder {
       Unit& unit = *by_place[place];
       const isl::set domain = possible_part(region_, region_.domains.of(unit.node));
       if (domain.is_empty()) continue;
-      // The labels of printed IR are its blocks, which say nothing about a statement.
-      std::string name = region_.scope.program.form == InputForm::kLlvm ? "" : isl_name(label_of(unit));
+      std::string name = isl_name(label_of(unit));
       if (name.empty()) {
         for (name = "S" + std::to_string(place); labels.contains(name);) name += "_";
       }

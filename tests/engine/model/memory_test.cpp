@@ -1,0 +1,163 @@
+// Arrays, scalars, parameters and what may overlap.
+#include "modelled.h"
+
+namespace polyplay {
+namespace {
+
+size_t overlap_tests(const std::string& source) { return Modelled(source).scop().overlap_tests.size(); }
+
+TEST(Shapes, ThreeSizesComeFromTheStrides) {
+  const Modelled modelled(
+      "void f(int n, int m, int p, float* A) { for (int i = 0; i < n; i++) for (int j = 0; j < m + 2; j++)"
+      " for (int k = 0; k < p; k++) A[(i * (m + 2) + j) * p + k] = 0; }");
+  EXPECT_TRUE(modelled.has(Access::kWrite, "{ S0[i, j, k] -> A[i, j, k] }"));
+  EXPECT_TRUE(modelled.fails_for("{ : false }"));
+}
+
+TEST(Shapes, RowShorterThanTheLoopIsAssumedAway) {
+  const Modelled modelled(
+      "void f(int n, int m, double A[][64]) { for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) "
+      "A[i][j] = 0; }");
+  EXPECT_TRUE(modelled.fails_for("[m] -> { : m > 64 }"));
+}
+
+TEST(Shapes, NegativeSubscriptBorrows) {
+  EXPECT_TRUE(
+      in_loop("for (long j = 0; j < m; j++) A[i * m + j - 1] = 1;")
+          .has(Access::kWrite, "[m] -> { S0[i, j] -> A[i, j - 1] : j > 0; S0[i, 0] -> A[i - 1, m - 1] }"));
+}
+
+TEST(Shapes, GuardedReadStaysInItsRow) {
+  EXPECT_TRUE(in_loop("for (long j = 0; j < m; j++) A[i * m + j] = j > 0 ? A[i * m + j - 1] : 0;")
+                  .has(Access::kRead, "{ S0[i, j] -> A[i, j - 1] : j > 0 }"));
+}
+
+TEST(Shapes, SteppingPointerCrossesRows) {
+  const Modelled modelled = in_loop("for (long j = 0; j < m; j++) *A++ = 1;");
+  EXPECT_TRUE(modelled.has(Access::kWrite, "{ S0[i, j] -> A[i, j] }"));
+  EXPECT_EQ(modelled.statement().body.bindings.at(0).products.size(), 1U);
+}
+
+TEST(Shapes, FieldsAreApart) {
+  const Modelled modelled(
+      "struct P { double x, y; }; void f(int n, struct P* p) { for (int i = 0; i < n; i++) p[i].x = p[i + "
+      "1].y; }");
+  EXPECT_TRUE(modelled.has(Access::kWrite, "{ S0[i] -> p[2i] }"));
+  EXPECT_TRUE(modelled.has(Access::kRead, "{ S0[i] -> p[2i + 3] }"));
+}
+
+TEST(Shapes, RowPointersAreOneArrayOnlyOnTheUsersWord) {
+  const std::string source =
+      "void f(int n, double** A) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) A[i][j] = 0; }";
+  EXPECT_TRUE(Modelled(source).has(Access::kMayWrite, "{ S0[i, j] -> A_data[k] }"));
+  EXPECT_TRUE(
+      Modelled(source, {.assume_no_alias = true}).has(Access::kWrite, "{ S0[i, j] -> A_data[i, j] }"));
+}
+
+TEST(Overlap, NeedsNoTestWhereCPromises) {
+  const std::string loop = "{ for (int i = 0; i < n; i++) A[i] = B[i]; }";
+  EXPECT_EQ(overlap_tests("void f(int n, double* A, double* B)" + loop), 1U);
+  EXPECT_EQ(overlap_tests("void f(int n, double* A, char* B)" + loop), 1U);
+  EXPECT_EQ(overlap_tests("void f(int n, double* restrict A, double* B)" + loop), 0U);
+  EXPECT_EQ(overlap_tests("void f(int n, double* A, int* B)" + loop), 0U);
+  EXPECT_EQ(overlap_tests("double A[9], B[9]; void f(int n)" + loop), 0U);
+}
+
+TEST(Overlap, CopyOfARestrictPointerIsTested) {
+  EXPECT_EQ(overlap_tests("void f(int n, double* restrict A) { double* B = A + 1;\n#pragma scop\n"
+                          "for (int i = 0; i < n; i++) A[i] = B[i];\n#pragma endscop\n}"),
+            1U);
+}
+
+TEST(Overlap, GlobalBoundsAndIteratorsAreTested) {
+  EXPECT_EQ(overlap_tests("int n; void f(int* A) { for (int i = 0; i < n; i++) A[i] = 0; }"), 1U);
+  EXPECT_EQ(overlap_tests("int i; void f(int n, int* A) { for (i = 0; i < n; i++) A[i] = 0; }"), 1U);
+  EXPECT_EQ(overlap_tests("int n; void f(float* A) { for (int i = 0; i < n; i++) A[i] = 0; }"), 0U);
+}
+
+TEST(Overlap, ArrayWithoutBoundsIsTakenToOverlap) {
+  const Modelled modelled(
+      "void f(int n, double* A, double* B) { for (int i = 0; i < n; i++) A[i] = B[i * i]; }");
+  EXPECT_TRUE(modelled.has(Access::kRead, "{ S0[i] -> A[k]; S0[i] -> B[k] }"));
+}
+
+TEST(Parameters, EqualProductsShareOne) {
+  const Modelled modelled(
+      "void f(int n, int m, double* A) { for (int i = n * m; i < 2 * m * n; i++) A[i] = 0; }");
+  ASSERT_EQ(modelled.scop().parameters.size(), 1U);
+  EXPECT_TRUE(modelled.has_domain("[n_times_m] -> { S0[i] : n_times_m <= i < 2n_times_m }"));
+}
+
+TEST(Parameters, LoadIsMadeOnlyWhereTheOriginalMakesIt) {
+  const Modelled modelled(
+      "void f(int n, int* p, double* A) { for (int i = 0; i < n; i++) for (int j = 0; j < *p; j++) A[j] = 0; "
+      "}");
+  const Parameter& load = modelled.scop().parameters.at(1);
+  EXPECT_EQ(load.text, "*p");
+  EXPECT_TRUE(load.evaluate_when.value().is_equal(isl::set(isl_context(), "[n] -> { : n > 0 }")));
+}
+
+TEST(Parameters, BoundThatSomeRunsOverwriteIsInvalidThere) {
+  EXPECT_TRUE(Modelled("void f(int k, int* A) { for (int i = 0; i < A[0]; i++) A[k + i] = 0; }")
+                  .fails_for("[k, A_0] -> { : k <= 0 and k + A_0 > 0 }"));
+}
+
+TEST(Parameters, UninitialisedVariableIsReadOnlyWhereTheOriginalReadsIt) {
+  const Modelled modelled(
+      "void f(int n, double* A) { int m; if (n > 2) m = n;\n#pragma scop\n"
+      "if (n > 2) for (int i = 0; i < m; i++) A[i] = 0;\n#pragma endscop\n}");
+  EXPECT_TRUE(modelled.scop().parameters.at(1).evaluate_when.value().is_equal(
+      isl::set(isl_context(), "[n] -> { : n > 2 }")));
+}
+
+TEST(Parameters, FactsGoToTheKnownContext) {
+  const std::string source =
+      "void f(int n, int m, double A[][64]) { __builtin_assume(n > 5);"
+      " for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) A[i][j] = 0; }";
+  const Modelled modelled(source, {.assume = {"m % 4 == 0 && !(m > 64)"}});
+  EXPECT_TRUE(modelled.scop().context.is_subset(
+      isl::set(isl_context(), "[n, m] -> { : n > 5 and m mod 4 = 0 and m <= 64 }")));
+  EXPECT_TRUE(modelled.fails_for("{ : false }"));
+  EXPECT_THROW(Modelled(source, {.assume = {"n * m > 0"}}), Error);
+  EXPECT_THROW(Modelled(source, {.assume = {"typo > 0"}}), Error);
+}
+
+TEST(Scalars, RecomputedAssignmentsAreNoStatements) {
+  const Modelled modelled = in_loop("long k = 2 * i; double t = A[k]; A[k + 1] = t;");
+  ASSERT_EQ(modelled.scop().statements.size(), 2U);
+  EXPECT_EQ(modelled.statement().body.text, "t = A[k];");
+  EXPECT_TRUE(modelled.has(Access::kRead, "{ S1[i] -> t[] }", 1));
+  EXPECT_EQ(modelled.scop().arrays.at(1).declared_depth, 1);
+}
+
+TEST(Scalars, CounterThatDependsOnDataIsMemory) {
+  const Modelled modelled = in_function("long k = 0; for (long i = 0; i < n; i++) if (A[i] > 0) A[k++] = 1;");
+  EXPECT_TRUE(modelled.has(Access::kWrite, "{ S0[] -> k[] }"));
+  EXPECT_TRUE(modelled.has(Access::kMayWrite, "{ S1[i] -> k[]; S1[i] -> A[e] }", 1));
+}
+
+TEST(Scalars, FinalValueIsDefinedWhereTheRegionAssignsIt) {
+  const Modelled modelled(
+      "int f(int n, int m, int j, double* A) { for (int i = 0; i < n; i++) if (i > 2) for (j = 0; j < m; "
+      "j++) A[j] = 0; return j; }");
+  const isl::pw_aff expected(isl_context(), "[n, m] -> { [(max(m, 0))] : n > 3 }");
+  EXPECT_EQ(isl_pw_aff_is_equal(modelled.scop().placement.final_values.at(0).value.get(), expected.get()),
+            isl_bool_true);
+}
+
+TEST(Scalars, ReductionsAreRecognised) {
+  const auto reduction = [](const std::string& statement) {
+    const Modelled modelled("double f(int n, double s, int c, double* A) { for (int i = 0; i < n; i++) " +
+                            statement + " return s + c; }");
+    return modelled.statement().reduction.value_or(Reduction{0, "none"}).op;
+  };
+  EXPECT_EQ(reduction("s -= A[i];"), "+");
+  EXPECT_EQ(reduction("s = A[i] * s;"), "*");
+  EXPECT_EQ(reduction("s = A[i] > s ? A[i] : s;"), "max");
+  EXPECT_EQ(reduction("s = A[i] - s;"), "none");
+  EXPECT_EQ(reduction("s += s * A[i];"), "none");
+  EXPECT_EQ(reduction("c += A[i];"), "none");
+}
+
+}  // namespace
+}  // namespace polyplay
