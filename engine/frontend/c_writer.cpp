@@ -56,10 +56,10 @@ SourceRange CWriter::source_of(const JsonValue& position) const {
         static_cast<size_t>(std::clamp<long long>(line.as_integer(), 1, std::ssize(line_starts_) - 1));
     const int start = line_starts_[index - 1];
     const std::string_view row = text.substr(start, line_starts_[index] - start);
-    const auto length = static_cast<long long>(row.find_last_not_of(" \t\r\n") + 1);
+    const auto length = std::ssize(row.substr(0, row.find_last_not_of(" \t\r\n") + 1));
     const auto indent = static_cast<long long>(std::min(row.find_first_not_of(" \t"), row.size()));
     const long long wanted = column ? std::max(column->as_integer(), 1LL) - 1 : at_end ? length : indent;
-    return start + static_cast<int>(std::min(wanted, length));
+    return start + static_cast<int>(std::min<long long>(wanted, length));
   };
   const JsonValue& line = position.at("line");
   const JsonValue* end_line = position.find("endLine");

@@ -32,7 +32,7 @@ std::optional<std::string> find_header(const std::string& name, bool in_quotes, 
   std::vector<std::string> folders = options.include_dirs;
   if (in_quotes) folders.insert(folders.begin(), includer.substr(0, includer.find_last_of("/\\") + 1));
   for (const std::string& folder : folders) {
-    const std::string path = join_path(folder, name);
+    std::string path = join_path(folder, name);
     if (options.files.contains(path)) return path;
     wanted_files.insert(path);
   }

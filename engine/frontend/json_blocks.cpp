@@ -215,9 +215,11 @@ class BlockPrinter {
       print_copy(copy, [&] { out_.typed(copy.phi->find("type"), "", [&] { out_.write(temporary); }); });
     }
     for (const Copy& copy : copies) {
-      const std::string& name = copy.phi->at("name").text;
       out_.line();
-      out_.derive(*copy.phi, [&] { out_.write(name + " = " + name + suffix_ + ";"); });
+      out_.derive(*copy.phi, [&] {
+        out_.name(copy.phi->at("name"));
+        out_.write(" = " + copy.phi->at("name").text + suffix_ + ";");
+      });
     }
     out_.close_block();
   }

@@ -134,11 +134,12 @@ SourceFile print_program(const Sources& sources, const JsonValue& root) {
   return out.finish();
 }
 
-const JsonValue& innermost_holding(const JsonValue& value, SourceRange range) {
+/// The path of the innermost value that holds the range.
+std::string path_at(const JsonValue& value, SourceRange range) {
   for (const JsonValue& item : value.items) {
-    if (item.range.contains(range)) return innermost_holding(item, range);
+    if (item.range.contains(range)) return path_at(item, range);
   }
-  return value;
+  return value.path();
 }
 
 /// The output has to compile as it stands, so nothing may be left to guess.
@@ -196,9 +197,8 @@ void read_json(Program& program, int json_file, const ReadOptions& options) {
   try {
     read_derived_c(program, std::move(file), options);
   } catch (Error& error) {
-    const JsonValue& place =
-        frontend::innermost_holding(root, program.sources.origin(error.diagnostic.range));
-    if (place.step) error.diagnostic.message.insert(0, "In `" + place.path() + "`: ");
+    const std::string path = frontend::path_at(root, program.sources.origin(error.diagnostic.range));
+    if (!path.empty()) error.diagnostic.message.insert(0, "In `" + path + "`: ");
     throw;
   }
 }

@@ -138,7 +138,8 @@ class FactFinder {
     const auto changes = changes_of(name);
     const auto end = std::ranges::lower_bound(changes, time, {}, &MacroChange::time);
     auto begin = end;
-    while (begin != changes.begin() && (--begin)->skipped) {
+    while (begin != changes.begin()) {
+      if (!(--begin)->skipped) break;
     }
     return {begin, end};
   }

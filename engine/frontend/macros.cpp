@@ -12,7 +12,11 @@ namespace {
 size_t parse_parameters(Macro& macro, std::span<const Token> line) {
   macro.takes_arguments = true;
   size_t at = 2;
-  const auto accept = [&](std::string_view text) { return at < line.size() && line[at].is(text) && ++at; };
+  const auto accept = [&](std::string_view text) {
+    const bool found = at < line.size() && line[at].is(text);
+    at += found;
+    return found;
+  };
   const auto fail = [&](const std::string& what) {
     fail_input("expected", "Expected " + what + " in the parameters of the macro " + ticked(macro.name) + ".",
                line[std::min(at, line.size() - 1)].range);

@@ -74,8 +74,8 @@ TEST(Types, HaveTheCompilersSizesAndPrintAsThemselves) {
   for (size_t k = 0; k < declarations.size(); ++k) {
     const std::string name = "v" + std::to_string(k);
     const Type& type = *read.variable(name).type;
-    oracle += "printf(\"%zu %d\\n\", sizeof " + name + ", __builtin_types_compatible_p(__typeof__(" + name +
-              "), " + declare(type, "") + "));\n";
+    oracle += "printf(\"%zu %d\\n\", sizeof " + name;
+    oracle += ", __builtin_types_compatible_p(__typeof__(" + name + "), " + declare(type, "") + "));\n";
     ours += std::to_string(size_in_bytes(type).value_or(-1)) + " 1\n";
   }
   for (const Field& field : read.variable("v5").type->record->fields) {
