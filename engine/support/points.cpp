@@ -9,11 +9,12 @@ namespace {
 
 int rank(const isl::set& set) { return isl_set_dim(set.get(), isl_dim_set); }
 
-Point lexicographic_minimum(const isl::set& set) {
-  const isl::point point = set.lexmin().sample_point();
+/// A dimension at a time: isl 0.27's lexmin of a set fails where one is the remainder of another.
+Point lexicographic_minimum(isl::set set) {
   Point coordinates;
   for (int k = 0; k < rank(set); ++k) {
-    coordinates.push_back(to_integer(isl::manage(isl_point_get_coordinate_val(point.get(), isl_dim_set, k))));
+    coordinates.push_back(to_integer(set.dim_min_val(k)));
+    set = only_point(set, coordinates);
   }
   return coordinates;
 }

@@ -22,6 +22,10 @@ TEST(Scan, FindsThePointsThatATestOfEachFinds) {
   EXPECT_FALSE(count_points(isl::set(isl_context(), "{ [i] : i >= 0 }")));
 }
 
+TEST(FirstPoint, OfASetWithARemainder) {
+  EXPECT_EQ(first_point(isl::set(isl_context(), "{ [i, j] : 6 <= i < 20 and j = i mod 4 }")), (Point{6, 2}));
+}
+
 Json plot_of(const std::string& source, const std::string& steps, const Json& parameters) {
   return ask("plot", {{"source", source}, {"steps", steps}, {"parameters", parameters}})["plot"];
 }
