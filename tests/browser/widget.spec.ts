@@ -56,13 +56,13 @@ test("every panel works under the policy", async ({ page, visit }) => {
   await visit(
     widget(
       leaning,
-      'steps="skew j by=i" panels="source steps plot code playback dependences tree math flow assumptions json"',
+      'steps="skew j by=i" panels="source steps plot code playback dependences tree math flow assumptions run json"',
     ),
   );
   await expect(codeOf(page)).toContainText("for (");
   await stepsBox(page).fill("interchange i j");
   await expect(page.locator("pp-verdict")).toContainText("Illegal.");
-  await expect(page.getByRole("tab")).toHaveCount(8);
+  await expect(page.getByRole("tab")).toHaveCount(9);
   for (const tab of await page.getByRole("tab").all()) {
     await tab.click();
     await expect(page.getByRole("tabpanel").locator("pp-frame .content > *")).toBeVisible();

@@ -188,9 +188,7 @@ export class PolyPlay extends LitElement {
   #readContent(): void {
     const content = dedent(this.textContent ?? "");
     // `i<n` opens a tag, which swallows the rest of the line.
-    const swallowed = [...this.children].some(
-      (child) => child instanceof HTMLUnknownElement || /\W/.test(child.localName),
-    );
+    const swallowed = this.querySelector(":not(script, pre, code, span, div, p, br)") !== null;
     if (swallowed)
       this.#problems.set("content", "Part of the program was read as HTML. Write `<` as `&lt;`.");
     else this.#problems.delete("content");
