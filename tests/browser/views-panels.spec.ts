@@ -102,7 +102,7 @@ test("the schedule tree marks parallel loops and bands, and its menu adds a step
     /S\s+.*A\[i\]\[j\]/,
   ]);
   await expect(tree).not.toContainText("permutable");
-  await tree.getByRole("button", { name: "Steps for loop j" }).click();
+  await tree.getByRole("button", { name: "Steps for j" }).click();
   await page
     .getByRole("menuitem", { name: /^skew j by=i/ })
     .first()
@@ -154,8 +154,8 @@ test("an assumption is tied to its line", async ({ page }) => {
   await openPlayground(page, { source: jagged, view: { tab: "assumptions" } });
   const item = page.locator("pp-assumptions li", { hasText: "must not hold" });
   await expect(item).toContainText("101");
-  await item.getByRole("button", { name: "line 4" }).focus();
-  await expect(programBox(page).locator(".cm-line", { has: page.locator(".lit") })).toContainText("abort");
+  await item.getByRole("button", { name: "line 3" }).focus();
+  await expect(programBox(page).locator(".cm-line", { has: page.locator(".lit") })).toContainText("i == 100");
 });
 
 for (const [colorScheme, width] of [

@@ -50,7 +50,9 @@ test("an arrow names its ends, and a source line picks out its points", async ({
   const [from, to] = [await spot(plot, 3, "P"), await spot(plot, 2, "Q")];
   await page.mouse.move((from.x + to.x) / 2, (from.y + to.y) / 2);
   await expect(plot.locator(".tip")).toHaveText("P(3) → Q(2): flow dependence on B");
-  await programBox(page).getByText("C[i]").hover();
+  await programBox(page)
+    .locator(".cm-line", { hasText: "C[i]" })
+    .hover({ position: { x: 60, y: 8 } });
   await expectMarks(plot, "points", 5);
   await expectMarks(plot, "points faded", 6);
 });

@@ -143,7 +143,7 @@ export class DependencesView extends View {
         this.session.select(target);
       };
       return svg`<g class="node ${this.highlight.statements.has(name) ? "lit" : ""}" transform="translate(${x} ${y})" role="button" tabindex="0"
-          aria-label=${name} aria-pressed=${isSelected(this.session, target)} ${linked(this.session, target)}
+          aria-pressed=${isSelected(this.session, target)} ${linked(this.session, target)}
           @click=${() => this.session.select(target)} @keydown=${onKey}>
         <title>${name}: ${region.statements[index].text}</title>
         <circle r=${nodeRadius} stroke="var(--${category(index)})" /><text text-anchor="middle" dy="0.35em" font-size=${clamp(78 / name.length, 9, 13)}>${shortened(name, 9)}</text>

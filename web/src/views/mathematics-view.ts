@@ -4,7 +4,7 @@ import { css, html, nothing, type PropertyDeclarations } from "lit";
 import type { DescribeResult, Polyhedron } from "../../../wasm_bindings/src/protocol.ts";
 import { define, View } from "../core/view.ts";
 import { linked } from "./linked.ts";
-import { piecesOf, typeset } from "./notation.ts";
+import { typeset } from "./notation.ts";
 import { prose } from "./prose.ts";
 import { Query, required } from "./query.ts";
 import { capitalised, segmented } from "./segmented.ts";
@@ -55,6 +55,7 @@ export class MathematicsView extends View {
       .matrix :is(td, th) { min-width: 26px; padding: 2px 6px; border: 0; text-align: right; white-space: nowrap; }
       .matrix tbody td:first-child { border-left: 1.5px solid var(--line-strong); }
       .matrix tbody td:nth-last-child(2) { border-right: 1.5px solid var(--line-strong); }
+      summary { padding-block: 3px; color: var(--muted); font-size: var(--text-xs); cursor: pointer; }
       .more { margin-top: var(--space-2); }
     `,
   ];
@@ -92,16 +93,17 @@ export class MathematicsView extends View {
       const result = await session.ask("describe", { objects }, signal);
       return required(result, result.status === 0 ? result.objects : undefined);
     });
-    // A map's own notation is how a schedule or an access is best read.
-    const formula = ({ text }: MathObject) =>
-      form === "inequalities" && (topic === "schedules" || topic === "accesses")
-        ? piecesOf(text).map((piece) => piece.split(" : ")[0])
-        : [];
+    const content = (object: MathObject, k: number) => {
+      const body = this.#body(object, problem ? "isl" : form, value?.[k]);
+      return form === "inequalities" && object.formula
+        ? html`<p class="tuple mono">${typeset(object.formula)}</p>
+            <details><summary>Constraints</summary>${body}</details>`
+        : body;
+    };
     const card = (object: MathObject, k: number) => html`
       <section class="card ${this.#isLit(object) ? "lit" : ""}" ${object.target ? linked(session, object.target) : nothing}>
         <h3 class="mono">${object.title} <span>${object.remark}</span></h3>
-        ${formula(object).map((piece) => html`<p class="tuple mono"><b>${typeset(piece)}</b></p>`)}
-        ${this.#body(object, problem ? "isl" : form, value?.[k])}
+        ${content(object, k)}
       </section>`;
     return html`<div class="toolbar">
         ${segmented(

@@ -40,7 +40,7 @@ export class ScheduleTreeView extends View {
       ul ul > li:not(:last-child)::after { bottom: 0; }
       ul.band > li::before { border-color: var(--accent); border-width: 0 0 2px 2px; }
       .node { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 6px; min-height: 30px; padding: 2px; border-radius: var(--radius); }
-      .node button { min-height: 26px; padding: 0 6px; font: var(--text-s) var(--mono); }
+      .node button { position: relative; min-height: 26px; padding: 0 6px; font: var(--text-s) var(--mono); }
       .node button.bare { min-width: 0; max-width: 100%; border-color: transparent; background: none; }
       .bare code { overflow: hidden; color: var(--muted); font-size: var(--text-xs); text-overflow: ellipsis; white-space: nowrap; }
       .node button svg { flex: none; }
@@ -85,8 +85,8 @@ export class ScheduleTreeView extends View {
     return html`<li><div class="node ${this.highlight.loops.has(loop.id) ? "lit" : ""}" ${linked(session, target)}>
         ${
           offers
-            ? html`<button class="loop" aria-haspopup="menu" aria-label="Steps for loop ${loop.reference}" title="Steps for this loop"
-                @click=${(event: Event) => openLoopMenu(session, [loop], event.currentTarget as HTMLElement)}>${name}${icon("next")}</button>`
+            ? html`<button class="loop" aria-haspopup="menu" title="Steps for loop ${loop.reference}"
+                @click=${(event: Event) => openLoopMenu(session, [loop], event.currentTarget as HTMLElement)}><span class="visually-hidden">Steps</span> ${name}${icon("next")}</button>`
             : html`<button class="bare" aria-pressed=${isSelected(session, target)} @click=${() => session.select(target)}>${name}</button>`
         }
         ${values.join() === loop.name || loop.tile ? nothing : html`<code class="value">= ${values.slice(0, 4).join(" | ")}${values.length > 4 ? " | …" : ""}</code>`}

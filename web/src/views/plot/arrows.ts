@@ -6,7 +6,7 @@
  */
 
 import { type Camera, toScreen } from "./camera.ts";
-import { type ArrowKind, addTo, arrowKind, clamp, extent } from "./figure.ts";
+import { type ArrowKind, addTo, arrowKind, clamp, extent, type Figure } from "./figure.ts";
 import type { Dot, Frame, Scene } from "./scene.ts";
 import { type Paint, type Pen, polygon, type Shape, shape } from "./shapes.ts";
 import type { Place, Space } from "./space.ts";
@@ -52,9 +52,28 @@ interface Choice {
 
 const cellKey = (across: number, down: number) => Math.round(across) * 1_000_003 + Math.round(down);
 
-function pairOf({ figure }: Space, arrow: number): Pair {
+function pairOf(figure: Figure, arrow: number): Pair {
   const { source, sink } = figure.plot.arrows;
   return { arrow, kind: arrowKind(figure, arrow), source: source[arrow] ?? -1, sink: sink[arrow] ?? -1 };
+}
+
+const distinct = new WeakMap<Figure["plot"], Pair[]>();
+
+/** One pair for each source and sink, of the first kind that joins them. */
+export function distinctPairs(figure: Figure): Pair[] {
+  const { arrows, statement } = figure.plot;
+  const known = distinct.get(figure.plot);
+  if (known) return known;
+  const byEnds = new Map<number, Pair>();
+  for (const arrow of arrows.source.keys()) {
+    const pair = pairOf(figure, arrow);
+    const ends = pair.source * statement.length + pair.sink;
+    const rival = byEnds.get(ends);
+    if (!rival || arrowKinds.indexOf(pair.kind) < arrowKinds.indexOf(rival.kind)) byEnds.set(ends, pair);
+  }
+  const pairs = [...byEnds.values()];
+  distinct.set(figure.plot, pairs);
+  return pairs;
 }
 
 function evenly<T>(items: T[], count: number): T[] {
@@ -64,17 +83,10 @@ function evenly<T>(items: T[], count: number): T[] {
 }
 
 function choose({ space, dots, unit }: Scene): Choice {
-  const { arrows, statement } = space.figure.plot;
-  const byEnds = new Map<number, Pair>();
-  for (const [arrow, source] of arrows.source.entries()) {
-    if (!dots.has(source) || !dots.has(arrows.sink[arrow] ?? -1)) continue;
-    const pair = pairOf(space, arrow);
-    const ends = source * statement.length + pair.sink;
-    const rival = byEnds.get(ends);
-    if (!rival || arrowKinds.indexOf(pair.kind) < arrowKinds.indexOf(rival.kind)) byEnds.set(ends, pair);
-  }
+  const { arrows } = space.figure.plot;
+  const shown = distinctPairs(space.figure).filter(({ source, sink }) => dots.has(source) && dots.has(sink));
   const byDependence = new Map<number | undefined, Pair[]>();
-  for (const pair of byEnds.values()) {
+  for (const pair of shown) {
     addTo(byDependence, pair.kind === "violated" ? undefined : arrows.dependence[pair.arrow], pair);
   }
   const lengthOf = ({ source, sink }: Pair) => {
@@ -105,12 +117,13 @@ function choose({ space, dots, unit }: Scene): Choice {
     const { place, frame } = dots.get(pair.sink) as Dot;
     const { across, down } = frame.facet;
     const row = down.count > 0 ? Math.floor(place.down / down.pitch) : 1;
-    return Object.assign(pair, { column: Math.floor(place.across / across.pitch), row });
+    const { arrow, kind, source, sink } = pair;
+    return { arrow, kind, source, sink, column: Math.floor(place.across / across.pitch), row };
   };
   const [violated, others] = [true, false].map((red) =>
     pairs.filter(({ kind }) => (kind === "violated") === red).map(located),
   );
-  return { violated, others, total: byEnds.size, cells };
+  return { violated, others, total: shown.length, cells };
 }
 
 const choices = new WeakMap<Space, Choice>();
@@ -175,7 +188,7 @@ export function chosenPairs(scene: Scene, violatedOnly: boolean) {
 /** The arcs of particular arrows, by their index in the plot. */
 export function arcsOf(scene: Scene, camera: Camera, arrows: readonly number[]): Arc[] {
   const shown = arrows
-    .map((arrow) => pairOf(scene.space, arrow))
+    .map((arrow) => pairOf(scene.space.figure, arrow))
     .filter(({ source, sink }) => scene.dots.has(source) && scene.dots.has(sink));
   return evenly(shown, arrowLimit * camera.zoom ** 2)
     .flatMap((pair) => arcOf(scene, camera, pair) ?? [])

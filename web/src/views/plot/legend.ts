@@ -1,9 +1,9 @@
 /** The key to a plot's colours and lines, as data for the page and for exported figures. */
 
 import { category, type Theme } from "../../core/palette.ts";
-import { arrowKinds, arrowPaints, arrowShapes } from "./arrows.ts";
+import { arrowKinds, arrowPaints, arrowShapes, distinctPairs } from "./arrows.ts";
 import { scaleOf } from "./colouring.ts";
-import { arrowKind, type Figure } from "./figure.ts";
+import type { Figure } from "./figure.ts";
 import type { PlotOptions, Side } from "./options.ts";
 import { polygon, polyline, rectangle, type Shape, shape, traceAround, traceSymbol } from "./shapes.ts";
 import { type Position, tileLevelsOf } from "./tiles.ts";
@@ -22,7 +22,7 @@ export interface LegendEntry {
 export const statementLimit = 12;
 
 export function legendOf(figure: Figure, sides: Side[], options: PlotOptions, theme: Theme): LegendEntry[] {
-  const { region, plot } = figure;
+  const { region } = figure;
   const scale = scaleOf(figure, sides, options.colour, theme);
   const entries = region.statements.slice(0, statementLimit).map(
     ({ name }, statement): LegendEntry => ({
@@ -47,7 +47,7 @@ export function legendOf(figure: Figure, sides: Side[], options: PlotOptions, th
       );
     entries.push({ lead, text: trail, width: each * inks.length + 1, sample });
   }
-  const present = new Set(plot.arrows.source.map((_, arrow) => arrowKind(figure, arrow)));
+  const present = new Set(distinctPairs(figure).map(({ kind }) => kind));
   for (const kind of arrowKinds.filter(
     (each) => present.has(each) && (options.arrows || each === "violated"),
   )) {

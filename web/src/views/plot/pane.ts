@@ -260,9 +260,9 @@ export abstract class Pane extends View {
       <text text-anchor="middle" dy="0.35em">${text}</text>`;
     return active
       ? svg`<g class="title ${lit ? "lit" : ""}" transform="translate(${x} ${y})" role="button" tabindex="0"
-          aria-haspopup="menu" aria-label="Steps for loop ${axis.dimension?.label}" @click=${open} @keydown=${onKey}
+          aria-haspopup="menu"  @click=${open} @keydown=${onKey}
           @pointerenter=${enter} @pointerleave=${leave} @focus=${enter} @blur=${leave}>
-          <title>Steps for this loop</title>${face}</g>`
+          <title>Steps for loop ${axis.dimension?.label}</title>${face}</g>`
       : svg`<g class="title ${lit ? "lit" : ""}" transform="translate(${x} ${y})">${face}</g>`;
   }
 

@@ -1,8 +1,9 @@
 /** Lists a region's sets and maps by topic, each with a title and with what it stands for in the other views. */
 
+import type { Order } from "../../../../wasm_bindings/src/protocol.ts";
 import type { Target } from "../../core/links.ts";
 import type { Picture } from "../../core/results.ts";
-import { piecesOf } from "../notation.ts";
+import { expressionsOf, piecesOf } from "../notation.ts";
 import { counted } from "../plot/figure.ts";
 import { hasSteps } from "../plot/options.ts";
 
@@ -14,6 +15,8 @@ export interface MathObject {
   remark: string;
   /** In isl notation. */
   text: string;
+  /** A map as a person writes it, without its constraints. */
+  formula?: string;
   target?: Target;
 }
 
@@ -30,6 +33,25 @@ export const explanations: Record<Topic, string> = {
 function partFor(union: string, name: string): string | undefined {
   const pieces = piecesOf(union).filter((piece) => piece.startsWith(`${name}[`));
   return pieces.length > 0 ? `${union.slice(0, union.indexOf("{"))}{ ${pieces.join("; ")} }` : undefined;
+}
+
+/** Undefined unless the map is one piece whose range is spelt out, so that nothing is lost by the short form. */
+function formulaOf(map: string, spell = (formula: string) => formula): string | undefined {
+  const formulas = piecesOf(map).map((piece) => spell(piece.split(" : ")[0]));
+  return formulas.length === 1 && !/\bo\d+\b/.test(formulas[0]) ? formulas[0] : undefined;
+}
+
+/** isl names a coordinate `o3` where it has no affine formula for it, as for a tile. The loop has one. */
+function timeOf({ loops }: Order, name: string, schedule: string): string | undefined {
+  const spell = (unnamed: string, place: string) => {
+    const around = loops.filter(
+      ({ depth, statements }) => 2 * depth + 1 === Number(place) && statements.includes(name),
+    );
+    const plain = around.length === 1 && !around[0].descending && typeof around[0].tile?.size !== "string";
+    const expressions = plain ? expressionsOf(partFor(around[0].value, name) ?? "{}") : [];
+    return expressions.length === 1 ? expressions[0] : unnamed;
+  };
+  return formulaOf(schedule, (formula) => formula.replace(/\bo(\d+)\b/g, spell));
 }
 
 export function objectsOf(picture: Picture, topic: Topic): MathObject[] {
@@ -55,15 +77,23 @@ export function objectsOf(picture: Picture, topic: Topic): MathObject[] {
       return region.statements.flatMap(({ name, accesses }) =>
         accesses.map(({ kind, array, relation }) => {
           const remark = `${{ read: "reads", write: "writes", mayWrite: "may write" }[kind]} ${array}`;
-          return { title: name, remark, text: relation, target: statement(name) };
+          return {
+            title: name,
+            remark,
+            text: relation,
+            formula: formulaOf(relation),
+            target: statement(name),
+          };
         }),
       );
     case "schedules": {
       const orders = hasSteps(picture) ? { before: region.original, after: region } : { "": region };
       return region.statements.flatMap(({ name }) =>
-        Object.entries(orders).flatMap(([remark, { schedule }]) => {
-          const text = partFor(schedule, name);
-          return text ? { title: name, remark, text, target: statement(name) } : [];
+        Object.entries(orders).flatMap(([remark, order]) => {
+          const text = partFor(order.schedule, name);
+          return text
+            ? { title: name, remark, text, formula: timeOf(order, name, text), target: statement(name) }
+            : [];
         }),
       );
     }
