@@ -39,6 +39,7 @@ std::optional<Problem> prepare(Function& function, Notes& notes) {
   if (auto problem = find_unsupported(function, notes)) return problem;
   form_selects(function, notes, /*guarding=*/false);
   restore_iterators(function, notes);
+  reload_stored_values(function, notes);
   use_closed_forms(function, notes);
   remove_dead_code(function);
   form_selects(function, notes, /*guarding=*/true);
@@ -86,6 +87,14 @@ Lowered lower(const Request& request) {
             {{"no-loop", "The IR defines no function.", {"Paste a whole `define`, with its body."}, 1, 0}}};
 
   Unit unit(module);
+  for (const llvm::GlobalValue& global : module.global_values()) {
+    if (global.hasLocalLinkage() || keeps_symbol(global)) continue;
+    lowered.problems.push_back({"renamed-symbol",
+                                "C cannot spell `" + global.getName().str() + "`, so the output calls it `" +
+                                    unit.name_of(global) + "`.",
+                                {},
+                                input.notes.lookup(&global).line});
+  }
   for (Function& function : module)
     if (!function.isDeclaration()) print_function(function, input.notes, request.pure, unit);
   lowered.program = unit.finish();

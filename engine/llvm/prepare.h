@@ -26,6 +26,9 @@ void split_edges(Function& function, Notes& notes);
 /// Where the optimiser made a loop count one off from the source's iterator, makes that iterator the PHI.
 void restore_iterators(Function& function, Notes& notes);
 
+/// Where a PHI carries the value that the last iteration stored, loads that cell again instead.
+void reload_stored_values(Function& function, Notes& notes);
+
 /// Replaces stepping pointers, counters with a run-time step, and counters that run on from one inner loop
 /// into the next, by ScalarEvolution's closed forms in the loops' own iterators.
 void use_closed_forms(Function& function, Notes& notes);

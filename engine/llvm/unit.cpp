@@ -37,9 +37,17 @@ std::string declared(const std::string& type, const std::string& name) {
   return type + (type.ends_with('*') ? "" : " ") + name;
 }
 
+bool keeps_symbol(const llvm::GlobalValue& global) {
+  const llvm::StringRef symbol = symbol_of(global);
+  return !symbol.empty() && !llvm::isDigit(symbol[0]) &&
+         llvm::all_of(symbol, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$'; });
+}
+
 std::string symbol_attributes(const llvm::GlobalValue& global, const std::string& c_name) {
   if (global.hasLocalLinkage()) return "";
-  std::string text = symbol_of(global) == c_name ? "" : " __asm__(" + string_literal(symbol_of(global)) + ")";
+  std::string text = symbol_of(global) == c_name || !keeps_symbol(global)
+                         ? ""
+                         : " __asm__(" + string_literal(symbol_of(global)) + ")";
   if (global.isWeakForLinker()) text += " __attribute__((weak))";
   return text;
 }

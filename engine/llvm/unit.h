@@ -69,6 +69,8 @@ class Unit {
 /// one needs is added to `types`.
 llvm::json::Array print_globals(const llvm::Module& module, Unit& unit, llvm::json::Array& types);
 
+/// Whether C can give the symbol its name: assemblers take only letters, digits, `_`, `.` and `$`.
+bool keeps_symbol(const llvm::GlobalValue& global);
 /// ` __asm__("…")` if the symbol's name is not `c_name`, and ` __attribute__((weak))` if it is weak.
 std::string symbol_attributes(const llvm::GlobalValue& global, const std::string& c_name);
 

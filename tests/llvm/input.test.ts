@@ -106,6 +106,18 @@ test("iterators that are read after a nest do not hold it together", needing("cl
   );
 });
 
+test(
+  "a cell that the optimiser kept in a register is an array element again",
+  needing("clang-19"),
+  async () => {
+    const c = `void kernel(int n, double *restrict A, double *restrict B, double *C, double *D) {
+  for (int i = 1; i < n; i++) A[i] = A[i - 1] * B[i];
+  for (int i = 0; i < n; i++) C[0] += D[i];
+}`;
+    assert.deepEqual(await textsOf(irOf(c, "-O1 -g")), ["A[i] = A[i - 1] * B[i];", "C[0] += D[i];"]);
+  },
+);
+
 test("without names, loops are i, j, k and parameters go by position", needing("clang-19"), async () => {
   const c = `void kernel(int n, double A[][8]) {
   for (int x = 0; x < n; x++) for (int y = 0; y < x; y++) A[x][y] = 2;
@@ -236,6 +248,13 @@ test("exceptions are refused, unless another function is asked for", async () =>
   const result = await engine.codegen({ source: throwing + loop(clear), function: "kernel" }, patiently);
   assert.match(succeeded(result).diagnostics[0].notes[0], /does not define `thrower`/);
   assert.doesNotMatch(result.code ?? "", /thrower/);
+});
+
+test("a symbol that no assembler takes is renamed, with a warning", async () => {
+  const source = loop(clear, "define void @clear-all(i64 %n, ptr %A)");
+  const { diagnostics, code } = succeeded(await engine.codegen({ source }, patiently));
+  assert.match(diagnostics[0].message, /`clear-all`.*`clear_all`/);
+  assert.match(code ?? "", /void clear_all\(/);
 });
 
 test("IR without a function says so", async () => {

@@ -66,8 +66,13 @@ function piecesHolding(text: string, point: number[], parameters: Values) {
   return text.split("; ").flatMap((piece) => {
     const [tuples, condition] = piece.split(" : ");
     const [source, target] = [...tuples.matchAll(/(\w+)\[(.*?)\]/g)];
-    const values = { ...parameters, ...Object.fromEntries(point.map((value, k) => [`i${k}`, value])) };
-    const fits = point.every((value, k) => evaluate(source[2].split(", ")[k], values) === value);
+    const coordinates = source[2].split(", ");
+    const values = { ...parameters };
+    point.forEach((value, k) => {
+      values[`i${k}`] = value;
+      if (/^[A-Za-z]\w*$/.test(coordinates[k])) values[coordinates[k]] ??= value;
+    });
+    const fits = point.every((value, k) => evaluate(coordinates[k], values) === value);
     return fits && (!condition || evaluate(condition, values)) ? [{ target, values }] : [];
   });
 }

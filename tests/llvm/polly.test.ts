@@ -26,15 +26,18 @@ const runs = [
 ];
 const longestLoop = 12;
 
+type Kind = "reads" | "writes" | "mayWrites";
+
 class Account {
   readonly reads = new Set<string>();
   readonly writes = new Set<string>();
+  readonly mayWrites = new Set<string>();
   /** By line of the IR. */
   readonly stores: Record<number, number> = {};
 
-  touch(writes: boolean, array: string, subscripts: number[], rows: number[]) {
+  touch(kind: Kind, array: string, subscripts: number[], rows: number[]) {
     const offset = subscripts.reduce((outer, subscript, k) => outer * rows[k - 1] + subscript);
-    (writes ? this.writes : this.reads).add(`${array}[${offset}]`);
+    this[kind].add(`${array}[${offset}]`);
   }
 
   countStore(line: number) {
@@ -53,7 +56,8 @@ function parametersOf(c: string): Parameter[] {
   return (/void kernel\((.*)\)/.exec(c)?.[1] ?? "").split(", ").map((text) => {
     const [, type, star, name, extents] = /(\w+) (\*?)(\w+)(.*)/.exec(text) ?? [];
     const rows = [...extents.matchAll(/\[(.*?)\]/g)].map((match) => match[1]).slice(1);
-    return { type, name, isArray: star + extents !== "", rows };
+    // The gallery's flat arrays have rows of n, which only the models show.
+    return { type, name, isArray: star + extents !== "", rows: star ? ["n"] : rows };
   });
 }
 
@@ -84,7 +88,7 @@ function realAccount(tracer: string, values: Values): Account {
   for (const [, line, array, offset] of run(tracer, Object.values(values).map(String)).matchAll(
     /(\d+) (\w+) (\S+)/g,
   )) {
-    account.touch(line !== "0", array, [Number(offset)], []);
+    account.touch(line === "0" ? "reads" : "writes", array, [Number(offset)], []);
     if (line !== "0") account.countStore(Number(line));
   }
   return account;
@@ -96,10 +100,10 @@ function pollyAccount(model: PollyModel, ir: string, values: Values): Account {
   for (const statement of model.statements) {
     for (const point of instancesOf(statement, values, longestLoop)) {
       for (const store of statement.stores) account.countStore(lines.indexOf(store) + 1);
-      for (const { writes, relation } of statement.accesses) {
+      for (const { writes, certain, relation } of statement.accesses) {
         const { array, subscripts } = elementOf(relation, point, values);
         account.touch(
-          writes,
+          !writes ? "reads" : certain ? "writes" : "mayWrites",
           array,
           subscripts,
           model.rows[array].map((row) => evaluate(row, values)),
@@ -113,63 +117,96 @@ function pollyAccount(model: PollyModel, ir: string, values: Values): Account {
 async function ownAccount(source: string, values: Values, rowsOf: (array: string) => string[] | undefined) {
   const { regions } = succeeded(await engine.analyze({ source, code: false }, patiently));
   assert.equal(regions.length, 1);
-  const parameters = Object.fromEntries(
-    Object.entries(values).filter(([name]) => regions[0].parameters.includes(name)),
-  );
-  const { plot } = succeeded(await engine.plot({ source, parameters }, patiently));
+  const used = Object.entries(values).filter(([name]) => regions[0].parameters.includes(name));
+  const { plot } = succeeded(await engine.plot({ source, parameters: Object.fromEntries(used) }, patiently));
   assert.ok(plot?.valid && !plot.omitted);
+
   const account = new Account();
+  const touch = (kind: Kind, array: string, subscripts: number[]) => {
+    const rows = rowsOf(array);
+    if (!rows) return false; // A scalar.
+    const inner = rows.slice(rows.length + 1 - subscripts.length).map((row) => evaluate(row, values));
+    account.touch(kind, array, subscripts, inner);
+    return true;
+  };
   plot.touches.forEach((touches, point) => {
+    const statement = regions[0].statements[plot.statement[point]];
     for (const [index, writes, ...subscripts] of touches) {
-      const { name } = plot.arrays[index];
-      const rows = rowsOf(name);
-      if (!rows) continue; // A scalar.
-      const inner = rows.slice(rows.length + 1 - subscripts.length).map((row) => evaluate(row, values));
-      account.touch(writes === 1, name, subscripts, inner);
-      if (writes) account.countStore(regions[0].statements[plot.statement[point]].source?.line ?? 0);
+      if (touch(writes ? "writes" : "reads", plot.arrays[index].name, subscripts) && writes)
+        account.countStore(statement.source?.line ?? 0);
+    }
+    for (const relation of statement.mayWrites) {
+      const { array, subscripts } = elementOf(
+        /\{ (.*) \}/.exec(relation)?.[1] ?? "",
+        plot.iterators[point],
+        values,
+      );
+      touch("mayWrites", array, subscripts);
     }
   });
-  return { account, boxed: regions[0].statements.some(({ boxed }) => boxed) };
+  return account;
 }
 
-const gallery = new URL("../../examples/gallery/", import.meta.url);
-const pollyFlags =
-  "-polly-process-unprofitable -polly-use-llvm-names -polly-print-instructions -disable-output";
+/** A real run makes some of the may-writes, and nothing says how often their stores run. */
+function assertExplains(model: Account, real: Account, at: string) {
+  if (model.mayWrites.size === 0) return assert.deepEqual(model, real, at);
+  assert.deepEqual(model.reads, real.reads, at);
+  const unexplained = [...real.writes].filter((element) => !model.mayWrites.has(element));
+  assert.deepEqual(new Set(unexplained), model.writes, at);
+}
 
+async function compare(c: string, level: string, withPolly: boolean) {
+  const parameters = parametersOf(c);
+  const flags = `${level} -Xclang -disable-O0-optnone -fno-builtin-memset -fno-builtin-memcpy -fno-math-errno`;
+  const ir = run(
+    "opt-19",
+    ["-S", "-passes=mem2reg,loop-simplify"],
+    irOf(c, `${flags} -fno-discard-value-names`),
+  );
+  const pollyFlags = [
+    ...["-polly-process-unprofitable", "-polly-use-llvm-names", "-polly-print-instructions"],
+    ...["-disable-output", "-passes=polly-prepare,print<polly-function-scops>"],
+  ];
+  const polly = withPolly && readPollyModel(errorOutputOf("opt-19", pollyFlags, ir));
+  const tracer = buildTracer(ir, parameters);
+  const rowsOf = (array: string) => parameters.find(({ name, isArray }) => isArray && name === array)?.rows;
+
+  for (const numbers of runs) {
+    const integers = parameters.filter(({ isArray }) => !isArray);
+    const values = Object.fromEntries(integers.map(({ name }, k) => [name, numbers[k]]));
+    const own = await ownAccount(ir, values, rowsOf);
+    assertExplains(own, realAccount(tracer, values), `against the real run at ${JSON.stringify(values)}`);
+    if (polly)
+      assert.deepEqual(own, pollyAccount(polly, ir, values), `against Polly at ${JSON.stringify(values)}`);
+  }
+}
+
+/** Where Polly 19 does not model the whole kernel, so that only the real run can judge. */
+const beyondPolly: Record<string, string> = {
+  "break-and-continue.c at -O0": "a loop has two exits",
+  "dot-product.c": "its region ends before the last store",
+  "flat-array.c at -O0": "it does not split a 32-bit subscript",
+};
+/** Polly fails to delinearise these, so it gets them with rows of a fixed length. */
+const needFixedRows = ["cholesky.c", "heat-3d.c", "lu.c"];
+
+const gallery = new URL("../../examples/gallery/", import.meta.url);
 for (const file of readdirSync(gallery).filter((name) => name.endsWith(".c"))) {
   const c = readFileSync(new URL(file, gallery), "utf8");
   if (!c.includes("void kernel(")) continue;
-  const parameters = parametersOf(c);
-  const integers = parameters.filter(({ isArray }) => !isArray);
-
-  for (const level of ["-O0 -Xclang -disable-O0-optnone", "-O1 -fno-builtin"]) {
-    test(`${file} at ${level.slice(0, 3)}`, needing("clang-19", "opt-19"), async () => {
-      const ir = run(
-        "opt-19",
-        ["-S", "-passes=mem2reg,loop-simplify"],
-        irOf(c, `${level} -fno-discard-value-names`),
-      );
-      const printed = errorOutputOf(
-        "opt-19",
-        [...pollyFlags.split(" "), "-passes=polly-prepare,print<polly-function-scops>"],
-        ir,
-      );
-      const polly = readPollyModel(printed);
-      const tracer = buildTracer(ir, parameters);
-      // A flat array has rows only in the two models.
-      const rowsOf = (array: string) => {
-        const rows = parameters.find(({ name, isArray }) => isArray && name === array)?.rows;
-        return rows?.length === 0 ? (polly.rows[array] ?? []) : rows;
-      };
-
-      for (const numbers of runs) {
-        const values = Object.fromEntries(integers.map(({ name }, k) => [name, numbers[k]]));
-        const own = await ownAccount(ir, values, rowsOf);
-        const real = realAccount(tracer, values);
-        const at = JSON.stringify(values);
-        assert.deepEqual(own.account, real, `against the real run at ${at}`);
-        assert.deepEqual(own.account, pollyAccount(polly, ir, values), `against Polly at ${at}`);
-      }
+  for (const level of ["-O0", "-O1"]) {
+    const name = `${file} at ${level}`;
+    const options = needing("clang-19", "opt-19");
+    const reason = beyondPolly[file] ?? beyondPolly[name];
+    const fixRows = needFixedRows.includes(file);
+    test(reason ? `${name}, without Polly: ${reason}` : name, options, async () => {
+      await compare(c, level, !reason && !fixRows);
+      if (fixRows)
+        await compare(
+          c.replace(/void kernel.*/, (head) => head.replaceAll("[n]", "[8]")),
+          level,
+          true,
+        );
     });
   }
 }
