@@ -44,11 +44,10 @@ bool InnerLoop::is_marked_simd(const model::FlowLoop& loop) const {
   const Site& site = compiler_.unit_.site;
   const Construct* construct =
       compiler_.is_site_ ? loop_with_header(site.function->body, loop.source_header) : nullptr;
-  if (!construct || construct->range.file < 0) return false;
-  std::string_view before = site.program.sources.text({construct->range.file, 0, construct->range.begin});
-  before = before.substr(0, before.find_last_not_of(" \t\r\n") + 1);
-  const std::string_view line = before.substr(before.rfind('\n') + 1);
-  return line.find("#pragma omp") != std::string_view::npos && line.find(" simd") != std::string_view::npos;
+  // A loop's text starts with its pragmas.
+  const std::string_view text = construct ? site.program.sources.text(construct->range) : "";
+  return text.starts_with("#pragma omp") && text.substr(0, text.find('
+')).find(" simd") != std::string_view::npos;
 }
 
 bool InnerLoop::is_vectorisable(const Expr& expr, const Type& element) const {

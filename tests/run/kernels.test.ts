@@ -89,7 +89,7 @@ const bodies = {
     switch (I[i]) { case 1: A[i] = 1; case 2: A[i] += 2; break; case 5: continue; default: A[i] = -A[i]; }
     do { if (--I[i] == 3) break; F[i] += 1; } while (I[i] > 0);`,
   "pointers and local arrays": `
-    double t[3] = { A[i], 2 }, *p = t, x = 1; p += 1; *p++ += t[0]; twice(&x);
+    double t[3], *p = t, x = 1; t[0] = A[i]; t[1] = t[2] = 2; p += 1; *p++ += t[0]; twice(&x);
     A[i] = t[1] + *p + (p - t) + x;`,
   calls:
     "A[i] = sqrt(fabs(A[i])) + floor(A[i] * 9) + fmax(A[i], 0.1) + fmod(i, 2.5) + abs(3 - i) + factorial(I[i]); F[i] = sqrtf(i);",
