@@ -87,24 +87,6 @@ function difference(old: string, text: string) {
   return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
 }
 
-/** Left to replace coloured text itself, Chromium adds a style attribute, which a strict policy reports. */
-function typeOverSelection(event: InputEvent, view: EditorView): boolean {
-  const [range] = event.getTargetRanges();
-  const { inputType, data } = event;
-  if (inputType !== "insertText" || data === null || !range || range.collapsed || view.state.readOnly)
-    return false;
-  if (!view.contentDOM.contains(range.startContainer)) return false;
-  const from = view.posAtDOM(range.startContainer, range.startOffset);
-  const insert = view.state.toText(data);
-  view.dispatch({
-    changes: { from, to: view.posAtDOM(range.endContainer, range.endOffset), insert },
-    selection: { anchor: from + insert.length },
-    userEvent: "input.type",
-    scrollIntoView: true,
-  });
-  return true;
-}
-
 export abstract class Editor {
   protected readonly view: EditorView;
   protected readonly session: Session;
@@ -147,10 +129,8 @@ export abstract class Editor {
           ...standardKeymap,
         ]),
         EditorView.domEventHandlers({
-          beforeinput: (event, view) => {
-            if (!event.inputType.startsWith("history")) return typeOverSelection(event, view);
-            return travel(event.inputType === "historyUndo" ? "undo" : "redo")();
-          },
+          beforeinput: ({ inputType }) =>
+            inputType.startsWith("history") && travel(inputType === "historyUndo" ? "undo" : "redo")(),
           // A dropped file is the page's to open.
           drop: (event) => Boolean(event.dataTransfer?.files.length),
         }),
