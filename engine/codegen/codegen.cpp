@@ -119,7 +119,7 @@ std::string generate_file(const Program& program, const std::vector<ScheduledReg
   int labels = 0;
   for (const ScheduledRegion& region : regions) {
     const Placement& placement = region.scop.placement;
-    const Layout layout = layout_at(file, placement.range);
+    Layout layout = layout_at(file, placement.range);
     const size_t begin = placement.range.begin;
     Surroundings surroundings{dialect, without_margin(placement.fallback, layout),
                               fills_block(tokens, placement.range)};
@@ -134,14 +134,15 @@ std::string generate_file(const Program& program, const std::vector<ScheduledReg
     code.extend(print_for_file(program, region, options, surroundings, labels));
     for (const std::string& removal : macros.removals) code.directive(removal);
 
-    // Directives need lines of their own.
+    // The new code takes whole lines, as its directives must.
     const size_t start = std::max(done, line_start(file, begin));
     const bool starts_line = start == line_start(file, begin) && is_blank(file.substr(start, begin - start));
-    std::string text = text_of(laid_out(code, layout), layout.line_end);
     output += file.substr(done, (starts_line ? start : begin) - done);
-    if (!starts_line)
-      text = code.lines.front().flush_left ? layout.line_end + text : text.substr(layout.margin.size());
-    output += text;
+    if (!starts_line) {
+      output += layout.line_end;
+      layout.margin += layout.step;
+    }
+    output += text_of(laid_out(code, layout), layout.line_end);
     done = placement.range.end;
     const std::string_view rest = file.substr(done, file.find_first_of("\r\n", done) - done);
     if (code.lines.back().flush_left && !is_blank(rest)) output += layout.line_end;

@@ -10,6 +10,13 @@ namespace {
 
 constexpr std::string_view kDefaultTileSize = "32";
 
+Type without_const(Type type) {
+  type.is_const = false;
+  if (type.kind == Type::kArray && type.element)
+    type.element = std::make_shared<Type>(without_const(*type.element));
+  return type;
+}
+
 /// The function whose text holds the region.
 const Function* function_of(const Program& program, const Scop& scop) {
   for (const Function& function : program.functions) {
@@ -66,9 +73,7 @@ bool is_subscripted_as_declared(const Array& array) {
 }
 
 std::string declare_mutable(const Type& type, const std::string& name) {
-  Type plain = type;
-  plain.is_const = false;
-  return declare(plain, name);
+  return declare(without_const(type), name);
 }
 
 Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOptions& options,
@@ -85,7 +90,8 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
   for (const auto& [helper, name] : {std::pair{Helper::kMin, "min"},
                                      {Helper::kMax, "max"},
                                      {Helper::kFloor, "floord"},
-                                     {Helper::kApart, "apart"}}) {
+                                     {Helper::kApart, "apart"},
+                                     {Helper::kIndependent, "independent"}}) {
     helper_names[helper] = dialect == Dialect::kPage ? name : reserve(std::string("pp_") + name);
   }
   for (const std::string& name : tile_size_names(schedule.root)) add_tile_size(name);
@@ -229,16 +235,18 @@ void Frame::add_locals() {
   std::set<std::string> outer;
   std::set<const Variable*> pinned;
   for (const Statement& statement : scop.statements) {
-    outer.merge(names_kept_by(statement.body, [&](const Variable* variable) {
+    std::set<std::string> kept = names_kept_by(statement.body, [&](const Variable* variable) {
       return is_local(variable) || binding_of(statement.body, variable);
-    }));
+    });
     for (const Variable* variable : statement.body.hidden) {
       if (is_local(variable)) {
         pinned.insert(variable);
+        kept.erase(variable->name);
       } else {
         outer.insert(variable->name);
       }
     }
+    outer.merge(kept);
   }
   for (const Binding& last : scop.placement.final_values) outer.insert(last.variable->name);
   for (const Array& array : scop.arrays) {

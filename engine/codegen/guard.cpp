@@ -185,6 +185,10 @@ std::string definition_of(Helper helper, const Frame& frame) {
       return start + "(a, b) ((a) > (b) ? (a) : (b))";
     case Helper::kFloor:
       return start + "(a, b) ((a) / (b) - ((a) % (b) < 0))";
+    case Helper::kIndependent:
+      return "#if defined __clang__\n" + start +
+             " _Pragma(\"clang loop vectorize(assume_safety)\")\n#elif defined __GNUC__\n" + start +
+             " _Pragma(\"GCC ivdep\")\n#else\n" + start + "\n#endif";
     case Helper::kApart:
       break;
   }

@@ -1,5 +1,6 @@
 #include "codegen/isl_terms.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "support/diagnostic.h"
@@ -33,7 +34,12 @@ Term operation_on(isl_ast_expr_op_type op, const std::vector<Term>& operands) {
       return a - b;
     case isl_ast_expr_op_mul:
       return a * b;
-    case isl_ast_expr_op_div:
+    case isl_ast_expr_op_div: {
+      // The division is exact, so a minus sign can go in front of it.
+      const std::vector<Wide> factors = as_sum(a).factors;
+      const bool negative = std::ranges::all_of(factors, [](Wide factor) { return factor < 0; });
+      return negative ? -divide(Term::kQuotient, -a, b) : divide(Term::kQuotient, a, b);
+    }
     case isl_ast_expr_op_pdiv_q:
       return divide(Term::kQuotient, a, b);
     case isl_ast_expr_op_fdiv_q:

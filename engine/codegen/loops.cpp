@@ -140,6 +140,19 @@ Passage LoopPrinter::let(const Code& code, Scope scope) {
   return passage;
 }
 
+/// GCC drops a hint on a loop whose test holds a `?:`, so this computes the bound before the loop.
+Term LoopPrinter::named_bound(const Code& code, const Term& last, Scope& scope, Passage& declaration) {
+  const int number = code.symbol + kFirstLocalSymbol;
+  const Term past = constant(code.descending ? 0 : 1);
+  const std::string name = frame_.unused_name(code.name + "_end", scope.loop_names);
+  const Printed value = terms_.print(last + past, scope.ranges);
+  declaration.declare("const " + value.type.spelling + " " + name + " = " + value.text);
+  terms_.declare(number, name, value.type);
+  scope.ranges.set(number, scope.ranges.of(last + past));
+  scope.loop_names.insert(name);
+  return symbol(number) - past;
+}
+
 std::string LoopPrinter::test(const Code& code, const Term& last, const Ranges& ranges) {
   const Term variable = symbol(code.symbol);
   if (code.descending) {
@@ -158,12 +171,17 @@ std::string LoopPrinter::increment(const Code& code, const std::string& name, co
   return name + (code.descending ? " -= " : " += ") + step.text;
 }
 
-Passage LoopPrinter::loop(const Code& code, const Scope& outer) {
+Passage LoopPrinter::loop(const Code& code, Scope outer) {
   const Ranges& ranges = outer.ranges;
   const std::optional<Directive> directive = directives_.plan(code, outer, terms_);
   const Term variable = symbol(code.symbol);
   const Term sign = constant(code.descending ? -1 : 1);
   const std::optional<Term> last = code.last ? std::optional(ranges.simplify(*code.last)) : std::nullopt;
+
+  const bool hinted = directives_.deserves_hint(code);
+  Passage hint;
+  std::optional<Term> bound = last;
+  if (hinted && last && last->kind != Term::kSum) bound = named_bound(code, *last, outer, hint);
 
   Scope inner = outer;
   Term in_range = at_least(sign * variable, sign * code.value);
@@ -189,7 +207,7 @@ Passage LoopPrinter::loop(const Code& code, const Scope& outer) {
   const auto declare_and_test = [&] {
     name = name_for(code, type, outer);
     terms_.declare(code.symbol, name, type);
-    return last ? " " + test(code, *last, at_test) : "";
+    return bound ? " " + test(code, *bound, at_test) : "";
   };
   std::string condition = declare_and_test();
   if (directive && !condition.starts_with(" " + name + " ")) {
@@ -215,6 +233,11 @@ Passage LoopPrinter::loop(const Code& code, const Scope& outer) {
   const size_t first_inner = counters_.size();
   const int id = code.loop ? code.loop->id : -1;
   Passage passage = Passage::headed({header, -1, id}, print(code.body, inner));
+  if (hinted) {
+    hint.lines.push_back({{terms_.call(Helper::kIndependent), -1, id}});
+    hint.extend(std::move(passage));
+    return hint;
+  }
   if (!directive) return passage;
 
   Directive full = *directive;

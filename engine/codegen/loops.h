@@ -33,7 +33,8 @@ class LoopPrinter {
   Passage print(const Code& code, const Scope& scope);
   Passage branch(const Code& code, const Scope& scope);
   Passage let(const Code& code, Scope scope);
-  Passage loop(const Code& code, const Scope& outer);
+  Passage loop(const Code& code, Scope outer);
+  Term named_bound(const Code& code, const Term& last, Scope& scope, Passage& declaration);
   std::string test(const Code& code, const Term& last, const Ranges& ranges);
   std::string increment(const Code& code, const std::string& name, const Ranges& ranges);
   IntegerType type_for(const Code& code, Interval values);

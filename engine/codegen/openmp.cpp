@@ -97,6 +97,36 @@ std::optional<std::string> DirectivePlanner::reduced_element(int array, const Co
   return text;
 }
 
+/// Iterations that share a temporary in memory are independent only once each has a copy.
+bool DirectivePlanner::keeps_privates_in_registers(const Statement& statement) const {
+  return std::ranges::all_of(statement.accesses, [&](const Access& access) {
+    const Array& array = frame_.scop.arrays[access.array];
+    if (std::ranges::count(cells_, access.array, &Cells::array) > 0) return access.kind == Access::kRead;
+    if (std::ranges::count(frame_.dependences.privates, access.array, &PrivateVariable::array) == 0)
+      return true;
+    return array.is_scalar() && array.variable && array.variable->storage == Variable::kLocal &&
+           !array.variable->address_taken;
+  });
+}
+
+bool DirectivePlanner::deserves_hint(const Code& loop) const {
+  if (frame_.dialect == Dialect::kPage || frame_.options.openmp || !loop.last || loop.body.size() < 2)
+    return false;
+  if (!loop.loop || !loop.loop->vectorize || !loop.loop->reductions.empty()) return false;
+  // Clang warns of a loop that has the hint and cannot be vectorised, so keep to plain arithmetic.
+  return std::ranges::all_of(loop.body, [&](const Code& code) {
+    if (code.kind != Code::kInstance || code.statement < 0) return false;
+    const Statement& statement = frame_.scop.statements[code.statement];
+    const bool is_plain = std::ranges::all_of(statement.accesses, [&](const Access& access) {
+      const Array& array = frame_.scop.arrays[access.array];
+      return access.exact && array.element && array.element->kind != Type::kRecord &&
+             array.element_bytes <= 8;
+    });
+    return statement.body.is_simple && is_plain && !statements_.calls_function(code.statement) &&
+           keeps_privates_in_registers(statement);
+  });
+}
+
 std::optional<Directive> DirectivePlanner::plan(const Code& loop, const Scope& scope,
                                                 TermPrinter& terms) const {
   if (!loop.loop || !loop.last || scope.in_simd || !facts_.contains(loop.loop->id)) return std::nullopt;

@@ -33,7 +33,12 @@ class DirectivePlanner {
   /// Absent for a loop that runs as it stands.
   std::optional<Directive> plan(const Code& loop, const Scope& scope, TermPrinter& terms) const;
 
+  /// Whether to tell the compiler, outside OpenMP, that the loop's iterations are independent. Compilers test
+  /// that at run time for a loop of one statement, but give up on the many accesses of jammed copies.
+  bool deserves_hint(const Code& loop) const;
+
  private:
+  bool keeps_privates_in_registers(const Statement& statement) const;
   bool add_private(int array, const Code& loop, Directive& directive) const;
   std::optional<std::string> reduced_element(int array, const Code& loop, const Ranges& ranges,
                                              TermPrinter& terms) const;

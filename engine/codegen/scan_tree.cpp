@@ -195,27 +195,30 @@ class Builder {
     });
   }
 
+  /// The option for all of the loop that no `where` covers.
+  std::optional<LoopOption::Kind> general_option(const Loop& loop) const {
+    std::optional<LoopOption::Kind> kind;
+    for (const LoopOption& option : loop.options) {
+      if (!option.where) kind = option.kind;
+    }
+    const bool needs_one_loop = coalesced_.contains(loop.id) || loop.has_runtime_size();
+    return needs_one_loop && kind != LoopOption::kSeparate ? LoopOption::kAtomic : kind;
+  }
+
   isl::schedule_node add_loop(const isl::schedule_node& at, const Node& node, const Loop& loop,
                               const Parts& parts) {
     scales_.push_back(scale_of(loop));
-    std::optional<LoopOption::Kind> everywhere;
     std::vector<LoopOption> partial;
     for (const LoopOption& option : loop.options) {
-      if (!option.where) {
-        everywhere = option.kind;
-        continue;
-      }
+      if (!option.where) continue;
       flattened(*option.where).coalesce().foreach_basic_set([&](const isl::basic_set& convex) {
         partial.push_back({option.kind, isl::set(convex)});
       });
     }
-    if (coalesced_.contains(loop.id) || loop.has_runtime_size()) {
-      if (everywhere != LoopOption::kSeparate) everywhere = LoopOption::kAtomic;
-    }
     std::vector<Stretch> stretches;
-    split(parts, partial, everywhere, stretches);
+    split(parts, partial, general_option(loop), stretches);
     isl::schedule_node result = add_sequence(at, stretches, [&](const isl::schedule_node& place, int k) {
-      return add_children(add_band(place, loop, stretches[k]).child(0), node, stretches[k].parts).parent();
+      return add_band(place, node, loop, stretches[k]);
     });
     scales_.pop_back();
     return result;
@@ -240,23 +243,58 @@ class Builder {
     split(restricted(parts, depth, not_past.complement()), earlier, otherwise, stretches);
   }
 
-  isl::schedule_node add_band(const isl::schedule_node& at, const Loop& loop, const Stretch& stretch) const {
+  /// The loop that is all that `node` holds, if it can be a further member of a band.
+  static const Loop* next_member(const Node& node) {
+    if (node.children.size() != 1) return nullptr;
+    const std::optional<Loop>& loop = node.children[0].loop;
+    if (!loop || loop->isolated) return nullptr;
+    return std::ranges::none_of(loop->options,
+                                [](const LoopOption& option) { return option.where.has_value(); })
+               ? &*loop
+               : nullptr;
+  }
+
+  /// The value of the innermost loop so far.
+  isl::multi_union_pw_aff member_value(const Parts& parts) const {
     isl::union_pw_aff value = isl::manage(isl_union_pw_aff_empty_ctx(isl_context().get()));
-    for (const Part& part : stretch.parts) {
+    for (const Part& part : parts) {
       value = value.union_add(part.values[scales_.size() - 1].gist(part.instances).scale(scales_.back()));
     }
-    isl::union_set options = isl::union_set::empty(isl_context());
-    if (loop.isolated) options = isolate_option(*loop.isolated);
-    if (stretch.option) {
-      const std::string type = *stretch.option == LoopOption::kAtomic     ? "atomic[0]"
-                               : *stretch.option == LoopOption::kSeparate ? "separate[0]"
-                                                                          : "unroll[0]";
-      const std::string when_isolated = loop.isolated ? "; [isolate[] -> " + type + "]" : "";
-      options = options.unite(isl::union_set(isl_context(), "{ " + type + when_isolated + " }"));
+    return isl::multi_union_pw_aff(value);
+  }
+
+  /// Takes in the loops that are perfectly nested in this one. isl bounds a member by eliminating the later
+  /// ones over the rationals, but projects out what lies below a band exactly, which can take minutes.
+  isl::schedule_node add_band(const isl::schedule_node& at, const Node& node, const Loop& loop,
+                              const Stretch& stretch) {
+    const size_t depth = scales_.size();
+    isl::multi_union_pw_aff members = member_value(stretch.parts);
+    std::vector<std::optional<LoopOption::Kind>> kinds{stretch.option};
+    const Node* last = &node;
+    while (const Loop* next = loop.isolated ? nullptr : next_member(*last)) {
+      last = last->children.data();
+      scales_.push_back(scale_of(*next));
+      members = members.flat_range_product(member_value(stretch.parts));
+      kinds.push_back(general_option(*next));
     }
-    return at.insert_partial_schedule(isl::multi_union_pw_aff(value))
-        .as<isl::schedule_node_band>()
-        .set_ast_build_options(options);
+
+    std::string types;
+    for (size_t k = 0; k < kinds.size(); ++k) {
+      if (!kinds[k]) continue;
+      std::string type = kinds[k] == LoopOption::kAtomic     ? "atomic["
+                         : kinds[k] == LoopOption::kSeparate ? "separate["
+                                                             : "unroll[";
+      type.append(std::to_string(k)).append("]");
+      types.append(type).append("; ");
+      if (loop.isolated) types.append("[isolate[] -> ").append(type).append("]; ");
+    }
+    isl::union_set options(isl_context(), "{ " + types + "}");
+    if (loop.isolated) options = options.unite(isolate_option(*loop.isolated));
+    const isl::schedule_node band =
+        at.insert_partial_schedule(members).as<isl::schedule_node_band>().set_ast_build_options(options);
+    isl::schedule_node result = add_children(band.child(0), *last, stretch.parts).parent();
+    scales_.erase(scales_.begin() + static_cast<int>(depth), scales_.end());
+    return result;
   }
 
   /// { isolate[[outer loops] -> [this loop]] }, in the printed variables' units.

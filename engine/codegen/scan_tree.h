@@ -1,4 +1,4 @@
-// A Schedule as the tree that isl's AST generator scans, with one band for each loop.
+// A Schedule as the tree that isl's AST generator scans, with one band member for each loop.
 //
 // A tile of run-time size T has no affine index. So each instance is paired with every origin t that a tile
 // around it could have, { S[i] -> L[i, t] : t <= i < t + T }, and the band scans t. The printed loop then

@@ -152,8 +152,8 @@ class StatementPrinter::Instance {
     if (place == variable.name || names_.contains(&variable)) return;
     names_[&variable] = variable.name;
     if (variable.type->kind == Type::kArray) {
-      const Type first_element{.kind = Type::kPointer, .element = variable.type->element};
-      before_.declare(declare(first_element, variable.name) + " = " + place);
+      before_.directive("#define " + variable.name + " " + place);
+      after_.directive("#undef " + variable.name);
       return;
     }
     before_.declare(declare_mutable(*variable.type, variable.name) + " = " + place);
@@ -230,6 +230,8 @@ StatementPrinter::StatementPrinter(const Frame& frame, const std::vector<Cells>&
       return binding_of(body, variable) || frame.is_local(variable);
     });
     for (const Variable* variable : body.hidden) prepared.names.insert(variable->name);
+    prepared.calls_function = std::ranges::any_of(
+        prepared.names, [&](const std::string& name) { return functions.contains(name); });
     for (const Binding& binding : body.bindings) {
       BoundValue bound{{binding.value, statement.domain}};
       for (const std::vector<isl::pw_aff>& product : binding.products) {

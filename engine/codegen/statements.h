@@ -37,6 +37,8 @@ class StatementPrinter {
   /// The names that a loop around this instance must leave visible.
   const std::set<std::string>& names_used_by(int statement) const { return prepared_[statement].names; }
 
+  bool calls_function(int statement) const { return prepared_[statement].calls_function; }
+
   /// The source variable that, in this instance, has just the symbol's value.
   const Variable* variable_for(const Code& instance, int symbol) const;
 
@@ -55,6 +57,7 @@ class StatementPrinter {
     std::vector<MentionSite> sites;
     std::vector<BoundValue> values;  ///< By binding.
     std::set<std::string> names;
+    bool calls_function = false;
   };
   class Instance;
 

@@ -40,7 +40,7 @@ struct Printed {
 };
 
 /// The macros that generated code may call.
-enum class Helper { kMin, kMax, kFloor, kApart };
+enum class Helper { kMin, kMax, kFloor, kApart, kIndependent };
 
 class TermPrinter {
  public:

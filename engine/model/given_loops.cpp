@@ -258,6 +258,28 @@ bool is_loop_type(const std::string& name) {
   return name == "atomic" || name == "separate" || name == "unroll";
 }
 
+/// With a map, isl cuts out every copy before it generates the first, so the count must be checked
+/// beforehand.
+void limit_unrolling(const isl::union_map& schedule, const isl::map& option, SourceRange range) {
+  const isl::set times = schedule.range().extract_set(option.space().domain());
+  for (int k = 0; k < static_cast<int>(times.tuple_dim()); ++k) {
+    const isl::set unrolled =
+        times.intersect(isl::manage(isl_map_fix_si(option.copy(), isl_dim_out, 0, k)).domain());
+    if (unrolled.is_empty()) continue;
+    isl_map* pairs = isl_map_from_domain_and_range(unrolled.copy(), unrolled.copy());
+    for (int outer = 0; outer < k; ++outer)
+      pairs = isl_map_equate(pairs, isl_dim_in, outer, isl_dim_out, outer);
+    const isl::set distances = isl::manage(pairs).deltas();
+    const isl::val span = distances.dim_max_val(k);
+    if (!span.is_int() || span.lt(limits::kPrintedCopies) ||
+        span.div(distances.stride(k)).lt(limits::kPrintedCopies))
+      continue;
+    throw Error(Failure::kLimit, "too-many-copies",
+                "Unrolling would make more than " + std::to_string(limits::kPrintedCopies) + " copies.",
+                range);
+  }
+}
+
 [[noreturn]] void reject_option(SourceRange range, const std::string& name, const std::string& choices) {
   reject(range, "isl would ignore the option `" + name + "` as it is written here.",
          {"The options are " + choices + "."});
@@ -311,6 +333,7 @@ void check_options(Description& description, SourceRange range) {
         warn("The option `" + name + "` applies to times of " + std::to_string(option.domain_tuple_dim()) +
              " dimensions, which the schedule does not have.");
       }
+      if (name == "unroll") limit_unrolling(*schedule.map, option, range);
       const isl::val dimensions(isl_context(), static_cast<long>(option.domain_tuple_dim()));
       if (!option.is_empty() && option.range().dim_min_val(0).ge(dimensions)) {
         warn("The option `" + name + "` names a dimension past the schedule's last. They count from 0.");

@@ -53,7 +53,9 @@ std::pair<int, int> token_before(const std::string& text, int end) {
   while (end > 0 && is_space(text[end - 1])) --end;
   int begin = std::max(end - 1, 0);
   while (begin > 0 && is_word(text[begin]) && is_word(text[begin - 1])) --begin;
-  while (begin + 1 < end && std::isdigit(static_cast<unsigned char>(text[begin])) && !std::isdigit(static_cast<unsigned char>(text[end - 1]))) ++begin;
+  while (begin + 1 < end && std::isdigit(static_cast<unsigned char>(text[begin])) &&
+         !std::isdigit(static_cast<unsigned char>(text[end - 1])))
+    ++begin;
   return {begin, end};
 }
 
@@ -61,7 +63,8 @@ std::pair<int, int> token_before(const std::string& text, int end) {
 bool is_new_name(const std::string& text, int begin, int end) {
   if (begin == end || !std::isalpha(static_cast<unsigned char>(text[begin]))) return false;
   const std::string name = text.substr(begin, end - begin);
-  for (const char* keyword : {"and", "or", "not", "exists", "implies", "mod", "floor", "ceil", "min", "max", "true", "false"}) {
+  for (const char* keyword :
+       {"and", "or", "not", "exists", "implies", "mod", "floor", "ceil", "min", "max", "true", "false"}) {
     if (name == keyword) return false;
   }
   const size_t next = text.find_first_not_of(" \t", end);
@@ -82,11 +85,14 @@ bool is_new_name(const std::string& text, int begin, int end) {
   for (int back = 0; back < 3; ++back, token = token_before(text, token.first)) {
     if (!is_new_name(text, token.first, token.second)) continue;
     const std::string name = text.substr(token.first, token.second - token.first);
-    reject(part_of(notation, token.first, token.second), "`" + name + "` is not declared, or does not belong here.",
+    reject(part_of(notation, token.first, token.second),
+           "`" + name + "` is not declared, or does not belong here.",
            {"If it is a parameter, declare it first: `[" + name + "] -> { … }`."});
   }
-  reject(part_of(notation, last.first, last.second), "This cannot be read as " + expected + " in isl notation.",
-         {"Constraints are affine, and are joined by `and` and `or`: `[n] -> { S[i, j] : 0 <= i < n and 0 <= 2j <= i }`."});
+  reject(part_of(notation, last.first, last.second),
+         "This cannot be read as " + expected + " in isl notation.",
+         {"Constraints are affine, and are joined by `and` and `or`: `[n] -> { S[i, j] : 0 <= i < n and 0 <= "
+          "2j <= i }`."});
 }
 
 /// `full` is `notation` with `added` bytes before it.

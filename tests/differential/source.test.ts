@@ -91,6 +91,15 @@ describeCases("names", {
     ),
     steps: "fuse S0.i S3.i",
   },
+  "of two local arrays stay apart, and keep their sizes": {
+    source: kernel(
+      "int n, double X[]",
+      `
+  for (int i = 0; i < n; i++) { const double t[3] = {1, 2, i}; X[i] += t[2] + sizeof t; }
+  for (int i = 0; i < n; i++) { double t[2]; t[1] = X[i]; X[i] = t[1] * sizeof t; }`,
+    ),
+    steps: "auto tile=2",
+  },
   "of an inner loop may repeat an outer one's": {
     source: kernel(
       sizes,

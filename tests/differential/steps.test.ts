@@ -119,6 +119,14 @@ describeCases("the shape of the code", {
     steps: "jam i factor=3",
     order: "a / 3, b, a",
   },
+  "jammed copies tell the compiler that they can be vectorised": {
+    source: kernel(
+      "int n, int m, double A[][40], double X[]",
+      "\n  for (int i = 0; i < n; i++)\n    for (int j = 0; j < m; j++)\n      X[j] += A[i][j];",
+    ),
+    steps: "tile i j size=4,8; jam i factor=2; vectorize j",
+    contains: /pp_independent\n *for \(int j/,
+  },
   "full tiles need no min": {
     source: kernel(sizes, grid()),
     steps: "tile i j size=4,4; isolate i j",
