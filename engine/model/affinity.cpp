@@ -4,9 +4,36 @@
 
 #include "model/evaluator.h"
 #include "model/region.h"
+#include "support/limits.h"
 
 namespace polyplay::model {
 namespace {
+
+constexpr int kMostCheapPieces = 24;
+
+/// How many pieces the term's choices make, if none merge. It stops counting past the limit.
+int pieces_of(const Terms& terms, Term term, std::map<AtomId, int>& known) {
+  int product = 1;
+  for (const auto& [monomial, coefficient] : terms[term]) {
+    if (monomial.size() != 1) continue;
+    const Atom& atom = terms.atom(monomial[0]);
+    if ((atom.kind != Atom::kSelect || atom.index == 1) && atom.kind != Atom::kJoin) continue;
+    if (!known.contains(monomial[0])) {
+      int sum = 0;
+      const std::set<Term> arms(atom.operands.begin() + (atom.kind == Atom::kSelect ? 1 : 0),
+                                atom.operands.end());
+      for (const Term arm : arms) sum += pieces_of(terms, arm, known);
+      known[monomial[0]] = std::min(sum, limits::kValuePieces + 1);
+    }
+    product = std::min(product * known[monomial[0]], limits::kValuePieces + 1);
+  }
+  return product;
+}
+
+int pieces_of(const Terms& terms, Term term) {
+  std::map<AtomId, int> known;
+  return pieces_of(terms, term, known);
+}
 
 bool is_load(const Expr& expr) {
   return expr.kind == Expr::kSubscript || expr.kind == Expr::kMember ||
@@ -46,6 +73,7 @@ bool Affinity::is_printable(AtomId id) {
 }
 
 bool Affinity::is_affine(Term term) {
+  if (pieces_of(region_.terms, term) > limits::kValuePieces) return false;
   return std::ranges::all_of(region_.terms[term], [&](const auto& entry) {
     const Monomial& monomial = entry.first;
     if (monomial.size() == 1) return is_affine_atom(monomial[0]);
@@ -104,7 +132,7 @@ void Affinity::need(Term term) {
 }
 
 bool Affinity::is_cheap(Term term) {
-  bool cheap = is_affine(term);
+  bool cheap = is_affine(term) && pieces_of(region_.terms, term) <= kMostCheapPieces;
   region_.terms.for_each_atom(cheap ? term : Terms::kZero, [&](AtomId id) {
     const Atom& atom = region_.terms.atom(id);
     const bool is_derived = atom.may_fault || atom.kind == Atom::kApply || region_.terms.is_pointer(id);
@@ -126,6 +154,9 @@ std::string Affinity::why_variable(const Expr& expr) {
   std::string why = "it is computed from a product, a call or some other value that is not affine";
   const auto value = region_.trace.values.find(&expr);
   if (value == region_.trace.values.end()) return why;
+  if (pieces_of(region_.terms, region_.resolver.value(value->second)) > limits::kValuePieces) {
+    return "its value falls into more than " + std::to_string(limits::kValuePieces) + " pieces";
+  }
   region_.terms.for_each_atom(region_.resolver.value(value->second), [&](AtomId id) {
     const Atom& atom = region_.terms.atom(id);
     if (atom.kind == Atom::kCarried) why = "it does not change by the same amount in every iteration";

@@ -35,6 +35,13 @@ class Writer {
            unit_.range.contains(variable->range);
   }
 
+  bool declares(std::string_view name) const {
+    return std::ranges::any_of(unit_.items, [&](const Item* item) {
+      return item->instruction != nullptr && item->instruction->declares != nullptr &&
+             item->instruction->declares->name == name;
+    });
+  }
+
   /// Appends source text, with its later lines indented relative to its first.
   void copy(SourceRange range, const std::vector<const Expr*>& exprs,
             const std::vector<SourceRange>& cuts = {}) {
@@ -231,15 +238,16 @@ class Writer {
     if (skip_empty(otherwise) != next) body_.text += "\n  " + jump(otherwise);
   }
 
-  /// `sizeof t` names a variable, and leaves no trace of it in the expression.
+  /// `sizeof t`, and code in a box that never runs, name variables that no expression shows.
   void find_unseen_names() {
-    if (body_.text.find("sizeof") == std::string::npos && body_.text.find("typeof") == std::string::npos)
-      return;
+    const auto has = [&](const char* word) { return body_.text.find(word) != std::string::npos; };
+    if (unit_.box == nullptr && !has("sizeof") && !has("typeof")) return;
     for (const std::string_view name : identifiers_in(body_.text)) {
       const auto offset = static_cast<int>(name.data() - body_.text.data());
       if (std::ranges::count(body_.mentions, offset, &Body::Mention::offset) > 0) continue;
       for (const auto& [variable, node] : region_.trace.declared) {
-        if (variable->name == name && variable->scope.contains(unit_.range)) hidden_.insert(variable);
+        if (variable->name == name && variable->scope.contains(unit_.range) && !declares(name))
+          hidden_.insert(variable);
       }
     }
   }

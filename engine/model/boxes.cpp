@@ -28,7 +28,8 @@ Box enclose(const Region& region, std::set<NodeId> wanted) {
     known = wanted.size();
     for (const NodeId node : wanted) {
       entry = flow.common_dominator(entry, node);
-      exit = flow.common_post_dominator(exit, flow.nodes[node].post_dominator);
+      const NodeId after = flow.nodes[node].post_dominator;
+      if (!wanted.contains(after)) exit = flow.common_post_dominator(exit, after);
     }
     wanted.insert(entry);
     const std::set<NodeId> members = reached(flow, entry, exit);

@@ -32,6 +32,12 @@ std::vector<NodeId> Domains::successors(NodeId node) const {
 
 void Domains::build() {
   const Flow& flow = region_.flow;
+  for (LoopId loop = 0; loop < std::ssize(flow.loops); ++loop) {
+    if (flow.depth(loop) <= limits::kLoopDepth || !region_.is_modelled(flow.loops[loop].header)) continue;
+    throw Error(Failure::kLimit, "too-deep",
+                "Loops nest more than " + std::to_string(limits::kLoopDepth) + " deep here.",
+                region_.loop_range(loop));
+  }
   domains_.resize(flow.nodes.size());
   cases_.resize(flow.nodes.size());
   leaving_.resize(flow.loops.size());
@@ -113,11 +119,6 @@ void Domains::enter(NodeId node) {
   const LoopId loop = region_.loop_of(node);
   if (node == 0) return set_domain(node, region_.translator.universe(kNone), kNone);
   if (loop != kNone && flow.loops[loop].header == node) {
-    if (flow.depth(loop) > limits::kLoopDepth) {
-      throw Error(Failure::kLimit, "too-deep",
-                  "Loops nest more than " + std::to_string(limits::kLoopDepth) + " deep here.",
-                  region_.loop_range(loop));
-    }
     const isl::set entered = extended(domains_[flow.loops[loop].preheader], flow.depth(loop));
     return set_domain(node, entered.intersect(region_.translator.lattice(loop)).coalesce(), kNone);
   }

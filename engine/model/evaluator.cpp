@@ -251,7 +251,7 @@ Term Evaluator::assignment(const Expr& expr) {
   if (expr.kind == Expr::kAssign && expr.text == "=") {
     const Term assigned = value(*expr.operands[1]);
     write(where, target, assigned);
-    return assigned;
+    return where.whole ? unknown(expr) : assigned;  // A bit-field may not hold all of it.
   }
   const Term old = read(where, target);
   const bool steps = expr.kind == Expr::kIncrement;

@@ -77,7 +77,9 @@ class Search {
 
     if (cuts.size() == 2) {
       descend(parent.children[cuts[0]]);
-      search(parent, siblings, cuts[0] + 1, cuts[1]);
+      // Statements that gotos hold together have no inside to search but what is left without the first.
+      if (cuts[0] + 1 < cuts[1] && ++unravelled_ <= kMostUnravelled)
+        search(parent, siblings, cuts[0] + 1, cuts[1]);
       return;
     }
     size_t fault = (cuts.size() - 1) / 2;
@@ -132,6 +134,7 @@ class Search {
   }
 
   static constexpr int kMostExhausted = 2;
+  static constexpr int kMostUnravelled = 32;
 
   const Program& program_;
   const Function& function_;
@@ -140,6 +143,7 @@ class Search {
   Model& model_;
   std::vector<Error>& stops_;
   int exhausted_ = 0;
+  int unravelled_ = 0;
   bool is_marked_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "model/parameters.h"
 
+#include <isl/mat.h>
+
 #include <algorithm>
 
 #include "model/assume.h"
@@ -174,14 +176,20 @@ isl::set Parameters::user_facts() {
 }
 
 isl::set Parameters::known(const isl::set& about) {
-  isl::set result = isl::set::universe(about.space().params()).intersect(user_facts());
-  for (int k = 0; k < parameter_count(result); ++k) {
-    const Entry& entry = *find(result, k);
-    isl_set* bounded =
-        isl_set_lower_bound_val(result.release(), isl_dim_param, k, to_val(entry.low).release());
-    result = isl::manage(isl_set_upper_bound_val(bounded, isl_dim_param, k, to_val(entry.high).release()));
+  const isl::set facts = isl::set::universe(about.space().params()).intersect(user_facts());
+  // One matrix, because isl simplifies the whole set again for each constraint that is added alone.
+  const int count = parameter_count(facts);
+  isl_mat* rows = isl_mat_add_zero_rows(isl_mat_alloc(isl_context().get(), 0, count + 1), 2 * count);
+  for (int k = 0; k < count; ++k) {
+    const Entry& entry = *find(facts, k);
+    rows = isl_mat_set_element_si(isl_mat_set_element_si(rows, k, k + 1, 1), count + k, k + 1, -1);
+    rows = isl_mat_set_element_val(rows, k, 0, to_val(-entry.low).release());
+    rows = isl_mat_set_element_val(rows, count + k, 0, to_val(entry.high).release());
   }
-  return result;
+  isl_basic_set* ranges = isl_basic_set_from_constraint_matrices(
+      facts.space().release(), isl_mat_alloc(isl_context().get(), 0, count + 1), rows, isl_dim_cst,
+      isl_dim_param, isl_dim_set, isl_dim_div);
+  return isl::manage(isl_set_from_basic_set(ranges)).intersect(facts);
 }
 
 bool Parameters::rules_out_all(const isl::set& bad, const isl::set& runs) {

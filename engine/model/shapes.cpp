@@ -265,7 +265,8 @@ class Shaper {
     array_.extents.resize(object_.row_depth + 1);
     for (const Term size : sizes_) {
       array_.extents.emplace_back();
-      if (!is_open(size)) array_.extents.back() = region_.translator.fixed_value(terms_.without_rows(size));
+      if (!is_open(size))
+        array_.extents.back() = region_.translator.fixed_value(terms_.without_rows(size), false);
     }
     Term outer = kNone;
     const bool is_own = object_.base != kNone && terms_.atom(object_.base).variable != nullptr;
@@ -417,6 +418,10 @@ class Shaper {
   void relate(Touch& touch) {
     const NodeId node = region_.owner(touch.unit->node);
     const Translator::Cover cover = cover_of(touch);
+    // A row's length has to be right only where the array is touched.
+    for (const Term size : sizes_) {
+      if (!is_open(size)) region_.translator.value(terms_.without_rows(size), node, cover.instances);
+    }
     const std::optional<Span> span = span_of(touch, sizes_);
     if (!span) {
       const Diagnostic why = region_.affinity.blame_address(*touch.use->expr);

@@ -24,6 +24,14 @@ std::vector<LoopId> loops_around(const Flow& flow, NodeId node) {
   return loops;
 }
 
+/// Subtracting residues leaves inequalities between floors, which are often one equality.
+isl::set simplest(const isl::set& domain) {
+  isl::set plain = isl::manage(isl_set_remove_redundancies(domain.copy()));
+  if (!plain.involves_locals()) return plain;
+  isl::set other = isl::manage(isl_set_remove_redundancies(plain.detect_equalities().coalesce().release()));
+  return to_text(other).size() < to_text(plain).size() ? other : plain;
+}
+
 /// Without the pieces that no parameter values have.
 isl::set possible_part(Region& region, const isl::set& domain) {
   if (domain.n_basic_set() <= 1) return domain.is_empty() ? isl::set::empty(domain.space()) : domain;
@@ -104,7 +112,7 @@ class StatementBuilder {
       }
       statement.iterators.push_back(iterator);
     }
-    isl_set* domain = isl_set_remove_redundancies(region_.parameters.tidy(statement.domain).release());
+    isl_set* domain = simplest(region_.parameters.tidy(statement.domain)).release();
     for (size_t k = 0; k < path.size(); ++k) {
       domain = isl_set_set_dim_id(domain, isl_dim_set, k,
                                   make_id(isl_name(statement.iterators[k].name)).release());

@@ -24,7 +24,7 @@ struct Scope {
   SourceRange range;
   BlockId entry = 0;
   BlockId exit = 0;
-  bool is_marked = false;  ///< It is all of a `#pragma scop`, and so needs no loop.
+  bool is_marked = false;  ///< It lies in a `#pragma scop`, and so needs no loop if it has none.
 };
 
 struct MemoryUse {

@@ -38,6 +38,12 @@ TEST(Shapes, SteppingPointerCrossesRows) {
   EXPECT_EQ(modelled.statement().body.bindings.at(0).products.size(), 1U);
 }
 
+TEST(Shapes, BareNestTakesSubscriptsAsTheyStand) {
+  const Modelled modelled("for (i = 1; i < n; i++) for (j = 0; j < n; j++) A[i][j] = A[i - 1][j + 1];");
+  EXPECT_TRUE(modelled.has(Access::kRead, "{ S0[i, j] -> A[i - 1, j + 1] }"));
+  EXPECT_TRUE(modelled.fails_for("{ : false }"));
+}
+
 TEST(Shapes, FieldsAreApart) {
   const Modelled modelled(
       "struct P { double x, y; }; void f(int n, struct P* p) { for (int i = 0; i < n; i++) p[i].x = p[i + "
