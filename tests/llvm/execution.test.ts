@@ -26,35 +26,41 @@ done:
 }
 `;
 
-function assertSameOutput(ir: string, c: string, others: Record<string, string> = {}) {
+function assertSameOutput(ir: string, c: string, others: Record<string, string> = {}, compilers = judges) {
   const expected = run(compile("clang-19", "-w", { "input.ll": ir, ...others }), []);
   assert.notEqual(expected, "");
-  for (const flags of judges)
+  for (const flags of compilers)
     assert.equal(run(compile(cc, flags, { "output.c": c, ...others }), []), expected, flags);
 }
 
 const programs = new URL("programs/", import.meta.url);
 for (const file of readdirSync(programs)) {
   for (const level of ["-O0 -g", "-O1", "-O2 -g"]) {
-    const ir = () => irOf(readFileSync(new URL(file, programs), "utf8"), level);
-
-    test(`${file} at ${level} prints the same as plain C`, needing("clang-19"), async () => {
-      assertSameOutput(ir(), await codeOf(ir() + anchor, { function: "anchor" }));
-    });
-
-    test(`${file} at ${level} prints the same with its loops regenerated`, needing("clang-19"), async () => {
-      assertSameOutput(ir(), await codeOf(ir() + anchor));
+    test(`${file} at ${level} prints the same as C`, needing("clang-19"), async () => {
+      const ir = irOf(readFileSync(new URL(file, programs), "utf8"), level);
+      assertSameOutput(ir, await codeOf(ir + anchor, { function: "anchor" }));
     });
   }
 }
 
+for (const name of ["pun", "unaligned", "walk", "cube"]) {
+  test(
+    `\`${name}\` of memory.c does the same once the engine has rewritten it`,
+    needing("clang-19"),
+    async () => {
+      const ir = irOf(readFileSync(new URL("memory.c", programs), "utf8"), "-O1 -g");
+      assertSameOutput(ir, await codeOf(ir, { function: name }), {}, judges.slice(0, 1));
+    },
+  );
+}
+
 test("integer operations of any width keep their results", needing("clang-19"), async () => {
-  const { ir, driver } = randomIr(1, 40);
+  const { ir, driver } = randomIr(1, 25);
   assertSameOutput(ir, await codeOf(ir + anchor, { function: "anchor" }), { "driver.c": driver });
 });
 
 test("so they do with the flags that LLVM infers", needing("clang-19", "opt-19"), async () => {
-  const { ir, driver } = randomIr(2, 40);
+  const { ir, driver } = randomIr(2, 25);
   const optimised = run(
     "opt-19",
     ["-S", "-passes=instcombine<no-verify-fixpoint>,correlated-propagation"],

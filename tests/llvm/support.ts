@@ -39,7 +39,7 @@ export function errorOutputOf(command: string, args: string[], input: string): s
 
 export function irOf(c: string, flags: string): string {
   const plain = ["-w", "-ffp-contract=off", "-fno-vectorize", "-fno-slp-vectorize"];
-  return run("clang-19", [...plain, ...flags.split(" "), "-S", "-emit-llvm", "-xc", "-", "-o", "-"], c);
+  return run("clang-19", [...flags.split(" "), ...plain, "-S", "-emit-llvm", "-xc", "-", "-o", "-"], c);
 }
 
 /** Compiles the files, given by name and text, and returns the program's path. */
