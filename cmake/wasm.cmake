@@ -3,8 +3,8 @@ add_executable(engine-wasm wasm_bindings/wasm.cpp)
 set_target_properties(engine-wasm PROPERTIES OUTPUT_NAME engine)
 target_link_libraries(engine-wasm PRIVATE engine)
 
-# Nearly all of the time is spent in isl, which is built for speed. Our own code is built for size.
-target_compile_options(engine PUBLIC -Oz -fwasm-exceptions)
+# Nearly all of the time is spent in isl, whose hot files are built for speed. Our own code is built for size.
+target_compile_options(engine PUBLIC -Oz -fwasm-exceptions -fno-rtti -DNDEBUG)
 # The cache simulator is the exception: it sees every access of a run.
 set_source_files_properties(engine/run/cache.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 target_link_options(engine-wasm PRIVATE

@@ -1,9 +1,10 @@
 /** Builds the engine with CMake: to dist/wasm for the product, and to build/native for its tests. */
 
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile, stat, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { emptyFolder, exclusively, replaceFile, root } from "./cache.js";
+import { reorderFunctions } from "./function-order.js";
 import { buildIsl } from "./isl.js";
 import { run } from "./run.js";
 import { nativeToolchain, toolchain } from "./toolchain.js";
@@ -36,13 +37,17 @@ async function compile(folder: string, env: NodeJS.ProcessEnv, label: string) {
   if (/\bwarning:/.test(output)) console.error(output);
 }
 
+const changedAt = async (path: string) => (await stat(path).catch(() => undefined))?.mtimeMs ?? 0;
+
 export async function buildWasmEngine(): Promise<void> {
   const folder = await configure("wasm");
   await exclusively("the wasm engine", async () => {
-    await compile(folder, (await toolchain()).env, "Compiling the engine (wasm)");
-    for (const file of ["engine.js", "engine.wasm"]) {
-      await replaceFile(join(folder, file), join(root, "dist/wasm", file));
-    }
+    const { env } = await toolchain();
+    await compile(folder, env, "Compiling the engine (wasm)");
+    const [linked, ordered] = [join(folder, "engine.wasm"), join(folder, "ordered.wasm")];
+    if ((await changedAt(ordered)) < (await changedAt(linked))) await reorderFunctions(linked, ordered);
+    await replaceFile(join(folder, "engine.js"), join(root, "dist/wasm/engine.js"));
+    await replaceFile(ordered, join(root, "dist/wasm/engine.wasm"));
   });
 }
 

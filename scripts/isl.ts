@@ -17,9 +17,12 @@ const archive = {
 /** The script insists on a compiler for the building machine, which may have none. The library never uses it. */
 const buildCompiler = ["CC_FOR_BUILD=emcc", "CPP_FOR_BUILD=emcc -E", "CFLAGS_FOR_BUILD=-O0"];
 const targetOptions = {
-  wasm: ["--host=wasm32-unknown-emscripten", "CFLAGS=-O3 -w", ...buildCompiler],
+  wasm: ["--host=wasm32-unknown-emscripten", "CFLAGS=-Oz -w", ...buildCompiler],
   native: ["CFLAGS=-O2 -w -fPIE"],
 };
+
+/** In wasm, these files take most of the engine's time and are built for speed. The rest is built for size. */
+const hotFiles = "affine_hull blk ctx dim_map int_sioimath map_simplify seq space tab vec".split(" ");
 
 export async function islSource(): Promise<string> {
   const folder = inCache("sources", name);
@@ -38,8 +41,10 @@ export async function buildIsl(target: "wasm" | "native"): Promise<string> {
   const options = [`--prefix=${prefix}`, "--with-int=imath-32", "--disable-shared", ...targetOptions[target]];
   const compiler = await run(target === "wasm" ? "emcc" : (env.CC ?? "cc"), ["-dumpversion"], { env });
   const version = /^\d[\d.]*/m.exec(compiler)?.[0];
+  const hot = target === "wasm" ? ["CFLAGS=-O3 -w", ...hotFiles.map((file) => `isl_${file}.lo`)] : [];
+  const jobs = `-j${availableParallelism()}`;
 
-  await once(`isl-${target}`, [archive.sha256, version, ...options].join("\n"), async () => {
+  await once(`isl-${target}`, [archive.sha256, version, ...options, ...hot].join("\n"), async () => {
     const configure = join(await islSource(), "configure");
     const work = await emptyFolder(inCache("build", `isl-${target}`));
     await emptyFolder(prefix);
@@ -47,9 +52,9 @@ export async function buildIsl(target: "wasm" | "native"): Promise<string> {
     const how = { cwd: work, env, label: `Building isl (${target})` };
     if (target === "wasm") await run("emconfigure", [configure, ...options], how);
     else await run(configure, options, how);
-    await run("make", ["gitversion.h"], how);
+    await run("make", [jobs, "gitversion.h", ...hot], how);
     const install = ["libLTLIBRARIES", "pkgincludeHEADERS", "nodist_pkgincludeHEADERS"];
-    await run("make", [`-j${availableParallelism()}`, ...install.map((part) => `install-${part}`)], how);
+    await run("make", [jobs, ...install.map((part) => `install-${part}`)], how);
     await rm(work, { recursive: true });
   });
   return prefix;

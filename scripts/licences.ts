@@ -4,8 +4,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { root, writeWhole } from "./cache.js";
 import { islSource } from "./isl.js";
-import { run } from "./run.js";
-import { toolchain } from "./toolchain.js";
+import { emscriptenSetting, toolchain } from "./toolchain.js";
 
 /** The packages of package.json that end up in a bundle. The others only build and test. */
 const bundled = /^(@codemirror\/.*|@lezer\/.*|commander|fflate|lit|three)$/;
@@ -27,8 +26,8 @@ async function npmLicences(): Promise<[string, string][]> {
 }
 
 async function wasmLicences(): Promise<[string, string][]> {
-  const { env, jsonInclude } = await toolchain();
-  const emscripten = (await run("em-config", ["EMSCRIPTEN_ROOT"], { env })).trim().split("\n").at(-1) ?? "";
+  const { jsonInclude } = await toolchain();
+  const emscripten = await emscriptenSetting("EMSCRIPTEN_ROOT");
   const isl = await islSource();
   const mit = await read(isl, "LICENSE");
   const json = await read(jsonInclude, "nlohmann/json.hpp");

@@ -91,6 +91,11 @@ export const toolchain = memoized(async (): Promise<Toolchain> => {
   return { env, prefix, jsonInclude };
 });
 
+export async function emscriptenSetting(name: "BINARYEN_ROOT" | "EMSCRIPTEN_ROOT"): Promise<string> {
+  const output = await run("em-config", [name], { env: (await toolchain()).env });
+  return output.split("\n").find((line) => line.startsWith("/")) ?? "";
+}
+
 async function systemCompilesTests(): Promise<boolean> {
   const cwd = await emptyFolder(join(root, "build/probe"));
   await writeFile(join(cwd, "probe.cpp"), "#include <gtest/gtest.h>\n#include <span>\nstd::span<int> s;\n");
