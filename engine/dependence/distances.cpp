@@ -1,5 +1,6 @@
 // Distance and direction vectors: a dependence summed up as one range for each loop.
 #include "dependence/dependences.h"
+#include "support/extremes.h"
 #include "support/numbers.h"
 
 namespace polyplay {
@@ -14,7 +15,7 @@ Range range_along(const Order& order, const Order::Pairs& pairs, size_t depth) {
   const isl::set deltas = pairs.relation.apply_domain(order.value(pairs.first, depth).as_map())
                               .apply_range(order.value(pairs.second, depth).as_map())
                               .deltas();
-  const Range range{deltas.dim_min_val(0), deltas.dim_max_val(0)};
+  const Range range{least_along(deltas, 0), greatest_along(deltas, 0)};
   if (!order.loop_at(pairs, depth).has_runtime_size()) return range;
   // Both ends may lie in one tile.
   return {range.least.min(to_val(0)), range.most.max(to_val(0))};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "support/extremes.h"
 #include "support/limits.h"
 #include "support/numbers.h"
 
@@ -139,8 +140,8 @@ class Planner {
   }
 
   static std::optional<Span> span_of(const isl::set& elements, size_t dimension) {
-    const std::optional<long long> first = try_integer(elements.dim_min_val(static_cast<int>(dimension)));
-    const std::optional<long long> last = try_integer(elements.dim_max_val(static_cast<int>(dimension)));
+    const std::optional<long long> first = try_integer(least_along(elements, static_cast<int>(dimension)));
+    const std::optional<long long> last = try_integer(greatest_along(elements, static_cast<int>(dimension)));
     if (!first || !last) return std::nullopt;
     return Span{*first, *last};
   }
@@ -155,8 +156,8 @@ class Planner {
       const std::optional<long long> extent = k == 0 ? 1 : extent_at(array, k, known);
       if (!extent) return std::nullopt;
       const isl::val length = to_val(*extent);
-      first = first.mul(length).add(elements.dim_min_val(static_cast<int>(k)));
-      last = last.mul(length).add(elements.dim_max_val(static_cast<int>(k)));
+      first = first.mul(length).add(least_along(elements, static_cast<int>(k)));
+      last = last.mul(length).add(greatest_along(elements, static_cast<int>(k)));
     }
     isl::val row = to_val(datum.element_bytes);
     for (size_t k = 1; k < declared.size(); ++k) row = row.mul(to_val(declared[k].value_or(1)));
@@ -196,7 +197,8 @@ long long place(Datum& datum, long long start, int alignment) {
 std::optional<long long> extent_at(const Array& array, size_t dimension, const ParameterValues& values) {
   const std::optional<isl::pw_aff>& extent = array.extents[dimension];
   if (!extent) return std::nullopt;
-  return try_integer(at_parameters(isl::manage(isl_set_from_pw_aff(extent->copy())), values).dim_max_val(0));
+  return try_integer(
+      greatest_along(at_parameters(isl::manage(isl_set_from_pw_aff(extent->copy())), values), 0));
 }
 
 long long Datum::stride(size_t dimension) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/extremes.h"
 #include "support/numbers.h"
 #include "view/scan.h"
 
@@ -24,15 +25,16 @@ isl::set between(const isl::set& set, int dimension, long long least, std::optio
 /// The first value from `target` up, else the last below it.
 long long value_near(const isl::set& values, long long target) {
   const isl::set above = between(values, 0, target);
-  return to_integer(above.is_empty() ? values.dim_max_val(0) : above.dim_min_val(0));
+  return to_integer(above.is_empty() ? greatest_along(values, 0) : least_along(above, 0));
 }
 
 /// The part of `domain` within `width` of its first corner.
 isl::set corner_of(const isl::set& domain, long long width) {
   isl::set corner = domain;
   for (int k = 0; k < static_cast<int>(domain.tuple_dim()) && !corner.is_empty(); ++k) {
-    const std::optional<long long> most = try_integer(corner.dim_max_val(k));
-    const long long least = try_integer(corner.dim_min_val(k)).value_or(most.value_or(width / 2) - width + 1);
+    const std::optional<long long> most = try_integer(greatest_along(corner, k));
+    const long long least =
+        try_integer(least_along(corner, k)).value_or(most.value_or(width / 2) - width + 1);
     corner = between(corner, k, least, to_integer(to_val(least).add(to_val(width - 1))));
   }
   return corner;

@@ -131,8 +131,9 @@ std::string round_trip(const std::string& source) {
   std::string json = write_json(original.program, original.function());
   EXPECT_EQ(compile_and_run(c_of(json) + kMain), compile_and_run(source + kMain)) << json;
   const Read again(json);
-  if (json.find("\"blocks\"") == std::string::npos)
+  if (json.find("\"blocks\"") == std::string::npos) {
     EXPECT_EQ(write_json(again.program, again.function()), json);
+  }
   return json;
 }
 
