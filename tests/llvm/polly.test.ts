@@ -24,7 +24,7 @@ const runs = [
   [7, 4, 2],
   [6, 6, 4],
 ];
-const longestLoop = 12;
+const longestLoop = 8;
 
 type Kind = "reads" | "writes" | "mayWrites";
 

@@ -15,9 +15,16 @@ export const cc = process.env.CC ?? "cc";
 const folder = mkdtempSync(join(tmpdir(), "polyplay-llvm-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
+const installed = new Map<string, boolean>();
+
+function isInstalled(program: string): boolean {
+  if (!installed.has(program)) installed.set(program, !spawnSync(program, ["--version"]).error);
+  return installed.get(program) === true;
+}
+
 /** Options for a test that needs these programs. Under CI a missing one fails the test instead. */
 export function needing(...programs: string[]): { skip: string | false } {
-  const missing = programs.filter((program) => spawnSync(program, ["--version"]).error);
+  const missing = programs.filter((program) => !isInstalled(program));
   return { skip: missing.length > 0 && !process.env.CI && `${missing.join(" and ")} not installed` };
 }
 
