@@ -50,6 +50,7 @@ test("an arrow names its ends, and a source line picks out its points", async ({
   const [from, to] = [await spot(plot, 3, "P"), await spot(plot, 2, "Q")];
   await page.mouse.move((from.x + to.x) / 2, (from.y + to.y) / 2);
   await expect(plot.locator(".tip")).toHaveText("P(3) → Q(2): flow dependence on B");
+  await page.mouse.move(0, 0);
   await programBox(page)
     .locator(".cm-line", { hasText: "C[i]" })
     .hover({ position: { x: 60, y: 8 } });
