@@ -104,7 +104,7 @@ test("scripts set properties, even before it is defined, and hear events", async
   await visit('<poly-play></poly-play><script src="course.js"></script>', { "course.js": script });
   await expect.poll(() => pointsOf(page)).toEqual([4]);
   await page.evaluate('widget.steps = "interchange i j"');
-  await expect.poll(() => page.evaluate("code")).toMatch(/^for \(int j/);
+  await expect.poll(() => page.evaluate("String(window.code)")).toMatch(/^for \(int j/);
   await stepsBox(page).fill("reverse i");
   await expect.poll(() => page.evaluate("[changes, widget.steps]")).toEqual([["reverse i"], "reverse i"]);
 });
