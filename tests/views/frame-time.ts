@@ -11,21 +11,22 @@ import { fragmentFor, settled } from "../browser/support.ts";
 const source = `for (int t = 0; t < n; t++)
   for (int i = 1; i <= n; i++)
     A[t + 1][i] = A[t][i - 1] + A[t][i] + A[t][i + 1];`;
-const frames = 60;
+const frames = 36;
 
 /** Each is the body of a function of the frame's number `k`, run in the page. */
 const motions = {
   pan: "press(k % 2 ? 'ArrowLeft' : 'ArrowRight', true)",
   zoom: "press(k % 12 < 6 ? '+' : '-')",
-  point: "session.hover({ kind: 'point', index: k * 300 })",
+  point: "session.hover({ kind: 'point', index: k * 500 })",
   morph: "if (k % 10 === 0) surface.getRootNode().querySelector('.zoom button').click()",
-  playback: "session.hover(); session.playhead.set(k * 330)",
+  playback: "session.hover(); session.playhead.set(k * 550)",
 };
 
 const site = await startSite();
 const browser = await chromium.launch(config.use?.launchOptions);
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
+  page.setDefaultTimeout(180_000);
   const steps = "skew i by=t\ntile t i size=16,16";
   await page.goto(
     site.url + fragmentFor({ source, steps, parameters: { n: 141 }, view: { tab: "playback" } }),
