@@ -192,9 +192,10 @@ const beyondPolly: Record<string, string> = {
   "break-and-continue.c at -O0": "a loop has two exits",
   "dot-product.c": "its region ends before the last store",
   "flat-array.c at -O0": "it does not split a 32-bit subscript",
+  "heat-3d.c": "it does not split a subscript with a remainder",
 };
 /** Polly fails to delinearise these, so it gets them with rows of a fixed length. */
-const needFixedRows = ["cholesky.c", "heat-3d.c", "lu.c"];
+const needFixedRows = ["cholesky.c", "lu.c"];
 
 const gallery = new URL("../../examples/gallery/", import.meta.url);
 for (const file of readdirSync(gallery).filter((name) => name.endsWith(".c"))) {
