@@ -13,6 +13,7 @@ import {
 } from "../../web/src/views/playback/memory.ts";
 import { ordinal } from "../../web/src/views/plot/words.ts";
 import { jumpsOf, setsAfter } from "../../web/src/views/structure/flow-layout.ts";
+import { objectsOf } from "../../web/src/views/structure/objects.ts";
 import { layOutStatements } from "../../web/src/views/structure/statement-graph.ts";
 import { pictureOf, square } from "./support.ts";
 
@@ -92,4 +93,10 @@ test("isl's notation is shortened without changing what it says", () => {
     "floor((i)/4)",
   ]);
   assert.deepEqual([1, 2, 3, 11, 21, 112].map(ordinal), ["1st", "2nd", "3rd", "11th", "21st", "112th"]);
+});
+
+test("a tiled schedule names its tile loops in the 2d+1 form", async () => {
+  const picture = await pictureOf(square, "tile i j size=2,2 as=a,b");
+  const formulas = objectsOf(picture, "schedules").map(({ formula }) => formula);
+  assert.deepEqual(formulas, ["S[i, j] -> [0, i, 0, j, 0]", "S[i, j] -> [0, a, 0, b, 0, i, 0, j, 0]"]);
 });

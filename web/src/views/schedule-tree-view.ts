@@ -76,6 +76,8 @@ export class ScheduleTreeView extends View {
     const { session } = this;
     const target: Target = { kind: "loop", id: loop.id };
     const values = expressionsOf(loop.value);
+    // isl writes `o0` for a value that has no affine formula.
+    const unremarkable = values.join() === loop.name || loop.tile || /\bo\d+\b/.test(values.join());
     const startsBand = loop.permutable > Math.max(1, bandLeft);
     const left = Math.max(bandLeft, loop.permutable) - 1;
     const offers = tree.current && !session.readOnly.value;
@@ -89,7 +91,7 @@ export class ScheduleTreeView extends View {
                 @click=${(event: Event) => openLoopMenu(session, [loop], event.currentTarget as HTMLElement)}><span class="visually-hidden">Steps</span> ${name}${icon("next")}</button>`
             : html`<button class="bare" aria-pressed=${isSelected(session, target)} @click=${() => session.select(target)}>${name}</button>`
         }
-        ${values.join() === loop.name || loop.tile ? nothing : html`<code class="value">= ${values.slice(0, 4).join(" | ")}${values.length > 4 ? " | …" : ""}</code>`}
+        ${unremarkable ? nothing : html`<code class="value">= ${values.slice(0, 4).join(" | ")}${values.length > 4 ? " | …" : ""}</code>`}
         ${loop.tile ? badge("plain", `tiles of ${tree.loops.get(loop.tile.pointLoop)?.name}, size ${loop.tile.size}`, "It counts tiles") : nothing}
         ${loop.descending ? badge("plain", "counts down", "Its variable decreases") : nothing}
         ${loop.parallel ? badge("good", "parallel", "It carries no dependence") : badge("plain", "sequential", "It carries a dependence")}

@@ -3,7 +3,7 @@
 import type { Order } from "../../../../wasm_bindings/src/protocol.ts";
 import type { Target } from "../../core/links.ts";
 import type { Picture } from "../../core/results.ts";
-import { expressionsOf, piecesOf } from "../notation.ts";
+import { piecesOf } from "../notation.ts";
 import { counted } from "../plot/figure.ts";
 import { hasSteps } from "../plot/options.ts";
 
@@ -41,15 +41,15 @@ function formulaOf(map: string, spell = (formula: string) => formula): string | 
   return formulas.length === 1 && !/\bo\d+\b/.test(formulas[0]) ? formulas[0] : undefined;
 }
 
-/** isl names a coordinate `o3` where it has no affine formula for it, as for a tile. The loop has one. */
+/** isl names a coordinate `o3` where it has no affine formula for it, as for a tile. Its loop has a name. */
 function timeOf({ loops }: Order, name: string, schedule: string): string | undefined {
   const spell = (unnamed: string, place: string) => {
     const around = loops.filter(
       ({ depth, statements }) => 2 * depth + 1 === Number(place) && statements.includes(name),
     );
-    const plain = around.length === 1 && !around[0].descending && typeof around[0].tile?.size !== "string";
-    const expressions = plain ? expressionsOf(partFor(around[0].value, name) ?? "{}") : [];
-    return expressions.length === 1 ? expressions[0] : unnamed;
+    const [loop] = around;
+    if (around.length !== 1 || typeof loop.tile?.size === "string") return unnamed;
+    return loop.descending ? `-${loop.name}` : loop.name;
   };
   return formulaOf(schedule, (formula) => formula.replace(/\bo(\d+)\b/g, spell));
 }
