@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/extremes.h"
 #include "support/limits.h"
 
 namespace polyplay::codegen {
@@ -50,8 +51,8 @@ std::optional<Cells::Last> last_cell(const Frame& frame, const Cells& cells, con
 
 void measure(const Frame& frame, const isl::set& used, Cells& cells) {
   for (int k = 0; k < static_cast<int>(used.tuple_dim()); ++k) {
-    const isl::val least = used.dim_min_val(k);
-    const isl::val most = used.dim_max_val(k);
+    const isl::val least = least_along(used, k);
+    const isl::val most = greatest_along(used, k);
     if (least.is_int() && most.is_int() && most.sub(least).lt(limits::kUnrolledCopies)) {
       cells.lower.push_back(constant(to_wide(least)));
       cells.sizes.push_back(constant(to_wide(most.sub(least)) + 1));

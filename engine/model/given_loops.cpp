@@ -7,6 +7,7 @@
 #include <map>
 
 #include "model/given_scop.h"
+#include "support/extremes.h"
 #include "support/limits.h"
 
 namespace polyplay::given {
@@ -270,7 +271,7 @@ void limit_unrolling(const isl::union_map& schedule, const isl::map& option, Sou
     for (int outer = 0; outer < k; ++outer)
       pairs = isl_map_equate(pairs, isl_dim_in, outer, isl_dim_out, outer);
     const isl::set distances = isl::manage(pairs).deltas();
-    const isl::val span = distances.dim_max_val(k);
+    const isl::val span = greatest_along(distances, k);
     if (!span.is_int() || span.lt(limits::kPrintedCopies) ||
         span.div(distances.stride(k)).lt(limits::kPrintedCopies))
       continue;
@@ -335,7 +336,7 @@ void check_options(Description& description, SourceRange range) {
       }
       if (name == "unroll") limit_unrolling(*schedule.map, option, range);
       const isl::val dimensions(isl_context(), static_cast<long>(option.domain_tuple_dim()));
-      if (!option.is_empty() && option.range().dim_min_val(0).ge(dimensions)) {
+      if (!option.is_empty() && least_along(option.range(), 0).ge(dimensions)) {
         warn("The option `" + name + "` names a dimension past the schedule's last. They count from 0.");
       }
     });
