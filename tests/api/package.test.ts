@@ -34,7 +34,7 @@ const script = (print) => `
   const engine = createEngine();
   const c = await engine.codegen({ source: ${JSON.stringify(nest)}, steps: "interchange i j" });
   const ir = await engine.codegen({ source: ${JSON.stringify(ir)} });
-  ${print}(c.code + ir.code + JSON.stringify([...c.diagnostics, ...ir.diagnostics]));`;
+  ${print}([c.code, ir.code, JSON.stringify([...c.diagnostics, ...ir.diagnostics])].join(""));`;
 
 function assertBothRan(output) {
   assert.match(output, swapped);
