@@ -62,7 +62,7 @@ class LastAssignment {
   /// `term` on the points `where` of `node`, left undefined where it is just `unchanged`.
   std::optional<isl::pw_aff> at(Term term, NodeId node, const isl::set& where, Term unchanged,
                                 int depth = 0) {
-    const isl::pw_aff nowhere = isl::set::empty(where.space()).pw_aff_on_domain(0);
+    isl::pw_aff nowhere = isl::set::empty(where.space()).pw_aff_on_domain(0);
     if (term == unchanged || region_.terms.as(Atom::kUndefined, term) != nullptr || where.is_empty())
       return nowhere;
     if (--budget_ < 0 || depth > limits::kNesting) return std::nullopt;

@@ -14,6 +14,11 @@ const Field* field_of(const Type& type, const std::string& name) {
   return found == type.record->fields.end() ? nullptr : &*found;
 }
 
+/// C for the number of parts in an array.
+std::string length_text(const std::string& array, const std::string& part) {
+  return "(sizeof " + part + " ? (long long)(sizeof " + array + " / sizeof " + part + ") : 0)";
+}
+
 /// The type that `x++` computes in.
 TypePtr promoted(const TypePtr& type) {
   if (!type->is_integer() || type->bits >= 32 || type->is_bit_precise) return type;
@@ -67,8 +72,7 @@ void Evaluator::measure(const Variable& variable, Values& values) {
       trace_.row_lengths[level->length.get()] = value(*level->length);
     } else if (level->length && level->kind == Type::kArray) {
       const Type size{.kind = Type::kInteger, .bits = 64, .spelling = "long long"};
-      const std::string text =
-          "(sizeof " + part + " ? (long long)(sizeof " + object + " / sizeof " + part + ") : 0)";
+      const std::string text = length_text(object, part);
       trace_.row_lengths.try_emplace(level->length.get(), terms_.make({.kind = Atom::kApply,
                                                                        .type = std::make_shared<Type>(size),
                                                                        .variable = &variable,

@@ -147,6 +147,11 @@ class Search {
   bool is_marked_ = false;
 };
 
+Error unknown_name(const std::string& condition, const std::string& name) {
+  return {Failure::kUsage, "bad-assumption",
+          "The assumption `" + condition + "` names `" + name + "`, which the program does not have."};
+}
+
 void check_assumptions(const Program& program, const ModelOptions& options) {
   for (const std::string& condition : options.assume) {
     const isl::set facts = parse_assumption(condition);
@@ -155,9 +160,7 @@ void check_assumptions(const Program& program, const ModelOptions& options) {
     for (int k = 0; k < isl_set_dim(facts.get(), isl_dim_param); ++k) {
       const std::string name = isl_set_get_dim_name(facts.get(), isl_dim_param, k);
       if (program.names.contains(name)) continue;
-      throw Error(
-          Failure::kUsage, "bad-assumption",
-          "The assumption `" + condition + "` names `" + name + "`, which the program does not have.");
+      throw unknown_name(condition, name);
     }
   }
 }

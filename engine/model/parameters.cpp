@@ -304,9 +304,9 @@ std::pair<int, int> Parameters::rank(const Entry& entry) const {
 }
 
 isl::space Parameters::ordered(const isl::space& space) const {
-  std::vector<const Entry*> used;
-  for (int k = 0; k < isl_space_dim(space.get(), isl_dim_param); ++k) {
-    used.push_back(&entries_[by_name_.at(isl_space_get_dim_name(space.get(), isl_dim_param, k))]);
+  std::vector<const Entry*> used(isl_space_dim(space.get(), isl_dim_param));
+  for (int k = 0; k < std::ssize(used); ++k) {
+    used[k] = &entries_[by_name_.at(isl_space_get_dim_name(space.get(), isl_dim_param, k))];
   }
   std::ranges::sort(used, {}, [&](const Entry* entry) { return std::pair(rank(*entry), entry->name); });
   isl::space result = isl::space::unit(isl_context());

@@ -101,7 +101,8 @@ size_t Siblings::closed_end(size_t first, size_t last, std::optional<Diagnostic>
       why = stop("jump", "A jump leads from here to outside the region.", children[first].range);
       return 0;
     }
-    if ((why = obstacle(child))) return 0;
+    why = obstacle(child);
+    if (why) return 0;
     // Statements that come from one use of a macro cannot be parted.
     if (child + 1 < children.size() && children[child + 1].range.begin < children[child].range.end)
       end = std::max(end, child + 2);

@@ -177,7 +177,8 @@ bool FunctionFacts::is_hidden(const Variable* variable, SourceRange where) const
 }
 
 bool FunctionFacts::is_live(const Variable* variable, BlockId block) const {
-  if (variable->storage == Variable::kFree || variable->may_be_read_unseen || is_exposed(variable)) return true;
+  if (variable->storage == Variable::kFree || variable->may_be_read_unseen || is_exposed(variable))
+    return true;
   const Use& use = use_of(variable);
   std::set<BlockId> seen;
   for (std::vector<BlockId> stack{block}; !stack.empty();) {
