@@ -15,7 +15,7 @@ Range range_along(const Order& order, const Order::Pairs& pairs, size_t depth) {
   const isl::set deltas = pairs.relation.apply_domain(order.value(pairs.first, depth).as_map())
                               .apply_range(order.value(pairs.second, depth).as_map())
                               .deltas();
-  const Range range{least_along(deltas, 0), greatest_along(deltas, 0)};
+  Range range{least_along(deltas, 0), greatest_along(deltas, 0)};
   if (!order.loop_at(pairs, depth).has_runtime_size()) return range;
   // Both ends may lie in one tile.
   return {range.least.min(to_val(0)), range.most.max(to_val(0))};
