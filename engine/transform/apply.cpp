@@ -6,7 +6,7 @@
 #include "transform/steps.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 constexpr size_t kMany = limits::kScheduleDepth;
@@ -137,6 +137,13 @@ Script apply_step(Draft& draft, const Step& step) {
   draft.steps_done = index + 1;
   return done;
 }
+
+
+}  // namespace polyplay::transform
+
+namespace polyplay {
+
+using namespace transform;
 
 Transformed apply_script(const Subject& subject, const Script& script) {
   if (script.size() > limits::kScriptSteps) {

@@ -8,7 +8,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 void Call::fail(const std::string& code, const std::string& message, std::vector<std::string> notes) const {
   throw Error(Failure::kUsage, code, message, step.range, std::move(notes));
@@ -173,4 +173,4 @@ bool is_steady_integer(const Subject& subject, const std::string& name) {
   });
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

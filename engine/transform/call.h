@@ -4,7 +4,7 @@
 #include "transform/draft.h"
 #include "transform/formula.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// Every method that reads an argument throws a located Error(Failure::kUsage) for a bad one.
 class Call {
@@ -51,4 +51,4 @@ class Call {
 /// Whether `name` is an integer that generated code can read, and that the region does not change.
 bool is_steady_integer(const Subject& subject, const std::string& name);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

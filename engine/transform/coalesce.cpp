@@ -10,7 +10,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 LoopPath members_of(const Node& head, SourceRange range) {
@@ -26,6 +26,16 @@ LoopPath members_of(const Node& head, SourceRange range) {
     members.push_back(&loop_of(*node));
   }
   return members;
+}
+
+/// Whether `points` fills `box` but for what a guard such as `i != j` or `(i + j) % 2` leaves out: parts
+/// that are surrounded, or that lie on a line or a lattice.
+bool has_only_holes(const isl::set& box, const isl::set& points) {
+  bool thin = true;
+  box.subtract(points).foreach_basic_set([&](const isl::basic_set& missing) {
+    thin = thin && !box.is_subset(missing.affine_hull());
+  });
+  return thin || box.is_subset(points.polyhedral_hull());
 }
 
 /// The value of the coalesced loop, if it is affine.
@@ -64,14 +74,14 @@ void check_coalesced(const std::vector<const Loop*>& around, const Node& head, S
   for (const Loop* member : members) {
     path.push_back(member);
     if (member == members[0]) continue;
-    // The box of the earlier members' points and this one's values. Hulls forgive holes that guards make.
+    // The box of the earlier members' points and this one's values.
     LoopPath alone = around;
     alone.push_back(member);
     const isl::set points = points_of(path, leaves);
     const isl::set values = isl::manage(isl_set_insert_dims(points_of(alone, leaves).release(), isl_dim_set,
                                                             around.size(), path.size() - alone.size()));
     const isl::set box = padded(first_coordinates(points, path.size() - 1), path.size()).intersect(values);
-    if (box.is_subset(points) || box.is_subset(isl::set(points.polyhedral_hull()))) continue;
+    if (has_only_holes(box, points)) continue;
     throw Error(Failure::kUsage, "not-rectangular",
                 "`coalesce` needs a rectangular nest, but the bounds of " + backticked(member->name) +
                     " depend on a loop that it is coalesced with.",
@@ -133,4 +143,4 @@ void steps::coalesce(const Call& call) {
   }
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 bool find_loop(Node& node, int id, Place& place) {
@@ -150,4 +150,4 @@ std::vector<Node*> chain_between(const Place& outer, const Place& inner) {
   return chain;
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

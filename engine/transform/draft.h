@@ -10,7 +10,7 @@
 
 #include "transform/transform.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// An AST option as a step asked for it. It becomes a LoopOption once the loops have their last values.
 struct Request {
@@ -97,4 +97,4 @@ std::vector<const Loop*> tile_loops_of(const Draft& draft, const Place& place);
 /// The loops from `outer` down to `inner`, both included.
 std::vector<Node*> chain_between(const Place& outer, const Place& inner);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -6,7 +6,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 /// Whether distributing the loop would let one iteration's value of the variable overwrite another's.
@@ -178,4 +178,4 @@ std::vector<int> perfect_chain(const Node& node) {
   return chain;
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

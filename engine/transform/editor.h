@@ -4,7 +4,7 @@
 #include "dependence/order.h"
 #include "transform/steps.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 using Statements = std::set<int>;
 using Options = std::vector<std::pair<std::string, std::string>>;
@@ -53,4 +53,4 @@ std::vector<Statements> components_of(Draft& draft, int loop);
 /// The loop and those perfectly nested in it.
 std::vector<int> perfect_chain(const Node& node);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -6,7 +6,7 @@
 #include "transform/steps.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 int scalar_called(const Call& call, const Step::Word& word, size_t from) {
@@ -113,4 +113,4 @@ void steps::expand(const Call& call) {
   }
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

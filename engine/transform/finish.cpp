@@ -12,7 +12,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 /// Past this, a bound comes from the range of a type and not from the program.
@@ -159,4 +159,4 @@ Schedule finish(const Draft& draft) {
   return schedule;
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -7,7 +7,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 /// As in C, a condition is a number that is not zero, so one grammar serves both.
@@ -204,4 +204,4 @@ isl::set read_condition(const Step::Word& word, const isl::space& space, const s
   return reader.holds(reader.whole());
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

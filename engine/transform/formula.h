@@ -9,7 +9,7 @@
 
 #include "transform/transform.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// A name that a formula may use, with its value on the formula's space.
 struct Term {
@@ -21,4 +21,4 @@ struct Term {
 isl::pw_aff read_number(const Step::Word& word, const isl::space& space, const std::vector<Term>& terms);
 isl::set read_condition(const Step::Word& word, const isl::space& space, const std::vector<Term>& terms);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

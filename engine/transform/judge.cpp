@@ -8,7 +8,7 @@
 #include "transform/remedies.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 constexpr size_t kMostRepairs = 3;
@@ -144,6 +144,13 @@ const Statement* unknown_caller(const Scop& scop, const Violation& violation) {
 }
 
 }  // namespace
+
+
+}  // namespace polyplay::transform
+
+namespace polyplay {
+
+using namespace transform;
 
 std::optional<Refusal> judge(const Subject& subject, const Script& script, const Schedule& schedule) {
   Refusal refusal;

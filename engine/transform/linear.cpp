@@ -6,7 +6,7 @@
 
 #include "support/numbers.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 /// Products of three such numbers, summed over any nest, fit in 64 bits.
@@ -71,4 +71,4 @@ std::vector<Row> null_space(const std::vector<Row>& rows, size_t size) {
   return basis;
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -6,7 +6,7 @@
 
 #include "support/isl.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// One coefficient for each iterator. Parameters and the constant are left out.
 using Row = std::vector<long long>;
@@ -24,4 +24,4 @@ long long dot(const Row& a, const Row& b);
 /// Empty too if the numbers grow past what products can hold.
 std::vector<Row> null_space(const std::vector<Row>& rows, size_t size);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

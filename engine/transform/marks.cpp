@@ -6,7 +6,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay::steps {
+namespace polyplay::transform::steps {
 namespace {
 
 constexpr std::pair<const char*, const char*> kReductionNames[] = {
@@ -141,4 +141,4 @@ void isolate(const Call& call) {
   }
 }
 
-}  // namespace polyplay::steps
+}  // namespace polyplay::transform::steps

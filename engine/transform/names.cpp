@@ -4,7 +4,7 @@
 
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 /// The loops of one tree that steps can name.
@@ -205,19 +205,6 @@ std::string reference_to(const Draft& draft, int loop_id) {
   return {};
 }
 
-std::map<int, std::string> loop_references(const Scop& scop, const Node& root) {
-  const Directory directory(scop, root, nullptr);
-  std::map<int, std::string> references;
-  for (const Directory::Entry& entry : directory.entries()) {
-    const std::string word = directory.reference(entry);
-    const Node* member = entry.node;
-    for (int left = entry.loop().coalesced; left > 0; --left, member = &member->children.at(0)) {
-      references[loop_of(*member).id] = word;
-    }
-    references[loop_of(*member).id] = word;
-  }
-  return references;
-}
 
 std::string fresh_name(const Draft& draft, const std::string& wish, const std::vector<const Loop*>& around,
                        const Node& inside) {
@@ -234,6 +221,26 @@ std::string fresh_name(const Draft& draft, const std::string& wish, const std::v
     name = wish + std::to_string(number);
   }
   return name;
+}
+
+}  // namespace polyplay::transform
+
+namespace polyplay {
+
+using namespace transform;
+
+std::map<int, std::string> loop_references(const Scop& scop, const Node& root) {
+  const Directory directory(scop, root, nullptr);
+  std::map<int, std::string> references;
+  for (const Directory::Entry& entry : directory.entries()) {
+    const std::string word = directory.reference(entry);
+    const Node* member = entry.node;
+    for (int left = entry.loop().coalesced; left > 0; --left, member = &member->children.at(0)) {
+      references[loop_of(*member).id] = word;
+    }
+    references[loop_of(*member).id] = word;
+  }
+  return references;
 }
 
 }  // namespace polyplay

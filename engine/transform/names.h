@@ -8,7 +8,7 @@
 
 #include "transform/draft.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// The ids of the loops that the words name. Copies of one loop are told apart by the other words, where
 /// only one copy shares a nest with them. Throws Error for an unknown or ambiguous name.
@@ -33,4 +33,4 @@ void rename(Node& node, const std::string& name);
 /// What steps call the loop: the name of the whole, for the first loop of a coalesced group.
 const std::string& name_of(const Loop& loop);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -2,7 +2,7 @@
 #include "transform/editor.h"
 #include "transform/names.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 constexpr unsigned long kOperationsPerOffer = 3'000'000;
@@ -58,6 +58,13 @@ Script candidates(Draft& draft, int id) {
 }
 
 }  // namespace
+
+
+}  // namespace polyplay::transform
+
+namespace polyplay {
+
+using namespace transform;
 
 std::vector<Offer> offers_for_loop(const Subject& subject, const Script& script, int loop_id) {
   Draft draft(subject);

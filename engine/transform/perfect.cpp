@@ -3,7 +3,7 @@
 #include "transform/steps.h"
 #include "transform/values.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 std::vector<Node> take_children(Node& node, size_t first, size_t last) {
@@ -89,4 +89,4 @@ void make_perfect(const Call& call, int outer, int inner) {
   for (size_t k = 1; k < chain.size(); ++k) sink_into(call, chain[k]);
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

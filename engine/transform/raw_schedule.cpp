@@ -9,7 +9,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay::steps {
+namespace polyplay::transform::steps {
 namespace {
 
 [[noreturn]] void refuse(const Call& call, const std::string& message, std::vector<std::string> notes = {}) {
@@ -176,4 +176,4 @@ void schedule(const Call& call) {
   draft.root().children = nodes_for(draft, leaves, call.new_names(call.list("as").size()));
 }
 
-}  // namespace polyplay::steps
+}  // namespace polyplay::transform::steps

@@ -7,7 +7,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay::steps {
+namespace polyplay::transform::steps {
 namespace {
 
 using Leaves = std::vector<const Leaf*>;
@@ -184,4 +184,4 @@ void move(const Call& call) {
   }
 }
 
-}  // namespace polyplay::steps
+}  // namespace polyplay::transform::steps

@@ -6,7 +6,7 @@
 #include "transform/straighten.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 constexpr int kLargestGuess = 4;  ///< For a factor or a shift that is tried and not computed.
@@ -352,4 +352,4 @@ std::vector<Remedy> remedies_for(Draft before, const Step& step, Draft after,
   return Adviser(std::move(before), step, std::move(after), violations).advise();
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

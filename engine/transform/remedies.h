@@ -3,7 +3,7 @@
 
 #include "transform/editor.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// Takes steps in place of the illegal one. Returns false, or throws Error, if the idea does not apply.
 /// The result still has to be judged.
@@ -13,4 +13,4 @@ using Remedy = std::function<bool(Editor&)>;
 std::vector<Remedy> remedies_for(Draft before, const Step& step, Draft after,
                                  const std::vector<Violation>& violations);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

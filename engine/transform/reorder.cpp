@@ -7,7 +7,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay::steps {
+namespace polyplay::transform::steps {
 namespace {
 
 using Matrix = std::vector<std::vector<long long>>;
@@ -207,4 +207,4 @@ void wavefront(const Call& call) {
   marked.marked_by = call.draft.steps_done;
 }
 
-}  // namespace polyplay::steps
+}  // namespace polyplay::transform::steps

@@ -7,7 +7,7 @@
 #include "transform/transform.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 /// Slides and word processors curl quotes.
@@ -184,6 +184,15 @@ std::string spelled(const std::string& word, bool is_value) {
 }
 
 }  // namespace
+
+
+
+
+}  // namespace polyplay::transform
+
+namespace polyplay {
+
+using namespace transform;
 
 Script parse_script(const std::string& text) { return ScriptReader(text).script(); }
 

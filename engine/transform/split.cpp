@@ -4,7 +4,7 @@
 #include "transform/steps.h"
 #include "transform/values.h"
 
-namespace polyplay::steps {
+namespace polyplay::transform::steps {
 namespace {
 
 /// The instances of a leaf that run before some moment of the loop.
@@ -77,4 +77,4 @@ void peel(const Call& call) {
   split(call, place, boundaries, first != nullptr ? 1 : 0, true);
 }
 
-}  // namespace polyplay::steps
+}  // namespace polyplay::transform::steps

@@ -4,7 +4,7 @@
 
 #include "transform/call.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// Checks the step's form, and applies it. Returns the steps that it stands for: itself, except for `auto`.
 Script apply_step(Draft& draft, const Step& step);
@@ -75,4 +75,4 @@ Script automatic(const Call& call);
 
 }  // namespace steps
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -5,7 +5,7 @@
 #include "support/numbers.h"
 #include "transform/values.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 constexpr long long kLargestSkew = 16;
@@ -140,4 +140,4 @@ void fuse_siblings(Editor& editor, int top) {
   fuse_below(editor, top, attempts);
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

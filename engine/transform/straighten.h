@@ -8,7 +8,7 @@
 
 #include "transform/editor.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// Straightens `top` and each loop under it that is in `loops`. Returns false if one cannot be, as when a
 /// dependence reaches arbitrarily far back.
@@ -17,4 +17,4 @@ bool straighten(Editor& editor, int top, const std::set<int>& loops);
 /// Fuses neighbouring loops under `top`, at every level, each with the smallest legal shift.
 void fuse_siblings(Editor& editor, int top);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

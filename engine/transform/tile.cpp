@@ -11,7 +11,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay::steps {
+namespace polyplay::transform::steps {
 namespace {
 
 long long extent_of(const Loop& loop, long long size) {
@@ -219,4 +219,4 @@ void jam(const Call& call) {
   expand_privates(call.draft, copies, factor, runs);
 }
 
-}  // namespace polyplay::steps
+}  // namespace polyplay::transform::steps

@@ -8,7 +8,7 @@
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 using Group = std::vector<const TimedLeaf*>;
@@ -222,4 +222,4 @@ std::string times_as_text(const Scop& scop, const Node& root) {
   return "{ " + joined(parts, "; ") + " }";
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -8,7 +8,7 @@
 
 #include "transform/draft.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 struct TimedLeaf {
   Leaf leaf;
@@ -23,4 +23,4 @@ std::vector<Node> nodes_for(Draft& draft, const std::vector<TimedLeaf>& leaves,
 /// An isl map that `nodes_for` turns back into this tree, which has one leaf for each statement.
 std::string times_as_text(const Scop& scop, const Node& root);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

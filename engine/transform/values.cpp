@@ -4,7 +4,7 @@
 
 #include "support/numbers.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 isl::pw_aff everywhere_if_one_piece(const isl::pw_aff& function) {
@@ -141,4 +141,4 @@ isl::pw_aff simplified(const isl::pw_aff& function, const isl::set& domain) {
   return whole.value_or(exact);
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -11,7 +11,7 @@
 
 #include "transform/draft.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 using LoopPath = std::vector<const Loop*>;
 
@@ -59,4 +59,4 @@ isl::pw_aff on_instances(const isl::pw_aff& function, const LoopPath& path, cons
 /// `function`, as simple as it can be on `domain`, and as one expression everywhere if one suffices.
 isl::pw_aff simplified(const isl::pw_aff& function, const isl::set& domain);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 constexpr size_t kQuotedBytes = 72;
@@ -134,4 +134,4 @@ std::vector<std::string> suggestions(std::string_view word, const std::vector<st
   return notes;
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

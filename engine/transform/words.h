@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace polyplay {
+namespace polyplay::transform {
 
 bool starts_name(char c);
 bool continues_name(char c);
@@ -30,4 +30,4 @@ std::string listed(const std::vector<std::string>& words, std::string_view conju
 std::vector<std::string> suggestions(std::string_view word, const std::vector<std::string>& known,
                                      const std::string& heading);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -11,7 +11,7 @@
 #include "transform/auto/scheduler.h"
 #include "transform/timetable.h"
 
-namespace polyplay::steps {
+namespace polyplay::transform::steps {
 namespace {
 
 constexpr unsigned long kOperationsPerStage = 8'000'000;
@@ -120,4 +120,4 @@ Script automatic(const Call& call) {
   return editor.script;
 }
 
-}  // namespace polyplay::steps
+}  // namespace polyplay::transform::steps

@@ -6,7 +6,7 @@
 #include "transform/linear.h"
 #include "transform/values.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 constexpr int kRoot = -1;
@@ -137,4 +137,4 @@ bool explain_children(Editor& editor, int parent, const std::vector<Node>& targe
 
 bool explain(Editor& editor, const Node& target) { return explain_children(editor, kRoot, target.children); }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -6,7 +6,7 @@
 #include "transform/auto/profile.h"
 #include "transform/words.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 static long long knob(const char* name, long long value) {
@@ -208,7 +208,7 @@ class Planner {
       const Motion across = profile.motion(outer);
       if (!across.moves) return 0;
       gain += profile.shared_along(outer, inner);
-      if (recurs && (!across.same_target || profile.accesses() == 0 || profiles.size() > 1)) gain += 4;
+      if (recurs && (!across.same_target || profiles.size() > 1)) gain += 4;
     }
     return gain;
   }
@@ -229,8 +229,7 @@ class Planner {
       std::vector<std::pair<int, int>> choices;  // Gain and loop.
       for (size_t k = loops.size() > 3 ? loops.size() - 3 : 0; k + 1 < loops.size(); ++k) {
         const int gain = gain_of_jam(profiles, loops[k], inner, recurs);
-        const bool stencil = !recurs && profiles[0].work_and_data(loops[0]).first > 0 && false;
-        if (gain > 0 && !stencil && !is_short(draft_, loops[k])) choices.emplace_back(gain, loops[k]);
+        if (gain > 0 && !is_short(draft_, loops[k])) choices.emplace_back(gain, loops[k]);
       }
       std::ranges::sort(choices, std::greater<>());
       long long factor = knob("K_J1", 4);
@@ -296,4 +295,4 @@ void mark_loops(Editor& editor) {
   for (const int loop : loops_among(editor.draft.root().children)) mark_under(editor, loop, facts, false);
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

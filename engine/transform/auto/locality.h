@@ -3,7 +3,7 @@
 
 #include "transform/editor.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// Absent to let each band have the sizes that suit it, or none. 0 for no tiles.
 using TileSize = std::optional<long long>;
@@ -20,4 +20,4 @@ void improve_locality(Editor& editor, TileSize size);
 /// Marks each outermost parallel loop, and each innermost one for vectors.
 void mark_loops(Editor& editor);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 Dependences dependences_within(const Subject& subject, const Statements& statements) {
@@ -36,4 +36,4 @@ Editor Nest::editor() const {
   return made;
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -3,7 +3,7 @@
 
 #include "transform/editor.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 class Nest {
  public:
@@ -23,4 +23,4 @@ class Nest {
   bool alone_;
 };
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

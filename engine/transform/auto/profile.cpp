@@ -5,7 +5,7 @@
 
 #include "support/numbers.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 /// A step of this many elements still uses most of a cache line.
@@ -171,4 +171,4 @@ std::optional<long long> most_iterations(Draft& draft, int loop) {
   return width ? std::optional((*width - 1) / place.loop().step + 1) : std::nullopt;
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

@@ -9,7 +9,7 @@
 #include "transform/linear.h"
 #include "transform/values.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// What one step of a loop does to a statement's accesses. Those that differ by constants count once.
 struct Motion {
@@ -72,4 +72,4 @@ std::optional<long long> most_iterations(Draft& draft, int loop);
 /// A loop with at most this many iterations is as good as straight code: compilers unroll it.
 inline constexpr long long kShortLoop = 7;
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

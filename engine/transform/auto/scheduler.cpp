@@ -5,7 +5,7 @@
 #include "transform/timetable.h"
 #include "transform/values.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 namespace {
 
 constexpr unsigned long kSchedulerOperations = 3'000'000;
@@ -168,4 +168,4 @@ std::optional<Script> reschedule(Draft& draft) {
   return expansions || problem.spread().empty() ? expansions : attempt(draft, problem, false);
 }
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

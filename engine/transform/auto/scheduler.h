@@ -5,11 +5,11 @@
 
 #include "transform/editor.h"
 
-namespace polyplay {
+namespace polyplay::transform {
 
 /// Replaces the draft's tree, a part of the original, and returns the `expand` steps that the new one
 /// needs, which it has taken. The result is legal. Absent, with the draft unchanged, if isl finds no legal
 /// order within its budget.
 std::optional<Script> reschedule(Draft& draft);
 
-}  // namespace polyplay
+}  // namespace polyplay::transform

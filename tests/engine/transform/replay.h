@@ -1,0 +1,69 @@
+// Runs a schedule instance by instance, at fixed parameter values, for tests to compare with what the
+// engine proves symbolically.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysed.h"
+#include "support/points.h"
+#include "transform/transform.h"
+
+namespace polyplay {
+
+/// A source with a script applied and judged.
+struct Scripted {
+  Scripted(const Analysed& analysed, const std::string& steps);
+
+  Subject subject;
+  Script script;
+  Transformed transformed;
+  std::optional<Refusal> refusal;
+};
+
+struct Instance {
+  int statement = 0;
+  Point point;
+
+  auto operator<=>(const Instance&) const = default;
+};
+
+class Replay {
+ public:
+  /// Run-time tile sizes are all `tile_size`.
+  Replay(const Scop& scop, const Schedule& schedule, const ParameterValues& parameters, long long tile_size = 3);
+
+  /// In the order that they run, repeats included.
+  const std::vector<Instance>& instances() const { return order_; }
+  bool runs_before(const Instance& a, const Instance& b) const;
+  /// Whether a marked loop has them in different iterations, and may not reassociate `array`.
+  bool run_at_once(const Instance& a, const Instance& b, int array) const;
+  /// Whether both touch one element of `array`, and one of them writes it.
+  bool conflict(const Instance& a, const Instance& b, int array) const;
+
+  /// Empty if each read sees the same write as in `original`, and each pair that conflicts on an array
+  /// that outlives the region keeps its order. Otherwise the first difference.
+  std::string difference_from(const Replay& original) const;
+
+ private:
+  struct Touch {
+    int array = 0;
+    Point element;
+    bool writes = false;
+  };
+  struct Facts {
+    Point time;  ///< Position, value, position, …
+    std::vector<Loop> loops;
+    std::vector<Touch> touches;
+    std::map<int, Point> cells;  ///< By expanded array.
+  };
+
+  std::map<Instance, std::vector<Instance>> writers_seen() const;
+
+  const Scop& scop_;
+  std::vector<Instance> order_;
+  std::map<Instance, Facts> facts_;
+};
+
+}  // namespace polyplay
