@@ -138,7 +138,6 @@ Script apply_step(Draft& draft, const Step& step) {
   return done;
 }
 
-
 }  // namespace polyplay::transform
 
 namespace polyplay {

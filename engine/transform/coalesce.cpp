@@ -32,9 +32,8 @@ LoopPath members_of(const Node& head, SourceRange range) {
 /// that are surrounded, or that lie on a line or a lattice.
 bool has_only_holes(const isl::set& box, const isl::set& points) {
   bool thin = true;
-  box.subtract(points).foreach_basic_set([&](const isl::basic_set& missing) {
-    thin = thin && !box.is_subset(missing.affine_hull());
-  });
+  box.subtract(points).foreach_basic_set(
+      [&](const isl::basic_set& missing) { thin = thin && !box.is_subset(missing.affine_hull()); });
   return thin || box.is_subset(points.polyhedral_hull());
 }
 

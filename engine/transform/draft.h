@@ -17,6 +17,7 @@ struct Request {
   LoopOption::Kind kind = LoopOption::kAtomic;
   std::optional<isl::union_set> instances;  ///< Absent for all.
   SourceRange range;
+  bool full_groups_only = false;  ///< Partial groups stay loops, as a person would write them.
 };
 
 /// A wish for separate code where the point loops that share `step` run in full, or for `instances`.

@@ -27,7 +27,8 @@ bool holds_together(const Draft& draft, const Place& place, const PrivateVariabl
 
 std::string Editor::reference(int loop) {
   std::string word = reference_to(draft, loop);
-  if (!qualifies || !is_identifier(word)) return word;
+  if (!qualifies || word.find('.') != std::string::npos) return word;
+  if (!is_identifier(word)) return qualified_reference(draft, loop);
   return statement_name(leaves_under(*draft.locate(loop).node).at(0)->statement) + "." + word;
 }
 

@@ -36,14 +36,25 @@ class Finisher {
     if (loop.tile) loop.tile->point_loop = point_loop_below(node, loop.tile->point_loop);
     path_.push_back(&loop);
     excluded_.emplace_back();
+    partial_.emplace_back();
     copies = add_options(node, loop, notes.requests, copies);
     for (Node& child : node.children) visit(child, copies);
     if (const std::optional<isl::set>& excluded = excluded_.back()) {
       const isl::set rest = points_of(path_, leaves_under(node)).subtract(*excluded).coalesce();
       if (!rest.is_empty()) loop.isolated = rest;
     }
+    if (notes.requests.size() == 1 && notes.requests[0].full_groups_only) keep_to_full_groups(node, loop);
+    partial_.pop_back();
     excluded_.pop_back();
     path_.pop_back();
+  }
+
+  void keep_to_full_groups(const Node& node, Loop& loop) const {
+    const std::optional<isl::set>& partial = partial_.back();
+    if (!partial || loop.options.empty()) return;
+    const isl::set all = points_of(path_, leaves_under(node));
+    const isl::set full = all.subtract(*partial).coalesce();
+    if (!full.is_empty()) loop.options[0].where = full.gist(all);
   }
 
   /// Splitting gives a point loop's copies new ids.
@@ -105,10 +116,11 @@ class Finisher {
     return *span / to_integer(points.stride(static_cast<int>(path_.size()) - 1)) + 1;
   }
 
-  void exclude(size_t depth, const isl::set& points) {
-    std::optional<isl::set>& excluded = excluded_[depth - 1];
-    excluded = excluded ? excluded->unite(points) : points;
+  static void add_to(std::optional<isl::set>& all, const isl::set& points) {
+    all = all ? all->unite(points) : points;
   }
+
+  void exclude(size_t depth, const isl::set& points) { add_to(excluded_[depth - 1], points); }
 
   void exclude_partial_tiles(const Leaf& leaf) {
     std::set<int> done;
@@ -129,14 +141,18 @@ class Finisher {
         const isl::set missing =
             isl::set(leaf.instances.affine_hull()).apply(to_point).subtract(wanted.apply(to_point));
         const isl::set tiles = first_coordinates(leaf.instances.apply(to_point), depth);
-        exclude_outermost(tiles, first_coordinates(missing, depth).intersect(tiles).coalesce());
+        const isl::set partial = first_coordinates(missing, depth).intersect(tiles).coalesce();
+        if (partial.is_empty()) continue;
+        exclude_outermost(tiles, partial);
+        for (size_t k = depth; k < path_.size(); ++k) {
+          if (std::ranges::count(path, path_[k]) > 0) add_to(partial_[k], padded(partial, k + 1));
+        }
       }
     }
   }
 
   /// Excludes the `partial` ones of `tiles` at the outermost loop that can tell them from the rest.
   void exclude_outermost(const isl::set& tiles, const isl::set& partial) {
-    if (partial.is_empty()) return;
     const size_t depth = tiles.tuple_dim();
     size_t level = depth;
     while (level > 1 &&
@@ -149,6 +165,8 @@ class Finisher {
   LoopPath path_;
   /// For each loop of the path: its points that are not to be isolated, if it isolates any.
   std::vector<std::optional<isl::set>> excluded_;
+  /// For each point loop of the path: its points in partial tiles.
+  std::vector<std::optional<isl::set>> partial_;
 };
 
 }  // namespace

@@ -145,7 +145,6 @@ const Statement* unknown_caller(const Scop& scop, const Violation& violation) {
 
 }  // namespace
 
-
 }  // namespace polyplay::transform
 
 namespace polyplay {

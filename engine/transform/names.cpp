@@ -205,6 +205,16 @@ std::string reference_to(const Draft& draft, int loop_id) {
   return {};
 }
 
+std::string qualified_reference(const Draft& draft, int loop_id) {
+  const Directory directory(draft.scop(), draft.root(), &draft.notes);
+  const auto entry =
+      std::ranges::find(directory.entries(), loop_id, [](const auto& e) { return e.loop().id; });
+  const int statement = leaves_under(*entry->node).at(0)->statement;
+  const std::string word = draft.scop().statements[statement].name + "." + name_of(entry->loop()) + "@";
+  size_t number = 1;
+  while (directory.matches(word + std::to_string(number)).at(0) != &*entry) ++number;
+  return word + std::to_string(number);
+}
 
 std::string fresh_name(const Draft& draft, const std::string& wish, const std::vector<const Loop*>& around,
                        const Node& inside) {

@@ -23,6 +23,9 @@ std::vector<const Leaf*> find_leaves(Draft& draft, const Step::Word& word);
 /// The shortest word that names the loop. Empty for a loop hidden inside a coalesced one.
 std::string reference_to(const Draft& draft, int loop_id);
 
+/// A word such as `S1.j@2`, which names the loop whatever other nests there are.
+std::string qualified_reference(const Draft& draft, int loop_id);
+
 /// `wish`, numbered if the program, a loop of `around` or a loop at or below `inside` has that name.
 std::string fresh_name(const Draft& draft, const std::string& wish, const std::vector<const Loop*>& around,
                        const Node& inside);

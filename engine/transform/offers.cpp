@@ -59,7 +59,6 @@ Script candidates(Draft& draft, int id) {
 
 }  // namespace
 
-
 }  // namespace polyplay::transform
 
 namespace polyplay {

@@ -140,6 +140,13 @@ class Adviser {
       const Array& array = before_.scop().arrays[violation.dependence.array];
       if (array.variable != nullptr && array.is_scalar()) names.insert(array.name);
     }
+    // Cells do not help a value that really passes from one iteration to another.
+    for (const Violation& violation : violations_) {
+      const Dependence& broken = violation.dependence;
+      const bool carried = violation.cause == Violation::kParallel && broken.kind == Dependence::kFlow &&
+                           broken.source == broken.sink;
+      if (carried) names.erase(before_.scop().arrays[broken.array].name);
+    }
     for (const std::string& name : names) {
       Editor attempt(before_);
       try {

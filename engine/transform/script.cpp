@@ -185,9 +185,6 @@ std::string spelled(const std::string& word, bool is_value) {
 
 }  // namespace
 
-
-
-
 }  // namespace polyplay::transform
 
 namespace polyplay {

@@ -87,7 +87,7 @@ Loop group(const Call& call, const Place& place, long long factor,
   copies.step = loop.step;
   LoopNotes& notes = draft.notes.at(copies.id);
   notes.sign = draft.notes.at(loop.id).sign;
-  notes.requests.push_back({LoopOption::kUnroll, where, call.step.range});
+  notes.requests.push_back({LoopOption::kUnroll, where, call.step.range, true});
   notes.isolation = Isolation{draft.steps_done, true, where};
 
   const long long extent = extent_of(loop, factor);
@@ -124,6 +124,10 @@ void push_down(Draft& draft, Node& node, const Loop& copies, std::vector<std::se
       runs.emplace_back();
     }
     in_run = true;
+    for_each_loop(child, [&](const Loop& loop) {
+      std::optional<Isolation>& isolation = draft.notes.at(loop.id).isolation;
+      if (isolation) isolation->step = draft.steps_done;  // A block is full when all its groups are.
+    });
     runs.back().merge(statements_under(child));
     children.back().children.push_back(std::move(child));
   }

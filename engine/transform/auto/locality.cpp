@@ -1,7 +1,6 @@
 #include "transform/auto/locality.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "transform/auto/profile.h"
 #include "transform/words.h"
@@ -9,12 +8,13 @@
 namespace polyplay::transform {
 namespace {
 
-static long long knob(const char* name, long long value) {
-  const char* t = getenv(name);
-  return t ? atoll(t) : value;
-}
-
 constexpr long long kTile = 32;
+constexpr long long kTileOfCubes = 16;  ///< For three-dimensional data.
+constexpr long long kRow = 256;
+constexpr long long kRowOfVectors = 1024;  ///< For one-dimensional data.
+constexpr long long kFirstJam = 4;
+constexpr long long kSecondJam = 2;
+constexpr size_t kMostJammedAccesses = 8;  ///< For a second jam, past which registers run out.
 
 std::map<int, LoopFacts> facts_of(const Draft& draft) {
   return loop_facts(draft.scop(), draft.subject->dependences, draft.schedule);
@@ -47,7 +47,7 @@ std::vector<int> band_at(Draft& draft, int loop, const std::map<int, LoopFacts>&
 int cost_as_innermost(const Profile& profile, int loop, bool tiled) {
   const Motion motion = profile.motion(loop);
   if (!motion.moves) return 100;
-  const int jumps = motion.strided * (tiled ? knob("K_STRIDE", 8) : 16);
+  const int jumps = motion.strided * (tiled ? 8 : 16);
   return jumps + (profile.recurs_along(loop) ? 4 + 3 * motion.adjacent : 2 * motion.adjacent);
 }
 
@@ -62,7 +62,13 @@ int best_innermost(const std::vector<Profile>& profiles, const std::vector<int>&
     least = cost;
     best = loop;
   }
-  return best;
+  const auto jumps = [&](int loop) {
+    int count = 0;
+    for (const Profile& profile : profiles) count += profile.motion(loop).strided;
+    return count;
+  };
+  // Without tiles, trading some walks down columns for others gains nothing.
+  return tiled || 2 * jumps(best) <= jumps(loops.back()) ? best : loops.back();
 }
 
 /// The statement's loops from `first` inward, without the short ones.
@@ -72,15 +78,25 @@ std::vector<int> loops_from(Draft& draft, const Profile& profile, int first) {
   return loops;
 }
 
+bool reuses_data(const Profile& profile, int loop) {
+  const auto [work, data] = profile.work_and_data(loop);
+  return work > data && data > 0;
+}
+
+/// Whether each loop walks some array by columns, as in a transposition. With a recurrence, `jam` serves
+/// better than tiles.
+bool is_transposing(Draft& draft, const Profile& profile, int top) {
+  const std::vector<int> loops = loops_from(draft, profile, top);
+  return std::ranges::any_of(loops, [&](int loop) { return profile.motion(loop).adjacent > 0; }) &&
+         std::ranges::all_of(loops, [&](int loop) {
+           return profile.motion(loop).strided > 0 && !profile.recurs_along(loop);
+         });
+}
+
 bool is_worth_tiling(Draft& draft, const std::vector<int>& band) {
   if (std::ranges::count_if(band, [&](int loop) { return !is_short(draft, loop); }) < 2) return false;
   return std::ranges::any_of(heavy_statements(draft, band[0]), [&](const Profile& profile) {
-    const auto [work, data] = profile.work_and_data(band[0]);
-    if (work > data) return data > 0;
-    const std::vector<int> loops = loops_from(draft, profile, band[0]);
-    return !loops.empty() &&
-           std::ranges::all_of(loops, [&](int loop) { return profile.motion(loop).strided > 0; }) &&
-           std::ranges::any_of(loops, [&](int loop) { return profile.motion(loop).adjacent > 0; });
+    return reuses_data(profile, band[0]) || is_transposing(draft, profile, band[0]);
   });
 }
 
@@ -89,6 +105,7 @@ class Planner {
   Planner(Editor& editor, TileSize size) : editor_(editor), draft_(editor.draft), size_(size) {}
 
   void run() {
+    if (!size_) cut_at_pivots();
     for (const int loop : loops_among(draft_.root().children)) arrange(loop, false);
     if (size_) return;
     for (const int loop : loops_among(draft_.root().children)) jam_under(loop);
@@ -151,12 +168,11 @@ class Planner {
     if (size_) return std::vector<long long>(band.size(), *size_);
     const std::vector<Profile> heavy = heavy_statements(draft_, band[0]);
     const auto [work, data] = heavy[0].work_and_data(band[0]);
-    std::vector<long long> sizes(band.size(), data > 2 ? knob("K_T3", 16) : knob("K_T", kTile));
+    std::vector<long long> sizes(band.size(), data > 2 ? kTileOfCubes : kTile);
     std::vector<int> loops = loops_from(draft_, heavy[0], band[0]);
     if (work <= data || loops.empty()) return sizes;
     const auto innermost = std::ranges::find(band, best_innermost(heavy, loops, true));
-    if (innermost != band.end())
-      sizes[innermost - band.begin()] = data == 1 ? knob("K_ROW1", 1024) : knob("K_ROW", 256);
+    if (innermost != band.end()) sizes[innermost - band.begin()] = data == 1 ? kRowOfVectors : kRow;
     return sizes;
   }
 
@@ -171,7 +187,13 @@ class Planner {
   bool tile(const std::vector<int>& band, const std::map<int, LoopFacts>& facts) {
     if (size_ ? *size_ == 0 : has_parallel_loop(band[0], facts) && !is_worth_tiling(draft_, band))
       return false;
-    const std::vector<long long> sizes = sizes_for(band);
+    std::vector<long long> sizes = sizes_for(band);
+    // A wavefront of tiles with unequal sides has bounds that take isl minutes to find.
+    if (!facts.at(band[0]).parallel && !facts.at(band[1]).parallel && sizes[0] != sizes[1]) {
+      const bool vectors = std::max(sizes[0], sizes[1]) == kRowOfVectors;
+      sizes[0] = sizes[1] = vectors ? kRow : std::min(sizes[0], sizes[1]);
+    }
+    const auto size_of = [&](int loop) { return sizes[std::ranges::find(band, loop) - band.begin()]; };
     std::vector<int> loops;
     std::vector<std::string> words;
     for (size_t k = 0; k < band.size(); ++k) {
@@ -194,7 +216,7 @@ class Planner {
       parallel = parallel || tiled_facts.at(tiles.back()).parallel;
     }
     editor_ = attempt;
-    if (parallel || tiles.size() < 2 || knob("K_NOWAVE", 0)) return true;
+    if (parallel || tiles.size() < 2 || size_of(loops[0]) != size_of(loops[1])) return true;
     attempt.run("wavefront", {tiles[0], tiles[1]});
     if (draft_.subject->dependences.privates.empty() || attempt.is_legal()) editor_ = std::move(attempt);
     return true;
@@ -213,38 +235,72 @@ class Planner {
     return gain;
   }
 
-  void jam_under(int loop) {
-    if (knob("K_NOJAM", 0)) return;
-    const std::vector<Profile> heavy = heavy_statements(draft_, loop);
+  void jam_under(int top) {
     std::map<int, std::vector<Profile>> by_innermost;
-    for (const Profile& profile : heavy) {
+    for (const Profile& profile : heavy_statements(draft_, top)) {
       if (profile.loops().size() > 1) by_innermost[profile.loops().back()].push_back(profile);
     }
     const std::map<int, LoopFacts> facts = facts_of(draft_);
-    std::set<int> tried;
+    std::map<int, bool> tried;
     for (const auto& [inner, profiles] : by_innermost) {
       if (is_short(draft_, inner) || !inner_loops(draft_, inner).empty()) continue;
-      const bool recurs = !facts.at(inner).parallel;
-      const std::vector<int>& loops = profiles[0].loops();
-      std::vector<std::pair<int, int>> choices;  // Gain and loop.
-      for (size_t k = loops.size() > 3 ? loops.size() - 3 : 0; k + 1 < loops.size(); ++k) {
-        const int gain = gain_of_jam(profiles, loops[k], inner, recurs);
-        if (gain > 0 && !is_short(draft_, loops[k])) choices.emplace_back(gain, loops[k]);
-      }
-      std::ranges::sort(choices, std::greater<>());
-      long long factor = knob("K_J1", 4);
-      for (const auto& [gain, outer] : choices) {
-        if (!tried.insert(outer).second) {
-          factor = knob("K_J2", 2);
-          continue;
-        }
-        if (factor < 2) break;
-        Editor attempt = editor_;
-        attempt.run("jam", {outer}, {{"factor", std::to_string(factor)}});
-        if (!attempt.is_legal()) continue;
-        editor_ = std::move(attempt);
-        factor = knob("K_J2", 2);
-      }
+      const bool recurs =
+          !facts.at(inner).parallel && (profiles.size() > 1 || profiles[0].recurs_along(inner));
+      jam_into(inner, profiles, recurs, tried);
+    }
+  }
+
+  /// Jams the one or two loops just around `inner` that gain most. `tried` says which have been, or cannot
+  /// be.
+  void jam_into(int inner, const std::vector<Profile>& profiles, bool recurs, std::map<int, bool>& tried) {
+    const std::vector<int>& loops = profiles[0].loops();
+    std::vector<std::pair<int, size_t>> choices;  // Gain and depth.
+    for (size_t k = loops.size() > 3 ? loops.size() - 3 : 0; k + 1 < loops.size(); ++k) {
+      const int gain = gain_of_jam(profiles, loops[k], inner, recurs);
+      if (gain > 0 && !is_short(draft_, loops[k])) choices.emplace_back(gain, k);
+    }
+    std::ranges::sort(choices, std::greater<>());
+    // Partial groups of two loops at once have too many shapes where other statements or skews cut them.
+    const bool plain =
+        profiles.size() == 1 && profiles[0].accesses() <= kMostJammedAccesses && !profiles[0].is_skewed();
+    long long factor = kFirstJam;
+    for (const auto& [gain, depth] : choices) {
+      const auto [jammed, is_new] = tried.try_emplace(loops[depth], false);
+      if (jammed->second) return;
+      if (!is_new) continue;
+      if (factor == kSecondJam && (!plain || leaves_under(*draft_.locate(loops[depth]).node).size() > 1))
+        return;
+      Editor attempt = editor_;
+      attempt.run("jam", {loops[depth]}, {{"factor", std::to_string(factor)}});
+      if (!attempt.is_legal()) continue;
+      editor_ = std::move(attempt);
+      jammed->second = true;
+      factor = kSecondJam;
+    }
+  }
+
+  void cut_at_pivots() {
+    const Node& nest = draft_.root().children.at(0);
+    if (leaves_under(nest).size() > 1) return;
+    const std::vector<int> chain = perfect_chain(nest);
+    if (chain.size() < 2 || facts_of(draft_).at(chain.back()).parallel) return;
+    if (!heavy_statements(draft_, chain[0])[0].recurs_along(chain.back())) cut_at_pivot(chain.back());
+  }
+
+  /// A loop may be serial only because all iterations read what one writes, where it meets an outer loop's
+  /// variable. On either side of that pivot it is parallel.
+  void cut_at_pivot(int loop) {
+    for (const Loop* outer : draft_.locate(loop).loops_above()) {
+      if (outer->tile || draft_.notes.at(loop).sign < 0) continue;
+      Editor attempt = editor_;
+      attempt.run("cut", {loop}, {{"at", outer->name + "+1"}});
+      const int past = attempt.draft.next_id - 1;
+      std::map<int, LoopFacts> facts = facts_of(attempt.draft);
+      if (!facts.contains(loop) || past < draft_.next_id || !facts[past].parallel) continue;
+      attempt.run("cut", {loop}, {{"at", outer->name}});
+      if (!facts_of(attempt.draft)[loop].parallel) continue;
+      editor_ = std::move(attempt);
+      return;
     }
   }
 
@@ -281,10 +337,8 @@ bool has_band_worth_tiling(Draft& draft) {
 
 bool has_reuse(Draft& draft) {
   return std::ranges::any_of(loops_among(draft.root().children), [&](int loop) {
-    return std::ranges::any_of(heavy_statements(draft, loop), [&](const Profile& profile) {
-      const auto [work, data] = profile.work_and_data(loop);
-      return work > data && data > 0;
-    });
+    return std::ranges::any_of(heavy_statements(draft, loop),
+                               [&](const Profile& profile) { return reuses_data(profile, loop); });
   });
 }
 

@@ -60,9 +60,12 @@ Profile::Profile(const Draft& draft, const PlacedLeaf& placed)
     }
     const Stream stream{access.array, access.kind != Access::kRead, subscripts_of(relation)};
     if (std::ranges::count(streams_, stream) == 0) streams_.push_back(stream);
-    if (relation.range_tuple_dim() > 0)
-      element_bytes_ = std::max(element_bytes_, draft.scop().arrays[access.array].element_bytes);
   }
+}
+
+bool Profile::is_skewed() const {
+  return std::ranges::any_of(rows_,
+                             [](const Row& row) { return std::ranges::count(row, 0) + 1 < std::ssize(row); });
 }
 
 std::optional<Row> Profile::direction(int loop) const {

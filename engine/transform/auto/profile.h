@@ -27,7 +27,8 @@ class Profile {
   /// How many iterators it has, not counting those of short loops.
   size_t depth() const { return depth_; }
   size_t accesses() const { return streams_.size(); }
-  long long element_bytes() const { return element_bytes_; }
+  /// Whether a loop around it mixes several iterators.
+  bool is_skewed() const;
   /// The ids of the affine loops around it, outermost first. Tile loops are not among them.
   const std::vector<int>& loops() const { return loops_; }
 
@@ -56,7 +57,7 @@ class Profile {
   const Dependences& dependences_;
   Leaf leaf_;
   size_t depth_ = 0;
-  long long element_bytes_ = 0;
+
   std::vector<int> loops_;
   std::vector<Row> rows_;
   std::vector<Row> short_rows_;  ///< The iterators that take only a few values.

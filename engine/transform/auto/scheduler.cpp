@@ -24,8 +24,13 @@ isl::map without_bounds_if_uniform(const isl::map& relation) {
     const isl::id source = relation.domain_tuple_id();
     const isl::set distances = isl::map(piece).set_range_tuple(source).deltas().project_out_all_params();
     const bool uniform = !distances.is_empty() && distances.is_singleton();
-    result = result.unite(uniform ? distances.translation().set_range_tuple(relation.range_tuple_id())
-                                  : isl::map(piece));
+    if (!uniform) {
+      result = result.unite(piece);
+      return;
+    }
+    // The parameters keep their bounds, which isl needs to bound other distances by them.
+    const isl::map step = distances.translation().set_range_tuple(relation.range_tuple_id());
+    result = result.unite(step.intersect_params(isl::map(piece).domain().params()));
   });
   return result;
 }

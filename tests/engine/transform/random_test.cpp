@@ -24,7 +24,8 @@ class Dice {
 /// Replaces each `%a` by the next of `words`' results, from left to right.
 std::string fill(const std::string& pattern, const std::function<std::string(char)>& word) {
   std::string text;
-  for (size_t k = 0; k < pattern.size(); ++k) text += pattern[k] == '%' ? word(pattern[++k]) : std::string(1, pattern[k]);
+  for (size_t k = 0; k < pattern.size(); ++k)
+    text += pattern[k] == '%' ? word(pattern[++k]) : std::string(1, pattern[k]);
   return text;
 }
 
@@ -32,11 +33,13 @@ std::string random_nest(Dice& dice) {
   const std::function<std::string(char)> word = [&](char kind) -> std::string {
     switch (kind) {
       case 'I':
-        return dice.pick({"for (int i = 0; i < n; i++)", "for (int i = 1; i < n; i++)", "for (int i = 0; i <= n; i++)",
-                          "for (int i = n; i > 0; i--)", "for (int i = 1; i < 2 * n; i += 2)"});
+        return dice.pick({"for (int i = 0; i < n; i++)", "for (int i = 1; i < n; i++)",
+                          "for (int i = 0; i <= n; i++)", "for (int i = n; i > 0; i--)",
+                          "for (int i = 1; i < 2 * n; i += 2)"});
       case 'J':
-        return dice.pick({"for (int j = 0; j < m; j++)", "for (int j = 1; j <= m; j++)", "for (int j = 0; j < m; j++)",
-                          "for (int j = 0; j <= i; j++)", "for (int j = m; j >= 0; j--)", "for (int j = 0; j < 4; j++)"});
+        return dice.pick({"for (int j = 0; j < m; j++)", "for (int j = 1; j <= m; j++)",
+                          "for (int j = 0; j < m; j++)", "for (int j = 0; j <= i; j++)",
+                          "for (int j = m; j >= 0; j--)", "for (int j = 0; j < 4; j++)"});
       case 'o':
         return dice.pick({"", "", " + 1", " - 1", " + 2", " - 2"});
       case 'a':
@@ -47,12 +50,13 @@ std::string random_nest(Dice& dice) {
         return fill("%a[i + 2][j + 2] = %e + %e;", word);
     }
   };
-  const std::string body = dice.pick({"%I %J %s", "%I %J %s", "%I %J { %s %s }", "%I { %J %s %J %s }", "%I %J %s %I %J %s",
-                                      "%I %J { double x = %e; %a[i + 2][j + 2] = x * x; }",
-                                      "%I { double x = V[i]; %J x += %e; V[i] = x; }",
-                                      "%I { V[i + 2] = V[i%o + 2]; %J %a[i + 2][j + 2] = %e + V[i + 2]; }",
-                                      "%I %J for (int k = 0; k < 3; k++) %a[i + 2][j + 2] += %e * V[k];"});
-  return "void kernel(int n, int m, double A[][64], double B[][64], double V[]) {\n" + fill(body, word) + "\n}";
+  const std::string body = dice.pick(
+      {"%I %J %s", "%I %J %s", "%I %J { %s %s }", "%I { %J %s %J %s }", "%I %J %s %I %J %s",
+       "%I %J { double x = %e; %a[i + 2][j + 2] = x * x; }", "%I { double x = V[i]; %J x += %e; V[i] = x; }",
+       "%I { V[i + 2] = V[i%o + 2]; %J %a[i + 2][j + 2] = %e + V[i + 2]; }",
+       "%I %J for (int k = 0; k < 3; k++) %a[i + 2][j + 2] += %e * V[k];"});
+  return "void kernel(int n, int m, double A[][64], double B[][64], double V[]) {\n" + fill(body, word) +
+         "\n}";
 }
 
 std::string random_step(Dice& dice, const Scop& scop, const Node& root) {
@@ -62,14 +66,45 @@ std::string random_step(Dice& dice, const Scop& scop, const Node& root) {
   const PlacedLeaf& other = leaves[dice.below(leaves.size())];
   if (one.loops.empty() || other.loops.empty()) return "auto tile=0";
   const size_t outer = dice.below(std::max<size_t>(one.loops.size() - 1, 1));
-  const auto loop = [&](const PlacedLeaf& leaf, size_t depth) { return names.at(leaf.loops[std::min(depth, leaf.loops.size() - 1)]->id); };
-  const std::string pattern = dice.pick(
-      {"tile %o %i size=%p,%p", "tile %o %i size=T,%p", "tile %o %i size=%p origin=start", "tile %l size=%p", "interchange %o %i",
-       "interchange %o %i", "skew %i by=%o factor=%d", "skew %o by=%i factor=%d", "shift %l by=%d", "shift %l by=%d only=%s",
-       "matrix %o %i by=\"[[1,1],[1,0]]\"", "matrix %o %i by=\"[[0,1],[-1,0]]\"", "expand x", "reverse %l", "fuse %f", "fuse %f",
-       "distribute %l", "distribute %l after=%s", "move %s before=%t", "cut %l at=n/2", "peel %l first=%p", "peel %l last=1",
-       "coalesce %o %i", "unroll %l factor=%p", "unroll %l", "jam %o factor=%p", "separate %l", "atomic %l", "isolate %i",
-       "parallel %l", "parallel %l reduce=sum", "vectorize %i", "wavefront %o %i", "schedule \"{ %m }\"", "auto tile=%p", "auto"});
+  const auto loop = [&](const PlacedLeaf& leaf, size_t depth) {
+    return names.at(leaf.loops[std::min(depth, leaf.loops.size() - 1)]->id);
+  };
+  const std::string pattern = dice.pick({"tile %o %i size=%p,%p",
+                                         "tile %o %i size=T,%p",
+                                         "tile %o %i size=%p origin=start",
+                                         "tile %l size=%p",
+                                         "interchange %o %i",
+                                         "interchange %o %i",
+                                         "skew %i by=%o factor=%d",
+                                         "skew %o by=%i factor=%d",
+                                         "shift %l by=%d",
+                                         "shift %l by=%d only=%s",
+                                         "matrix %o %i by=\"[[1,1],[1,0]]\"",
+                                         "matrix %o %i by=\"[[0,1],[-1,0]]\"",
+                                         "expand x",
+                                         "reverse %l",
+                                         "fuse %f",
+                                         "fuse %f",
+                                         "distribute %l",
+                                         "distribute %l after=%s",
+                                         "move %s before=%t",
+                                         "cut %l at=n/2",
+                                         "peel %l first=%p",
+                                         "peel %l last=1",
+                                         "coalesce %o %i",
+                                         "unroll %l factor=%p",
+                                         "unroll %l",
+                                         "jam %o factor=%p",
+                                         "separate %l",
+                                         "atomic %l",
+                                         "isolate %i",
+                                         "parallel %l",
+                                         "parallel %l reduce=sum",
+                                         "vectorize %i",
+                                         "wavefront %o %i",
+                                         "schedule \"{ %m }\"",
+                                         "auto tile=%p",
+                                         "auto"});
   return fill(pattern, [&](char kind) -> std::string {
     const size_t parting = shared_depth(one, other);
     std::string times;
@@ -94,7 +129,9 @@ std::string random_step(Dice& dice, const Scop& scop, const Node& root) {
         const std::string time = dice.pick({"[j, i]", "[i + j, i]", "[i, -j]", "[floor(i/2), j]", "[i]"});
         for (const Statement& statement : scop.statements) {
           const size_t depth = statement.iterators.size();
-          times += statement.name + (depth == 1 ? "[i] -> [i]; " : (depth == 2 ? "[i, j] -> " : "[i, j, k] -> ") + time + "; ");
+          times +=
+              statement.name +
+              (depth == 1 ? "[i] -> [i]; " : (depth == 2 ? "[i, j] -> " : "[i, j, k] -> ") + time + "; ");
         }
         return times.substr(0, times.size() - 2);
     }
@@ -125,14 +162,16 @@ std::string random_script(Dice& dice, const Analysed& analysed) {
 void expect_same_result(const Scop& scop, const Schedule& schedule) {
   for (const auto& [n, m, tile] : {std::tuple(1, 3, 1), std::tuple(5, 4, 3), std::tuple(4, 6, 2)}) {
     const ParameterValues values{{"n", n}, {"m", m}};
-    EXPECT_EQ(Replay(scop, schedule, values, tile).difference_from(Replay(scop, scop.original, values)), "") << "n=" << n << " m=" << m;
+    EXPECT_EQ(Replay(scop, schedule, values, tile).difference_from(Replay(scop, scop.original, values)), "")
+        << "n=" << n << " m=" << m;
   }
 }
 
 void expect_real_witness(const Scop& scop, const Schedule& schedule, const Witness& witness) {
   ParameterValues values = witness.parameters;
   for (const char* name : {"n", "m"}) {
-    if (std::ranges::count(values, name, &ParameterValues::value_type::first) == 0) values.emplace_back(name, 0);
+    if (std::ranges::count(values, name, &ParameterValues::value_type::first) == 0)
+      values.emplace_back(name, 0);
   }
   const Dependence& broken = witness.violation.dependence;
   const Instance source{broken.source, witness.source.coordinates};
@@ -173,7 +212,8 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
       }
       ++illegal;
       expect_real_witness(analysed.scop, result.transformed.schedule, result.refusal->witness);
-      if (result.refusal->repairs.empty()) unrepaired.push_back(source.substr(source.find('\n')) + " " + script);
+      if (result.refusal->repairs.empty())
+        unrepaired.push_back(source.substr(source.find('\n')) + " " + script);
       for (const std::string& repair : result.refusal->repairs) {
         SCOPED_TRACE(repair);
         const Scripted repaired(analysed, repair);
@@ -183,7 +223,8 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
       }
     }
   }
-  std::printf("%d legal scripts, %d illegal, %zu of those without a repair\n", legal, illegal, unrepaired.size());
+  std::printf("%d legal scripts, %d illegal, %zu of those without a repair\n", legal, illegal,
+              unrepaired.size());
   EXPECT_GT(legal, nests);
   EXPECT_GT(illegal, nests / 2);
   EXPECT_LE(unrepaired.size() * 10, illegal) << testing::PrintToString(unrepaired);

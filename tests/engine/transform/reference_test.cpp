@@ -22,7 +22,8 @@ std::string result_of(const std::string& source, const std::string& script) {
     text = "// " + to_text(parse_script(result.transformed.explicit_script)) + "\n";
   }
   const ScheduledRegion region{analysed.scop, analysed.dependences, result.transformed.schedule};
-  for (const CodeLine& line : generate_nest(*analysed.program, region, {.openmp = true})) text += line.text + "\n";
+  for (const CodeLine& line : generate_nest(*analysed.program, region, {.openmp = true}))
+    text += line.text + "\n";
   return text;
 }
 
@@ -53,9 +54,10 @@ TEST(Reference, ShowsWhatEachStepDoes) {
     page += block + "```\n";
   }
   if (update) std::ofstream(path) << page;
-  for (const char* verb : {"auto", "tile", "interchange", "skew", "shift", "matrix", "expand", "reverse", "fuse", "distribute",
-                           "move", "cut", "peel", "coalesce", "unroll", "jam", "separate", "atomic", "isolate", "parallel",
-                           "vectorize", "wavefront", "schedule"}) {
+  for (const char* verb :
+       {"auto",     "tile",       "interchange", "skew",     "shift",     "matrix",    "expand",  "reverse",
+        "fuse",     "distribute", "move",        "cut",      "peel",      "coalesce",  "unroll",  "jam",
+        "separate", "atomic",     "isolate",     "parallel", "vectorize", "wavefront", "schedule"}) {
     EXPECT_TRUE(verbs.contains(verb)) << verb << " has no example";
   }
 }

@@ -28,15 +28,17 @@ Scripted::Scripted(const Analysed& analysed, const std::string& steps)
       transformed(apply_script(subject, script)),
       refusal(judge(subject, script, transformed.schedule)) {}
 
-Replay::Replay(const Scop& scop, const Schedule& schedule, const ParameterValues& parameters, long long tile_size)
+Replay::Replay(const Scop& scop, const Schedule& schedule, const ParameterValues& parameters,
+               long long tile_size)
     : scop_(scop) {
   const Node root = with_tile_sizes(schedule.root, [&](const std::string&) { return tile_size; });
   for (const PlacedLeaf& placed : leaves_of(root)) {
     const int statement = placed.leaf->statement;
     const isl::set& instances = placed.leaf->instances;
     const auto each = [&](const isl::map& map, const std::function<void(Facts&, const Point&)>& visit) {
-      for_each_pair(at_parameters(map.intersect_domain(instances), parameters),
-                    [&](const Point& point, const Point& image) { visit(facts_[{statement, point}], image); });
+      for_each_pair(
+          at_parameters(map.intersect_domain(instances), parameters),
+          [&](const Point& point, const Point& image) { visit(facts_[{statement, point}], image); });
     };
     for_each_pair(at_parameters(isl::manage(isl_map_from_domain(instances.copy())), parameters),
                   [&](const Point& point, const Point&) {
@@ -63,7 +65,9 @@ Replay::Replay(const Scop& scop, const Schedule& schedule, const ParameterValues
   std::ranges::sort(order_, [&](const Instance& a, const Instance& b) { return runs_before(a, b); });
 }
 
-bool Replay::runs_before(const Instance& a, const Instance& b) const { return facts_.at(a).time < facts_.at(b).time; }
+bool Replay::runs_before(const Instance& a, const Instance& b) const {
+  return facts_.at(a).time < facts_.at(b).time;
+}
 
 bool Replay::run_at_once(const Instance& a, const Instance& b, int array) const {
   const Facts& first = facts_.at(a);
@@ -81,7 +85,8 @@ bool Replay::run_at_once(const Instance& a, const Instance& b, int array) const 
 bool Replay::conflict(const Instance& a, const Instance& b, int array) const {
   for (const Touch& x : facts_.at(a).touches) {
     for (const Touch& y : facts_.at(b).touches) {
-      if (x.array == array && y.array == array && x.element == y.element && (x.writes || y.writes)) return true;
+      if (x.array == array && y.array == array && x.element == y.element && (x.writes || y.writes))
+        return true;
     }
   }
   return false;
@@ -106,14 +111,17 @@ std::map<Instance, std::vector<Instance>> Replay::writers_seen() const {
 }
 
 std::string Replay::difference_from(const Replay& original) const {
-  const auto name = [&](const Instance& instance) { return instance_text(scop_.statements[instance.statement].name, instance.point); };
+  const auto name = [&](const Instance& instance) {
+    return instance_text(scop_.statements[instance.statement].name, instance.point);
+  };
   if (order_.size() != original.order_.size() || facts_.size() != order_.size()) return "other instances run";
   for (size_t k = 1; k < order_.size(); ++k) {
     if (!runs_before(order_[k - 1], order_[k])) return name(order_[k]) + " has no time of its own";
   }
   const auto seen = writers_seen();
   for (const auto& [instance, writers] : original.writers_seen()) {
-    if (!seen.contains(instance) || seen.at(instance) != writers) return name(instance) + " reads another value";
+    if (!seen.contains(instance) || seen.at(instance) != writers)
+      return name(instance) + " reads another value";
   }
   std::map<std::pair<int, Point>, std::vector<std::pair<Instance, bool>>> uses;
   for (const Instance& instance : original.order_) {

@@ -32,7 +32,8 @@ struct Instance {
 class Replay {
  public:
   /// Run-time tile sizes are all `tile_size`.
-  Replay(const Scop& scop, const Schedule& schedule, const ParameterValues& parameters, long long tile_size = 3);
+  Replay(const Scop& scop, const Schedule& schedule, const ParameterValues& parameters,
+         long long tile_size = 3);
 
   /// In the order that they run, repeats included.
   const std::vector<Instance>& instances() const { return order_; }

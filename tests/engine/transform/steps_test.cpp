@@ -8,18 +8,25 @@ namespace polyplay {
 namespace {
 
 std::string kernel(const std::string& body) {
-  return "void log_it(int);\nvoid kernel(int n, int m, int h, double A[][64], double B[][64], double V[], double W[]) {\n" + body + "\n}";
+  return "void log_it(int);\nvoid kernel(int n, int m, int h, double A[][64], double B[][64], double V[], "
+         "double W[]) {\n" +
+         body + "\n}";
 }
 
 const char* const kSquare = "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) A[i][j] += 1;";
 const char* const kTriangle = "for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) A[i][j] += 1;";
 const char* const kStrided = "for (int i = 5; i < 3 * n; i += 3) for (int j = m; j > 0; j--) A[i][j] += 1;";
-const char* const kBackward = "for (int i = 1; i < n; i++) for (int j = 0; j < m; j++) A[i][j] = A[i - 1][j + 1];";
-const char* const kTwoLoops = "for (int i = 0; i < n; i++) P: V[i] = 1; for (int i = 0; i < n; i++) Q: W[i] = V[i + 2];";
-const char* const kRowSums = "for (int i = 0; i < n; i++) { double s = 0; for (int j = 0; j < m; j++) s += A[i][j]; V[i] = s; }";
-const char* const kImperfect = "for (int i = 0; i < n; i++) { V[i] = 0; for (int j = 0; j < m; j++) V[i] += A[i][j]; }";
+const char* const kBackward =
+    "for (int i = 1; i < n; i++) for (int j = 0; j < m; j++) A[i][j] = A[i - 1][j + 1];";
+const char* const kTwoLoops =
+    "for (int i = 0; i < n; i++) P: V[i] = 1; for (int i = 0; i < n; i++) Q: W[i] = V[i + 2];";
+const char* const kRowSums =
+    "for (int i = 0; i < n; i++) { double s = 0; for (int j = 0; j < m; j++) s += A[i][j]; V[i] = s; }";
+const char* const kImperfect =
+    "for (int i = 0; i < n; i++) { V[i] = 0; for (int j = 0; j < m; j++) V[i] += A[i][j]; }";
 const char* const kProduct =
-    "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) A[i][j] += B[i][k] * B[k][j];";
+    "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) A[i][j] += B[i][k] "
+    "* B[k][j];";
 const char* const kJacobi =
     "for (int t = 0; t < m; t++) { for (int i = 1; i < n; i++) W[i] = V[i - 1] + V[i + 1];"
     " for (int i = 1; i < n; i++) V[i] = W[i - 1] + W[i + 1]; }";
@@ -38,13 +45,19 @@ void expect_order(const std::string& body, const std::string& script, const Key&
   const Replay replay(analysed.scop, result.transformed.schedule, values());
   EXPECT_EQ(replay.difference_from(original), "");
   std::vector<Instance> expected = original.instances();
-  std::ranges::sort(expected, {}, [&](const Instance& x) { return key(x.statement, x.point[0], x.point.size() > 1 ? x.point[1] : 0); });
+  std::ranges::sort(expected, {}, [&](const Instance& x) {
+    return key(x.statement, x.point[0], x.point.size() > 1 ? x.point[1] : 0);
+  });
   EXPECT_TRUE(replay.instances() == expected);
 }
 
-#define ORDER(...) [](int s [[maybe_unused]], long long i [[maybe_unused]], long long j [[maybe_unused]]) { return Point{__VA_ARGS__}; }
+#define ORDER(...)                                                                         \
+  [](int s [[maybe_unused]], long long i [[maybe_unused]], long long j [[maybe_unused]]) { \
+    return Point{__VA_ARGS__};                                                             \
+  }
 
-void expect_error(const std::string& body, const std::string& script, const std::string& part, Failure failure = Failure::kUsage) {
+void expect_error(const std::string& body, const std::string& script, const std::string& part,
+                  Failure failure = Failure::kUsage) {
   SCOPED_TRACE(script);
   const Analysed analysed(kernel(body));
   try {
@@ -92,8 +105,9 @@ TEST(Tile, CountsFromZeroInStepsOfTheSourceLoop) {
 
 TEST(ImperfectNests, AreDistributedWhereThatIsLegalAndElseSunk) {
   expect_order(kImperfect, "interchange i j; parallel i", ORDER(s, j, i));
-  expect_order("for (int i = 1; i < n; i++) { V[i] = A[i - 1][0]; for (int j = 0; j < m; j++) A[i][j] = V[i]; }",
-               "tile i j size=2,2", ORDER(i / 2, j / 2, i, j, s));
+  expect_order(
+      "for (int i = 1; i < n; i++) { V[i] = A[i - 1][0]; for (int j = 0; j < m; j++) A[i][j] = V[i]; }",
+      "tile i j size=2,2", ORDER(i / 2, j / 2, i, j, s));
 }
 
 TEST(Reordering, UsesTheLoopsOwnVariables) {
@@ -101,12 +115,13 @@ TEST(Reordering, UsesTheLoopsOwnVariables) {
   expect_order(kSquare, "reverse i; skew j by=i; interchange i j", ORDER(j - i, -i));
   expect_order(kStrided, "matrix i j by=[[0,1],[1,0]]", ORDER(-j, i));
   expect_order(kSquare, "wavefront i j", ORDER(i + j, j));
-  expect_order(kTwoLoops, "shift Q.i by=h; fuse P.i Q.i; shift i by=n only=Q", ORDER(s, i));
+  expect_order(kTwoLoops, "shift P.i by=h; shift Q.i by=h+n; fuse P.i Q.i", ORDER(s, i));
   expect_order(kTwoLoops, "fuse P.i Q.i; shift i by=2 only=Q", ORDER(i + 2 * s, s));
 }
 
 TEST(Splitting, LeavesPiecesThatCanBeNamed) {
-  expect_order(kSquare, "cut i at=n/2 as=low,high; interchange high j; reverse low.j", ORDER(i / 3 > 0, i < 3 ? i : j, i < 3 ? -j : i));
+  expect_order(kSquare, "cut i at=n/2 as=low,high; interchange high j; reverse low.j",
+               ORDER(i / 3 > 0, i < 3 ? i : j, i < 3 ? -j : i));
   expect_order(kSquare, "cut i at=h; reverse i@2", ORDER(i >= 2, i < 2 ? i : -i, j));
   expect_order(kSquare, "peel i first=1 last=2; reverse j", ORDER(i, i < 1 || i > 4 ? j : -j));
   expect_order(kTriangle, "peel j last=1; distribute i", ORDER(i == j, i, j));
@@ -127,7 +142,9 @@ TEST(Coalesce, IsAnOrdinaryLoopWhenInnerCountsAreConstant) {
 TEST(Schedule, TakesMapsAndTreesAndKeepsTheOrderOfTies) {
   expect_order(kStrided, "schedule \"{ S0[i,j] -> [floor(j/2)] }\"", ORDER(j / 2, i, -j));
   expect_order(kSquare, "schedule \"{ S0[a,b] -> [n - b, a] }\"; tile i size=2", ORDER(-j, i));
-  expect_order(kSquare, R"(schedule '{ domain: "{ S0[i,j] }", child: { schedule: "[{ S0[i,j] -> [j] }]" } }')", ORDER(j, i));
+  expect_order(kSquare,
+               R"(schedule '{ domain: "{ S0[i,j] }", child: { schedule: "[{ S0[i,j] -> [j] }]" } }')",
+               ORDER(j, i));
 }
 
 TEST(Isolate, SetsApartExactlyTheFullTiles) {
@@ -200,7 +217,8 @@ TEST(Offers, SayWhichStepsAreLegal) {
   const Analysed analysed(kernel(kBackward));
   const Scripted result(analysed, "");
   std::map<std::string, bool> legal;
-  for (const Offer& offer : offers_for_loop(result.subject, {}, analysed.scop.statements[0].iterators[1].loop)) {
+  for (const Offer& offer :
+       offers_for_loop(result.subject, {}, analysed.scop.statements[0].iterators[1].loop)) {
     legal[offer.step] = offer.legal;
     EXPECT_EQ(offer.reason.empty(), offer.legal);
   }
@@ -210,7 +228,8 @@ TEST(Offers, SayWhichStepsAreLegal) {
 }
 
 TEST(Auto, ReportsAScriptThatGivesTheSameOrder) {
-  for (const char* body : {kSquare, kStrided, kBackward, kTwoLoops, kRowSums, kImperfect, kProduct, kJacobi}) {
+  for (const char* body :
+       {kSquare, kStrided, kBackward, kTwoLoops, kRowSums, kImperfect, kProduct, kJacobi}) {
     for (const char* script : {"auto", "auto tile=2", "auto tile=0", "reverse S0.i; auto tile=3"}) {
       if (body == kTwoLoops && script[0] == 'r') continue;
       SCOPED_TRACE(std::string(body) + script);
@@ -220,7 +239,8 @@ TEST(Auto, ReportsAScriptThatGivesTheSameOrder) {
       EXPECT_EQ(automatic.transformed.explicit_script.find("auto"), std::string::npos);
       const Scripted spelled_out(analysed, automatic.transformed.explicit_script);
       const Replay replay(analysed.scop, automatic.transformed.schedule, values());
-      EXPECT_TRUE(replay.instances() == Replay(analysed.scop, spelled_out.transformed.schedule, values()).instances());
+      EXPECT_TRUE(replay.instances() ==
+                  Replay(analysed.scop, spelled_out.transformed.schedule, values()).instances());
       EXPECT_EQ(replay.difference_from(Replay(analysed.scop, analysed.scop.original, values())), "");
     }
   }
@@ -233,7 +253,8 @@ TEST(Auto, TilesAProductWithTheRowLoopInnermost) {
 }
 
 TEST(Auto, MakesAWavefrontWhereNoLoopIsParallel) {
-  const Analysed analysed(kernel("for (int i = 1; i < n; i++) for (int j = 1; j < m; j++) A[i][j] = A[i - 1][j] + A[i][j - 1];"));
+  const Analysed analysed(
+      kernel("for (int i = 1; i < n; i++) for (int j = 1; j < m; j++) A[i][j] = A[i - 1][j] + A[i][j - 1];"));
   EXPECT_NE(Scripted(analysed, "auto").transformed.explicit_script.find("wavefront"), std::string::npos);
 }
 
