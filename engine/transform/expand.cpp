@@ -37,6 +37,21 @@ bool touches(const Statement& statement, int array, bool writing) {
   });
 }
 
+/// A statement outside the loops uses the cell that holds the value which it reads, or else cell 0.
+isl::map cell_outside_loops(const Subject& subject, int statement, const Expansion& so_far, size_t rank) {
+  const isl::set& domain = subject.scop.statements[statement].domain;
+  const isl::map zero =
+      isl::multi_aff::zero(domain.space().add_unnamed_tuple(rank)).as_map().intersect_domain(domain);
+  isl::map cell = isl::map::empty(zero.space());
+  for (const Dependence& flow : subject.dependences.value_based) {
+    if (flow.kind != Dependence::kFlow || flow.array != so_far.array || flow.sink != statement) continue;
+    const isl::map source =
+        isl::union_map(flow.relation.reverse()).apply_range(so_far.cell).extract_map(zero.space());
+    cell = cell.unite(source);
+  }
+  return cell.unite(isl::manage(isl_map_subtract_domain(zero.copy(), cell.domain().release()))).coalesce();
+}
+
 /// One expansion for each loop in which the scalar is private, or else over the loops around all its uses.
 std::vector<Expansion> expansions_of(const Call& call, int array) {
   const Scop& scop = call.draft.scop();
@@ -66,23 +81,21 @@ std::vector<Expansion> expansions_of(const Call& call, int array) {
   if (shared.empty()) refuse("its value passes from one loop nest to another");
   isl::union_map cell = isl::union_map::empty(isl_context());
   for (const Statement* user : users) {
-    for (const Access& access : user->accesses) {
-      if (access.array == array && access.kind == Access::kMayWrite) {
-        refuse(backticked(user->name) + " may leave it with the value of an earlier iteration");
-      }
-    }
     isl_map* all = isl_map_reset_tuple_id(user->domain.identity().release(), isl_dim_out);
     cell = cell.unite(isl::manage(
         isl_map_project_out(all, isl_dim_out, shared.size(), user->iterators.size() - shared.size())));
   }
-  for (const Dependence& flow : call.draft.subject->dependences.value_based) {
-    const Statement& source = scop.statements[flow.source];
-    const Statement& sink = scop.statements[flow.sink];
-    if (flow.kind == Dependence::kFlow && flow.array == array &&
-        source.iterators.empty() != sink.iterators.empty()) {
-      refuse(backticked(sink.name) + " reads the value that " + backticked(source.name) +
-             " writes, across the edge of the loop");
+  for (size_t k = 0; k < scop.statements.size(); ++k) {
+    const Statement& statement = scop.statements[k];
+    if (!touches(statement, array, false)) continue;
+    for (const Access& access : statement.accesses) {
+      if (access.array == array && access.kind == Access::kMayWrite) {
+        refuse(backticked(statement.name) + " may leave it with an earlier value");
+      }
     }
+    if (statement.iterators.empty())
+      cell = cell.unite(
+          cell_outside_loops(*call.draft.subject, static_cast<int>(k), {array, cell}, shared.size()));
   }
   return {{array, cell}};
 }

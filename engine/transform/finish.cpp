@@ -104,8 +104,8 @@ class Finisher {
   /// The most values that the last coordinate spans at one point of the others.
   long long iterations(const isl::set& points, const Loop& loop, SourceRange range) const {
     const isl::map values = last_by_others(points.intersect_params(draft_.scop().context));
-    const std::optional<long long> span =
-        try_integer(values.reverse().apply_range(values).deltas().dim_max_val(0));
+    const isl::set gaps = values.reverse().apply_range(values).deltas();
+    const std::optional<long long> span = try_integer(gaps.max_val(coordinate_of(gaps.space(), 0).as_aff()));
     if (values.is_empty()) return 0;
     if (!span || *span >= kAsGoodAsEndless) {
       throw Error(

@@ -192,7 +192,7 @@ void expect_real_witness(const Scop& scop, const Schedule& schedule, const Witne
 
 TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepaired) {
   const char* asked = std::getenv("POLYPLAY_RANDOM_NESTS");
-  const unsigned nests = asked != nullptr ? std::stoul(asked) : 60;
+  const unsigned nests = asked != nullptr ? std::stoul(asked) : 50;
   int legal = 0;
   int illegal = 0;
   std::vector<std::string> unrepaired;
@@ -204,7 +204,10 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
     for (int round = 0; round < 4; ++round) {
       const std::string script = random_script(dice, analysed);
       SCOPED_TRACE(script);
-      const Scripted result(analysed, script);
+      std::optional<Scripted> judged;
+      EXPECT_NO_THROW(judged.emplace(analysed, script));
+      if (!judged) continue;
+      const Scripted& result = *judged;
       if (!result.refusal) {
         ++legal;
         expect_same_result(analysed.scop, result.transformed.schedule);

@@ -132,6 +132,18 @@ TEST(Jam, GivesEachCopyItsOwnPrivateScalar) {
   expect_order(kSquare, "jam i factor=4; jam j factor=2", ORDER(i / 4, j / 2, j, i));
 }
 
+TEST(Expand, LetsCodeAfterTheLoopReadTheLastCell) {
+  const Analysed analysed(
+      kernel("double x = 7; for (int i = 0; i < n; i++) { x = V[i]; W[i] = x; } V[0] = x;"));
+  const Scripted result(analysed, "expand x; distribute i");
+  EXPECT_FALSE(result.refusal);
+  for (const long long n : {0, 1, 4}) {
+    const Replay original(analysed.scop, analysed.scop.original, {{"n", n}});
+    EXPECT_EQ(Replay(analysed.scop, result.transformed.schedule, {{"n", n}}).difference_from(original), "");
+  }
+  EXPECT_NE(first_repair(kRowSums, "expand s; parallel j"), "legal");
+}
+
 TEST(Coalesce, IsAnOrdinaryLoopWhenInnerCountsAreConstant) {
   expect_order("for (int i = 1; i < n; i += 2) for (int j = 2; j < 6; j++) A[i][j] = 0;",
                "coalesce i j as=c; tile c size=3; reverse c", ORDER((i / 2 * 4 + j - 2) / 3, -i, -j));
