@@ -5,6 +5,7 @@
 // made, so it holds after skewing, at several levels and for run-time sizes.
 #include <algorithm>
 
+#include "support/extremes.h"
 #include "support/limits.h"
 #include "support/numbers.h"
 #include "transform/names.h"
@@ -105,7 +106,7 @@ class Finisher {
   long long iterations(const isl::set& points, const Loop& loop, SourceRange range) const {
     const isl::map values = last_by_others(points.intersect_params(draft_.scop().context));
     const isl::set gaps = values.reverse().apply_range(values).deltas();
-    const std::optional<long long> span = try_integer(gaps.max_val(coordinate_of(gaps.space(), 0).as_aff()));
+    const std::optional<long long> span = try_integer(greatest_along(gaps, 0));
     if (values.is_empty()) return 0;
     if (!span || *span >= kAsGoodAsEndless) {
       throw Error(

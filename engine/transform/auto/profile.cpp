@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "support/extremes.h"
 #include "support/numbers.h"
 
 namespace polyplay::transform {
@@ -28,7 +29,7 @@ std::optional<std::vector<Row>> subscripts_of(const isl::map& relation) {
 std::optional<long long> width_of(const isl::set& points) {
   const isl::map values = last_by_others(points);
   const std::optional<long long> gap =
-      try_integer(values.reverse().apply_range(values).deltas().dim_max_val(0));
+      try_integer(greatest_along(values.reverse().apply_range(values).deltas(), 0));
   return gap ? std::optional(*gap + 1) : std::nullopt;
 }
 
@@ -38,8 +39,8 @@ Profile::Profile(const Draft& draft, const PlacedLeaf& placed)
     : dependences_(draft.subject->dependences), leaf_(*placed.leaf) {
   const size_t size = leaf_.instances.tuple_dim();
   for (size_t k = 0; k < size; ++k) {
-    const isl::val width = leaf_.instances.dim_max_val(static_cast<int>(k))
-                               .sub(leaf_.instances.dim_min_val(static_cast<int>(k)));
+    const isl::val width = greatest_along(leaf_.instances, static_cast<int>(k))
+                               .sub(least_along(leaf_.instances, static_cast<int>(k)));
     if (!width.lt(kShortLoop)) continue;
     short_rows_.emplace_back(size, 0);
     short_rows_.back()[k] = 1;
