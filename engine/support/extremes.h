@@ -8,13 +8,23 @@
 
 namespace polyplay {
 
+/// A piece at a time, since isl's min_val takes an empty first piece to have the value 0.
+inline isl::val least_of(const isl::set& set, const isl::aff& function) {
+  isl::val least = isl::val::nan(isl_context());
+  set.foreach_basic_set([&](const isl::basic_set& piece) {
+    const isl::val own = isl::set(piece).min_val(function);
+    if (least.is_nan() || own.lt(least)) least = own;
+  });
+  return least;
+}
+
 /// Infinite if there is no bound, and NaN for an empty set.
 inline isl::val least_along(const isl::set& set, int dimension) {
-  return set.min_val(set.space().identity_multi_aff_on_domain().at(dimension));
+  return least_of(set, set.space().identity_multi_aff_on_domain().at(dimension));
 }
 
 inline isl::val greatest_along(const isl::set& set, int dimension) {
-  return set.max_val(set.space().identity_multi_aff_on_domain().at(dimension));
+  return least_of(set, set.space().identity_multi_aff_on_domain().at(dimension).neg()).neg();
 }
 
 }  // namespace polyplay

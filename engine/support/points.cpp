@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "support/extremes.h"
 #include "support/numbers.h"
 
 namespace polyplay {
@@ -13,7 +14,7 @@ int rank(const isl::set& set) { return isl_set_dim(set.get(), isl_dim_set); }
 Point lexicographic_minimum(isl::set set) {
   Point coordinates;
   for (int k = 0; k < rank(set); ++k) {
-    coordinates.push_back(to_integer(set.dim_min_val(k)));
+    coordinates.push_back(to_integer(least_along(set, k)));
     set = only_point(set, coordinates);
   }
   return coordinates;
@@ -80,7 +81,7 @@ isl::map at_parameters(const isl::map& map, const ParameterValues& values) {
 
 Point first_point(const isl::set& set) {
   for (int k = 0; k < rank(set); ++k) {
-    if (!set.dim_min_val(k).is_int()) return nearest_to_origin(set);
+    if (!least_along(set, k).is_int()) return nearest_to_origin(set);
   }
   return lexicographic_minimum(set);
 }

@@ -4,6 +4,8 @@
 //     sum over k of (v_k - L_k) / s_k · (the product of N_j for j > k).
 // That is affine when the inner counts are constants, and the result is then an ordinary loop. Otherwise
 // the loops stay in the tree, marked for the code generator to print as one.
+#include <algorithm>
+
 #include "support/numbers.h"
 #include "transform/names.h"
 #include "transform/steps.h"
@@ -119,12 +121,14 @@ void steps::coalesce(const Call& call) {
   const LoopPath around = top.loops_above();
   if (is_keyword(wish)) wish += "_";
   const std::string name = names.empty() ? fresh_name(draft, wish, around, *top.node) : names[0];
-  bool parallel = false;
-  for_each_loop(*top.node, [&](Loop& loop) {
-    if (std::ranges::count(ids, loop.id) == 0) return;
+  // A mark on some of the loops says nothing of the whole.
+  const bool parallel = std::ranges::all_of(ids, [&](int id) { return draft.locate(id).loop().parallel; });
+  for (const int id : ids) {
+    Loop& loop = draft.locate(id).loop();
     loop.coalesced = 0;
-    parallel = parallel || loop.parallel;
-  });
+    loop.parallel = loop.vectorize = false;
+    if (!parallel) loop.reductions.clear();
+  }
   Loop& head = top.loop();
   head.coalesced = static_cast<int>(chain.size()) - 1;
   head.coalesced_name = name;

@@ -62,6 +62,34 @@ bool on_pieces(Editor& editor, const Step& step, int top, const std::vector<int>
   return taken;
 }
 
+/// Distributes or reverses each loop at which the order breaks, from the first such loop on.
+bool untangle(Editor& editor) {
+  std::set<int> reversed;
+  for (int left = 2 * kLargestGuess; left > 0; --left) {
+    Draft& draft = editor.draft;
+    std::vector<Violation> violations =
+        find_violations(draft.scop(), draft.subject->dependences, draft.schedule);
+    if (violations.empty()) return true;
+    std::erase_if(violations,
+                  [](const Violation& v) { return v.cause != Violation::kReversed || v.loop < 0; });
+    if (violations.empty()) return false;
+    const int loop = std::ranges::min(violations, {}, [&](const Violation& v) {
+                       return draft.locate(v.loop).above.size();
+                     }).loop;
+    const std::vector<int> chain = perfect_chain(*draft.locate(loop).node);
+    if (const std::vector<Statements> groups = components_of(draft, loop); groups.size() > 1) {
+      editor.distribute(loop, groups);
+    } else if (reversed.insert(loop).second) {
+      editor.run("reverse", {loop});
+    } else if (chain.size() > 1) {
+      editor.skew(loop, chain[1], 1);
+    } else {
+      return false;
+    }
+  }
+  return false;
+}
+
 class Adviser {
  public:
   Adviser(Draft before, const Step& step, Draft after, const std::vector<Violation>& violations)
@@ -94,7 +122,10 @@ class Adviser {
     }
     if (is_any({"reverse", "parallel", "vectorize", "distribute", "fuse"})) unburden(nest_[0]);
     if (verb_ == "tile") tile_fewer();
+    if (is_any({"schedule", "matrix", "interchange", "skew"}))
+      add([step = step_](Editor& e) { return take(step)(e) && untangle(e); });
     mend_afterwards();
+    if (verb_ == "fuse") shift_by_parameters();
     if (is_any({"reverse", "parallel", "vectorize", "distribute"})) try_inner_loops();
     if (verb_ == "jam") {
       Step unroll = step_;
@@ -206,6 +237,16 @@ class Adviser {
       return false;
     });
     for (const int loop : loops) add_before(take(make_step("reverse", {reference_to(before_, loop)})));
+  }
+
+  /// For a dependence whose distance grows with a parameter.
+  void shift_by_parameters() {
+    const std::string later = reference_to(before_, nest_.back());
+    for (const char* times : {"", "2*"}) {
+      for (const Parameter& parameter : before_.scop().parameters) {
+        add_before(take(make_step("shift", {later}, {{"by", times + parameter.name}})));
+      }
+    }
   }
 
   void lower_factor() {
