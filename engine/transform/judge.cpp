@@ -50,10 +50,24 @@ class RepairSearch {
 
   std::vector<std::string> repairs_from(const Fault& fault) {
     search({script_.begin(), script_.begin() + static_cast<std::ptrdiff_t>(fault.index)}, fault, 1);
+    if (found_.empty()) reverse_before_coalescing(fault);
     return found_;
   }
 
  private:
+  /// Where a coalesced loop cannot be reversed, one of the loops that it was made of may be.
+  void reverse_before_coalescing(const Fault& fault) {
+    const size_t index = fault.index;
+    if (index == 0 || script_[index].verb != "reverse" || script_[index - 1].verb != "coalesce") return;
+    for (const Step::Word& member : script_[index - 1].operands) {
+      Script repaired = script_;
+      repaired[index] = script_[index - 1];
+      repaired[index - 1] = make_step("reverse", {member.text});
+      if (attempt([&] { return !find_fault(Draft(*fault.before.subject), repaired, 0, false); }))
+        keep(to_text(repaired));
+    }
+  }
+
   /// Runs `work` under a budget. False if it says so, or if it fails.
   bool attempt(const std::function<bool()>& work) {
     --attempts_left_;

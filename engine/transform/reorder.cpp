@@ -202,6 +202,8 @@ void matrix(const Call& call) {
 void wavefront(const Call& call) {
   const std::vector<int> ids = call.loops();
   for (size_t k = 1; k < ids.size(); ++k) add_multiple(call, ids[0], ids[k], 1);
+  Loop& front = call.draft.locate(ids[0]).loop();
+  front.parallel = front.vectorize = false;  // It now carries what the others did.
   Loop& marked = call.draft.locate(ids[1]).loop();
   marked.parallel = true;
   marked.marked_by = call.draft.steps_done;
