@@ -23,7 +23,9 @@ async function plotsOf(root: string, examples: (Example & { source: string })[])
   const engine: Engine = (await tsImport(api, import.meta.url)).createEngine();
   const plots: Plots = {};
   for (const { id, source, steps, parameters } of examples) {
-    const { regions } = await engine.analyze({ source, steps, code: false });
+    const { regions, form, diagnostics } = await engine.analyze({ source, steps, code: false });
+    if (regions.length === 0 && form !== "llvm")
+      console.warn(`No thumbnail for ${id}: ${diagnostics[0]?.message}`);
     plots[id] = { region: regions[0], plot: (await engine.plot({ source, steps, parameters })).plot };
   }
   return plots;

@@ -3,9 +3,16 @@
  * store's text back, so the editor has no history of its own: undo is the store's.
  */
 
-import { insertNewlineKeepIndent, standardKeymap } from "@codemirror/commands";
+import type { CompletionSource } from "@codemirror/autocomplete";
 import { setDiagnostics } from "@codemirror/lint";
-import { Annotation, Compartment, EditorState, type Extension, RangeSetBuilder } from "@codemirror/state";
+import {
+  Annotation,
+  Compartment,
+  EditorState,
+  type Extension,
+  RangeSetBuilder,
+  StateEffect,
+} from "@codemirror/state";
 import { Decoration, EditorView, keymap } from "@codemirror/view";
 import type { Diagnostic, Location } from "../../../wasm_bindings/src/protocol.ts";
 import type { Session } from "../core/session.ts";
@@ -87,6 +94,12 @@ function difference(old: string, text: string) {
   return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
 }
 
+/** The browser's own would take only the lines that are drawn. */
+function selectAll(view: EditorView): boolean {
+  view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
+  return true;
+}
+
 export abstract class Editor {
   protected readonly view: EditorView;
   protected readonly session: Session;
@@ -96,6 +109,8 @@ export abstract class Editor {
   #text: string;
   #typedAt = 0;
   #underlined: unknown;
+  #editing: Promise<void> | undefined;
+  protected complete: CompletionSource | undefined;
 
   constructor(
     parent: HTMLElement,
@@ -125,12 +140,14 @@ export abstract class Editor {
           { key: "Mod-z", run: travel("undo") },
           { key: "Mod-Shift-z", run: travel("redo") },
           { key: "Mod-y", run: travel("redo") },
-          { key: "Enter", run: insertNewlineKeepIndent },
-          ...standardKeymap,
+          { key: "Mod-a", run: selectAll },
         ]),
         EditorView.domEventHandlers({
           beforeinput: ({ inputType }) =>
             inputType.startsWith("history") && travel(inputType === "historyUndo" ? "undo" : "redo")(),
+          focus: () => {
+            this.#editing ??= this.#loadEditing().catch(() => undefined);
+          },
           // A dropped file is the page's to open.
           drop: (event) => Boolean(event.dataTransfer?.files.length),
         }),
@@ -145,6 +162,12 @@ export abstract class Editor {
 
   /** Those of the newest analysis that belong in this editor. */
   protected abstract get diagnostics(): Diagnostic[];
+
+  async #loadEditing(): Promise<void> {
+    const { editing, startCompletion } = await import("./editing.ts");
+    this.view.dispatch({ effects: StateEffect.appendConfig.of(editing(this.complete)) });
+    if (this.#typedAt > 0 && this.view.hasFocus) startCompletion(this.view);
+  }
 
   #onTyped(): void {
     const { store } = this.session;

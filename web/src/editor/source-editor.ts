@@ -1,15 +1,7 @@
 /** The program's editor. The pointer and the cursor point at statements and loops, and those that others point at light up. */
 
-import { indentLess, indentMore } from "@codemirror/commands";
 import { StateEffect, StateField } from "@codemirror/state";
-import {
-  Decoration,
-  type DecorationSet,
-  EditorView,
-  keymap,
-  lineNumbers,
-  placeholder,
-} from "@codemirror/view";
+import { Decoration, type DecorationSet, EditorView, lineNumbers, placeholder } from "@codemirror/view";
 import type { Session } from "../core/session.ts";
 import { sourceDiagnostics } from "../panels/diagnostics.ts";
 import { Editor } from "./editor.ts";
@@ -57,10 +49,7 @@ export class SourceEditor extends Editor {
     super(parent, session, "source", "Program", [
       lineNumbers(),
       placeholder("Paste a loop nest: C, LLVM IR, a JSON Program or isl notation."),
-      keymap.of([
-        { key: "Mod-]", run: indentMore },
-        { key: "Mod-[", run: indentLess },
-      ]),
+
       linking(session),
     ]);
   }

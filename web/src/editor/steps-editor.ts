@@ -1,6 +1,6 @@
 /** The script's editor: completion, a switch beside each line, and commands on the step at the cursor. */
 
-import { acceptCompletion, autocompletion, type CompletionContext } from "@codemirror/autocomplete";
+import type { CompletionContext } from "@codemirror/autocomplete";
 import { EditorView, GutterMarker, gutter, keymap, placeholder } from "@codemirror/view";
 import { html, render } from "lit";
 import { type Entry, entriesOf, scriptOf } from "../core/script.ts";
@@ -51,11 +51,10 @@ function complete(session: Session, { state, pos, explicit }: CompletionContext)
 export class StepsEditor extends Editor {
   constructor(parent: HTMLElement, session: Session) {
     super(parent, session, "steps", "Steps", [
-      placeholder("One step a line, such as: tile i j size=4"),
+      placeholder("For example: tile i j size=4"),
       EditorView.lineWrapping,
-      autocompletion({ icons: false, override: [(context) => complete(session, context)] }),
+
       keymap.of([
-        { key: "Tab", run: acceptCompletion },
         { key: "Alt-ArrowUp", run: () => this.move(-1) },
         { key: "Alt-ArrowDown", run: () => this.move(1) },
         { key: "Mod-/", run: () => this.toggle() },
@@ -69,6 +68,7 @@ export class StepsEditor extends Editor {
         domEventHandlers: { click: (_, { from, to }) => this.#toggleLine(from, to) },
       }),
     ]);
+    this.complete = (context) => complete(session, context);
   }
 
   protected get language() {

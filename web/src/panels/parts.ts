@@ -19,7 +19,7 @@ export function messageOf(error: unknown): string {
 
 export function valuesText(values: Readonly<Record<string, number>>): string {
   return Object.entries(values)
-    .map(([name, value]) => `${name} = ${value}`)
+    .map(([name, value]) => `${name}\u00a0=\u00a0${value}`)
     .join(", ");
 }
 

@@ -3,7 +3,7 @@
 import { css, html } from "lit";
 import type { Diagnostic, Loop, Witness } from "../../../wasm_bindings/src/protocol.ts";
 import { isCurrent } from "../core/results.ts";
-import { entriesOf } from "../core/script.ts";
+import { entriesOf, scriptOf } from "../core/script.ts";
 import { define, View } from "../core/view.ts";
 import { stepDiagnostics, tones } from "./diagnostics.ts";
 import { icon } from "./icons.ts";
@@ -35,6 +35,12 @@ class Verdict extends View {
   /** Says only what is wrong. */
   declare brief: boolean;
 
+  /** The engine's scripts have no comments, so the user's own, and steps that are off, are kept above. */
+  #replaceSteps(script: string): void {
+    const comments = entriesOf(this.state.steps).filter(({ on }) => !on);
+    this.session.setSteps(scriptOf([...comments, ...entriesOf(script)]));
+  }
+
   #witness({ parameters, source, sink }: Witness) {
     const show = () => this.session.store.update({ parameters: { ...this.state.parameters, ...parameters } });
     const values = valuesText(parameters);
@@ -55,7 +61,7 @@ class Verdict extends View {
       ${repairs.map(
         (
           repair,
-        ) => html`<button class="repair" ?disabled=${locked} @click=${() => this.session.setSteps(repair)}>
+        ) => html`<button class="repair" ?disabled=${locked} @click=${() => this.#replaceSteps(repair)}>
           <code>${repair}</code><span>${locked ? "Legal" : "Repair"}</span>
         </button>`,
       )}
@@ -86,7 +92,7 @@ class Verdict extends View {
       ${fine && html`<div class="toolbar loops"><span>Loops</span>${fine.region.loops.map((loop) => this.#loop(loop))}</div>`}
       ${
         fine && hasAuto
-          ? html`<button class="explicit" @click=${() => this.session.setSteps(fine.region.script)}>
+          ? html`<button class="explicit" @click=${() => this.#replaceSteps(fine.region.script)}>
               <span>Turn <code>auto</code> into steps</span></button>`
           : ""
       }`;
