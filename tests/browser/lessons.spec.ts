@@ -1,7 +1,7 @@
 /** A student's way through the lessons, and a teacher's own. */
 
 import { readFileSync } from "node:fs";
-import { expect, openPlayground, stepsBox, test } from "./support.ts";
+import { expect, expectSteps, openPlayground, stepsBox, test } from "./support.ts";
 
 test("a wrong set gets a counterexample, and a right one leads to the next lesson", async ({ page }) => {
   await openPlayground(page);
@@ -24,6 +24,7 @@ test("a script is graded, and the lesson outlasts a reload", async ({ page }) =>
   await lesson.getByRole("button", { name: "Check" }).click();
   await expect(lesson.getByRole("status")).toContainText("S(2,0) must wait for S(1,0)");
   await stepsBox(page).fill("interchange i j");
+  await expectSteps(page, "interchange i j");
   await page.reload();
   await lesson.getByRole("button", { name: "Check" }).click();
   await expect(lesson.getByRole("status")).toContainText("Right.");
