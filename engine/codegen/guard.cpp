@@ -103,7 +103,8 @@ std::string Guard::address(const Extent& extent, bool end, const Ranges& ranges,
   std::string offset;
   for (size_t k = 0; k < subscripts.size(); ++k) {
     if (!offset.empty())
-      offset = "(" + offset + ") * " + terms.print(extent.sizes[k - 1], ranges).at(Precedence::kUnary);
+      offset.insert(0, "(").append(") * ").append(
+          terms.print(extent.sizes[k - 1], ranges).at(Precedence::kUnary));
     const Term subscript = subscripts[k] + constant(end && k + 1 == subscripts.size() ? 1 : 0);
     if (subscript.is(0)) continue;
     offset += (offset.empty() ? cast : " + ") + terms.print(subscript, ranges).at(Precedence::kUnary);

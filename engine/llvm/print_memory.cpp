@@ -133,7 +133,7 @@ Int Printer::sum(const Polynomial& polynomial) {
       product = exact_arithmetic('*', product, constant_int(subtracted ? -term.scale : term.scale, 64));
     total = total ? exact_arithmetic(subtracted ? '-' : '+', *total, product) : product;
   }
-  const Int constant = constant_int(polynomial.constant, 64);
+  Int constant = constant_int(polynomial.constant, 64);
   if (!total) return constant;
   return polynomial.constant == 0 && total->source_unsigned ? *total
                                                             : exact_arithmetic('+', *total, constant);
