@@ -64,11 +64,11 @@ Place Draft::locate(int loop_id) {
   return place;
 }
 
-Loop Draft::new_loop(std::string name, isl::union_pw_aff value, SourceRange range) {
+Loop Draft::new_loop(std::string name, const isl::union_pw_aff& value, SourceRange range) {
   Loop loop;
   loop.id = next_id++;
   loop.name = std::move(name);
-  loop.value = std::move(value);
+  loop.value = value;
   loop.range = range;
   notes[loop.id] = {.family = loop.id};
   return loop;

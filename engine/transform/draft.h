@@ -65,7 +65,7 @@ struct Draft {
 
   Place locate(int loop_id);
   /// A loop with an id and notes of its own.
-  Loop new_loop(std::string name, isl::union_pw_aff value, SourceRange range);
+  Loop new_loop(std::string name, const isl::union_pw_aff& value, SourceRange range);
   /// The same loop under a new id, in the same family.
   Loop copy_of(const Loop& loop);
   /// Gives every loop at or below `node` a new id, so that it can stand beside what it was copied from.

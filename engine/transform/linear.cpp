@@ -53,7 +53,7 @@ std::vector<Row> null_space(const std::vector<Row>& rows, size_t size) {
   for (const Row& row : rows) {
     const auto found = std::ranges::find_if(basis, [&](const Row& vector) { return dot(row, vector) != 0; });
     if (found == basis.end()) continue;
-    const Row pivot = *found;
+    const Row pivot = std::move(*found);
     basis.erase(found);
     for (Row& vector : basis) {
       const long long along = dot(row, vector);

@@ -61,7 +61,7 @@ void sink_into(const Call& call, int loop_id) {
     if (child == position) return formula_of(loop, leaf);
     return on_instances(child < position ? first : last, around, leaf);
   });
-  loop.value = std::move(value);
+  loop.value = value;
   replace_child(parent, position, std::move(place.node->children));
   Node sunk = node_of(std::move(loop), std::move(parent.children));
   parent.children.clear();

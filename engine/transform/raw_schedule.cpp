@@ -65,6 +65,7 @@ isl::union_map read_times(const Call& call) {
 
 std::string instance_text(const Statement& statement) {
   std::vector<std::string> names;
+  names.reserve(statement.iterators.size());
   for (const Iterator& iterator : statement.iterators) names.push_back(iterator.name);
   return statement.name + "[" + joined(names, ",") + "]";
 }
@@ -72,6 +73,7 @@ std::string instance_text(const Statement& statement) {
 std::string example_of(const Statement& statement, const isl::set& instances) {
   const isl::multi_val point = instances.sample_point().multi_val();
   std::vector<std::string> values;
+  values.reserve(point.size());
   for (unsigned k = 0; k < point.size(); ++k) values.push_back(to_text(point.at(static_cast<int>(k))));
   return statement.name + "(" + joined(values, ",") + ")";
 }
@@ -85,6 +87,7 @@ void check_parameters(const Call& call, isl::map& times) {
         is_steady_integer(*call.draft.subject, name))
       continue;
     std::vector<std::string> names;
+    names.reserve(parameters.size());
     for (const Parameter& parameter : parameters) names.push_back(parameter.name);
     refuse(call, backticked(name) + " is not a parameter of these loops.",
            suggestions(name, names, "The parameters are"));

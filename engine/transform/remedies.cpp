@@ -42,6 +42,7 @@ bool on_pieces(Editor& editor, const Step& step, int top, const std::vector<int>
   const std::vector<Statements> groups = components_of(editor.draft, top);
   if (groups.size() < 2) return false;
   std::vector<std::string> names;
+  names.reserve(operands.size());
   for (const int id : operands) names.push_back(name_of(editor.draft.locate(id).loop()));
   const Statements innermost = statements_under(*editor.draft.locate(operands.back()).node);
   editor.distribute(top, groups);
@@ -297,6 +298,7 @@ class Adviser {
     const auto part = [&](const std::string& key, const std::vector<size_t>& kept) {
       const std::vector<std::string> items = split_at(option_of(step_, key), ',');
       std::vector<std::string> chosen;
+      chosen.reserve(kept.size());
       for (const size_t k : kept) chosen.push_back(items[items.size() == count ? k : 0]);
       return chosen[0].empty() ? "" : joined(chosen, ",");
     };
