@@ -1,4 +1,5 @@
 // Random nests under random scripts, against a replay of every instance.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <random>

@@ -116,7 +116,7 @@ TEST(Reordering, UsesTheLoopsOwnVariables) {
   expect_order(kStrided, "matrix i j by=[[0,1],[1,0]]", ORDER(-j, i));
   expect_order(kSquare, "wavefront i j", ORDER(i + j, j));
   expect_order(kTwoLoops, "shift P.i by=h; shift Q.i by=h+n; fuse P.i Q.i", ORDER(s, i));
-  expect_order(kTwoLoops, "fuse P.i Q.i; shift i by=2 only=Q", ORDER(i + 2 * s, s));
+  expect_order(kTwoLoops, "fuse P.i Q.i; shift i by=2 only=Q", ORDER(i + 2LL * s, s));
 }
 
 TEST(Splitting, LeavesPiecesThatCanBeNamed) {
