@@ -153,7 +153,7 @@ test("a file dropped on the editor opens, and is not typed into it", async ({ pa
 test("each export downloads a file of its kind, and illegal steps export no code", async ({ page }) => {
   await openPlayground(page, { name: "My nest", source: leaning, steps: "skew j by=i" });
   for (const [item, name, start] of [
-    ["Transformed code", "my-nest.out.c", /for \(int j = i/],
+    ["Transformed code", "my-nest.out.c", /for \(long long j = i/],
     ["JSON", "my-nest.json", /^\{\s*"version": 1/],
     ["SVG", "my-nest.svg", /<svg/],
     ["PNG", "my-nest.png", /^.PNG/],
