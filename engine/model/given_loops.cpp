@@ -334,7 +334,11 @@ void check_options(Description& description, SourceRange range) {
         warn("The option `" + name + "` applies to times of " + std::to_string(option.domain_tuple_dim()) +
              " dimensions, which the schedule does not have.");
       }
-      if (name == "unroll") limit_unrolling(*schedule.map, option, range);
+      if (name == "unroll") {
+        // isl unrolls each disjunct apart, so the gaps between them cost nothing.
+        option.foreach_basic_map(
+            [&](const isl::basic_map& part) { limit_unrolling(*schedule.map, part, range); });
+      }
       const isl::val dimensions(isl_context(), static_cast<long>(option.domain_tuple_dim()));
       if (!option.is_empty() && least_along(option.range(), 0).ge(dimensions)) {
         warn("The option `" + name + "` names a dimension past the schedule's last. They count from 0.");

@@ -36,6 +36,17 @@ TEST(Requests, CountColumnsInCodePointsAndOffsetsInUtf16) {
   EXPECT_EQ(source["offset"], 35);
 }
 
+TEST(Requests, CountUnrolledCopiesForEachDisjunct) {
+  const auto unrolled = [](const std::string& where) {
+    const std::string source =
+        "{ S[i] -> [i] : 0 <= i <= 90000 }\n{ : }\n{ [i] -> unroll[0] : " + where + " }";
+    return ask("codegen", {{"name", "ends.in"}, {"source", source}});
+  };
+  EXPECT_NE(unrolled("i = 0 or i >= 89999").value("code", "").find("S(89999);\nS(90000);"),
+            std::string::npos);
+  EXPECT_EQ(unrolled("i = 0 or i >= 1000")["status"], 4);
+}
+
 TEST(Steps, ThatAreIllegalStillGiveTheirSchedule) {
   const Json result = ask("analyze", {{"source", kStencil}, {"steps", "interchange i j"}});
   EXPECT_EQ(result["status"], 3);

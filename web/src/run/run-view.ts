@@ -94,9 +94,9 @@ class RunView extends View {
     const run = () =>
       this.#runner.run({ ...this.#request, reuse: viewOption(this.state, "run.reuse", false) });
     return html`<div class="toolbar">
-      <button class="primary" @click=${progress ? () => this.#runner.stop() : run}>${progress ? "Stop" : "Run"}</button>
+      <button class="primary" ?disabled=${!progress && !this.picture} @click=${progress ? () => this.#runner.stop() : run}>${progress ? "Stop" : "Run"}</button>
       <span class="rule"></span>
-      <button ?disabled=${progress !== undefined} @click=${() => this.#runner.tune({ ...this.#request, objective: this.#objective, budget })}>Tune</button>
+      <button ?disabled=${progress !== undefined || !this.picture} @click=${() => this.#runner.tune({ ...this.#request, objective: this.#objective, budget })}>Tune</button>
       <label>by <select aria-label="Tune by" @change=${(event: Event) => store.setView("run.by", controlOf(event).value)}>
         ${["misses", "time"].map((by) => html`<option .selected=${by === this.#objective}>${by}</option>`)}
       </select></label>
