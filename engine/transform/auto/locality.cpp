@@ -189,10 +189,10 @@ class Planner {
       return false;
     std::vector<long long> sizes = sizes_for(band);
     // A wavefront of tiles with unequal sides has bounds that take isl minutes to find. Tiles of vectors
-    // need their long rows more, and go without one.
+    // hold little data, so both of their sides can be long.
     const bool serial = !facts.at(band[0]).parallel && !facts.at(band[1]).parallel;
-    const bool vectors = std::max(sizes[0], sizes[1]) == kRowOfVectors;
-    if (serial && !vectors) sizes[0] = sizes[1] = std::min(sizes[0], sizes[1]);
+    const bool vectors = !size_ && std::max(sizes[0], sizes[1]) == kRowOfVectors;
+    if (serial) sizes[0] = sizes[1] = vectors ? kRow : std::min(sizes[0], sizes[1]);
     const auto size_of = [&](int loop) { return sizes[std::ranges::find(band, loop) - band.begin()]; };
     std::vector<int> loops;
     std::vector<std::string> words;

@@ -47,6 +47,14 @@ TEST(Requests, CountUnrolledCopiesForEachDisjunct) {
   EXPECT_EQ(unrolled("i = 0 or i >= 1000")["status"], 4);
 }
 
+TEST(Steps, AutoMakesAWavefrontWhereNoLoopIsParallel) {
+  const char* sweeps = "for (t = 0; t < m; t++) for (i = 1; i < n; i++) A[i] = A[i - 1] + A[i] + A[i + 1];";
+  const Json loops =
+      ask("analyze", {{"source", sweeps}, {"steps", "auto"}, {"code", false}})["regions"][0]["loops"];
+  EXPECT_EQ(loops[1]["marks"].dump(), R"(["parallel"])");
+  EXPECT_TRUE(loops[1].contains("tile"));
+}
+
 TEST(Steps, ThatAreIllegalStillGiveTheirSchedule) {
   const Json result = ask("analyze", {{"source", kStencil}, {"steps", "interchange i j"}});
   EXPECT_EQ(result["status"], 3);
