@@ -11,37 +11,35 @@ import { buildLlvm } from "./llvm.js";
 import { endChildrenOnSignals } from "./run.js";
 import { chooseSuites, runSuites } from "./test.js";
 
-/** All but the LLVM module, which takes far longer than the rest. */
-async function buildPlayground() {
+/** The site comes last, because the engine and the LLVM module draw its thumbnails. */
+async function build() {
   await buildWasmEngine();
   await buildPackage();
+  await buildTypes();
+  await buildLlvm();
   await buildSite();
 }
 
-async function buildRest() {
-  await buildTypes();
-  await buildLlvm();
-  await addLlvmToSite();
-}
-
-async function build() {
-  await buildPlayground();
-  await buildRest();
-}
-
+/** Serves the page before the LLVM module is built, which takes far longer than the rest. */
 async function start(args: string[]) {
   const { port } = parseArgs({ args, options: { port: { type: "string" } } }).values;
   if (port !== undefined && !/^\d{1,5}$/.test(port)) throw new Error("Give --port a number.");
-  await buildPlayground();
+  await buildWasmEngine();
+  await buildPackage();
+  await buildSite();
   let building = true;
   const { url } = await serve(join(root, "dist/site"), {
     port: port === undefined ? undefined : Number(port),
     isBuilding: (path) => building && path.startsWith("/wasm/llvm."),
   });
   console.log(`polyplay is at ${url}`);
-  await buildRest().catch((error: Error) => {
-    console.error(`polyplay: ${error.message}\nThe playground at ${url} works, but may not take LLVM IR.`);
-  });
+  try {
+    await buildLlvm();
+    await addLlvmToSite();
+  } catch (error) {
+    const { message } = error as Error;
+    console.error(`polyplay: ${message}\nThe playground at ${url} works, but may not take LLVM IR.`);
+  }
   building = false;
 }
 
