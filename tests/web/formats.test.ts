@@ -8,24 +8,15 @@ import fc from "fast-check";
 import { Drafts } from "../../web/src/app/drafts.ts";
 import { fragmentOf, linkBytes, stateOfFragment } from "../../web/src/core/share-link.ts";
 import { emptyState } from "../../web/src/core/state.ts";
+import { installStorage } from "./storage.ts";
 
 const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8").trim();
 const saved = JSON.parse(fixture("draft-v1.json")).state;
 const linkTo = (data) => `#v1=${deflateSync(JSON.stringify(data)).toString("base64url")}`;
 
-let full = false;
+let storage = installStorage();
 beforeEach(() => {
-  full = false;
-  const methods = {
-    getItem: (key) => storage[key] ?? null,
-    removeItem: (key) => delete storage[key],
-    setItem(key, text) {
-      if (full) throw new DOMException("full", "QuotaExceededError");
-      storage[key] = text;
-    },
-  };
-  const storage = Object.create(methods);
-  Object.defineProperty(globalThis, "localStorage", { value: storage, configurable: true });
+  storage = installStorage();
 });
 
 test("a link of version 1 opens", async () => {
@@ -97,11 +88,11 @@ test("two tabs that edit one draft both keep their work", () => {
 test("what full storage refuses stays in memory, and is written once there is room", () => {
   const drafts = new Drafts();
   const old = drafts.save(undefined, emptyState);
-  full = true;
+  storage.full = true;
   const id = drafts.save(undefined, saved);
   assert.equal(drafts.atRisk, true);
   assert.deepEqual(drafts.load(id), saved);
-  full = false;
+  storage.full = false;
   drafts.remove(old);
   assert.equal(drafts.atRisk, false);
   assert.deepEqual(new Drafts().load(id), saved);

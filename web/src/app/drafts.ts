@@ -51,7 +51,9 @@ function parse(id: string, text: string | null): Draft {
   try {
     const field = fieldsOf(JSON.parse(text ?? ""), "draft");
     field("version", version1);
-    return { id, saved: field("saved", integer), state: field("state", readState) };
+    // A time that no date can hold is no reason to refuse the work.
+    const saved = new Date(field("saved", integer)).getTime() || 0;
+    return { id, saved, state: field("state", readState) };
   } catch {
     return { id, saved: 0 };
   }

@@ -3,7 +3,7 @@
 export type Reader<T> = (value: unknown, path: string) => T;
 
 function expect(holds: boolean, path: string, what: string): asserts holds {
-  if (!holds) throw new Error(`\`${path}\` should be ${what}.`);
+  if (!holds) throw new Error(`\`${path.slice(0, 200)}\` should be ${what}.`);
 }
 
 /** Line ends become `\n`, as the editor has them, so that offsets agree. */
@@ -12,9 +12,15 @@ export const text: Reader<string> = (value, path) => {
   return value.replace(/\r\n?/g, "\n");
 };
 
+/** Only what JSON can write again: `1e999` would be saved as `null`, which would spoil the draft, and −0 as 0. */
+const number: Reader<number> = (value, path) => {
+  expect(Number.isFinite(value), path, "a finite number");
+  return (value as number) + 0;
+};
+
 export const integer: Reader<number> = (value, path) => {
   expect(Number.isSafeInteger(value), path, "a whole number");
-  return value as number;
+  return number(value, path);
 };
 
 export const flag: Reader<boolean> = (value, path) => {
@@ -23,8 +29,9 @@ export const flag: Reader<boolean> = (value, path) => {
 };
 
 export const scalar: Reader<string | number | boolean> = (value, path) => {
-  expect(["string", "number", "boolean"].includes(typeof value), path, "a string, a number, true or false");
-  return value as string | number | boolean;
+  if (typeof value === "number") return number(value, path);
+  expect(typeof value === "string" || typeof value === "boolean", path, "a string, a number, true or false");
+  return value;
 };
 
 export function oneOf<const T extends string>(...choices: T[]): Reader<T> {
@@ -57,8 +64,11 @@ export function recordOf<T>(item: Reader<T>): Reader<Record<string, T>> {
   };
 }
 
+export class NewerVersion extends Error {}
+
 export const version1: Reader<1> = (value, path) => {
-  if (typeof value === "number" && value > 1) throw new Error("It was made by a newer version of polyplay.");
+  if (typeof value === "number" && value > 1)
+    throw new NewerVersion("It was made by a newer version of polyplay.");
   expect(value === 1, path, "1");
   return value;
 };

@@ -3,6 +3,7 @@
  * zlib's checksum is what notices a link that was cut short or mistyped.
  */
 
+import { NewerVersion } from "./shape.ts";
 import type { State } from "./state.ts";
 import { readState, storedForm } from "./stored.ts";
 
@@ -10,6 +11,7 @@ import { readState, storedForm } from "./stored.ts";
 export const linkBytes = 2_000_000;
 
 const tooLarge = `more than ${linkBytes / 1_000_000} MB`;
+const tooNew = "This link was made by a newer version of polyplay.";
 
 export async function fragmentOf(state: State): Promise<string> {
   const json = new Blob([JSON.stringify(storedForm(state))]);
@@ -50,7 +52,7 @@ async function unpack(payload: string): Promise<string | undefined> {
 export async function stateOfFragment(fragment: string): Promise<State | undefined> {
   const [, version, payload = ""] = /(?:^#?|&)v(\d+)=([^&]*)/.exec(fragment) ?? [];
   if (version === undefined) return undefined;
-  if (version !== "1") throw new Error("This link was made by a newer version of polyplay.");
+  if (version !== "1") throw new Error(tooNew);
   let data: unknown;
   try {
     const json = await unpack(payload);
@@ -62,6 +64,8 @@ export async function stateOfFragment(fragment: string): Promise<State | undefin
   try {
     return readState(data);
   } catch (error) {
-    throw new Error(`This link is damaged. ${(error as Error).message}`);
+    throw new Error(
+      error instanceof NewerVersion ? tooNew : `This link is damaged. ${(error as Error).message}`,
+    );
   }
 }

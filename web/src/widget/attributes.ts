@@ -8,9 +8,12 @@ export const defaultPanels: readonly string[] = ["plot", "code"];
 
 export const wordsOf = (list: string) => list.split(/[\s,;]+/).filter(Boolean);
 
+/** A link may hold values for names that no program can have. They are not written. */
+const parameterPattern = /^([^\s,;=]+)=(-?\d{1,15})$/;
+
 function readParameters(list: string): State["parameters"] {
   const pairs = wordsOf(list.replace(/\s*=\s*/g, "=")).map((pair) => {
-    const [, name, value] = /^(.+)=(-?\d{1,15})$/.exec(pair) ?? [];
+    const [, name, value] = parameterPattern.exec(pair) ?? [];
     if (name === undefined)
       throw new Error(`\`${pair}\` should be a name and a whole number, such as \`n=8\`.`);
     return [name, Number(value)];
@@ -54,6 +57,7 @@ export function attributesOf(state: State): Record<string, string> {
     steps: state.steps,
     params: Object.entries(state.parameters)
       .map(([name, value]) => `${name}=${value}`)
+      .filter((pair) => parameterPattern.test(pair))
       .join(" "),
     from: state.form === "auto" ? "" : state.form,
     options: changed(state.options, emptyState.options),
