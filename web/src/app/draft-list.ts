@@ -3,7 +3,8 @@
 import { css, html } from "lit";
 import { controls } from "../core/controls.ts";
 import { define } from "../core/view.ts";
-import { iconButton, parts } from "../panels/parts.ts";
+import { iconButton } from "../ui/icons.ts";
+import { parts } from "../ui/parts.ts";
 import { Chooser } from "./chooser.ts";
 import type { Draft } from "./drafts.ts";
 

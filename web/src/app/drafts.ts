@@ -5,6 +5,7 @@
 
 import { fieldsOf, integer, version1 } from "../core/shape.ts";
 import type { State } from "../core/state.ts";
+import { store, stored } from "../core/storage.ts";
 import { readState, storedForm } from "../core/stored.ts";
 
 export interface Draft {
@@ -16,26 +17,6 @@ export interface Draft {
 }
 
 const prefix = "polyplay.draft.";
-
-/** Even naming `localStorage` throws where it is blocked. */
-export function stored(key: string): string | null {
-  try {
-    return localStorage.getItem(key);
-  } catch {
-    return null;
-  }
-}
-
-/** Returns whether storage took it. `null` removes the key. */
-export function store(key: string, text: string | null): boolean {
-  try {
-    if (text === null) localStorage.removeItem(key);
-    else localStorage.setItem(key, text);
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 function storedIds(): string[] {
   try {

@@ -1,11 +1,11 @@
 /** Opening files, and exporting the program, its code and its picture. Each throws a sentence for the user. */
 
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type { Result } from "../../../wasm_bindings/src/protocol.ts";
 import { readLesson } from "../core/lesson.ts";
 import type { Session } from "../core/session.ts";
 import { emptyState, inputOf, type State, viewOption } from "../core/state.ts";
 import { stateOfLesson } from "../core/stored.ts";
-import { messageOf } from "../panels/parts.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** The engine's own limit on a source. */

@@ -1,7 +1,7 @@
 /** The card above the program: a welcome for a new user, and an example's description. */
 
 import { html } from "lit";
-import { iconButton } from "../panels/parts.ts";
+import { iconButton } from "../ui/icons.ts";
 
 export function welcome(actions: { watch: () => void; learn: () => void; dismiss: () => void }) {
   return html`<section class="card intro" aria-label="Welcome">

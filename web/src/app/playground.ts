@@ -1,16 +1,18 @@
 /** The page: its header, the layout of its panels, and its dialogs. */
 
 import { html, LitElement, nothing } from "lit";
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { controls } from "../core/controls.ts";
 import { emptyState, viewOption } from "../core/state.ts";
 import { announceThemeChange, themeOf, tokens } from "../core/theme.ts";
 import { define, type Panel } from "../core/view.ts";
-import { icon, logo } from "../panels/icons.ts";
-import { closeOnChoice, iconButton, messageOf, parts, placePopover, prose } from "../panels/parts.ts";
 import { allPanels, isTab, panelNamed } from "../panels/registry.ts";
+import { icon, iconButton, logo } from "../ui/icons.ts";
+import { closeOnChoice, parts, placePopover } from "../ui/parts.ts";
+import { prose } from "../ui/prose.ts";
 import "../panels/stage.ts";
 import "../panels/tabs.ts";
-import { store, stored } from "./drafts.ts";
+import { store, stored } from "../core/storage.ts";
 import { exportAs, type Format, openFiles } from "./files.ts";
 import { caption, welcome } from "./intro.ts";
 import { layout } from "./layout.ts";
@@ -28,7 +30,7 @@ const lessonPanel: Panel = {
 
 const dialogs = {
   examples: { title: "Examples", load: () => import("./gallery.ts") },
-  lessons: { title: "Lessons", load: () => import("../lessons/lesson-list.ts") },
+  lessons: { title: "Lessons", load: () => import("./lesson-list.ts") },
   work: { title: "Your work", load: () => import("./draft-list.ts") },
   share: { title: "Share", load: () => import("./share.ts") },
 };

@@ -6,9 +6,10 @@ import { siteUrl } from "../core/engine.ts";
 import { fragmentOf } from "../core/share-link.ts";
 import type { State } from "../core/state.ts";
 import { define } from "../core/view.ts";
-import "../panels/copy-button.ts";
-import { messageOf, parts } from "../panels/parts.ts";
+import "../ui/copy-button.ts";
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { allPanels } from "../panels/registry.ts";
+import { parts } from "../ui/parts.ts";
 import { defaultPanels } from "../widget/attributes.ts";
 import { iframeCode, widgetCode } from "../widget/embed-code.ts";
 

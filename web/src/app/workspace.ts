@@ -3,13 +3,13 @@
  * opening another only ever adds to the browser's history, so Back returns to the work before.
  */
 
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { Cell } from "../core/cell.ts";
 import { ask } from "../core/engine.ts";
 import { Session } from "../core/session.ts";
 import { stateOfFragment } from "../core/share-link.ts";
 import { emptyState, type State } from "../core/state.ts";
 import { stateOfLesson } from "../core/stored.ts";
-import { messageOf } from "../panels/parts.ts";
 import { Drafts } from "./drafts.ts";
 
 /** Milliseconds between an edit and its save. */

@@ -4,6 +4,7 @@
  * the states that it passed through.
  */
 
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type {
   AnalyzeResult,
   Diagnostic,
@@ -156,7 +157,7 @@ export class Deriver {
         this.#failed = signal.aborted ? this.#work() : work;
         ending = {
           stale: !isCurrent(this.results.value.picture?.input, this.#state.value),
-          failure: signal.aborted ? "Stopped." : error instanceof Error ? error.message : String(error),
+          failure: signal.aborted ? "Stopped." : messageOf(error),
         };
       }
     }

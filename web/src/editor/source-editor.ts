@@ -2,8 +2,8 @@
 
 import { StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, lineNumbers, placeholder } from "@codemirror/view";
+import { sourceDiagnostics } from "../core/diagnostics.ts";
 import type { Session } from "../core/session.ts";
-import { sourceDiagnostics } from "../panels/diagnostics.ts";
 import { Editor } from "./editor.ts";
 
 const light = StateEffect.define<DecorationSet>();

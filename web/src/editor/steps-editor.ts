@@ -3,9 +3,9 @@
 import type { CompletionContext } from "@codemirror/autocomplete";
 import { EditorView, GutterMarker, gutter, keymap, placeholder } from "@codemirror/view";
 import { html, render } from "lit";
+import { stepDiagnostics } from "../core/diagnostics.ts";
 import { type Entry, entriesOf, scriptOf } from "../core/script.ts";
 import type { Session } from "../core/session.ts";
-import { stepDiagnostics } from "../panels/diagnostics.ts";
 import { completions } from "./completion.ts";
 import { Editor } from "./editor.ts";
 

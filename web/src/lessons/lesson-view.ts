@@ -1,10 +1,12 @@
 /** The lesson under way: its text, its exercise, and the grade of the last attempt. */
 
 import { css, html } from "lit";
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { type Lesson, sourceOf } from "../core/lesson.ts";
 import { define, View } from "../core/view.ts";
-import { icon } from "../panels/icons.ts";
-import { iconButton, messageOf, parts, prose } from "../panels/parts.ts";
+import { icon, iconButton } from "../ui/icons.ts";
+import { parts } from "../ui/parts.ts";
+import { prose } from "../ui/prose.ts";
 import { lessons } from "./catalogue.ts";
 import { type Grade, grade } from "./grade.ts";
 import { markSolved } from "./progress.ts";

@@ -1,7 +1,7 @@
 /** Which lessons this browser has solved, by title. */
 
-import { store, stored } from "../app/drafts.ts";
 import type { Lesson } from "../core/lesson.ts";
+import { store, stored } from "../core/storage.ts";
 
 const keyOf = ({ title }: Lesson) => `polyplay.solved.${title}`;
 

@@ -6,10 +6,11 @@ import { isCurrent } from "../core/results.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/tokens.ts";
-import { Query, required } from "../views/query.ts";
-import "./copy-button.ts";
+import { Query, required } from "../ui/query.ts";
+import "../ui/copy-button.ts";
+import { parts } from "../ui/parts.ts";
+import { prose } from "../ui/prose.ts";
 import { coloured, listing } from "./listing.ts";
-import { parts, prose } from "./parts.ts";
 
 class CodeView extends View {
   static override styles = [

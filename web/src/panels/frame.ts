@@ -1,8 +1,9 @@
 /** Loads one panel and holds it. If the panel fails to load or to draw, the frame says so in its place. */
 
 import { css, html, type PropertyValues } from "lit";
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { define, type Panel, View } from "../core/view.ts";
-import { messageOf, parts } from "./parts.ts";
+import { parts } from "../ui/parts.ts";
 
 class Frame extends View {
   static override properties = { panel: { attribute: false }, dims: { type: Boolean } };

@@ -5,10 +5,11 @@ import { guard } from "lit/directives/guard.js";
 
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/tokens.ts";
-import { Query, required } from "../views/query.ts";
-import "./copy-button.ts";
+import { Query, required } from "../ui/query.ts";
+import "../ui/copy-button.ts";
+import { parts } from "../ui/parts.ts";
+import { prose } from "../ui/prose.ts";
 import { coloured, listing } from "./listing.ts";
-import { parts, prose } from "./parts.ts";
 
 /** Colouring more characters than this would be slow. */
 const colouredLength = 100_000;

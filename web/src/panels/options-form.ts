@@ -3,7 +3,8 @@
 import { css, html } from "lit";
 import type { Options, State } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
-import { iconButton, parts } from "./parts.ts";
+import { iconButton } from "../ui/icons.ts";
+import { parts } from "../ui/parts.ts";
 
 export const formTitles: Record<State["form"], string> = {
   auto: "Tell from the text",

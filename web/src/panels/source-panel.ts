@@ -2,13 +2,14 @@
 
 import { css, html } from "lit";
 import type { Diagnostic } from "../../../wasm_bindings/src/protocol.ts";
+import { sourceDiagnostics, tones } from "../core/diagnostics.ts";
 import { define, View } from "../core/view.ts";
 import { SourceEditor } from "../editor/source-editor.ts";
 import { tokenColours } from "../editor/tokens.ts";
-import { sourceDiagnostics, tones } from "./diagnostics.ts";
-import { icon } from "./icons.ts";
+import { icon } from "../ui/icons.ts";
+import { parts, placePopover } from "../ui/parts.ts";
+import { prose } from "../ui/prose.ts";
 import { formTitles } from "./options-form.ts";
-import { parts, placePopover, prose } from "./parts.ts";
 
 class SourcePanel extends View {
   static override styles = [

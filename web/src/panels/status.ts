@@ -3,7 +3,7 @@
 import { css, html, nothing } from "lit";
 import { loading } from "../core/engine.ts";
 import { define, View } from "../core/view.ts";
-import { prose } from "./parts.ts";
+import { prose } from "../ui/prose.ts";
 
 /** Quicker work than this, in milliseconds, is not worth a notice. */
 const noticeable = 600;

@@ -5,8 +5,8 @@ import { define, View } from "../core/view.ts";
 import { StepsEditor } from "../editor/steps-editor.ts";
 import { tokenColours } from "../editor/tokens.ts";
 import { suggestedSteps } from "../editor/verbs.ts";
-import { icon } from "./icons.ts";
-import { closeOnChoice, iconButton, parts, placePopover } from "./parts.ts";
+import { icon, iconButton } from "../ui/icons.ts";
+import { closeOnChoice, parts, placePopover } from "../ui/parts.ts";
 import "./verdict.ts";
 
 class StepsPanel extends View {

@@ -2,12 +2,13 @@
 
 import { css, html } from "lit";
 import type { Diagnostic, Loop, Witness } from "../../../wasm_bindings/src/protocol.ts";
+import { stepDiagnostics, tones } from "../core/diagnostics.ts";
 import { isCurrent } from "../core/results.ts";
 import { entriesOf, scriptOf } from "../core/script.ts";
 import { define, View } from "../core/view.ts";
-import { stepDiagnostics, tones } from "./diagnostics.ts";
-import { icon } from "./icons.ts";
-import { parts, prose, valuesText } from "./parts.ts";
+import { icon } from "../ui/icons.ts";
+import { parts } from "../ui/parts.ts";
+import { prose, valuesText } from "../ui/prose.ts";
 
 class Verdict extends View {
   static override properties = { brief: { type: Boolean } };

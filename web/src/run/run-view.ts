@@ -6,7 +6,7 @@ import { change, count, duration, progressText } from "../../../wasm_bindings/sr
 import { cachePresets } from "../../../wasm_bindings/src/run/presets.ts";
 import { inputOf, viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
-import { prose } from "../views/prose.ts";
+import { prose } from "../ui/prose.ts";
 import { cacheOf, cacheSetting } from "./cache.ts";
 import { heatMaps, heatStyles } from "./heat-map.ts";
 import { runReport, runStyles } from "./run-report.ts";

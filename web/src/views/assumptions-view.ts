@@ -4,9 +4,9 @@ import { css, html, nothing } from "lit";
 import type { Assumption, Location } from "../../../wasm_bindings/src/protocol.ts";
 import type { Target } from "../core/links.ts";
 import { define, View } from "../core/view.ts";
+import { prose } from "../ui/prose.ts";
 import { isSelected, linked } from "./linked.ts";
 import { brief } from "./notation.ts";
-import { prose } from "./prose.ts";
 
 /** In the order shown: what is tested comes before what is merely known. */
 const kinds: Record<Assumption["kind"], { words: string; tone: string; isSet: boolean }> = {

@@ -7,14 +7,14 @@ import type { Target } from "../core/links.ts";
 import { category } from "../core/palette.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
+import { prose } from "../ui/prose.ts";
+import { Query, required } from "../ui/query.ts";
 import { isSelected, linked } from "./linked.ts";
 import { typeset } from "./notation.ts";
 import { arrowPaints } from "./plot/arrows.ts";
 import { clamp } from "./plot/figure.ts";
 import { hasSteps } from "./plot/options.ts";
 import { shortened } from "./plot/scene.ts";
-import { prose } from "./prose.ts";
-import { Query, required } from "./query.ts";
 import { alongCubic, type Edge, layOutStatements, nodeRadius } from "./structure/statement-graph.ts";
 
 const graphLimit = 40;

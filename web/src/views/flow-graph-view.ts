@@ -4,12 +4,12 @@ import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { live } from "lit/directives/live.js";
 import type { FlowGraph, Location } from "../../../wasm_bindings/src/protocol.ts";
 import { define, View } from "../core/view.ts";
-import { iconButton } from "./icons.ts";
+import { iconButton } from "../ui/icons.ts";
+import { prose } from "../ui/prose.ts";
+import { Query, required } from "../ui/query.ts";
 import { linked } from "./linked.ts";
 import { brief } from "./notation.ts";
 import { clamp, counted, extent } from "./plot/figure.ts";
-import { prose } from "./prose.ts";
-import { Query, required } from "./query.ts";
 import { type Jump, jumpsOf, setsAfter } from "./structure/flow-layout.ts";
 
 const blockLimit = 400;

@@ -4,9 +4,9 @@ import { css, html, nothing, type PropertyValues } from "lit";
 import type { Loop, OffersResult } from "../../../wasm_bindings/src/protocol.ts";
 import type { Session } from "../core/session.ts";
 import { define, View } from "../core/view.ts";
+import { prose } from "../ui/prose.ts";
+import { Query, required } from "../ui/query.ts";
 import { clamp } from "./plot/figure.ts";
-import { prose } from "./prose.ts";
-import { Query, required } from "./query.ts";
 
 type Offer = OffersResult["offers"][number];
 

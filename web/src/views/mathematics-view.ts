@@ -3,11 +3,11 @@
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import type { DescribeResult, Polyhedron } from "../../../wasm_bindings/src/protocol.ts";
 import { define, View } from "../core/view.ts";
+import { prose } from "../ui/prose.ts";
+import { Query, required } from "../ui/query.ts";
+import { capitalised, segmented } from "../ui/segmented.ts";
 import { linked } from "./linked.ts";
 import { typeset } from "./notation.ts";
-import { prose } from "./prose.ts";
-import { Query, required } from "./query.ts";
-import { capitalised, segmented } from "./segmented.ts";
 import { explanations, type MathObject, objectsOf, topics } from "./structure/objects.ts";
 
 type Description = DescribeResult["objects"][number];

@@ -5,7 +5,7 @@ import { live } from "lit/directives/live.js";
 import type { Target } from "../core/links.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
-import { icon, iconButton } from "./icons.ts";
+import { icon, iconButton } from "../ui/icons.ts";
 import { linked } from "./linked.ts";
 import { drawArray } from "./playback/draw-array.ts";
 import {

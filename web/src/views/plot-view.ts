@@ -6,11 +6,12 @@ import type { Readable } from "../core/cell.ts";
 import type { Picture } from "../core/results.ts";
 import { themeChanges, themeOf } from "../core/theme.ts";
 import { define, View } from "../core/view.ts";
-import { icon } from "./icons.ts";
+import { icon } from "../ui/icons.ts";
 import { isSelected, linked } from "./linked.ts";
 import { clamp, counted, extent, type Figure } from "./plot/figure.ts";
 import "./plot/flat-pane.ts";
 import { viewOption } from "../core/state.ts";
+import { segmented } from "../ui/segmented.ts";
 import type { Tool } from "./plot/gestures.ts";
 import { type LegendEntry, legendOf } from "./plot/legend.ts";
 import { hasSteps, type PlotOptions, plotOptionsOf, type Side, sidesOf, sliceKey } from "./plot/options.ts";
@@ -19,7 +20,6 @@ import { svgShapes } from "./plot/render-svg.ts";
 import { axisNamesOf, type Space, slicesThrough, spaceOf, spacesOf } from "./plot/space.ts";
 import { colourSelect, optionsSheet, toolButtons, toolbarStyles, toolHints } from "./plot/toolbar.ts";
 import { remembered } from "./remembered.ts";
-import { segmented } from "./segmented.ts";
 
 const lazyPanes = {
   "pp-solid-pane": () => import("./plot/solid-pane.ts"),

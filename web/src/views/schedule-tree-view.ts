@@ -5,7 +5,7 @@ import type { Loop, Order, Region, TreeNode } from "../../../wasm_bindings/src/p
 import type { Target } from "../core/links.ts";
 import { category } from "../core/palette.ts";
 import { define, View } from "../core/view.ts";
-import { icon } from "./icons.ts";
+import { icon } from "../ui/icons.ts";
 import { isSelected, linked } from "./linked.ts";
 import { openLoopMenu } from "./loop-menu.ts";
 import { brief, expressionsOf } from "./notation.ts";

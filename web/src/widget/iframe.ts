@@ -1,7 +1,7 @@
 /** embed.html: one widget that fills its frame. The fragment is a share link's, with `panels`, `theme` and `readonly`. */
 
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { stateOfFragment } from "../core/share-link.ts";
-import { messageOf } from "../panels/parts.ts";
 import { PolyPlay } from "./poly-play.ts";
 
 async function content(): Promise<PolyPlay> {

@@ -1,6 +1,7 @@
 /** `<poly-play>`: attributes and properties go into a session of its own, and events come out. */
 
 import { css, html, LitElement } from "lit";
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type { AnalyzeResult } from "../../../wasm_bindings/src/protocol.ts";
 import { ask } from "../core/engine.ts";
 import { Session } from "../core/session.ts";
@@ -9,7 +10,6 @@ import { emptyState, type State } from "../core/state.ts";
 import { readState } from "../core/stored.ts";
 import { announceThemeChange, tokens } from "../core/theme.ts";
 import { define } from "../core/view.ts";
-import { messageOf } from "../panels/parts.ts";
 import { allPanels, panelNamed } from "../panels/registry.ts";
 import { dedent, defaultPanels, readAttribute, stateAttributes, wordsOf } from "./attributes.ts";
 import "./widget-body.ts";

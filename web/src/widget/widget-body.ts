@@ -1,20 +1,20 @@
 /** What `<poly-play>` shows: the chosen panels, whatever is wrong, and a link to the playground. */
 
 import { css, html } from "lit";
+import { sourceDiagnostics } from "../core/diagnostics.ts";
 import { siteUrl } from "../core/engine.ts";
 import { entriesOf } from "../core/script.ts";
 import { fragmentOf } from "../core/share-link.ts";
 import { define, type Panel, View } from "../core/view.ts";
-
-import { sourceDiagnostics } from "../panels/diagnostics.ts";
-import { icon } from "../panels/icons.ts";
-import { iconButton, parts, prose } from "../panels/parts.ts";
 import { isTab } from "../panels/registry.ts";
+import { icon, iconButton } from "../ui/icons.ts";
+import { parts } from "../ui/parts.ts";
+import { prose } from "../ui/prose.ts";
 import "../panels/stage.ts";
 import "../panels/status.ts";
 import "../panels/tabs.ts";
 import "../panels/verdict.ts";
-import { Query } from "../views/query.ts";
+import { Query } from "../ui/query.ts";
 
 class WidgetBody extends View {
   static override properties = { panels: { attribute: false }, problems: { attribute: false } };

@@ -7,7 +7,7 @@ import type { Target } from "../../core/links.ts";
 import { viewOption } from "../../core/state.ts";
 import { themeChanges } from "../../core/theme.ts";
 import { prefersReducedMotion, View } from "../../core/view.ts";
-import { iconButton } from "../icons.ts";
+import { iconButton } from "../../ui/icons.ts";
 import { isSelected } from "../linked.ts";
 import type { Emphasis } from "./draw.ts";
 import type { Title } from "./draw-axes.ts";

@@ -2,7 +2,7 @@
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { define, View } from "../../core/view.ts";
-import { iconButton } from "../icons.ts";
+import { iconButton } from "../../ui/icons.ts";
 import { linked } from "../linked.ts";
 import { remembered } from "../remembered.ts";
 import { neighboursOf } from "./emphasis.ts";

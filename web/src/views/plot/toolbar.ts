@@ -3,8 +3,8 @@
 import { css, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import type { Store } from "../../core/store.ts";
-import { icon } from "../icons.ts";
-import { capitalised } from "../segmented.ts";
+import { icon } from "../../ui/icons.ts";
+import { capitalised } from "../../ui/segmented.ts";
 import type { Tool } from "./gestures.ts";
 import { axesKey, colourChoices, type PlotOptions } from "./options.ts";
 import { axesOf, type Space } from "./space.ts";

@@ -1,6 +1,7 @@
 /** A view's own request to the engine: asked once for each key, and dropped when the key changes. */
 
 import type { ReactiveControllerHost } from "lit";
+import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type { Result } from "../../../wasm_bindings/src/protocol.ts";
 
 /** Neither field is set while the answer is awaited. */
@@ -39,7 +40,7 @@ export class Query<T> {
     this.#answer = {};
     ask(signal).then(
       (value) => settle({ value }),
-      (error) => settle({ problem: error instanceof Error ? error.message : String(error) }),
+      (error) => settle({ problem: messageOf(error) }),
     );
     return this.#answer;
   }

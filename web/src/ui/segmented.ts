@@ -1,6 +1,8 @@
+/** A row of buttons of which one is pressed. */
+
 import { html } from "lit";
 
-/** A row of buttons of which one is pressed. Each choice is a value and its words. */
+/** Each choice is a value and its words. */
 export function segmented<T>(label: string, choices: [T, string][], chosen: T, choose: (choice: T) => void) {
   return html`<div class="segmented" role="group" aria-label=${label}>${choices.map(
     ([choice, text]) =>

@@ -1,38 +1,6 @@
-/** Small pieces that the playground's and the widget's panels share. */
+/** The bars, notes and popovers that the playground's and the widget's panels share. */
 
-import { css, html } from "lit";
-import { icon } from "./icons.ts";
-
-/** Text with `code` and **emphasis**. Nothing in it is read as HTML. */
-export function prose(text: string) {
-  return text.split(/(`[^`]+`|\*\*[^*]+\*\*)/).map((part, index) => {
-    if (index % 2 === 0) return part;
-    return part.startsWith("`")
-      ? html`<code>${part.slice(1, -1)}</code>`
-      : html`<strong>${part.slice(2, -2)}</strong>`;
-  });
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-export function valuesText(values: Readonly<Record<string, number>>): string {
-  return Object.entries(values)
-    .map(([name, value]) => `${name}\u00a0=\u00a0${value}`)
-    .join(", ");
-}
-
-export function iconButton(
-  name: Parameters<typeof icon>[0],
-  label: string,
-  act: () => void,
-  disabled = false,
-) {
-  return html`<button class="quiet icon" aria-label=${label} title=${label} ?disabled=${disabled} @click=${act}>
-    ${icon(name)}
-  </button>`;
-}
+import { css } from "lit";
 
 /** For a popover's `beforetoggle`: puts it by the button that opens it, on the side that has more room. */
 export function placePopover(event: Event): void {

@@ -1,12 +1,12 @@
 /** The lessons in order, with those that are solved ticked. */
 
 import { css, html } from "lit";
-import { Chooser } from "../app/chooser.ts";
 import { controls } from "../core/controls.ts";
 import { define } from "../core/view.ts";
-import { icon } from "../panels/icons.ts";
-import { lessons } from "./catalogue.ts";
-import { isSolved } from "./progress.ts";
+import { lessons } from "../lessons/catalogue.ts";
+import { isSolved } from "../lessons/progress.ts";
+import { icon } from "../ui/icons.ts";
+import { Chooser } from "./chooser.ts";
 
 class LessonList extends Chooser {
   static override styles = [
