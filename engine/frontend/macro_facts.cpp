@@ -6,6 +6,7 @@
 #include "frontend/cursor.h"
 #include "frontend/library.h"
 #include "frontend/literals.h"
+#include "frontend/name_facts.h"
 #include "frontend/walk.h"
 #include "support/limits.h"
 
@@ -18,6 +19,13 @@ constexpr std::string_view kTextMacros =
 constexpr const char* kWork = "steps in tracing its macros";
 
 using Facts = std::vector<MacroFact>;
+
+/// What can be tested of one use of a macro.
+struct Pin {
+  Facts facts;
+  bool by_value = false;
+  bool is_whole = true;  ///< The facts leave no other meaning possible.
+};
 
 bool is_number(const Token& token) {
   if (token.kind != Token::kNumber) return token.kind == Token::kCharacter;
@@ -93,6 +101,7 @@ class FactFinder {
     }
     inherit_from_callees();
     for (const auto& [key, fact] : facts_) program_.macro_facts.push_back(fact);
+    find_name_facts(program_, parsed, std::move(untested_));
   }
 
  private:
@@ -212,20 +221,20 @@ class FactFinder {
   }
 
   /// The facts that pin the macro down, for a use at `now` that regions up to `until` may rest on.
-  Facts facts_for(const Macro& macro, int now, int until, bool& by_value) {
+  Pin pin(const Macro& macro, int now, int until) {
     const auto tests = open_tests(deciding_changes(macro.name, now));
     if (macro.origin == Macro::kBuiltIn || (macro.origin == Macro::kMainFile && tests.empty())) return {};
     bool is_steady = true;
     const auto [use, tokens] = probe(macro, now, until, is_steady);
-    by_value = !macro.takes_arguments && is_constant(tokens);
+    const bool by_value = !macro.takes_arguments && is_constant(tokens);
     if (by_value && is_steady) {
       const std::string value = spell(tokens);
-      if (tokens.size() == 1) return {{"(" + use + ") == " + value}};
+      if (tokens.size() == 1) return {{{"(" + use + ") == " + value}}, true};
       Facts facts = {{"(" + use + ") == (" + value + ")"}};
       // Without parentheses, `4 + 1` and `5` differ as operands.
       if (tokens.size() > 2 && !(tokens[0].is("(") && tokens.back().is(")")))
         facts.push_back({"(0 * " + use + ") == (0 * " + value + ")"});
-      return facts;
+      return {facts, true};
     }
     Facts facts;
     bool is_pinned = macro.origin != Macro::kCommandLine;
@@ -237,11 +246,10 @@ class FactFinder {
     const bool is_known = std::ranges::none_of(
         tokens, [](const Token& t) { return library_constant(t.text) || t.is("assert") || t.is("bool"); });
     if (is_pinned || !is_steady || !is_known || (tokens.size() == 1 && tokens[0].kind == Token::kString))
-      return facts;
-    return {{"!__builtin_strcmp(POLYPLAY_TEXT(" + use + "), " + string_literal(spell(tokens)) + ")",
-             false,
-             {},
-             std::string(kTextMacros)}};
+      return {facts, by_value, is_pinned && is_steady};
+    const std::string same =
+        "!__builtin_strcmp(POLYPLAY_TEXT(" + use + "), " + string_literal(spell(tokens)) + ")";
+    return {{{same, false, {}, std::string(kTextMacros)}}};
   }
 
   void add(MacroFact fact, SourceRange range) {
@@ -255,8 +263,9 @@ class FactFinder {
     const int until = last_use_of(expansion.range);
     if (!site && expansion.time > until) return;
     const auto [known, is_new] = known_.try_emplace({expansion.macro->time, expansion.time, until});
-    auto& [facts, by_value] = known->second;
-    if (is_new) facts = facts_for(*expansion.macro, expansion.time, until, by_value);
+    if (is_new) known->second = pin(*expansion.macro, expansion.time, until);
+    const auto& [facts, by_value, is_whole] = known->second;
+    if (!is_whole) untested_.expansions.insert(expansion.range);
     // Other tokens could be anything, even another access, so all of the site rests on them.
     for (const MacroFact& fact : facts) add(fact, site && !by_value ? site->range : expansion.range);
   }
@@ -284,7 +293,10 @@ class FactFinder {
       if (!site && holder(functions_, extent)) {
         for (const std::string_view name : conditional.mentioned) unseen_.emplace(name, extent);
       }
-      if (!site && !can_ask_again(test, until)) continue;
+      if (!site && !can_ask_again(test, until)) {
+        if (!conditional.mentioned.empty()) untested_.conditionals.push_back(extent);
+        continue;
+      }
       add(fact_of(test), site ? site->range : extent);
       if (!site && !conditional.mentioned.empty()) chosen_.emplace_back(extent, fact_of(test));
     }
@@ -365,7 +377,8 @@ class FactFinder {
   MacroUses uses_;
   TextPool pool_;
   std::map<const Conditional::Test*, bool> open_tests_;
-  std::map<std::tuple<int, int, int>, std::pair<Facts, bool>> known_;
+  std::map<std::tuple<int, int, int>, Pin> known_;
+  UntestedText untested_;
   std::map<std::pair<SourceRange, std::string>, MacroFact> facts_;
   long long work_ = 0;
   int depth_ = 0;

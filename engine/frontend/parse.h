@@ -19,9 +19,19 @@ struct Reliance {
   SourceRange basis;
 };
 
+/// A use of an enumerator, or of a variable that can be subscripted.
+struct NameUse {
+  std::string_view name;
+  SourceRange range;
+  SourceRange declaration;
+  TypePtr type;         ///< The variable's.
+  long long value = 0;  ///< The enumerator's.
+};
+
 struct Parsed {
   std::map<int, FunctionTraits> traits;  ///< By Variable::index.
   std::vector<Reliance> reliances;       ///< In the order of the text.
+  std::vector<NameUse> name_uses;        ///< Likewise.
   /// Why each skipped definition could not be read; first those that would have had a site.
   std::vector<Error> failures;
   size_t lost_sites = 0;

@@ -77,6 +77,8 @@ Declarator Parser::declarator(bool name_required) {
                          in_.peek().is("(") ? function_layer() : array_layer());
   }
   result.name = inner.name;
+  result.attributes.changes_layout |= inner.attributes.changes_layout;
+  result.attributes.changes_type |= inner.attributes.changes_type;
   std::ranges::move(inner.layers, std::back_inserter(result.layers));
   if (standard_spelling(in_.peek().text) == "asm") {
     in_.take();

@@ -124,6 +124,7 @@ ExprPtr Parser::size_of(size_t first, bool alignment) {
     in_.expect(")", "after the type");
   } else {
     type = unary()->type;
+    if (alignment) type = realigned(type);  // An object may be aligned more than its type, or less.
   }
   in_sizeof_ = outer;
   const SourceRange range = in_.range_since(first);

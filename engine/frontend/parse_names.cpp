@@ -66,8 +66,9 @@ Variable& Parser::declare_variable(const Specifiers& specifiers, const Declarato
 void Parser::declare_typedef(const Specifiers& specifiers, const Declarator& declarator, size_t first) {
   const std::string name(in_.token(declarator.name.value_or(first)).text);
   const SourceRange range = in_.outer_range_since(first);
-  scopes_.back()[name] = {
-      .type = spelled_as(apply(specifiers, declarator), name), .basis = range, .declaration = range};
+  TypePtr type = spelled_as(apply(specifiers, declarator), name);
+  if (specifiers.attributes.changes_layout || declarator.attributes.changes_layout) type = realigned(type);
+  scopes_.back()[name] = {.type = type, .basis = range, .declaration = range};
 }
 
 void Parser::close_scope() {
@@ -89,6 +90,11 @@ ExprPtr Parser::name_expression() {
   const Token& name = in_.take();
   if (const Symbol* symbol = lookup(name.text)) {
     rely(name.range, in_sizeof_ ? symbol->declaration : symbol->basis);
+    if (symbol->value || (symbol->variable && symbol->variable->type->element)) {
+      parsed_.name_uses.push_back({name.text, name.range, symbol->declaration,
+                                   symbol->variable ? symbol->variable->type : nullptr,
+                                   symbol->value.value_or(0)});
+    }
     if (symbol->variable) return mention(*symbol->variable, name);
     if (symbol->value) return build_.integer(*symbol->value, symbol->type, name.range);
     if (symbol->constant) return opaque(in_.position() - 1, int_type());

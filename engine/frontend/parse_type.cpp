@@ -25,6 +25,11 @@ bool is_attribute(std::string_view word) {
   return is_one_of(word, {"__attribute__", "__declspec", "_Alignas"});
 }
 
+/// Compilers have many attributes that move members, so all but these are taken to.
+bool leaves_layout_alone(std::string_view attribute) {
+  return is_one_of(attribute, {"unused", "maybe_unused", "deprecated", "may_alias", "gnu"});
+}
+
 bool is_specifier_keyword(std::string_view word) {
   return is_type_word(word) || is_ignored_specifier(word) || is_attribute(word) ||
          is_one_of(word, {"const", "volatile", "restrict", "static", "extern", "typedef", "struct", "union",
@@ -107,7 +112,11 @@ void Parser::attributes(Attributes& found) {
       found.function.is_const |= name == "const";
       found.function.is_pure |= name == "pure";
       found.function.never_returns |= name == "noreturn";
-      found.changes_layout |= name == "packed" || name == "aligned";
+      found.changes_layout |= token.kind == Token::kIdentifier && !leaves_layout_alone(name);
+      if (name == "cleanup") {
+        fail_input("unsupported", "polyplay cannot follow the call that a `cleanup` attribute makes.",
+                   token.range);
+      }
       found.changes_type |= is_one_of(name, {"vector_size", "ext_vector_type", "mode"});
       // Only C's types keep arrays apart; in IR every access may alias already.
       found.changes_type |= name == "may_alias" && program_.form != InputForm::kLlvm;
@@ -147,10 +156,12 @@ Specifiers Parser::specifiers(bool type_required) {
     } else if (is_ignored_specifier(word) || word == "_Noreturn" || word == "__extension__" ||
                (is_undeclared && untyped && at_type(1) && !in_.peek(1).is("const"))) {
       result.attributes.function.never_returns |= word == "_Noreturn" || word == "noreturn";
+      result.attributes.changes_layout |= is_undeclared;  // An absent header's macro, such as `ALIGN16`.
       in_.take();
       continue;
     } else if (untyped && is_undeclared && in_.at_name(1) && (in_.peek(2).is("*") || in_.at_name(2))) {
       in_.take();  // An annotation before a type, as in `__isl_take isl_set *set`.
+      result.attributes.changes_layout = true;
       continue;
     } else if (untyped && is_undeclared && (type_required || at_unknown_type())) {
       result.type = unknown_type(std::string(in_.take().text));
@@ -229,6 +240,9 @@ TypePtr Parser::record_specifier() {
     if (given.changes_layout || text_.packs_records) {
       record->bytes = record->alignment = std::nullopt;
       for (Field& field : record->fields) field.byte_offset.reset();
+    }
+    if (given.changes_type) {
+      for (Field& field : record->fields) field.type = unknown_type();
     }
     record_ranges_[record] = in_.outer_range_since(first);
   }

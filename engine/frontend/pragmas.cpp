@@ -18,7 +18,12 @@ Directive::Kind classify_pragma(std::span<const Token> words) {
     return Directive::kHint;
   }
   if (starts({"omp", "acc ", "STDC", "clang fp"})) return Directive::kBinding;
-  return starts({"pack", "push_macro", "pop_macro", "once"}) ? Directive::kDefinition : Directive::kHint;
+  return changes_layout(words) || starts({"push_macro", "pop_macro", "once"}) ? Directive::kDefinition
+                                                                              : Directive::kHint;
+}
+
+bool changes_layout(std::span<const Token> words) {
+  return !words.empty() && (words[0].is("pack") || words[0].is("ms_struct") || words[0].is("options"));
 }
 
 void collect_marks(Preprocessed& text, int c_file) {
@@ -38,6 +43,7 @@ void collect_marks(Preprocessed& text, int c_file) {
     const Tokens words =
         lex(std::string(literal.substr(1, literal.size() - 2)), SourceRange::kNowhere, text.pool);
     const SourceRange range = join(text.uses.outermost(tokens[at]), text.uses.outermost(tokens[at + 3]));
+    text.packs_records |= changes_layout(words);
     if (range.file == c_file) text.marks.push_back({classify_pragma(words), range, kept});
     at += 3;
   }

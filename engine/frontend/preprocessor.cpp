@@ -279,10 +279,10 @@ class Preprocessor {
       group.only_pragmas &= kind == Directive::kHint || kind == Directive::kBinding;
       if (group.pragma != Directive::kBinding) group.pragma = kind;
     }
+    out_.packs_records |= changes_layout(words);  // Even if skipped: another compilation may obey it.
     if (skipping()) return;
     const std::string_view first = words.empty() ? "" : words[0].text;
     if (first == "once") included_once_.insert(files_.back().index);
-    out_.packs_records |= first == "pack";
     if (first.ends_with("_macro") && words.size() > 2 && words[2].kind == Token::kString) {
       const std::string_view name = words[2].text.substr(1, words[2].text.size() - 2);
       std::vector<const Macro*>& saved = saved_macros_[name];

@@ -80,7 +80,10 @@ TypePtr function_returning(TypePtr result, std::vector<TypePtr> parameters, bool
 
 TypePtr qualified(const TypePtr& type, Qualifiers qualifiers) {
   if (!qualifiers.is_const && !qualifiers.is_volatile && !qualifiers.is_restrict) return type;
-  if (type->kind == Type::kArray) return array_of(qualified(type->element, qualifiers), type->length);
+  if (type->kind == Type::kArray) {
+    const TypePtr array = array_of(qualified(type->element, qualifiers), type->length);
+    return type->is_realigned ? realigned(array) : array;
+  }
   Type copy = *type;
   copy.is_const |= qualifiers.is_const;
   copy.is_volatile |= qualifiers.is_volatile;
@@ -98,6 +101,12 @@ TypePtr unqualified(const TypePtr& type) {
 TypePtr spelled_as(const TypePtr& type, std::string spelling) {
   Type copy = *type;
   copy.spelling = std::move(spelling);
+  return make(std::move(copy));
+}
+
+TypePtr realigned(const TypePtr& type) {
+  Type copy = *type;
+  copy.is_realigned = true;
   return make(std::move(copy));
 }
 
@@ -121,6 +130,8 @@ TypePtr common_type(const TypePtr& a, const TypePtr& b) {
 }
 
 std::optional<long long> alignment_of(const Type& type) {
+  // `_Atomic`, which is read as `volatile`, may raise a structure's alignment.
+  if (type.is_realigned || (type.record && type.is_volatile)) return {};
   if (type.kind == Type::kArray) return alignment_of(*type.element);
   if (type.kind == Type::kRecord) return type.record->alignment;
   return type.is_bit_precise && type.bits > 64 ? 8 : size_in_bytes(type);

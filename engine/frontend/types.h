@@ -28,6 +28,8 @@ struct Qualifiers {
 TypePtr qualified(const TypePtr& type, Qualifiers qualifiers);
 TypePtr unqualified(const TypePtr& type);
 TypePtr spelled_as(const TypePtr& type, std::string spelling);
+/// The same type with an alignment that is not known.
+TypePtr realigned(const TypePtr& type);
 
 inline bool is_arithmetic(const Type& type) { return type.is_integer() || type.kind == Type::kFloating; }
 

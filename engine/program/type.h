@@ -47,6 +47,7 @@ struct Type {
   bool is_volatile = false;
   bool is_restrict = false;
   bool is_bit_precise = false;  ///< `_BitInt(N)`, which is not promoted to `int`.
+  bool is_realigned = false;    ///< By an attribute on a typedef, so that its alignment is not known.
   int height = 0;               ///< Of the tree of types and lengths below it.
   TypePtr element;              ///< What a pointer points to, an array holds or a function returns.
   /// An array's length, null if not given. A parameter `double A[n][m]` is a pointer that keeps `n` here.

@@ -1,7 +1,7 @@
-// The least and the greatest value of one dimension of a set, over all parameter values.
+// The least and the greatest value of a function, or of one dimension of a set, over all parameter values.
 //
-// Use these in place of isl's dim_min_val and dim_max_val, which give NaN for a whole union when one of its
-// pieces is empty without looking so.
+// Use these in place of isl's min_val, max_val, dim_min_val and dim_max_val, which give 0 or NaN for a whole
+// union when one of its pieces is empty without looking so.
 #pragma once
 
 #include "support/isl.h"
@@ -17,6 +17,17 @@ inline isl::val least_of(const isl::set& set, const isl::aff& function) {
   });
   return least;
 }
+
+inline isl::val least_of(const isl::pw_aff& function) {
+  isl::val least = isl::val::nan(isl_context());
+  function.foreach_piece([&](const isl::set& where, const isl::multi_aff& piece) {
+    const isl::val own = least_of(where, piece.at(0));
+    if (least.is_nan() || own.lt(least)) least = own;
+  });
+  return least;
+}
+
+inline isl::val greatest_of(const isl::pw_aff& function) { return least_of(function.neg()).neg(); }
 
 /// Infinite if there is no bound, and NaN for an empty set.
 inline isl::val least_along(const isl::set& set, int dimension) {

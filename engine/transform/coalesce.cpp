@@ -6,6 +6,7 @@
 // the loops stay in the tree, marked for the code generator to print as one.
 #include <algorithm>
 
+#include "support/extremes.h"
 #include "support/numbers.h"
 #include "transform/names.h"
 #include "transform/steps.h"
@@ -50,8 +51,8 @@ std::optional<isl::union_pw_aff> flat_value(const LoopPath& around, const LoopPa
     const std::optional<Span> span = span_of(around, *member, leaves);
     if (!span) return std::nullopt;
     const isl::pw_aff length = span->last.sub(span->first).intersect_domain(outer);
-    const isl::val longest = length.max_val();
-    if (!spans.empty() && (!longest.is_int() || !longest.eq(length.min_val()))) return std::nullopt;
+    const isl::val longest = greatest_of(length);
+    if (!spans.empty() && (!longest.is_int() || !longest.eq(least_of(length)))) return std::nullopt;
     counts.push_back(spans.empty() ? to_val(1) : longest.div(to_val(span->stride)).add(1));
     spans.push_back(*span);
   }

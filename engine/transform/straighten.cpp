@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/extremes.h"
 #include "support/numbers.h"
 #include "transform/values.h"
 
@@ -51,9 +52,10 @@ std::optional<std::map<int, long long>> shifts_for(const std::vector<Reach>& rea
       distance = distance.add(coordinate_of(space, k).as_aff().scale(to_val(factors[k])));
       same_outer = isl::manage(isl_set_fix_si(same_outer.release(), isl_dim_set, k, 0));
     }
-    isl::val least = reach.distances.min_val(distance);
+    isl::val least = least_of(reach.distances, distance);
     // Shifted into one iteration, a sink that comes first in the code would run first.
-    if (reach.against_text && !same_outer.is_empty()) least = least.min(same_outer.min_val(distance).sub(1));
+    if (reach.against_text && !same_outer.is_empty())
+      least = least.min(least_of(same_outer, distance).sub(1));
     const std::optional<long long> need = try_integer(least.neg());
     if (!need || *need > kLargestShift) return std::nullopt;
     needs.push_back(*need);

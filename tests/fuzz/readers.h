@@ -1,18 +1,13 @@
 // Feeds any bytes to the C and JSON readers, and checks what they promise of their results.
-// A broken promise is a std::logic_error; a located Error is a right answer.
 #pragma once
 
-#include <stdexcept>
 #include <string_view>
 
 #include "frontend/frontend.h"
 #include "frontend/walk.h"
+#include "promises.h"
 
 namespace polyplay::fuzz {
-
-inline void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
 
 inline void check_range(const Sources& sources, SourceRange given) {
   for (const SourceRange range : {given, sources.origin(given)}) {
@@ -55,14 +50,14 @@ inline void check_function(const Program& program, const Function& function) {
 }
 
 /// Returns whether the text was read.
-inline bool read_anything(std::string_view text) {
+inline bool read_anything(std::string_view text, InputForm form) {
   Program program;
   program.sources.add({"input.c", std::string(text)});
   const ReadOptions options = {.defines = {"N=8"},
                                .files = {{"a.h", "#pragma once\n#define M (N + 1)\ntypedef float real;\n"}}};
   std::set<std::string> wanted_files;
   try {
-    if (text.starts_with('{') && text.find("\"version\"") != std::string_view::npos) {
+    if (form == InputForm::kJson) {
       read_json(program, 0, options);
     } else {
       read_c(program, options, wanted_files);

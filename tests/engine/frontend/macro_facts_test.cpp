@@ -66,7 +66,31 @@ TEST(MacroFacts, CoverTheBodiesThatMadeACallPure) {
 TEST(MacroFacts, NeverNameAMacroThatIsGone) {
   const Read read("double T[4][N];\n#undef N\n" + kOpen + "for (int i = 0; i < n; i++) T[i][0] = 0; }",
                   {.defines = {"N=4"}});
-  EXPECT_TRUE(read.program.macro_facts.empty());
+  ASSERT_EQ(read.program.macro_facts.size(), 1);
+  EXPECT_EQ(read.facts_on("T[i]"), Facts{"sizeof(T[0]) == 4 * sizeof(T[0][0])"});
+}
+
+TEST(MacroFacts, AskForWhatWasMadeOfAMacroThatIsGone) {
+  const std::string declarations =
+      "#ifndef N\n#define N 4\n#endif\nenum { K = N, L = K + 1 };\ntypedef double row[N];\n"
+      "row T[3];\ndouble U[L], V[7];\n#undef N\n";
+  const Read read(declarations + kOpen + "for (int i = K; i < sizeof U; i++) T[i][0] = V[i]; }");
+  EXPECT_EQ(read.facts_on("V[i]"), Facts{});
+  for (const char* use : {"K", "sizeof U", "T[i]"}) {
+    ASSERT_EQ(read.facts_on(use).size(), 1) << use;
+    const std::string check =
+        declarations + "int main(void) { __builtin_printf(\"%d\", " + *read.facts_on(use).begin() + "); }";
+    EXPECT_EQ(compile_and_run(check), "1") << use;
+    EXPECT_EQ(compile_and_run(check, "-DN=5"), "0") << use;
+  }
+}
+
+TEST(MacroFacts, CoverAHeadersEnumeratorsAndLengths) {
+  const Read read("#include \"h.h\"\n" + kOpen + "for (int i = 0; i < n; i += STEP) T[i][0] = U[i]; }",
+                  {.files = {{"dir/h.h", "enum { STEP = 2 };\n#define N 9\nextern double T[][8], U[N];"}}});
+  EXPECT_EQ(read.facts_on("STEP"), Facts{"(STEP) == 2"});
+  EXPECT_EQ(read.facts_on("T[i]"), Facts{"sizeof(T[0]) == 8 * sizeof(T[0][0])"});
+  EXPECT_EQ(read.facts_on("U[i]"), Facts{});
 }
 
 TEST(MacroFacts, KeepAVariableThatSkippedCodeReads) {

@@ -39,10 +39,11 @@ TEST(Mutation, NoDamageBreaksAPromise) {
   for (const auto& [seeds, count] : groups) {
     int read = 0;
     for (const std::string& seed : seeds) {
-      EXPECT_TRUE(fuzz::read_anything(seed)) << seed;
+      const InputForm form = seed.starts_with('{') ? InputForm::kJson : InputForm::kC;
+      EXPECT_TRUE(fuzz::read_anything(seed, form)) << seed;
       for (int k = 0; k < count; ++k) {
         const std::string text = damaged(seed, random);
-        ASSERT_NO_THROW(read += fuzz::read_anything(text)) << text;
+        ASSERT_NO_THROW(read += fuzz::read_anything(text, form)) << text;
       }
     }
     EXPECT_GT(read, 0);

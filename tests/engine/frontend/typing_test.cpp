@@ -91,6 +91,26 @@ TEST(Types, DoNotGuessASpecialLayout) {
   EXPECT_FALSE(size_in_bytes(*read.variable("q").type));
 }
 
+TEST(Types, DoNotGuessALayoutThatAnAttributeMayChange) {
+  for (const char* start :
+       {"typedef int T __attribute__((aligned(16)));", "typedef __attribute__((aligned(1))) long T;",
+        "typedef int A __attribute__((aligned(16))); typedef A T;",
+        "typedef double T[4] __attribute__((aligned(32)));",
+        "typedef char (*__attribute__((aligned(16))) T);", "typedef __declspec(align(16)) int T;",
+        "typedef ALIGN16 int T;", "typedef enum __attribute__((mode(byte))) { X } T;",
+        "typedef _Atomic struct { char a[2]; } T;", "_Pragma(\"pack(1)\") typedef int T;",
+        "#ifdef TIGHT\n#pragma pack(1)\n#endif\ntypedef int T;"}) {
+    const Read read(std::string(start) + "\nstruct { char c; const T t; } s;\nfor (;;);");
+    EXPECT_FALSE(size_in_bytes(*read.variable("s").type)) << start;
+  }
+  const Read read("double x __attribute__((aligned(64))); int k;\nfor (;;) k = __alignof__(x);");
+  EXPECT_FALSE(constant_value(*read.statements()[0].effect->operands[1]));
+}
+
+TEST(Types, RefuseAVariableThatCallsAFunctionAtItsEnd) {
+  EXPECT_EQ(refusal("void f(void) { for (;;) { int k __attribute__((cleanup(g))) = 0; } }").at, "cleanup");
+}
+
 TEST(Types, KeepAParametersLengthAndAMacrosName) {
   const Read read(
       "#define REAL float\nvoid f(size_t n, REAL A[restrict n][n + 1], unsigned _BitInt(3) b) { for (;;) b + "
