@@ -15,6 +15,8 @@ export interface Example {
   steps: string;
   /** Values that make a good picture. */
   parameters: Record<string, number>;
+  /** View settings that show the point of the example, as in a state's `view`. */
+  view?: Record<string, string | number | boolean>;
   /** The script is there to be refused. */
   illegal?: boolean;
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
 import { isCancelled } from "../../wasm_bindings/src/api.js";
+import { StartFailure } from "../../wasm_bindings/src/backend.js";
 import { EngineHost } from "../../wasm_bindings/src/host.js";
 
 const done = { version: 1, status: 0, diagnostics: [] };
@@ -152,4 +153,17 @@ test("a module that failed to load is tried again by the next request", async ()
   const second = engine.analyze({ source: "" });
   await answer();
   assert.equal((await second).status, 0);
+});
+
+test("a module that cannot be started is downloaded again, in case the site was updated", async () => {
+  let loads = 0;
+  const { host, calls, answer } = scripted({ load: async () => void loads++ });
+  const engine = host.client();
+  const first = engine.analyze({ source: "" });
+  await settle();
+  calls[0].reject(new StartFailure("an import is missing"));
+  assert.equal((await first).diagnostics[0].code, "unavailable");
+  const second = engine.analyze({ source: "" });
+  await answer();
+  assert.deepEqual([(await second).status, loads], [0, 2]);
 });

@@ -137,6 +137,18 @@ test("a file opens with its header, and one that is not text is refused", async 
   await expect(stepsBox(page)).toHaveText("reverse i");
 });
 
+test("a file in UTF-16 or Latin-1 opens as the same text", async ({ page }) => {
+  const text = `// Größe\n${transpose}`;
+  await openPlayground(page);
+  for (const [name, buffer] of Object.entries({
+    "wide.c": Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"),
+    "old.c": Buffer.from(text, "latin1"),
+  })) {
+    await page.getByLabel("Files to open").setInputFiles({ name, mimeType: "text/plain", buffer });
+    await expect.poll(() => stateOf(page)).toMatchObject({ name, source: text });
+  }
+});
+
 test("a file dropped on the editor opens, and is not typed into it", async ({ page }) => {
   await startWork(page);
   const dataTransfer = await page.evaluateHandle((text) => {

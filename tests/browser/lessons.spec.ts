@@ -25,6 +25,8 @@ test("a script is graded, and the lesson outlasts a reload", async ({ page }) =>
   await expect(lesson.getByRole("status")).toContainText("S(2,0) must wait for S(1,0)");
   await stepsBox(page).fill("interchange i j");
   await expectSteps(page, "interchange i j");
+  // As if the reload came before the browser had taken in the draft's address.
+  await page.evaluate(() => history.replaceState(null, "", "#lesson=parallel-loops"));
   await page.reload();
   await lesson.getByRole("button", { name: "Check" }).click();
   await expect(lesson.getByRole("status")).toContainText("Right.");

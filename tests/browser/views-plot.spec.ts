@@ -275,5 +275,5 @@ test("colouring by misses shows what an interchange costs", async ({ page }) => 
     view: { "run.cache": "256,32,0" },
   });
   await page.getByRole("combobox", { name: "Colour by" }).selectOption("misses");
-  await expect(page.getByRole("group", { name: "Legend" })).toContainText("64, then 256 in all");
+  await expect(page.getByRole("group", { name: "Legend" })).toContainText("in all 64 before, 256 after");
 });

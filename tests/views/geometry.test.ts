@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { toScene, wholeView, zoomed } from "../../web/src/views/plot/camera.ts";
-import { tileInk } from "../../web/src/views/plot/colouring.ts";
+import { colouringOf, tileInk } from "../../web/src/views/plot/colouring.ts";
 import { draw } from "../../web/src/views/plot/draw.ts";
 import { coneOf } from "../../web/src/views/plot/emphasis.ts";
 import { morphed } from "../../web/src/views/plot/scene.ts";
@@ -194,4 +194,32 @@ test("a zoom holds its centre still, and a morph runs from one order to the othe
   const xs = [0, 0.5, 1].map((share) => dotAt(morphed(after, before.dots, share), [0, 3]).x);
   assert.deepEqual([xs[0], xs[2]], [dotAt(before, [0, 3]).x, dotAt(after, [0, 3]).x]);
   assert.ok(xs[0] > xs[1] && xs[1] > xs[2]);
+});
+
+test("the groups of an unrolled or jammed loop are drawn as tiles, and no point is sliced away", async () => {
+  for (const steps of ["jam i factor=2", "unroll j factor=2"]) {
+    const picture = await pictureOf(square, steps, { n: 4 });
+    assert.equal(sceneFor(picture, "after").dots.size, 16, steps);
+    assert.equal(tileLevelsOf(picture)[0].coordinates.length, steps.startsWith("jam") ? 2 : 8, steps);
+  }
+});
+
+test("statements outside a loop are drawn on the side of it where they run", async () => {
+  const picture = await pictureOf("s = 0; for (i = 0; i < n; i++) s += A[i]; B[0] = s;", "", { n: 3 });
+  const { facets } = sceneFor(picture, "before").space;
+  assert.deepEqual(
+    facets.map(({ group }) => group.statements),
+    [[0], [1], [2]],
+  );
+});
+
+test("tiles that run at once share a colour", async () => {
+  const source =
+    "for (i = 0; i < n; i++) for (j = 0; j < n; j++) A[i + 1][j + 1] = A[i][j + 1] + A[i + 1][j];";
+  const picture = await pictureOf(source, "tile i j size=2,2 as=a,b; wavefront a b", { n: 6 });
+  const inkOf = colouringOf(picture, "after", "wavefront", "light");
+  const waves = picture.plot.iterators.map(([i, j]) => (i >> 1) + (j >> 1));
+  for (const [p, wave] of waves.entries()) {
+    for (const [q, other] of waves.entries()) assert.equal(inkOf(p) === inkOf(q), wave === other);
+  }
 });

@@ -3,16 +3,25 @@
  * worker, so that a restart needs no download and a slow network never counts as a time-out.
  */
 
-import type { Backend, ModuleName, ModuleProgress } from "./backend.js";
+import {
+  type Backend,
+  type CallDetails,
+  type ModuleName,
+  type ModuleProgress,
+  StartFailure,
+} from "./backend.js";
 import { messageOf } from "./failures.js";
 import { EngineHost } from "./host.js";
-import type { Progress } from "./protocol.js";
 import type { Call, Message } from "./worker/module.js";
 
 export type Assets = { worker: URL } & Record<ModuleName, { script: URL; wasm: URL }>;
 
 const titles = { engine: "The engine", llvm: "The LLVM module" };
 const retryMilliseconds = 5_000;
+const noWorker = "its worker did not load. Check the connection, and the page's Content-Security-Policy.";
+
+const startFailure = (module: ModuleName, cause: string) =>
+  new StartFailure(`${titles[module]} could not be started: ${cause}`);
 
 /** `npm start` answers 503 with this header for a module that it is still building. */
 const isBuilding = (response: Response) =>
@@ -58,22 +67,26 @@ class BrowserBackend implements Backend {
     }
   }
 
-  call(module: ModuleName, request: string, report?: (progress: Progress) => void): Promise<string> {
+  call(module: ModuleName, request: string, { runsKernels, report }: CallDetails): Promise<string> {
     return new Promise((resolve, reject) => {
-      this.worker ??= this.start();
+      this.worker ??= this.start(module);
       this.worker.onmessage = ({ data }: MessageEvent<Message>) => {
-        if ("progress" in data) report?.(data.progress);
+        if ("progress" in data) report(data.progress);
         else if ("result" in data) resolve(data.result);
-        else reject(new Error(data.error));
+        else reject(data.started ? new Error(data.error) : startFailure(module, data.error));
       };
       this.worker.onerror = (event) => {
         event.preventDefault();
-        reject(
-          new Error(event.message || "its worker could not start; check the page's Content-Security-Policy."),
-        );
+        // A script that could not be fetched gives a bare event.
+        reject(event.message ? new Error(event.message) : startFailure(module, noWorker));
       };
       const code = this.code.get(module) as WebAssembly.Module;
-      this.worker.postMessage({ script: this.assets[module].script.href, code, request } satisfies Call);
+      this.worker.postMessage({
+        script: this.assets[module].script.href,
+        code,
+        request,
+        runsKernels,
+      } satisfies Call);
     });
   }
 
@@ -83,13 +96,17 @@ class BrowserBackend implements Backend {
   }
 
   /** A worker's own script must have the page's origin, but it may import from any. */
-  private start(): Worker {
+  private start(module: ModuleName): Worker {
     const { href, origin } = this.assets.worker;
     this.workerUrl ??=
       origin === self.origin
         ? href
         : URL.createObjectURL(new Blob([`import ${JSON.stringify(href)};`], { type: "text/javascript" }));
-    return new Worker(this.workerUrl, { type: "module" });
+    try {
+      return new Worker(this.workerUrl, { type: "module" });
+    } catch {
+      throw startFailure(module, noWorker);
+    }
   }
 }
 

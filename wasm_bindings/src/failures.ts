@@ -38,7 +38,7 @@ export function crashed(error: unknown): Result {
     return failure(4, "stack-limit", "The program is nested too deeply for the engine's stack.");
   }
   if (/OOM|out of memory|enlarge memory|bad_alloc/i.test(cause)) {
-    return failure(4, "memory-limit", "The work passed the limit on memory.");
+    return failure(4, "memory-limit", "The work passed the limit of 768 MiB on the engine's memory.");
   }
   return failure(
     4,

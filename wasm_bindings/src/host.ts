@@ -7,7 +7,7 @@
  */
 
 import { type CallOptions, Engine, type Operation, type RequestOf, type ResultOf } from "./api.js";
-import type { Backend, ModuleName, ModuleProgress } from "./backend.js";
+import { type Backend, type ModuleName, type ModuleProgress, StartFailure } from "./backend.js";
 import { asResultOf, crashed, timedOut, unavailable } from "./failures.js";
 import type { Input, ProgramResult, Result } from "./protocol.js";
 
@@ -178,8 +178,9 @@ class Queue {
         : [];
     this.running = { job, timers };
     const call = async <R>(module: ModuleName, request: string): Promise<R> => {
-      const answer = await this.backend.call(module, request, (progress) => {
-        if (!job.cancelled) job.onProgress?.(progress);
+      const answer = await this.backend.call(module, request, {
+        runsKernels: module === "engine" && (job.operation === "run" || job.operation === "measure"),
+        report: (progress) => job.cancelled || job.onProgress?.(progress),
       });
       if (this.running?.job !== job) throw new Error("interrupted");
       return JSON.parse(answer);
@@ -190,7 +191,11 @@ class Queue {
       else this.awaitLlvm(job);
       if (this.running?.job === job) this.finish();
     } catch (error) {
-      if (this.running?.job === job) this.interrupt(crashed(error));
+      if (this.running?.job !== job) return;
+      if (!(error instanceof StartFailure)) return this.interrupt(crashed(error));
+      // The next request downloads the modules again, so that they match their scripts.
+      for (const [module, state] of this.modules) if (state === "ready") this.modules.delete(module);
+      this.interrupt(unavailable(error));
     }
   }
 

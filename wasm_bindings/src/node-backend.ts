@@ -2,9 +2,8 @@
 
 import { readFile } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
-import type { Backend, ModuleName } from "./backend.js";
+import { type Backend, type CallDetails, type ModuleName, StartFailure } from "./backend.js";
 import { NativeProgram } from "./native-program.js";
-import type { Progress } from "./protocol.js";
 import type { Call, Message, Reply } from "./worker/module.js";
 
 // This file and its bundle in dist/node both lie two folders below the package's root.
@@ -27,7 +26,7 @@ export class NodeBackend implements Backend {
     this.modules.set(module, await WebAssembly.compile(bytes));
   }
 
-  async call(module: ModuleName, request: string, report?: (progress: Progress) => void): Promise<string> {
+  async call(module: ModuleName, request: string, { runsKernels, report }: CallDetails): Promise<string> {
     const code = this.modules.get(module) as WebAssembly.Module | NativeProgram;
     if (code instanceof NativeProgram) return code.call(request);
 
@@ -36,14 +35,21 @@ export class NodeBackend implements Backend {
     const worker = this.worker;
     const reply = await new Promise<Reply>((resolve, reject) => {
       const receive = (message: Message) =>
-        "progress" in message ? report?.(message.progress) : resolve(message);
+        "progress" in message ? report(message.progress) : resolve(message);
       worker.removeAllListeners("error").removeAllListeners("message");
       worker.once("error", reject).on("message", receive).ref();
-      worker.postMessage({ script: new URL(`wasm/${module}.js`, dist).href, code, request } satisfies Call);
+      worker.postMessage({
+        script: new URL(`wasm/${module}.js`, dist).href,
+        code,
+        request,
+        runsKernels,
+      } satisfies Call);
     });
     worker.unref();
-    if ("error" in reply) throw new Error(reply.error);
-    return reply.result;
+    if ("result" in reply) return reply.result;
+    throw reply.started
+      ? new Error(reply.error)
+      : new StartFailure(`\`${module}.wasm\` could not be started: ${reply.error}`);
   }
 
   end() {

@@ -15,18 +15,18 @@ import { thumbnailSvg } from "../src/export/thumbnail.ts";
 
 const id = "virtual:thumbnails";
 
-type Plots = Record<string, { region?: Region; plot?: Plot }>;
+type Plots = Record<string, { region?: Region; plot?: Plot; view: Example["view"] }>;
 
 async function plotsOf(root: string, examples: (Example & { source: string })[]): Promise<Plots> {
   // The API finds its files from its own place, so it cannot be bundled with this configuration.
   const api = pathToFileURL(join(root, "wasm_bindings/src/node.ts")).href;
   const engine: Engine = (await tsImport(api, import.meta.url)).createEngine();
   const plots: Plots = {};
-  for (const { id, source, steps, parameters } of examples) {
+  for (const { id, source, steps, parameters, view } of examples) {
     const { regions, form, diagnostics } = await engine.analyze({ source, steps, code: false });
     if (regions.length === 0 && form !== "llvm")
       console.warn(`No thumbnail for ${id}: ${diagnostics[0]?.message}`);
-    plots[id] = { region: regions[0], plot: (await engine.plot({ source, steps, parameters })).plot };
+    plots[id] = { view, region: regions[0], plot: (await engine.plot({ source, steps, parameters })).plot };
   }
   return plots;
 }
@@ -54,9 +54,9 @@ export function thumbnails(root: string): Plugin {
     resolveId: (source) => (source === id ? `\0${id}` : undefined),
     async load(resolved) {
       if (resolved !== `\0${id}`) return undefined;
-      const pictures = Object.entries(await cachedPlots(root)).map(([example, { region, plot }]) => [
+      const pictures = Object.entries(await cachedPlots(root)).map(([example, { region, plot, view }]) => [
         example,
-        region && plot && thumbnailSvg(region, plot),
+        region && plot && thumbnailSvg(region, plot, view),
       ]);
       return `export default ${JSON.stringify(Object.fromEntries(pictures))};`;
     },

@@ -10,9 +10,10 @@ export interface Call {
   script: string;
   code: WebAssembly.Module;
   request: string;
+  runsKernels: boolean;
 }
 
-export type Reply = { result: string } | { error: string };
+export type Reply = { result: string } | { error: string; started: boolean };
 
 export type Message = Reply | { progress: Progress };
 
@@ -21,7 +22,6 @@ export interface Instance {
   _polyplay_request(request: number): number;
   _polyplay_feed(addresses: number, count: number): number;
   _malloc(bytes: number): number;
-  HEAPU8: Uint8Array;
   _free(pointer: number): void;
   stringToNewUTF8(text: string): number;
   UTF8ToString(pointer: number): string;
@@ -33,22 +33,37 @@ type Factory = (options: {
   printErr(line: string): void;
 }) => Promise<Instance>;
 
-const instances = new Map<string, Instance>();
+interface Loaded {
+  instance: Instance;
+  memory: WebAssembly.Memory;
+}
+
+/** Wasm memory never shrinks, and a failed allocation may leak. An instance that has grown past this is replaced. */
+const keptBytes = 400 * 2 ** 20;
+
+const modules = new Map<string, Loaded>();
 let lastComplaint = "";
 
-async function instantiate({ script, code }: Call): Promise<Instance> {
+async function instantiate({ script, code }: Call): Promise<Loaded> {
   const create: Factory = (await import(/* @vite-ignore */ script)).default;
   return new Promise((resolve, reject) => {
+    // Newer versions of Emscripten export no views of the memory, and the name of the memory is minified.
+    let memory: WebAssembly.Memory;
     create({
       instantiateWasm(imports, done) {
-        WebAssembly.instantiate(code, imports).then(done).catch(reject);
+        WebAssembly.instantiate(code, imports)
+          .then((wasm) => {
+            [memory] = Object.values(wasm.exports).filter((each) => each instanceof WebAssembly.Memory);
+            done(wasm);
+          })
+          .catch(reject);
         return {};
       },
       locateFile: (name) => name,
       printErr: (line) => {
         lastComplaint = line;
       },
-    }).then(resolve, reject);
+    }).then((instance) => resolve({ instance, memory }), reject);
   });
 }
 
@@ -60,12 +75,13 @@ export function ask(instance: Instance, text: string): string {
   return result;
 }
 
-function simulatorIn(instance: Instance): SimulatorPort {
+function simulatorIn({ instance, memory }: Loaded): SimulatorPort {
   return {
     ask: (request) => JSON.parse(ask(instance, JSON.stringify(request))),
     feed(trace) {
       const copy = instance._malloc(trace.length + 1);
-      if (copy !== 0) instance.HEAPU8.set(trace, copy);
+      // `malloc` may grow the memory, which detaches every earlier view of it.
+      if (copy !== 0) new Uint8Array(memory.buffer).set(trace, copy);
       if (copy === 0 || !instance._polyplay_feed(copy, trace.length / 4)) throw new Error("out of memory");
       instance._free(copy);
     },
@@ -75,18 +91,19 @@ function simulatorIn(instance: Instance): SimulatorPort {
 /** After an error the instance is unusable, and the host ends this worker. */
 export async function answer(call: Call, post: (message: Message) => void): Promise<Reply> {
   lastComplaint = "";
+  let module = modules.get(call.script);
   try {
-    const instance = instances.get(call.script) ?? (await instantiate(call));
-    instances.set(call.script, instance);
-    const result = ask(instance, call.request);
-    const request = JSON.parse(call.request);
-    if (request.op !== "run" && request.op !== "measure") return { result };
-    // The engine has only compiled the kernels.
-    const report = (progress: Progress) => post({ progress });
-    return {
-      result: JSON.stringify(await execute(request, JSON.parse(result), simulatorIn(instance), report)),
-    };
+    module ??= await instantiate(call);
+    modules.set(call.script, module);
+    let result = ask(module.instance, call.request);
+    if (call.runsKernels) {
+      const report = (progress: Progress) => post({ progress });
+      const [request, plan] = [JSON.parse(call.request), JSON.parse(result)];
+      result = JSON.stringify(await execute(request, plan, simulatorIn(module), report));
+    }
+    if (module.memory.buffer.byteLength > keptBytes) modules.delete(call.script);
+    return { result };
   } catch (error) {
-    return { error: lastComplaint || messageOf(error) };
+    return { error: lastComplaint || messageOf(error), started: module !== undefined };
   }
 }

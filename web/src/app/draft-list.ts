@@ -18,6 +18,7 @@ class DraftList extends Chooser {
       li { display: flex; align-items: center; gap: var(--space-2); padding: var(--space-1) 0; border-top: 1px solid var(--line); }
       .open { display: grid; flex: 1; grid-template-columns: minmax(0, 1fr) auto; gap: 0 var(--space-3); min-width: 0; padding: 6px var(--space-2); border: 0; text-align: left; }
       .open > * { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+      .open code { grid-column: 1 / -1; }
       .muted { font-weight: 400; }
     `,
   ];

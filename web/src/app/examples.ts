@@ -11,12 +11,13 @@ const sources = import.meta.glob<string>(["../../../examples/gallery/*", "!**/in
   eager: true,
 });
 
-export function stateOfExample({ title, file, steps, parameters }: Example): State {
+export function stateOfExample({ title, file, steps, parameters, view = {} }: Example): State {
   return {
     ...emptyState,
     name: title,
     source: sources[`../../../examples/gallery/${file}`] ?? "",
     steps,
     parameters,
+    view,
   };
 }

@@ -2,6 +2,7 @@
 
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type { Result } from "../../../wasm_bindings/src/protocol.ts";
+import { textOf } from "../../../wasm_bindings/src/text.ts";
 import { readLesson } from "../core/lesson.ts";
 import type { Session } from "../core/session.ts";
 import { emptyState, inputOf, type State, viewOption } from "../core/state.ts";
@@ -11,10 +12,10 @@ import type { Workspace } from "./workspace.ts";
 /** The engine's own limit on a source. */
 const fileBytes = 4_000_000;
 
-async function textOf(file: File): Promise<string> {
+async function sourceOf(file: File): Promise<string> {
   if (file.size > fileBytes)
     throw new Error(`“${file.name}” is past the limit of ${fileBytes / 1_000_000} MB.`);
-  const text = await file.text();
+  const text = await textOf(file);
   if (text.includes("\0")) throw new Error(`“${file.name}” is not a text file.`);
   return text.replace(/\r\n?/g, "\n");
 }
@@ -30,7 +31,7 @@ function stateOfFile(name: string, source: string): State {
 
 /** Headers go with the programs that are opened beside them, or else with the one on show. */
 export async function openFiles(workspace: Workspace, chosen: File[]): Promise<void> {
-  const read = await Promise.all(chosen.map(async (file) => [file.name, await textOf(file)] as const));
+  const read = await Promise.all(chosen.map(async (file) => [file.name, await sourceOf(file)] as const));
   const isHeader = ([name]: readonly [string, string]) => name.endsWith(".h");
   const withHeaders = ({ options }: State) => ({
     options: { ...options, files: { ...options.files, ...Object.fromEntries(read.filter(isHeader)) } },

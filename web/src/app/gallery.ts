@@ -6,6 +6,7 @@ import { unsafeHTML } from "lit/directives/unsafe-html.js";
 import type { Example } from "../../../examples/gallery.ts";
 import { controls } from "../core/controls.ts";
 import { define } from "../core/view.ts";
+import { logo } from "../ui/icons.ts";
 import { Chooser } from "./chooser.ts";
 import { examples } from "./examples.ts";
 
@@ -22,6 +23,7 @@ class Gallery extends Chooser {
       a:hover { border-color: var(--accent); }
       .thumbnail { display: grid; flex: none; place-items: center; width: 108px; height: 92px; overflow: hidden; border-radius: var(--radius); background: var(--sunken); color: var(--muted); font: 600 var(--text-l) var(--mono); }
       .thumbnail svg { width: 100px; height: 84px; }
+      .thumbnail svg[width] { align-self: end; width: 36px; height: 36px; }
       strong { display: block; margin: 2px 0; font-size: var(--text-s); font-weight: 600; }
       p { font-size: var(--text-xs); }
     `,
@@ -32,7 +34,7 @@ class Gallery extends Chooser {
   #card({ id, title, description, file }: Example) {
     const thumbnail = thumbnails[id];
     return html`<a href="#example=${id}" @click=${this.follow}>
-      <div class="thumbnail" aria-hidden="true">${thumbnail ? unsafeHTML(thumbnail) : file.slice(file.lastIndexOf("."))}</div>
+      <div class="thumbnail" aria-hidden="true">${thumbnail ? unsafeHTML(thumbnail) : html`${logo}${file.slice(file.lastIndexOf("."))}`}</div>
       <div><strong>${title}</strong><p class="muted">${description}</p></div>
     </a>`;
   }

@@ -27,11 +27,13 @@ class Share extends LitElement {
     css`
       :host { display: grid; grid-template-columns: minmax(0, 1fr); gap: var(--space-4); font-size: var(--text-s); }
       .head { display: flex; align-items: end; gap: var(--space-3); margin-bottom: 6px; }
-      textarea { display: block; width: 100%; background: var(--sunken); font: var(--text-xs) / 1.5 var(--mono); font-variant-ligatures: none; white-space: pre; resize: none; scrollbar-width: thin; }
+      textarea { display: block; width: 100%; background: var(--sunken); font: var(--text-xs) / 1.5 var(--mono); font-variant-ligatures: none; word-break: break-all; resize: none; scrollbar-width: thin; }
       fieldset { min-width: 0; margin: 0; padding: var(--space-4) 0 0; border: 0; border-top: 1px solid var(--line); }
       legend { float: left; width: 100%; padding: 0; font-weight: 600; }
       fieldset.toolbar { gap: var(--space-1) var(--space-3); }
       fieldset.toolbar label { gap: 2px; min-height: 24px; color: var(--text); }
+      .lock { flex-basis: 100%; margin-top: var(--space-1); }
+      .lock span { margin-left: 2px; }
     `,
   ];
 
@@ -73,12 +75,13 @@ class Share extends LitElement {
         .filter((each) => this.panels.includes(each) !== (each === id));
     };
     return html`<fieldset class="toolbar">
-      <legend>Embed it in your own page, with</legend>
+      <legend>Embed it in your own page, showing</legend>
       ${allPanels.map(
         ({ id, title }) =>
           html`<label><input type="checkbox" .checked=${this.panels.includes(id)} @change=${() => toggle(id)} />${title}</label>`,
       )}
-      <label><input type="checkbox" @change=${() => Object.assign(this, { readOnly: !this.readOnly })} />Read-only</label>
+      <label class="lock"><input type="checkbox" @change=${() => Object.assign(this, { readOnly: !this.readOnly })} />Read-only
+        <span class="muted">(locks the program and the steps)</span></label>
     </fieldset>`;
   }
 

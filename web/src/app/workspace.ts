@@ -9,11 +9,15 @@ import { ask } from "../core/engine.ts";
 import { Session } from "../core/session.ts";
 import { stateOfFragment } from "../core/share-link.ts";
 import { emptyState, type State } from "../core/state.ts";
+import { store, stored } from "../core/storage.ts";
 import { stateOfLesson } from "../core/stored.ts";
 import { Drafts } from "./drafts.ts";
 
 /** Milliseconds between an edit and its save. */
 const saveDelay = 250;
+
+/** In the tab's own storage: the draft on show. */
+const shownKey = "polyplay.shown";
 
 const withoutFragment = () => location.pathname + location.search;
 
@@ -44,8 +48,21 @@ export class Workspace {
       this.save();
       if (this.drafts.atRisk) event.preventDefault();
     });
+    this.#resumeAfterReload();
     await this.#route();
     this.session.start();
+  }
+
+  /** The history changes a moment after it is told to, so a reload can still find the address before an edit. */
+  #resumeAfterReload(): void {
+    const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+    const draft = stored(shownKey, "sessionStorage");
+    if (navigation?.type === "reload" && draft !== null) history.replaceState({ draft }, "");
+  }
+
+  #setDraft(id: string | undefined): void {
+    this.#draft = id;
+    store(shownKey, id ?? null, "sessionStorage");
   }
 
   /** `here` says that the browser's current history entry is still this document's. */
@@ -59,7 +76,7 @@ export class Workspace {
     if (!edited && (this.#draft === undefined || state === this.#kept)) return;
     const id = this.drafts.save(this.#draft, state);
     if (here && id !== history.state?.draft) history.replaceState({ draft: id }, "", withoutFragment());
-    this.#draft = id;
+    this.#setDraft(id);
     this.#kept = state;
     this.saving.set(this.drafts.atRisk ? "refused" : "saved");
   }
@@ -85,7 +102,7 @@ export class Workspace {
 
   removeDraft(id: string): void {
     this.drafts.remove(id);
-    if (id === this.#draft) this.#draft = undefined;
+    if (id === this.#draft) this.#setDraft(undefined);
     this.#reportSaving();
   }
 
@@ -109,7 +126,7 @@ export class Workspace {
     if (turn !== this.#turn) return;
     this.save(false);
     if (found.draft !== undefined) history.replaceState({ draft: found.draft }, "", withoutFragment());
-    this.#draft = found.draft;
+    this.#setDraft(found.draft);
     this.#kept = found.state;
     this.caption.set(found.caption);
     this.session.open(found.state);

@@ -31,7 +31,7 @@ export interface Highlight {
 }
 
 /** `array` indexes `Plot.arrays`. */
-export function elementKey(array: number, subscripts: readonly number[]): string {
+function elementKey(array: number, subscripts: readonly number[]): string {
   return `${array}:${subscripts.join(",")}`;
 }
 

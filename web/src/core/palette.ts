@@ -74,7 +74,7 @@ const dark: Record<Colour, string> = {
 
 export const palettes: Record<Theme, Record<Colour, string>> = { light, dark };
 
-export const categoryCount = 8;
+const categoryCount = 8;
 
 /** The colour of the `index`th statement, tile or other category: `var(--${category(index)})`. */
 export function category(index: number): Colour {

@@ -21,9 +21,11 @@ export function entriesOf(script: string): Entry[] {
   }));
 }
 
+const oneLine = (text: string) => text.replace(/\s+/g, (space) => (space.includes("\n") ? " " : space));
+
 /** One entry a line. */
 export function scriptOf(entries: readonly Pick<Entry, "text" | "on">[]): string {
-  return entries.map(({ text, on }) => (on ? text : `# ${text.replace(/\s*\n\s*/g, " ")}`)).join("\n");
+  return entries.map(({ text, on }) => (on ? text : `# ${oneLine(text)}`)).join("\n");
 }
 
 export function appendStep(script: string, step: string): string {

@@ -134,7 +134,6 @@ export abstract class Editor {
         more,
         theme,
         this.#mode.of([]),
-
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         keymap.of([
           { key: "Mod-z", run: travel("undo") },

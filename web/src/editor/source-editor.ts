@@ -1,6 +1,6 @@
 /** The program's editor. The pointer and the cursor point at statements and loops, and those that others point at light up. */
 
-import { StateEffect, StateField } from "@codemirror/state";
+import { RangeSetBuilder, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, lineNumbers, placeholder } from "@codemirror/view";
 import { sourceDiagnostics } from "../core/diagnostics.ts";
 import type { Session } from "../core/session.ts";
@@ -14,6 +14,22 @@ const litRanges = StateField.define<DecorationSet>({
   update: (marks, { effects, docChanged }) =>
     effects.find((effect) => effect.is(light))?.value ?? (docChanged ? Decoration.none : marks),
   provide: (field) => EditorView.decorations.from(field),
+});
+
+/** Lines after this many wrap without a hanging indent, which keeps typing in a long file quick. */
+const indentedLines = 3000;
+
+/** A long line wraps, and goes on under its own indentation. Tab stops would move, so lines with tabs do not. */
+const hangingIndent = EditorView.decorations.compute(["doc"], ({ doc }) => {
+  const lines = new RangeSetBuilder<Decoration>();
+  for (let number = 1; number <= Math.min(doc.lines, indentedLines); number++) {
+    const { from, text } = doc.line(number);
+    if (text.length < 30 || text.includes("\t")) continue;
+    const indent = Math.min(text.search(/\S|$/), 16) + 3;
+    const style = `padding-left: calc(${indent}ch + 6px); text-indent: -${indent}ch`;
+    lines.add(from, from, Decoration.line({ attributes: { style } }));
+  }
+  return lines.finish();
 });
 
 function linking(session: Session) {
@@ -49,7 +65,8 @@ export class SourceEditor extends Editor {
     super(parent, session, "source", "Program", [
       lineNumbers(),
       placeholder("Paste a loop nest: C, LLVM IR, a JSON Program or isl notation."),
-
+      EditorView.lineWrapping,
+      hangingIndent,
       linking(session),
     ]);
   }

@@ -10,14 +10,15 @@ import { spaceOf } from "../views/plot/space.ts";
 import { tileLevelsOf } from "../views/plot/tiles.ts";
 import { pathElements } from "./svg.ts";
 
-const size = { width: 200, height: 120 };
+const size = { width: 168, height: 140 };
 
 /** Shows the order after the steps. Tiles say more than arrows do at this size. */
-export function thumbnailSvg(region: Region, plot: Plot): string {
+export function thumbnailSvg(region: Region, plot: Plot, view = emptyState.view): string {
   const figure = { region, plot };
   const tiled = tileLevelsOf(figure).length > 0;
   const options = {
-    ...plotOptionsOf(emptyState, region),
+    ...plotOptionsOf({ ...emptyState, view }, region),
+    dimensions: 2,
     arrows: !tiled,
   } as const;
   const scene = sceneOf(spaceOf(figure, "after", options), size, { bare: true, largestUnit: 24 });

@@ -35,7 +35,7 @@ const accents: Record<string, string> = {
 };
 
 /** The typewriter font has every ASCII sign in its own place. What TeX's fonts lack is shown by its code. */
-export function texText(text: string): string {
+function texText(text: string): string {
   const written = (found: string) => {
     const [character, mark] = [...found];
     if (mark) return `\\${accents[mark]}{${character}}`;

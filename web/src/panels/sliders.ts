@@ -31,8 +31,9 @@ class Sliders extends View {
     `,
   ];
 
-  /** A slider's range grows to hold a typed value, and does not shrink under the pointer. */
+  /** A slider's range grows to hold a typed value, and does not shrink until the program changes. */
   readonly #ranges = new Map<string, { min: number; max: number }>();
+  #source: string | undefined;
 
   protected override watched() {
     return [this.session.store, this.session.results];
@@ -58,6 +59,8 @@ class Sliders extends View {
   override render() {
     const { picture } = this;
     if (!picture) return "";
+    if (picture.input.source !== this.#source) this.#ranges.clear();
+    this.#source = picture.input.source;
     const names = [...picture.region.parameters, ...picture.region.tileSizes];
     const values = Object.entries(
       picture.plot?.parameters ?? Object.fromEntries(names.map((name) => [name, 1])),

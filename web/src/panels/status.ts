@@ -58,7 +58,16 @@ class Status extends View {
       return html`<span>${prose(failure)}</span><button @click=${() => this.session.start()}>Try again</button>`;
     const waiting = busy ? this.#waiting() : undefined;
     if (waiting) return waiting;
-    return stale && !picture ? "The picture will appear once the program can be read." : undefined;
+    return stale && !picture ? this.#refusal() : undefined;
+  }
+
+  /** On a phone the program's own list of errors is out of sight. */
+  #refusal() {
+    const { latest } = this.session.results.value;
+    if (latest?.input.source.trim() === "")
+      return "Write or paste a loop nest, and its picture will appear here.";
+    const error = latest?.analysis.diagnostics.find(({ severity }) => severity === "error");
+    return html`<p><strong>No picture yet.</strong> ${prose(error?.message ?? "")}</p>`;
   }
 
   override render() {

@@ -17,7 +17,7 @@ const kinds: Record<Assumption["kind"], { words: string; tone: string; isSet: bo
   known: { words: "known", tone: "good", isSet: true },
 };
 
-export class AssumptionsView extends View {
+class AssumptionsView extends View {
   static override styles = [
     View.styles,
     css`

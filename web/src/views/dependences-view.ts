@@ -32,12 +32,12 @@ function vector(entries: (string | number | null)[] | undefined): string {
   return entries?.length ? `(${entries.map(entry).join(", ")})` : "–";
 }
 
-export class DependencesView extends View {
+class DependencesView extends View {
   static override styles = [
     View.styles,
     css`
       .layout { display: flex; flex-wrap: wrap; align-items: start; gap: var(--space-3) var(--space-5); }
-      .listing { flex: 1 1 460px; min-width: 0; }
+      .listing { flex: 1 1 auto; min-width: 0; }
       .rows { overflow-x: auto; }
       .graph { position: sticky; top: 0; flex: 0 1 auto; max-width: 100%; margin: 0 auto; }
       .graph svg { display: block; max-width: 100%; height: auto; margin: auto; }

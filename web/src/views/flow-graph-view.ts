@@ -17,7 +17,7 @@ const blockLimit = 400;
 const laneWidth = 10;
 const gutterLimit = 70;
 
-export class FlowGraphView extends View {
+class FlowGraphView extends View {
   static override properties: PropertyDeclarations = { pass: { state: true } };
 
   static override styles = [

@@ -26,14 +26,17 @@ function inequalities({ inequalities }: Polyhedron) {
 
 function matrix({ columns, rows }: Polyhedron) {
   if (rows.length === 0) return html`<p class="muted">no constraint</p>`;
+  // Equalities come first, in the order of the columns that they define, so that a schedule reads as a staircase.
+  const rank = ({ equality, coefficients }: Polyhedron["rows"][number]) =>
+    equality ? coefficients.slice(0, -1).findLastIndex((value) => value !== 0) : columns.length;
   const cell = (value: number) => html`<td class=${value === 0 ? "muted" : ""}>${typeset(`${value}`)}</td>`;
   return html`<div class="scroll" tabindex="0" role="group" aria-label="Constraint matrix"><table class="matrix">
     <thead><tr>${[...columns, "1"].map((column) => html`<th scope="col">${column}</th>`)}<td></td></tr></thead>
-    <tbody>${rows.map(({ coefficients, equality }) => html`<tr>${coefficients.map(cell)}<td>${equality ? "=" : "≥"} 0</td></tr>`)}</tbody>
+    <tbody>${rows.toSorted((a, b) => rank(a) - rank(b)).map(({ coefficients, equality }) => html`<tr>${coefficients.map(cell)}<td>${equality ? "=" : "≥"} 0</td></tr>`)}</tbody>
   </table></div>`;
 }
 
-export class MathematicsView extends View {
+class MathematicsView extends View {
   static override properties: PropertyDeclarations = { limit: { state: true } };
 
   static override styles = [

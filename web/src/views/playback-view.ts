@@ -36,7 +36,7 @@ interface Track {
   timelines: Map<number, Timeline>;
 }
 
-export class PlaybackView extends View {
+class PlaybackView extends View {
   static override properties: PropertyDeclarations = { playing: { state: true } };
 
   static override styles = [
@@ -183,7 +183,7 @@ export class PlaybackView extends View {
         : html`<span class="muted">${
             running.length > 1
               ? `${counted(running.length, "point")} at once`
-              : `${now < 0 ? "" : "finished in "}${counted(track.length, "step")}`
+              : `${now < 0 ? "" : "finished in "}${counted(track.length, "time step")}`
           }</span>`;
     const memory = clamp(Math.round(track.length / 8), 2, 400);
     const { target } = this.highlight;

@@ -34,7 +34,7 @@ function columnsFor(spaces: Space[]): string {
   return `grid-template-columns:minmax(250px,${share}fr) minmax(250px,${100 - share}fr)`;
 }
 
-export class PlotView extends View {
+class PlotView extends View {
   static override properties: PropertyDeclarations = {
     tool: { state: true },
     sheetOpen: { state: true },

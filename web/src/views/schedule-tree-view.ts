@@ -26,7 +26,7 @@ interface Tree {
   current: boolean;
 }
 
-export class ScheduleTreeView extends View {
+class ScheduleTreeView extends View {
   static override styles = [
     View.styles,
     css`

@@ -35,5 +35,5 @@ export function iframeCode(state: State, fragment: string, { site, panels, readO
   const settings = `${isDefault(panels) ? "" : `&panels=${panels.join(",")}`}${readOnly ? "&readonly" : ""}`;
   const height = panels.includes("source") || panels.includes("steps") ? 960 : 720;
   const [src, title] = [`${site}embed.html#${fragment}${settings}`, state.name || "polyplay"].map(quoted);
-  return `<iframe src=${src} title=${title} width="100%" height="${height}" loading="lazy" frameborder="0"></iframe>`;
+  return `<iframe src=${src} title=${title} width="100%" height="${height}" loading="lazy" allow="clipboard-write" frameborder="0"></iframe>`;
 }

@@ -3,6 +3,7 @@
 import { css, html, LitElement } from "lit";
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type { AnalyzeResult } from "../../../wasm_bindings/src/protocol.ts";
+import { textOf } from "../../../wasm_bindings/src/text.ts";
 import { ask } from "../core/engine.ts";
 import { Session } from "../core/session.ts";
 import { integer, recordOf, text } from "../core/shape.ts";
@@ -210,7 +211,7 @@ export class PolyPlay extends LitElement {
     try {
       const response = src ? await fetch(src) : new Response(this.#lastContent);
       if (!response.ok) throw new Error(`The server answered ${response.status}.`);
-      const source = await response.text();
+      const source = await textOf(response);
       if (src !== this.src) return;
       this.source = source;
       this.#session.start();

@@ -3,7 +3,7 @@
 import { type Paint, polygon, polyline, rectangle, type Shape, shape } from "../plot/shapes.ts";
 import { type Grid, runsOf, type Snapshot } from "./memory.ts";
 
-export const cellPaints = {
+const cellPaints = {
   touched: { fill: "line" },
   recent: { fill: "cat-4", opacity: 0.5 },
   written: { fill: "cat-1" },

@@ -22,9 +22,9 @@ const rampStops: Record<Theme, number[][]> = {
   ],
 };
 
-export const rampLength = 32;
+const rampLength = 32;
 
-export function ramp(theme: Theme): Ink[] {
+function ramp(theme: Theme): Ink[] {
   const stops = rampStops[theme];
   return Array.from({ length: rampLength }, (_, shade): Ink => {
     const at = (shade / (rampLength - 1)) * (stops.length - 1);
@@ -46,7 +46,27 @@ export function tileInk(coordinates: readonly number[]): Ink {
 }
 
 /** For no cache miss, one, and more. */
-const missInks: Ink[] = ["cat-4", "cat-1", "cat-5"];
+const missInks: Ink[] = ["cat-7", "cat-1", "cat-3"];
+
+const hasParallelTiles = ({ region }: Figure, side: Side) =>
+  side === "after" && region.loops.some(({ tile, parallel }) => tile && parallel);
+
+/** By point: its wave, counted from 0. Where tiles run at once, a whole tile is in the wave that it starts in. */
+function wavesOf(figure: Figure, side: Side): number[] {
+  const { front } = figure.plot[side];
+  const tileOf = hasParallelTiles(figure, side) ? tileLevelsOf(figure)[0]?.tileOf : undefined;
+  if (!tileOf) return front;
+  const starts = new Map<number, number>();
+  for (const [point, tile] of tileOf.entries()) {
+    if (tile !== -1) starts.set(tile, Math.min(starts.get(tile) ?? Infinity, front[point]));
+  }
+  const steps = front.map((own, point) => starts.get(tileOf[point]) ?? own);
+  const ranks = new Map([...new Set(steps)].sort((a, b) => a - b).map((step, rank) => [step, rank]));
+  return steps.map((step) => ranks.get(step) ?? 0);
+}
+
+/** `36 before, 12 after`, or the one figure. */
+const beforeAndAfter = ([before, after]: string[]) => (after ? `${before} before, ${after} after` : before);
 
 export function colouringOf(
   figure: Figure,
@@ -54,14 +74,17 @@ export function colouringOf(
   colour: PlotOptions["colour"],
   theme: Theme,
 ): (point: number) => Ink {
-  const { time, front, misses } = figure.plot[side];
+  const { time, misses } = figure.plot[side];
   switch (colour) {
     case "statement":
       return (point) => category(figure.plot.statement[point] ?? 0);
     case "misses":
       return (point) => missInks[Math.min(misses?.[point] ?? 0, missInks.length - 1)];
-    case "wavefront":
-      return (point) => cycled(front[point] ?? 0);
+    case "wavefront": {
+      const waves = wavesOf(figure, side);
+      const sequential = extent(waves)[1] === waves.length - 1;
+      return (point) => (sequential ? "cat-7" : cycled(waves[point] ?? 0));
+    }
     case "time": {
       const inks = ramp(theme);
       const last = Math.max(1, extent(time)[1]);
@@ -81,9 +104,9 @@ export function scaleOf(figure: Figure, sides: Side[], colour: PlotOptions["colo
   if (colour === "time") return { lead: "first", inks: ramp(theme), trail: "last" };
   if (colour === "misses") {
     const totals = sides.flatMap(
-      (side) => figure.plot[side].misses?.reduce((sum, own) => sum + own, 0) ?? [],
+      (side) => figure.plot[side].misses?.reduce((sum, own) => sum + own, 0).toLocaleString("en") ?? [],
     );
-    const found = totals.length > 0 ? `${totals.join(", then ")} in all` : "not simulated";
+    const found = totals.length > 0 ? `in all ${beforeAndAfter(totals)}` : "not simulated";
     return { lead: "0", inks: missInks, trail: `2+ cache misses; ${found}` };
   }
   if (colour === "tile") {
@@ -95,5 +118,6 @@ export function scaleOf(figure: Figure, sides: Side[], colour: PlotOptions["colo
     };
   }
   const steps = sides.map((side) => counted(new Set(figure.plot[side].front).size, "step"));
-  return { lead: "", inks: cycle, trail: `in turn; ${steps.join(", then ")} in parallel` };
+  const what = sides.some((side) => hasParallelTiles(figure, side)) ? "tiles" : "points";
+  return { lead: "", inks: cycle, trail: `${what} that run at once; ${beforeAndAfter(steps)}` };
 }

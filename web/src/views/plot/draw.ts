@@ -241,9 +241,10 @@ export function drawGround(scene: Scene, look: Look): Ground {
     // Close points would bury the few arrows that they are given.
     ...(painter.unit < 8 ? marks.reverse() : marks).flat(),
   ];
+  const hidden = [thinned && arcs.length === 0 && "arrows", painter.tilesHidden && "tiles"].filter(Boolean);
   const omitted = [
-    thinned && (arcs.length > 0 ? "arrows thinned" : "zoom in for arrows"),
-    painter.tilesHidden && "zoom in for tiles",
+    thinned && arcs.length > 0 && "arrows thinned",
+    hidden.length > 0 && `zoom in for ${hidden.join(" and ")}`,
   ];
   return {
     shapes: shapes.filter(({ count }) => count > 0),

@@ -22,7 +22,7 @@ import type { Position } from "./tiles.ts";
 /** With more points than this, a canvas takes over from SVG. */
 const svgPointLimit = 1200;
 
-export class FlatPane extends Pane {
+class FlatPane extends Pane {
   static override properties: PropertyDeclarations = {
     tool: { attribute: false },
     peer: { attribute: false },

@@ -6,7 +6,7 @@
  */
 
 import type { Layout, Loop } from "../../../../wasm_bindings/src/protocol.ts";
-import { addTo, type Figure, orderOf } from "./figure.ts";
+import { addTo, type Figure, orderOf, pointLoopsOf } from "./figure.ts";
 import type { Side } from "./options.ts";
 
 export interface Dimension {
@@ -43,7 +43,7 @@ function dimensionsOf(layout: Layout, nests: number[], loops: Map<number, Loop>)
     let depth = 0;
     for (const [column, id] of layout.nests[nest]?.entries() ?? []) {
       const loop = loops.get(id);
-      if (!loop || loop.tile) continue;
+      if (!loop) continue;
       let name = loop.name;
       while (byName.get(name)?.members.has(nest)) name += "′";
       const dimension = byName.get(name) ?? { name, label: name, members: new Map(), depth };
@@ -70,12 +70,14 @@ export function groupsOf({ region, plot }: Figure, side: Side): Group[] {
   const statementOfNest = new Map<number, number>();
   for (const [point, nest] of layout.nest.entries()) statementOfNest.set(nest, plot.statement[point] ?? 0);
 
-  // The pieces of a loop that was cut hold the same statement, and stay in one picture.
+  // The pieces of a loop that was cut hold the same statement, and stay in one picture. Statements
+  // outside all loops join only their neighbours, so that the groups are in the order in which they run.
   let families: number[][] = [];
   for (const nest of [...statementOfNest.keys()].sort((a, b) => a - b)) {
     const related = (other: number) =>
       statementOfNest.get(other) === statementOfNest.get(nest) ||
-      layout.nests[other]?.[0] === layout.nests[nest]?.[0];
+      (layout.nests[other]?.[0] === layout.nests[nest]?.[0] &&
+        (layout.nests[nest]?.length > 0 || other === nest - 1));
     const joined = families.filter((family) => family.some(related));
     families = families.filter((family) => !joined.includes(family));
     families.push([...joined.flat(), nest].sort((a, b) => a - b));
@@ -85,7 +87,9 @@ export function groupsOf({ region, plot }: Figure, side: Side): Group[] {
   const familyOfNest = new Map(families.flatMap((family) => family.map((nest) => [nest, family])));
   const points = new Map<number[] | undefined, number[]>();
   for (const [point, nest] of layout.nest.entries()) addTo(points, familyOfNest.get(nest), point);
-  const loops = new Map(orderOf(region, side).loops.map((loop) => [loop.id, loop]));
+  const order = orderOf(region, side);
+  const tiling = pointLoopsOf(order);
+  const loops = new Map(order.loops.filter(({ id }) => !tiling.has(id)).map((loop) => [loop.id, loop]));
   return families.map((nests) => ({
     points: points.get(nests) ?? [],
     statements: [...new Set(nests.map((nest) => statementOfNest.get(nest) ?? 0))],

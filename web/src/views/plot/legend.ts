@@ -19,7 +19,7 @@ export interface LegendEntry {
   sample(at: Position): Shape[];
 }
 
-export const statementLimit = 12;
+const statementLimit = 12;
 
 export function legendOf(figure: Figure, sides: Side[], options: PlotOptions, theme: Theme): LegendEntry[] {
   const { region } = figure;

@@ -6,7 +6,7 @@ import { type State, viewOption } from "../../core/state.ts";
 
 export type Side = "before" | "after";
 
-export const showChoices = ["both", "before", "after"] as const;
+const showChoices = ["both", "before", "after"] as const;
 export const colourChoices = ["statement", "tile", "time", "wavefront", "misses"] as const;
 
 export interface PlotOptions {

@@ -44,11 +44,11 @@ export abstract class Pane extends View {
     View.styles,
     css`
       :host { display: flex; flex-direction: column; min-height: 0; }
-      .head { display: flex; flex-wrap: wrap; align-items: center; gap: 0 var(--space-3); padding: 2px 6px 0 var(--space-3); }
+      .head { display: flex; flex-wrap: wrap; align-items: center; gap: 0 var(--space-2); padding: 2px 6px 0 var(--space-3); }
       .head strong { font-size: var(--text-s); font-weight: 600; }
-      .head label { display: inline-flex; align-items: center; gap: 6px; color: var(--muted); }
-      .head label span { min-width: 6ch; font-size: var(--text-xs); white-space: nowrap; }
-      .head input { width: 72px; height: 24px; margin: 0; }
+      .head label { display: inline-flex; flex: 1 1 84px; max-width: 130px; align-items: center; gap: 6px; color: var(--muted); }
+      .head label span { min-width: 5ch; font-size: var(--text-xs); white-space: nowrap; }
+      .head input { flex: 1; width: 0; height: 24px; margin: 0; }
       .zoom { display: flex; margin-left: auto; }
       .stage { position: relative; flex: 1; min-height: 0; overflow: hidden; }
       .surface, .stage > svg, .surface > * { position: absolute; inset: 0; width: 100%; height: 100%; }

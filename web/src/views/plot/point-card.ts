@@ -19,6 +19,12 @@ export const pointCardStyles = css`
   .card > .icon { position: absolute; top: 4px; right: 6px; }
   .card p button { min-height: 24px; margin: 1px; padding: 0 6px; font: var(--text-xs) var(--mono); }
   .card .incoming b { color: var(--accent); }
+  .card .further { white-space: nowrap; }
+  @container (max-width: 560px) {
+    .card { position: relative; flex: none; padding-right: var(--space-2); }
+    .card > p:first-child { padding-right: 32px; }
+    .legend:has(+ .card) { display: none; }
+  }
   .card .violated { border-color: var(--bad); color: var(--bad); }
 `;
 
@@ -42,7 +48,7 @@ export function pointCard(
       @pointerenter=${() => session.hover({ kind: "arrow", index: arrow })} @pointerleave=${() => session.hover()}
       >${plot.arrows.violated[arrow] ? "✕ " : ""}${pointName(figure, other)}</button>`;
     return html`<p class=${direction}><b>${title}</b> ${byPoint.size === 0 ? "nothing" : [...byPoint].slice(0, listedLimit).map(chip)}
-      <span class="muted">${byPoint.size > listedLimit ? `and ${byPoint.size - listedLimit} more; ` : ""}${further > 0 ? `+${further} indirectly` : ""}</span></p>`;
+      <span class="muted">${byPoint.size > listedLimit ? `and ${byPoint.size - listedLimit} more; ` : ""}<span class="further">${further > 0 ? `+${further} indirectly` : ""}</span></span></p>`;
   };
   const turn = (side: "before" | "after") => ordinal(plot[side].time[point] + 1);
   return html`<div class="card" role="group" aria-label="Selected point" aria-live="polite">

@@ -13,7 +13,7 @@ import { accessWords } from "./words.ts";
 
 const pageLength = 100;
 
-export class PointTable extends View {
+class PointTable extends View {
   static override properties: PropertyDeclarations = { page: { state: true } };
 
   static override styles = [

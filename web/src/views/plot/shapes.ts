@@ -6,7 +6,7 @@ import type { Position } from "./tiles.ts";
 /** A colour of the theme, or a literal one. */
 export type Ink = Colour | `#${string}`;
 
-export const isLiteral = (ink: Ink): ink is `#${string}` => ink.startsWith("#");
+const isLiteral = (ink: Ink): ink is `#${string}` => ink.startsWith("#");
 export const inkIn = (theme: Theme, ink: Ink): string => (isLiteral(ink) ? ink : palettes[theme][ink]);
 export const inkInPage = (ink: Ink): string => (isLiteral(ink) ? ink : `var(--${ink})`);
 

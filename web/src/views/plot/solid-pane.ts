@@ -38,7 +38,7 @@ const unmoved = { zoom: 1, x: 0, y: 0 };
 /** The panes of one session turn together. */
 const turns = new WeakMap<object, Cell<typeof firstTurn>>();
 
-export class SolidPane extends Pane {
+class SolidPane extends Pane {
   static override styles = [
     Pane.styles,
     css`.empty { display: grid; gap: var(--space-2); justify-items: center; margin: auto; }`,

@@ -1,7 +1,6 @@
 /** Finds each point's tiles from the values of the tile loops, and the outline of a set of points. */
 
-import type { Loop } from "../../../../wasm_bindings/src/protocol.ts";
-import type { Figure } from "./figure.ts";
+import { type Figure, pointLoopsOf } from "./figure.ts";
 
 /** One level of tiling. A tile is one iteration of the level's innermost tile loop. */
 export interface TileLevel {
@@ -12,13 +11,13 @@ export interface TileLevel {
 }
 
 /** The columns of a nest that hold tile loops, by level. Tiling a loop again opens a new level. */
-function tileColumns(nest: number[], loops: Map<number, Loop>): number[][] {
+function tileColumns(nest: number[], pointLoops: Map<number, number>): number[][] {
   const levels: number[][] = [];
   const timesTiled = new Map<number, number>();
   for (const [column, id] of nest.entries()) {
-    let tiled = loops.get(id)?.tile?.pointLoop;
+    let tiled = pointLoops.get(id);
     if (tiled === undefined) continue;
-    for (let left = nest.length; left > 0; left--) tiled = loops.get(tiled)?.tile?.pointLoop ?? tiled;
+    for (let left = nest.length; left > 0; left--) tiled = pointLoops.get(tiled) ?? tiled;
     const level = timesTiled.get(tiled) ?? 0;
     timesTiled.set(tiled, level + 1);
     levels[level] = [...(levels[level] ?? []), column];
@@ -33,8 +32,8 @@ export function tileLevelsOf({ region, plot }: Figure): TileLevel[] {
   const remembered = known.get(plot);
   if (remembered) return remembered;
   const { nests, nest, values } = plot.after;
-  const loops = new Map(region.loops.map((loop) => [loop.id, loop]));
-  const columnsOfNest = nests.map((ids) => tileColumns(ids, loops));
+  const pointLoops = pointLoopsOf(region);
+  const columnsOfNest = nests.map((ids) => tileColumns(ids, pointLoops));
   const levels: TileLevel[] = [];
   for (let level = 0; columnsOfNest.some((columns) => columns[level]); level++) {
     const numbers = new Map<string, number>();
