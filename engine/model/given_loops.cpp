@@ -25,9 +25,19 @@ using Parts = std::vector<Part>;
 
 bool is_constant(const isl::pw_aff& value) { return isl_pw_aff_is_cst(value.get()) == isl_bool_true; }
 
+Error too_deep() {
+  return {Failure::kLimit, "depth-limit",
+          "The schedule has more than " + std::to_string(limits::kGivenDepth) + " nested loops."};
+}
+
 class Converter {
  public:
-  Converter(const Scop& scop, const std::vector<isl::space>& spaces) : scop_(scop), spaces_(spaces) {}
+  Converter(const Scop& scop, const std::vector<isl::space>& spaces) : scop_(scop), spaces_(spaces) {
+    for (const Statement& statement : scop.statements) {
+      if (statement.iterators.size() > limits::kGivenDepth) throw too_deep();
+      is_bounded_.push_back(isl_set_is_bounded(statement.domain.get()) == isl_bool_true);
+    }
+  }
 
   Node from_domains() {
     Node root;
@@ -105,6 +115,7 @@ class Converter {
   }
 
   void require_first_iteration(const Part& part) const {
+    if (is_bounded_[part.statement]) return;
     const isl::set times = part.time.range();
     if (isl_set_dim_has_lower_bound(times.get(), isl_dim_set, path_.size()) != isl_bool_false) return;
     if (isl_set_dim_has_lower_bound(times.intersect_params(scop_.context).coalesce().get(), isl_dim_set,
@@ -118,10 +129,7 @@ class Converter {
   /// `add_body` gets the parts with their longer times, and the new loop's node.
   template <class AddBody>
   void add_loop(Parts parts, const std::vector<isl::pw_aff>& values, Node& parent, const AddBody& add_body) {
-    if (path_.size() >= limits::kGivenDepth) {
-      throw Error(Failure::kLimit, "depth-limit",
-                  "The schedule has more than " + std::to_string(limits::kGivenDepth) + " nested loops.");
-    }
+    if (path_.size() >= limits::kGivenDepth) throw too_deep();
     Loop loop{.id = next_id_++, .value = isl::manage(isl_union_pw_aff_empty_ctx(isl_context().get()))};
     name_loop(loop, parts, values);
     for (size_t k = 0; k < parts.size(); ++k) {
@@ -161,8 +169,8 @@ class Converter {
                                                        const std::vector<isl::pw_aff>& values) {
     std::vector<std::pair<isl::val, Part>> placed;
     for (size_t k = 0; k < parts.size(); ++k) {
-      if (!is_constant(values[k]) || !values[k].min_val().eq(values[k].max_val())) return std::nullopt;
-      placed.emplace_back(values[k].min_val(), parts[k]);
+      if (!is_constant(values[k]) || !least_of(values[k]).eq(greatest_of(values[k]))) return std::nullopt;
+      placed.emplace_back(least_of(values[k]), parts[k]);
     }
     std::ranges::sort(placed, [](const auto& a, const auto& b) {
       return a.first.eq(b.first) ? a.second.statement < b.second.statement : a.first.lt(b.first);
@@ -247,6 +255,7 @@ class Converter {
   const Scop& scop_;
   const std::vector<isl::space>& spaces_;
   std::vector<std::string> path_;  ///< The names of the loops around the place being built.
+  std::vector<bool> is_bounded_;   ///< By statement.
   int next_id_ = 0;
 };
 
