@@ -31,7 +31,8 @@ Box enclose(const Region& region, std::set<NodeId> wanted) {
       const NodeId after = flow.nodes[node].post_dominator;
       if (!wanted.contains(after)) exit = flow.common_post_dominator(exit, after);
     }
-    wanted.insert(entry);
+    // The exit has to post-dominate a new entry before anything is reached from it.
+    if (wanted.insert(entry).second) continue;
     const std::set<NodeId> members = reached(flow, entry, exit);
     if (!std::ranges::includes(members, wanted)) wanted.insert(exit);
     for (const NodeId node : members) {

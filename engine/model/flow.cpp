@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <stdexcept>
 
 namespace polyplay::model {
 namespace {
@@ -243,6 +244,7 @@ NodeId Flow::common_dominator(NodeId a, NodeId b) const {
 NodeId Flow::common_post_dominator(NodeId a, NodeId b) const {
   // Both climb in turn, so the cost is their distance to the answer and not to the exit.
   for (std::set<NodeId> seen;; std::swap(a, b)) {
+    if (a == kNone && b == kNone) throw std::logic_error("two nodes have no common post-dominator");
     if (a == kNone) continue;
     if (!seen.insert(a).second) return a;
     a = nodes[a].post_dominator;
