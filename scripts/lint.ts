@@ -61,6 +61,9 @@ async function tidy(files: string[]) {
   if (findings.length > 0) throw new Error(findings.join("\n"));
 }
 
+/** clock.cpp compiles only under Emscripten. */
+const canTidy = (file: string) => file.endsWith(".cpp") && file !== "wasm_bindings/clock.cpp";
+
 /** `paths` limits the C++ checks to the files that start with one of them. */
 export async function lint(paths: string[]): Promise<void> {
   const files = (await cppFiles()).filter(
@@ -70,7 +73,7 @@ export async function lint(paths: string[]): Promise<void> {
     () => runTool("biome", ["ci", "--error-on-warnings"], { label: "Biome" }),
     () => runTool("tsc", [], { label: "tsc" }),
     () => run("clang-format-19", ["--dry-run", "--Werror", ...files], { label: "clang-format" }),
-    async () => tidy(await unitsOf(files.filter((file) => file.endsWith(".cpp")))),
+    async () => tidy(await unitsOf(files.filter(canTidy))),
   ];
   const findings: string[] = [];
   for (const check of checks) await check().catch((error) => findings.push(error.message));

@@ -6,6 +6,7 @@
 #include "codegen/c_text.h"
 #include "codegen/directives.h"
 #include "codegen/region.h"
+#include "support/stage.h"
 
 namespace polyplay {
 
@@ -131,7 +132,8 @@ std::string generate_file(const Program& program, const std::vector<ScheduledReg
     const MacroDirectives macros = macro_directives(program.sources.text(placement.range));
     Passage code;
     for (const std::string& definition : macros.definitions) code.directive(definition);
-    code.extend(print_for_file(program, region, options, surroundings, labels));
+    code.extend(within_budget(
+        "Generating code", [&] { return print_for_file(program, region, options, surroundings, labels); }));
     for (const std::string& removal : macros.removals) code.directive(removal);
 
     // The new code takes whole lines, as its directives must.

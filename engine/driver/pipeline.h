@@ -12,25 +12,10 @@
 #include <optional>
 
 #include "driver/request.h"
-#include "support/limits.h"
+#include "support/stage.h"
 #include "transform/transform.h"
 
 namespace polyplay {
-
-/// Runs one stage under the limit on isl's work.
-template <class Stage>
-auto within_budget(const char* doing, const Stage& stage) {
-  const WorkBudget budget(limits::kIslOperations);
-  try {
-    return stage();
-  } catch (const isl::exception&) {
-    if (!WorkBudget::exhausted()) throw;
-    throw Error(Failure::kLimit, "work-limit",
-                std::string(doing) + " takes more than the limit of " +
-                    std::to_string(limits::kIslOperations) + " isl operations.",
-                {}, {"Try a smaller region, fewer tiled loops, or `--assume` to narrow the parameters."});
-  }
-}
 
 /// One region after one script.
 class Outcome {

@@ -32,12 +32,6 @@ std::vector<NodeId> Domains::successors(NodeId node) const {
 
 void Domains::build() {
   const Flow& flow = region_.flow;
-  for (LoopId loop = 0; loop < std::ssize(flow.loops); ++loop) {
-    if (flow.depth(loop) <= limits::kLoopDepth || !region_.is_modelled(flow.loops[loop].header)) continue;
-    throw Error(Failure::kLimit, "too-deep",
-                "Loops nest more than " + std::to_string(limits::kLoopDepth) + " deep here.",
-                region_.loop_range(loop));
-  }
   domains_.resize(flow.nodes.size());
   cases_.resize(flow.nodes.size());
   leaving_.resize(flow.loops.size());

@@ -24,6 +24,19 @@ SourceRange part_of(const Notation& notation, int begin, int end) {
   return {whole.file, whole.begin + begin, whole.begin + end};
 }
 
+/// Even reading a tuple takes isl time that is cubic in its length.
+void check_tuples(const Notation& notation) {
+  int commas = 0;
+  for (int at = 0; at < static_cast<int>(notation.text.size()); ++at) {
+    const char c = notation.text[at];
+    commas = std::string_view("[]{}:;").find(c) != std::string_view::npos ? 0 : commas + (c == ',');
+    if (commas < limits::kNesting) continue;
+    throw Error(Failure::kLimit, "depth-limit",
+                "This has more than " + std::to_string(limits::kNesting) + " dimensions.",
+                part_of(notation, at, at + 1));
+  }
+}
+
 /// isl's parser recurses on brackets, on chains of operators and on a tree's levels, with no limit of its
 /// own.
 void check_nesting(const Notation& notation) {
@@ -100,6 +113,7 @@ template <class Object>
 auto parse(const Notation& notation, Notation full, int added, Object* (*read)(isl_stream*),
            const std::string& expected) {
   check_nesting(notation);
+  check_tuples(notation);
   full.text += '\n';
   const std::unique_ptr<FILE, int (*)(FILE*)> file(fmemopen(full.text.data(), full.text.size(), "r"), fclose);
   if (!file) throw std::bad_alloc();

@@ -6,7 +6,7 @@
 
 #include "model/assume.h"
 #include "model/runs.h"
-#include "support/limits.h"
+#include "support/stage.h"
 
 namespace polyplay {
 namespace model {
@@ -20,13 +20,14 @@ class Search {
         function_(function),
         options_(options),
         facts_(function),
+        jump_sources_(find_jump_sources(function)),
         model_(model),
         stops_(stops) {}
 
   void search(const Site& site) {
     const Construct* parent = &function_.body;
     for (const int child : site.path) parent = &parent->children[child];
-    const Siblings siblings(program_, function_, *parent);
+    const Siblings siblings(program_, function_, jump_sources_, *parent);
     const size_t first = site.first;
     const size_t last = site.last;
     is_marked_ = site.marked;
@@ -98,7 +99,7 @@ class Search {
 
   void descend(const Construct& construct) {
     if (construct.children.empty()) return;
-    const Siblings siblings(program_, function_, construct);
+    const Siblings siblings(program_, function_, jump_sources_, construct);
     if (construct.kind == Construct::kCompound)
       return search(construct, siblings, 0, construct.children.size());
     for (size_t child = 0; child < construct.children.size(); ++child) {
@@ -113,36 +114,33 @@ class Search {
   std::optional<Error> try_region(const Construct& parent, const Siblings& siblings, size_t first,
                                   size_t last) {
     const Run run = Run(parent.children).subspan(first, last - first);
-    const WorkBudget budget(limits::kIslOperations);
     try {
       const Scope scope{program_,          function_,       facts_,    siblings.text_of(first, last),
                         run.front().entry, run.back().exit, is_marked_};
-      model_.regions.push_back(model_region(scope, run, options_, model_.warnings));
+      model_.regions.push_back(within_budget(
+          "Modelling these loops", [&] { return model_region(scope, run, options_, model_.warnings); }));
       model_.regions.back().placement.needs_braces = parent.kind != Construct::kCompound;
       return std::nullopt;
     } catch (Error& error) {
       if (error.failure == Failure::kUsage) throw;
       if (!error.diagnostic.range.known()) error.diagnostic.range = join(run.front().range, run.back().range);
-      return error;
-    } catch (const isl::exception&) {
-      if (!WorkBudget::exhausted()) throw;
-      Error error(Failure::kLimit, "too-much-work", "These loops take too much work to model.",
-                  join(run.front().range, run.back().range));
-      if (++exhausted_ > kMostExhausted) throw std::move(error);
+      // The parts of a region that is too large or too costly would each be nearly as much so.
+      for (const char* code : {"too-deep", "too-many-statements", "work-limit", "time-limit"}) {
+        if (error.diagnostic.code == code) throw;
+      }
       return error;
     }
   }
 
-  static constexpr int kMostExhausted = 2;
   static constexpr int kMostUnravelled = 32;
 
   const Program& program_;
   const Function& function_;
   const ModelOptions& options_;
   const FunctionFacts facts_;
+  const JumpSources jump_sources_;
   Model& model_;
   std::vector<Error>& stops_;
-  int exhausted_ = 0;
   int unravelled_ = 0;
   bool is_marked_ = false;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/limits.h"
+
 namespace polyplay::model {
 namespace {
 
@@ -12,6 +14,22 @@ void find_loop_ranges(Run run, std::map<BlockId, SourceRange>& ranges) {
   for (const Construct& construct : run) {
     if (construct.header >= 0) ranges.emplace(construct.header, construct.range);
     find_loop_ranges(construct.children, ranges);
+  }
+}
+
+/// Before any costly pass. How many statements the model has shows only later, since it boxes some and
+/// recomputes others, so here they may be several times too many.
+void check_size(const Scope& scope, Run run, const Flow& flow) {
+  size_t instructions = 0;
+  for (const FlowNode& node : flow.nodes) instructions += node.block ? node.block->instructions.size() : 0;
+  if (instructions > size_t{5} * limits::kStatements) throw too_many_statements(scope.range);
+  for (const FlowLoop& loop : flow.loops) {
+    if (loop.depth <= limits::kLoopDepth) continue;
+    std::map<BlockId, SourceRange> ranges;
+    find_loop_ranges(run, ranges);
+    throw Error(Failure::kLimit, "too-deep",
+                "Loops nest more than " + std::to_string(limits::kLoopDepth) + " deep here.",
+                ranges[loop.source_header], {kMarkAPart});
   }
 }
 
@@ -177,6 +195,14 @@ std::string Region::fresh_name(const std::string& wanted) {
   return name;
 }
 
+Error too_many_statements(SourceRange range) {
+  return {Failure::kLimit,
+          "too-many-statements",
+          "This region has more than " + std::to_string(limits::kStatements) + " statements.",
+          range,
+          {kMarkAPart}};
+}
+
 std::string isl_name(const std::string& name) {
   constexpr std::array<std::string_view, 18> kReserved{
       "and",   "ceil", "ceild", "exists", "false", "floor", "floord", "implies", "infinity",
@@ -195,6 +221,7 @@ Scop model_region(const Scope& scope, Run run, const ModelOptions& options,
     });
     throw Error(Failure::kInput, "endless-loop", "Control never gets past this statement.", stops->range);
   }
+  check_size(scope, run, flow);
   Attempts attempts;
   for (int count = 0; count < kMostAttempts; ++count) {
     Region region(scope, run, flow, options, attempts);

@@ -15,6 +15,9 @@
 
 namespace polyplay::model {
 
+/// The next step for a region that is past a limit.
+inline constexpr const char* kMarkAPart = "Put `#pragma scop` and `#pragma endscop` round a smaller part.";
+
 /// Sibling statements.
 using Run = std::span<const Construct>;
 
@@ -109,6 +112,8 @@ struct Region {
   std::map<BlockId, SourceRange> loop_ranges_;
   std::set<std::string> names_;
 };
+
+Error too_many_statements(SourceRange range);
 
 /// Gives up on the loads that plainly vary.
 void check_loads(Region& region);

@@ -17,25 +17,32 @@ bool holds_loop(const Construct& construct) {
 
 }  // namespace
 
-Siblings::Siblings(const Program& program, const Function& function, const Construct& parent)
+JumpSources find_jump_sources(const Function& function) {
+  JumpSources sources;
+  const auto visit = [&](const auto& self, const Construct& construct) -> void {
+    for (const Construct& child : construct.children) self(self, child);
+    if (construct.kind != Construct::kJump && construct.kind != Construct::kSwitch) return;
+    for (const BlockId target : function.blocks[construct.entry].terminator.targets)
+      sources.emplace(target, construct.range);
+  };
+  visit(visit, function.body);
+  return sources;
+}
+
+Siblings::Siblings(const Program& program, const Function& function, const JumpSources& sources,
+                   const Construct& parent)
     : program_(program),
       function_(function),
       parent_(parent),
       jumps_(parent.children.size()),
       arrivals_(parent.children.size()) {
   for (int child = 0; child < std::ssize(parent.children); ++child) collect(parent.children[child], child);
-  const auto visit = [&](const auto& self, const Construct& construct) -> void {
-    for (const Construct& child : construct.children) self(self, child);
-    if (construct.kind != Construct::kJump && construct.kind != Construct::kSwitch) return;
-    const Terminator& end = function.blocks[construct.entry].terminator;
-    for (const BlockId target : end.targets) {
-      const auto child = child_of_.find(target);
-      if (child == child_of_.end() || parent.children[child->second].range.contains(construct.range))
-        continue;
-      arrivals_[child->second].push_back({construct.range, target});
+  for (const auto& [block, child] : child_of_) {
+    for (auto [source, end] = sources.equal_range(block); source != end; ++source) {
+      if (!parent.children[child].range.contains(source->second))
+        arrivals_[child].push_back({source->second, block});
     }
-  };
-  visit(visit, function.body);
+  }
 }
 
 void Siblings::collect(const Construct& construct, int child) {
@@ -95,7 +102,6 @@ std::optional<Diagnostic> Siblings::obstacle(size_t index) const {
 size_t Siblings::closed_end(size_t first, size_t last, std::optional<Diagnostic>& why) const {
   const std::vector<Construct>& children = parent_.children;
   size_t end = first + 1;
-  std::vector<Jump> leaving;
   for (size_t child = first; child < end; ++child) {
     if (end > last) {
       why = stop("jump", "A jump leads from here to outside the region.", children[first].range);
@@ -110,8 +116,14 @@ size_t Siblings::closed_end(size_t first, size_t last, std::optional<Diagnostic>
       const auto target = child_of_.find(jump.to);
       if (target == child_of_.end() || target->second < static_cast<int>(first) ||
           target->second >= static_cast<int>(last)) {
-        leaving.push_back(jump);
-        end = last;
+        if (!ends_like(jump, last)) {
+          why = stop("jump",
+                     jump.has_value ? "This `return` leaves early with a value."
+                                    : "This jump skips code that follows the region.",
+                     jump.from);
+          return 0;
+        }
+        end = std::max(end, last);
       } else {
         const bool is_to_start =
             jump.to == children[target->second].entry && target->second > static_cast<int>(child);
@@ -130,18 +142,14 @@ size_t Siblings::closed_end(size_t first, size_t last, std::optional<Diagnostic>
       }
     }
   }
-  for (const Jump& jump : leaving) {
-    const BlockId exit = children[end - 1].exit;
-    if (!jump.has_value &&
-        (jump.to == exit || (jump.to == function_.exit && skip_empty(exit) == function_.exit)))
-      continue;
-    why = stop("jump",
-               jump.has_value ? "This `return` leaves early with a value."
-                              : "This jump skips code that follows the region.",
-               jump.from);
-    return 0;
-  }
   return end;
+}
+
+/// Whether the jump goes where control would go after the children up to `last`.
+bool Siblings::ends_like(const Jump& jump, size_t last) const {
+  const BlockId exit = parent_.children[last - 1].exit;
+  return !jump.has_value &&
+         (jump.to == exit || (jump.to == function_.exit && skip_empty(exit) == function_.exit));
 }
 
 bool Siblings::has_loop(size_t first, size_t last) const {

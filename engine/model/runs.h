@@ -5,10 +5,15 @@
 
 namespace polyplay::model {
 
+/// For each block, the jumps and switches that lead to it.
+using JumpSources = std::multimap<BlockId, SourceRange>;
+JumpSources find_jump_sources(const Function& function);
+
+/// The children of one statement.
 class Siblings {
  public:
-  /// `parent` holds `all`, which are statements of `function`.
-  Siblings(const Program& program, const Function& function, const Construct& parent);
+  Siblings(const Program& program, const Function& function, const JumpSources& sources,
+           const Construct& parent);
 
   /// Why the statement cannot be in a region with its neighbours, if it cannot.
   std::optional<Diagnostic> obstacle(size_t index) const;
@@ -30,6 +35,7 @@ class Siblings {
 
   void collect(const Construct& construct, int child);
   std::optional<Diagnostic> obstacle_in(const Construct& construct) const;
+  bool ends_like(const Jump& jump, size_t last) const;
   BlockId skip_empty(BlockId block) const;
 
   const Program& program_;

@@ -51,11 +51,7 @@ class StatementBuilder {
     for (Unit& unit : region_.units) {
       if (unit.runs) by_place.push_back(&unit);
     }
-    if (std::ssize(by_place) > limits::kStatements) {
-      throw Error(Failure::kLimit, "too-many-statements",
-                  "This region has more than " + std::to_string(limits::kStatements) + " statements.",
-                  region_.scope.range);
-    }
+    if (std::ssize(by_place) > limits::kStatements) throw too_many_statements(region_.scope.range);
     std::ranges::sort(by_place, {}, [&](const Unit* unit) {
       return std::pair(unit->range.begin, unit - region_.units.data());
     });

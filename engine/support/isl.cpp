@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "support/deadline.h"
+
 namespace polyplay {
 
 isl::ctx isl_context() {
@@ -25,11 +27,13 @@ std::string adopt_text(char* text) {
 }
 
 WorkBudget::WorkBudget(unsigned long operations) : outer_(isl_ctx_get_max_operations(isl_context().get())) {
+  deadline::enter_budget();
   isl_ctx_reset_operations(isl_context().get());
   isl_ctx_set_max_operations(isl_context().get(), operations);
 }
 
 WorkBudget::~WorkBudget() {
+  deadline::leave_budget();
   isl_ctx_reset_error(isl_context().get());
   isl_ctx_reset_operations(isl_context().get());
   isl_ctx_set_max_operations(isl_context().get(), outer_);

@@ -1,0 +1,86 @@
+/** Inputs that grow along one stated limit each. */
+
+import type { Input } from "../../wasm_bindings/src/protocol.js";
+
+const times = (count: number, piece: (k: number) => string, between = "") =>
+  Array.from({ length: count }, (_, k) => piece(k)).join(between);
+const loop = "for (int i = 0; i < n; i++) ";
+const kernel = (body: string, before = "") => ({
+  source: `${before}\nvoid f(int n, double *restrict A, double *restrict B) {\n${body}\n}\n`,
+});
+const nest = (depth: number) => times(depth, (k) => `for (int i${k} = 0; i${k} < n; i${k}++) `);
+
+export interface LimitInput {
+  /** The number that the message names. */
+  limit: number;
+  /** An input that needs a limit of about `size`. */
+  make(size: number): Input;
+}
+
+export const limitInputs: Record<string, LimitInput> = {
+  bytes: { limit: 4_000_000, make: (size) => kernel(`${loop}A[i] = 0;`, " ".repeat(size)) },
+  nesting: { limit: 256, make: (size) => kernel(`${loop}A[i] = ${"(".repeat(size)}1${")".repeat(size)};`) },
+  includes: {
+    limit: 64,
+    make: (size) => ({
+      ...kernel(`${loop}A[i] = 0;`, '#include "h0.h"'),
+      files: Object.fromEntries(
+        Array.from({ length: size }, (_, k) => [`h${k}.h`, k + 1 < size ? `#include "h${k + 1}.h"\n` : ""]),
+      ),
+    }),
+  },
+  tokens: {
+    limit: 2_000_000,
+    make: (size) => {
+      const levels = Math.ceil(Math.log2(size / 1000));
+      const doubling = times(levels, (k) => `#define M${k + 1} M${k} M${k}\n`);
+      return kernel(`${loop}A[i] = 0;`, `#define M0 ${"; ".repeat(1000)}\n${doubling}M${levels}`);
+    },
+  },
+  "long sum": { limit: 1000, make: (size) => kernel(`${loop}A[i] = B[i]${" + B[i]".repeat(size)};`) },
+  "C statements": { limit: 100_000, make: (size) => kernel(`${loop}{ A[i] = 0; ${";".repeat(size)} }`) },
+  "JSON values": {
+    limit: 500_000,
+    make: (size) => ({ source: `{"version": 1, "body": [${times(size, () => "0", ",")}]}` }),
+  },
+  "IR instructions": {
+    limit: 20_000,
+    make: (size) => ({
+      name: "f.ll",
+      source: `define void @f(ptr %A) {\n  br label %l\nl:\n${"store i8 0, ptr %A\n".repeat(size)}br label %l\n}\n`,
+    }),
+  },
+  statements: {
+    limit: 2000,
+    make: (size) => kernel(`${loop}{\n${times(size, (k) => `A[i + ${k}] += B[i];\n`)}}`),
+  },
+  "loop depth": { limit: 16, make: (size) => kernel(`${nest(size)}A[i0] += B[i${size - 1}];`) },
+  "loops in isl notation": {
+    limit: 64,
+    make: (size) => {
+      const names = times(size, (k) => `i${k}`, ", ");
+      return { name: "f.isl", source: `[n] -> { S[${names}] -> [${names}] : 0 <= ${names} < n }` };
+    },
+  },
+  "overlapping arrays": {
+    limit: 20,
+    make: (size) => ({
+      source: `void f(int n${times(size, (k) => `, double *A${k}`)}) { ${loop}{ ${times(size, (k) => `A${k}[i] = 0; `)}} }`,
+    }),
+  },
+  steps: {
+    limit: 10_000,
+    make: (size) => ({ ...kernel(`${loop}A[i] = 0;`), steps: "reverse i;".repeat(size) }),
+  },
+  "loops after the steps": {
+    limit: 48,
+    make: (size) => ({
+      ...kernel(`${loop}A[i] = 0;`),
+      steps: times(size - 1, (k) => `tile i size=${2 * (size - k)};`),
+    }),
+  },
+  "unrolled copies": {
+    limit: 1024,
+    make: (size) => ({ ...kernel(`for (int i = 0; i < ${size}; i++) A[i] = 0;`), steps: "unroll i" }),
+  },
+};

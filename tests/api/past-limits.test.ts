@@ -1,0 +1,16 @@
+// Just past each limit the answer has status 4 and names it, and the same engine takes the next request.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { createEngine } from "../../wasm_bindings/src/node.js";
+import { limitInputs } from "./limit-inputs.js";
+
+for (const [name, { limit, make }] of Object.entries(limitInputs)) {
+  test(`the limit on ${name}`, async () => {
+    const engine = createEngine();
+    const { status, diagnostics } = await engine.codegen(make(limit + 1));
+    assert.equal(status, 4);
+    assert.match(diagnostics[0].message, new RegExp(`\\b${limit}\\b`));
+    const next = await engine.codegen({ source: "for (i = 0; i < n; i++) A[i] = 0;", steps: "reverse i" });
+    assert.match(next.code ?? "", /i--/);
+  });
+}

@@ -1,0 +1,26 @@
+/** What random and generated inputs have found, each made small. */
+
+import { describeCases } from "./cases.js";
+
+describeCases("findings", {
+  "a union that isl cannot coalesce": {
+    source: `void kernel(int n, int m, double A[][48], double B[][48]) {
+  for (unsigned long i = 0; i < n + 1; i += 3)
+    for (long j = n; j > i; j--) {
+      if (i - 3 < m && !((i + n) % 3 == 1)) continue;
+      A[i][j] *= 2;
+      if (j + i > 12) B[i][j + j] = A[i][j] + B[i][j];
+    }
+}`,
+    steps: "peel j first=1; jam i factor=2",
+    fallsBack: true,
+  },
+  "cycles with several ways in, beside a loop": {
+    source: `void kernel(int n, double A[], double B[restrict]) {
+  int fuel = 9;
+${Array.from({ length: 10 }, (_, k) => `at${k}: if (fuel-- > ${k}) goto at${(7 * k + 3) % 10};\nfor (int i = 0; i < n; i++) A[i] = A[i] / 2 + ${k};`).join("\n")}
+  for (int j = 0; j < n; j++) B[j] += A[j];
+}`,
+    steps: "reverse j",
+  },
+});
