@@ -11,8 +11,9 @@ import { type Comparison, compareAll } from "./harness.js";
 import { Random, randomKernel, randomStep } from "./random-kernel.js";
 
 const batchSize = 30;
-const values = { n: [0, 1, 4, 9], m: [0, 2, 7], T: [0, 1, 3] };
-const overlaps: Record<string, string>[] = [{ B: "A + 1" }, { X: "A + 47" }];
+const sizes = { n: [0, 1, 4, 9], m: [0, 2, 7], T: [0, 1, 3] };
+const signedSizes = { ...sizes, n: [-3, ...sizes.n], m: [-1, ...sizes.m] };
+const overlaps: Record<string, string>[] = [{ B: "A + 1" }, { X: "A + 47" }, { B: "A" }];
 
 interface Trial extends Comparison {
   seed: number;
@@ -22,7 +23,9 @@ interface Trial extends Comparison {
 /** Absent if the engine declines the kernel, for a reason that it states. */
 async function trialFor(seed: number, faults: string[]): Promise<Trial | undefined> {
   const random = new Random(seed);
-  const source = randomKernel(random);
+  const signed = random.oneIn(3);
+  const source = randomKernel(random, signed);
+  const values = signed ? signedSizes : sizes;
   const engine = createEngine();
   const ask = async <T extends { diagnostics: { code: string }[] }>(steps: string, answer: Promise<T>) => {
     const result = await answer;
@@ -36,7 +39,7 @@ async function trialFor(seed: number, faults: string[]): Promise<Trial | undefin
 
   let steps = "";
   let loops = (await analyze(steps)).regions[0]?.loops ?? [];
-  for (let attempt = 0, kept = 0; attempt < 5 && kept < 2 && loops.length > 0; attempt++) {
+  for (let attempt = 0, kept = 0; attempt < 6 && kept < 3 && loops.length > 0; attempt++) {
     const longer = `${steps}${steps && "; "}${randomStep(random, loops)}`;
     const result = await analyze(longer);
     if (result.status !== 0) continue;
