@@ -11,6 +11,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 set(ISL_PREFIX "" CACHE PATH "Where isl 0.27 is installed for this target")
 set(JSON_INCLUDE_DIR "" CACHE PATH "The folder that holds nlohmann/json.hpp")
+option(POLYPLAY_FUZZ "Build the fuzz targets in place of the tests; needs Clang")
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "/engine/llvm/")
@@ -31,6 +32,8 @@ target_precompile_headers(engine PRIVATE cmake/precompiled.h)
 
 if(EMSCRIPTEN)
   include(cmake/wasm.cmake)
+elseif(POLYPLAY_FUZZ)
+  include(cmake/fuzz.cmake)
 else()
   include(cmake/native.cmake)
 endif()

@@ -6,6 +6,7 @@ import { serve } from "../wasm_bindings/src/cli/server.js";
 import { addLlvmToSite, buildPackage, buildSite, buildTypes } from "./bundle.js";
 import { root } from "./cache.js";
 import { buildWasmEngine } from "./engine.js";
+import { fuzz } from "./fuzz.js";
 import { lint } from "./lint.js";
 import { buildLlvm } from "./llvm.js";
 import { endChildrenOnSignals } from "./run.js";
@@ -57,6 +58,7 @@ async function bench(names: string[]) {
 const commands: Record<string, (args: string[]) => Promise<void>> = {
   bench,
   build,
+  fuzz,
   lint,
   prepare: build,
   start,

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <random>
 
 #include "../../fuzz/readers.h"
+#include "damaged.h"
 #include "reading.h"
 
 namespace polyplay {
@@ -20,17 +20,6 @@ Texts files_in(const std::string& folder, const std::string& extension) {
   return texts;
 }
 
-/// Cuts, copies or overwrites a few bytes, in up to three places.
-std::string damaged(std::string text, std::mt19937& random) {
-  for (auto edits = 1 + random() % 3; edits > 0; --edits) {
-    const size_t at = random() % text.size();
-    const std::string piece = text.substr(random() % text.size(), random() % 12);
-    text.replace(at, random() % 2 * (random() % 12),
-                 random() % 8 == 0 ? std::string(1, static_cast<char>(random())) : piece);
-  }
-  return text;
-}
-
 TEST(Mutation, NoDamageBreaksAPromise) {
   std::mt19937 random(7);
   const std::vector<std::pair<Texts, int>> groups = {{files_in("tests/fuzz/seeds", ".c"), 600},
@@ -42,7 +31,7 @@ TEST(Mutation, NoDamageBreaksAPromise) {
       const InputForm form = seed.starts_with('{') ? InputForm::kJson : InputForm::kC;
       EXPECT_TRUE(fuzz::read_anything(seed, form)) << seed;
       for (int k = 0; k < count; ++k) {
-        const std::string text = damaged(seed, random);
+        const std::string text = damaged(seed, seed, random);
         ASSERT_NO_THROW(read += fuzz::read_anything(text, form)) << text;
       }
     }

@@ -1,0 +1,16 @@
+# The libFuzzer targets of tests/fuzz, under AddressSanitizer and UBSan. `npm run fuzz` builds and runs them.
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+set(checks ${sanitizers} -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+
+# Steps spend their time in isl, so the engine is not optimised, which would take minutes.
+target_compile_options(engine PUBLIC ${checks})
+add_executable(fuzz-steps tests/fuzz/steps.cpp)
+target_link_libraries(fuzz-steps PRIVATE engine)
+target_link_options(fuzz-steps PRIVATE ${sanitizers})
+
+file(GLOB reader_sources CONFIGURE_DEPENDS engine/frontend/*.cpp engine/program/*.cpp)
+add_executable(fuzz-readers tests/fuzz/readers.cpp engine/support/source.cpp ${reader_sources})
+set_target_properties(fuzz-readers PROPERTIES UNITY_BUILD_MODE GROUP)
+target_include_directories(fuzz-readers PRIVATE engine)
+target_compile_options(fuzz-readers PRIVATE ${checks} -O1)
+target_link_options(fuzz-readers PRIVATE ${sanitizers})
