@@ -166,7 +166,7 @@ test("both kinds of embed code carry the state, and its text stays text", async 
   await openPlayground(page, state);
   await expect(page).toHaveTitle(`${state.name} · polyplay`);
   await page.getByRole("button", { name: "Share" }).click();
-  await page.getByRole("dialog").getByRole("checkbox", { name: "Steps" }).check();
+  await page.getByRole("dialog").getByRole("checkbox", { name: "Steps", exact: true }).check();
   const codes = await Promise.all(
     ["Widget", "Iframe"].map((name) => page.getByRole("textbox", { name }).inputValue()),
   );
