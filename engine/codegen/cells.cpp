@@ -88,7 +88,7 @@ std::vector<Cells> lay_out_cells(Frame& frame) {
     const isl::union_map cell =
         expansion.cell.intersect_domain(instances_of(scop.original.root)).intersect_params(frame.context);
     if (cell.is_empty() || !array.variable) continue;
-    Cells cells{expansion.array, frame.reserve(array.variable->name + "_cells")};
+    Cells cells{expansion.array, frame.reserve(array.variable->name + "_cells"), expansion.cell};
     measure(frame, cell.range().as_set().coalesce(), cells);
     for (int index = 0; index < static_cast<int>(scop.statements.size()); ++index) {
       const isl::set& domain = scop.statements[index].domain;

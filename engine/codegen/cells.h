@@ -16,6 +16,7 @@ namespace polyplay::codegen {
 struct Cells {
   int array = 0;  ///< Index in Scop::arrays.
   std::string name;
+  isl::union_map cell;                                       ///< Instance -> cell.
   std::vector<Term> lower;                                   ///< By dimension, in the parameters.
   std::vector<Term> sizes;                                   ///< At least 1.
   std::map<int, std::vector<InstanceFunction>> coordinates;  ///< By statement.

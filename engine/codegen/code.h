@@ -31,7 +31,8 @@ struct Code {
   bool descending = false;
   Term known = constant(1);  ///< A condition that holds in a kLet's body.
 
-  int statement = -1;  ///< -1 for one that only a given schedule tree knows.
+  int statement = -1;          ///< -1 for one that only a given schedule tree knows.
+  const Leaf* leaf = nullptr;  ///< Null under a given schedule.
   std::vector<Term> iterators;
   std::string callee;  ///< Set where `statement` is -1.
 };

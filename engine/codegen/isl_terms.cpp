@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "support/diagnostic.h"
+#include "support/numbers.h"
 
 namespace polyplay::codegen {
 
@@ -80,6 +81,13 @@ isl::pw_aff iterators_as_parameters(const isl::pw_aff& function) {
 }
 
 }  // namespace
+
+isl::val from_wide(Wide number) {
+  constexpr int kLowBits = 62;
+  const Wide high = number >> kLowBits;
+  const isl::val low = to_val(static_cast<long long>(number & ((Wide{1} << kLowBits) - 1)));
+  return to_val(static_cast<long long>(high)).mul(power_of_two(kLowBits)).add(low);
+}
 
 Wide to_wide(const isl::val& number) {
   const std::string digits = to_text(number.abs());

@@ -15,6 +15,7 @@ namespace polyplay::codegen {
 using Environment = std::map<std::string, Term>;
 
 Wide to_wide(const isl::val& number);
+isl::val from_wide(Wide number);
 
 Term to_term(const isl::ast_expr& expr, const Environment& names);
 

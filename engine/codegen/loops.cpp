@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codegen/register_text.h"
+
 namespace polyplay::codegen {
 
 namespace {
@@ -16,6 +18,10 @@ bool reads_better_strict(const Term& last) {
     ends_in_variable |= offset == 0;
   }
   return !ends_in_variable;
+}
+
+Term has_iteration(const Code& loop, const Term& last) {
+  return loop.descending ? at_least(loop.value, last) : at_least(last, loop.value);
 }
 
 }  // namespace
@@ -232,22 +238,31 @@ Passage LoopPrinter::loop(const Code& code, Scope outer) {
   counters_.push_back(name);
   const size_t first_inner = counters_.size();
   const int id = code.loop ? code.loop->id : -1;
-  Passage passage = Passage::headed({header, -1, id}, print(code.body, inner));
+  const bool independent = code.loop && (code.loop->vectorize || directive);
+  const RegisterPrinter registers(
+      frame_, statements_, terms_,
+      inner.shared_reductions.empty() ? statements_.registers_of(code, independent) : std::vector<Register>(),
+      inner);
+  Passage passage = Passage::headed({header, -1, id}, registers.around_body(print(code.body, inner), inner));
   if (hinted) {
     hint.lines.push_back({{terms_.call(Helper::kIndependent), -1, id}});
     hint.extend(std::move(passage));
-    return hint;
+    passage = std::move(hint);
   }
-  if (!directive) return passage;
+  if (directive) {
+    Directive full = *directive;
+    for (size_t k = first_inner; k < counters_.size() && !frame_.declares_in_for(); ++k) {
+      if (std::ranges::count(full.privates, counters_[k]) == 0) full.privates.push_back(counters_[k]);
+    }
+    passage.lines.insert(passage.lines.begin(), Passage::Line{{full.text(), -1, id}});
+  }
+  if (!last || !(registers.spans_loop() || (directive && directive->needs_an_iteration))) return passage;
 
-  Directive full = *directive;
-  for (size_t k = first_inner; k < counters_.size() && !frame_.declares_in_for(); ++k) {
-    if (std::ranges::count(full.privates, counters_[k]) == 0) full.privates.push_back(counters_[k]);
-  }
-  passage.lines.insert(passage.lines.begin(), Passage::Line{{full.text(), -1, id}});
-  const Term entered = full.needs_an_iteration && last
-                           ? ranges.simplify(at_least(sign * *last, sign * code.value))
-                           : constant(1);
+  // What stands before the loop touches elements that may not exist when it is empty.
+  const Term entered = ranges.simplify(has_iteration(code, *last));
+  Scope before = outer;
+  before.ranges = ranges.given(entered);
+  passage = registers.around_loop(std::move(passage), code, before);
   return entered.is(1) ? passage
                        : Passage::if_else(terms_.print(entered, ranges).text, std::move(passage), {});
 }

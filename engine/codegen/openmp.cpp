@@ -110,16 +110,18 @@ bool DirectivePlanner::keeps_privates_in_registers(const Statement& statement) c
 }
 
 bool DirectivePlanner::deserves_hint(const Code& loop) const {
-  if (frame_.dialect == Dialect::kPage || frame_.options.openmp || !loop.last || loop.body.size() < 2)
-    return false;
+  if (frame_.dialect == Dialect::kPage || frame_.options.openmp || !loop.last) return false;
   if (!loop.loop || !loop.loop->vectorize || !loop.loop->reductions.empty()) return false;
+  if (loop.body.size() < 2 && !loop.loop->promote) return false;
   // Clang warns of a loop that has the hint and cannot be vectorised, so keep to plain arithmetic.
   return std::ranges::all_of(loop.body, [&](const Code& code) {
     if (code.kind != Code::kInstance || code.statement < 0) return false;
     const Statement& statement = frame_.scop.statements[code.statement];
+    const bool is_certain = std::ranges::none_of(
+        statements_.elements(code.statement), [](const Element& element) { return element.spans.empty(); });
     const bool is_plain = std::ranges::all_of(statement.accesses, [&](const Access& access) {
       const Array& array = frame_.scop.arrays[access.array];
-      return access.exact && array.element && array.element->kind != Type::kRecord &&
+      return (access.exact || is_certain) && array.element && array.element->kind != Type::kRecord &&
              array.element_bytes <= 8;
     });
     return statement.body.is_simple && is_plain && !statements_.calls_function(code.statement) &&

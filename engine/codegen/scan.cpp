@@ -115,7 +115,8 @@ class Converter {
     }
 
     // Where isl fixed an origin instead of scanning it, nothing has made it a multiple of the size.
-    code.statement = place->second.statement;
+    code.leaf = place->second.leaf;
+    code.statement = code.leaf->statement;
     const size_t own = scop_.statements[code.statement].domain.tuple_dim();
     std::vector<Term> tests;
     size_t next = own;

@@ -134,7 +134,7 @@ class Builder {
       // isl orders statements by name where it has a choice.
       const std::string name = "L" + std::to_string(100'000 + parts.size());
       parts.push_back(extend(node, loops, name));
-      tree.places[name] = {node.leaf->statement, loops};
+      tree.places[name] = {&*node.leaf, loops};
     });
     const isl::schedule_node start = isl::schedule::from_domain(instances_in(parts)).root().child(0);
     tree.schedule = add_children(start, root_, parts).schedule();

@@ -17,7 +17,7 @@ namespace polyplay::codegen {
 struct ScanTree {
   /// A leaf's instances are its statement's iterators, then an origin for each run-time tile loop.
   struct Place {
-    int statement = 0;
+    const Leaf* leaf = nullptr;
     std::vector<const Loop*> loops;  ///< Around it, outermost first.
   };
 

@@ -10,6 +10,9 @@ namespace {
 /// A value that is used twice and longer than this gets a variable.
 constexpr size_t kLongValue = 20;
 
+/// The functions for which compilers have vector instructions, whatever their options.
+constexpr std::string_view kInstructions[] = {"abs", "fabs", "fabsf", "fmax", "fmaxf", "fmin", "fminf"};
+
 Wide common_divisor(const Term& term) {
   const Term sum = as_sum(term);
   Wide divisor = sum.constant;
@@ -74,13 +77,25 @@ class StatementPrinter::Instance {
         body_(statement_.body),
         prepared_(owner.prepared_[code.statement]) {}
 
+  std::string text_of(TextSpan element) {
+    for (size_t k = 0; k < body_.bindings.size(); ++k) {
+      const Binding& binding = body_.bindings[k];
+      if (uses_of(*binding.variable, element) == 0) continue;
+      const Term value = owner_.evaluate(prepared_.values[k], code_);
+      values_[binding.variable] = {value, owner_.value_of(binding, value, scope_.ranges, terms_)};
+    }
+    return substituted(element);
+  }
+
   Passage print(int& labels) {
+    if (const auto own = scope_.stand_ins.find(&code_); own != scope_.stand_ins.end())
+      stand_ins_ = own->second;
     for (size_t k = 0; k < body_.bindings.size(); ++k)
       bind(body_.bindings[k], owner_.evaluate(prepared_.values[k], code_));
     for (const Variable* variable : body_.hidden) {
       if (!binding_of(body_, variable)) copy_in_and_out(*variable);
     }
-    std::string text = substituted();
+    std::string text = substituted(whole());
     if (body_.has_labels) text = with_unique_labels(text, ++labels);
     Passage own = Passage::verbatim(text);
     for (Passage::Line& line : own.lines) line.statement = code_.statement;
@@ -118,9 +133,33 @@ class StatementPrinter::Instance {
 
   bool is_hidden(const Variable* variable) const { return std::ranges::count(body_.hidden, variable) > 0; }
 
+  TextSpan whole() const { return {0, static_cast<int>(body_.text.size())}; }
+
+  /// Calls `visit` on each mention in the span that no stand-in covers, and on the first of those that one
+  /// does. It may move the end of what the mention takes.
+  template <class Visit>
+  void for_each_site(TextSpan span, const Visit& visit) const {
+    int done = span.begin;
+    for (const MentionSite& site : prepared_.sites) {
+      if (site.begin < done || site.begin >= span.end) continue;  // A macro may use its argument twice.
+      const auto stand_in = stand_ins_.find(site.begin);
+      const bool is_covered = stand_in != stand_ins_.end();
+      done = is_covered ? stand_in->second.end : site.end;
+      visit(site, is_covered ? &stand_in->second.name : nullptr, done);
+    }
+  }
+
+  int uses_of(const Variable& variable, TextSpan span) const {
+    int uses = 0;
+    for_each_site(span, [&](const MentionSite& site, const std::string* stand_in, int&) {
+      uses += !stand_in && site.variable == &variable ? 1 : 0;
+    });
+    return uses;
+  }
+
   void bind(const Binding& binding, const Term& value) {
     const Variable& variable = *binding.variable;
-    const auto uses = std::ranges::count(prepared_.sites, &variable, &MentionSite::variable);
+    const int uses = uses_of(variable, whole());
     if (uses == 0 && !is_hidden(&variable)) return;
     const Printed printed = owner_.value_of(binding, value, scope_.ranges, terms_);
     if (!is_hidden(&variable) && (uses == 1 || printed.text.size() <= kLongValue)) {
@@ -189,16 +228,15 @@ class StatementPrinter::Instance {
                                                                       : site.precedence);
   }
 
-  std::string substituted() const {
+  std::string substituted(TextSpan span) const {
     std::string text;
-    int done = 0;
-    for (const MentionSite& site : prepared_.sites) {
-      if (site.begin < done) continue;  // A macro uses its argument twice.
+    int done = span.begin;
+    for_each_site(span, [&](const MentionSite& site, const std::string* stand_in, int& end) {
       text += body_.text.substr(done, site.begin - done);
-      done = site.end;
-      text += replacement(site, done);
-    }
-    return text + body_.text.substr(done);
+      text += stand_in ? *stand_in : replacement(site, end);
+      done = end;
+    });
+    return text + body_.text.substr(done, span.end - done);
   }
 
   const StatementPrinter& owner_;
@@ -212,6 +250,7 @@ class StatementPrinter::Instance {
 
   std::map<const Variable*, std::pair<Term, Printed>> values_;
   std::map<const Variable*, std::string> names_;  ///< Of the variables that `before_` declares.
+  std::map<int, Scope::StandIn> stand_ins_;
   Passage before_;
   Passage after_;
 };
@@ -230,8 +269,9 @@ StatementPrinter::StatementPrinter(const Frame& frame, const std::vector<Cells>&
       return binding_of(body, variable) || frame.is_local(variable);
     });
     for (const Variable* variable : body.hidden) prepared.names.insert(variable->name);
-    prepared.calls_function = std::ranges::any_of(
-        prepared.names, [&](const std::string& name) { return functions.contains(name); });
+    prepared.calls_function = std::ranges::any_of(prepared.names, [&](const std::string& name) {
+      return functions.contains(name) && std::ranges::count(kInstructions, name) == 0;
+    });
     for (const Binding& binding : body.bindings) {
       BoundValue bound{{binding.value, statement.domain}};
       for (const std::vector<isl::pw_aff>& product : binding.products) {
@@ -319,6 +359,23 @@ Printed StatementPrinter::value_of(const Binding& binding, const Term& value, co
                                    TermPrinter& terms) const {
   if (!binding.base.empty()) return pointer(binding, value, ranges, terms);
   return terms.print(modulo_64_bits(value), ranges);
+}
+
+std::string StatementPrinter::text_of(const Code& instance, TextSpan element, const Scope& scope,
+                                      TermPrinter& terms) const {
+  return Instance(*this, instance, scope, terms).text_of(element);
+}
+
+const std::vector<Element>& StatementPrinter::elements(int statement) const {
+  if (!elements_.contains(statement)) elements_.emplace(statement, elements_of(frame_, cells_, statement));
+  return elements_.at(statement);
+}
+
+const std::vector<Register>& StatementPrinter::registers_of(const Code& loop, bool independent) const {
+  const auto [known, is_new] = registers_.try_emplace({&loop, independent});
+  if (!is_new || !loop.loop || !loop.loop->promote) return known->second;
+  return known->second =
+             plan_registers(frame_, loop, std::bind_front(&StatementPrinter::elements, this), independent);
 }
 
 Passage StatementPrinter::print(const Code& instance, const Scope& scope, TermPrinter& terms,

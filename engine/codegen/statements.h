@@ -14,6 +14,7 @@
 #include "codegen/code.h"
 #include "codegen/mention.h"
 #include "codegen/passage.h"
+#include "codegen/registers.h"
 
 namespace polyplay::codegen {
 
@@ -25,6 +26,13 @@ struct Scope {
   bool in_simd = false;
   /// Arrays that threads reduce into without copies of their own.
   std::set<int> shared_reductions;
+
+  /// A variable that takes the place of an element's text.
+  struct StandIn {
+    int end = 0;
+    std::string name;
+  };
+  std::map<const Code*, std::map<int, StandIn>> stand_ins;  ///< By instance, then by where the text begins.
 };
 
 class StatementPrinter {
@@ -34,9 +42,18 @@ class StatementPrinter {
   /// `labels` numbers the copies of boxes that have labels.
   Passage print(const Code& instance, const Scope& scope, TermPrinter& terms, int& labels) const;
 
+  /// One of the instance's elements, as an expression that needs no declaration.
+  std::string text_of(const Code& instance, TextSpan element, const Scope& scope, TermPrinter& terms) const;
+
+  const std::vector<Element>& elements(int statement) const;
+
+  /// As plan_registers gives them. Each loop is planned once, however often it is printed.
+  const std::vector<Register>& registers_of(const Code& loop, bool independent) const;
+
   /// The names that a loop around this instance must leave visible.
   const std::set<std::string>& names_used_by(int statement) const { return prepared_[statement].names; }
 
+  /// Other than those that compile to an instruction or two.
   bool calls_function(int statement) const { return prepared_[statement].calls_function; }
 
   /// The source variable that, in this instance, has just the symbol's value.
@@ -68,6 +85,8 @@ class StatementPrinter {
   const Frame& frame_;
   const std::vector<Cells>& cells_;
   std::vector<Prepared> prepared_;
+  mutable std::map<int, std::vector<Element>> elements_;  ///< By statement.
+  mutable std::map<std::pair<const Code*, bool>, std::vector<Register>> registers_;
 };
 
 /// The product, with the factors' common divisors moved to the front: (8i + 8) · m is 8 · ((i + 1) · m).

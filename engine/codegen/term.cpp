@@ -206,6 +206,17 @@ std::vector<Term> parts_of(Term::Kind kind, const Term& term) {
   return term.kind == kind ? term.operands : std::vector<Term>{term};
 }
 
+Term replaced(const Term& term, int symbol, const Term& value) {
+  if (term.is_symbol(symbol)) return value;
+  Term result = term;
+  for (Term& operand : result.operands) operand = replaced(operand, symbol, value);
+  if (term.kind == Term::kProduct) return result.operands[0] * result.operands[1];
+  if (term.kind != Term::kSum) return result;
+  Term sum = constant(term.constant);
+  for (size_t k = 0; k < term.factors.size(); ++k) sum = sum + constant(term.factors[k]) * result.operands[k];
+  return sum;
+}
+
 void collect_symbols(const Term& term, std::set<int>& symbols) {
   if (term.kind == Term::kSymbol) symbols.insert(static_cast<int>(term.constant));
   for (const Term& operand : term.operands) collect_symbols(operand, symbols);

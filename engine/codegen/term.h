@@ -79,6 +79,9 @@ Term as_sum(const Term& term);
 /// The operands of a term of this kind; any other term alone.
 std::vector<Term> parts_of(Term::Kind kind, const Term& term);
 
+/// With `value` in place of the symbol.
+Term replaced(const Term& term, int symbol, const Term& value);
+
 void collect_symbols(const Term& term, std::set<int>& symbols);
 bool uses_any(const Term& term, const std::set<int>& symbols);
 

@@ -81,11 +81,21 @@ std::vector<Violation> find_violations(const Scop& scop, const Dependences& depe
   const Order order(scop, schedule.root);
   const Storage storage(scop, dependences, schedule, order);
   std::vector<Violation> violations;
+  // Flow, anti and output dependences between two statements are often one relation.
+  std::multimap<std::tuple<int, int, int>, isl::map> kept;
   for (const Dependence& dependence : storage.dependences()) {
+    const std::tuple ends(dependence.array, dependence.source, dependence.sink);
+    const auto [begin, end] = kept.equal_range(ends);
+    if (std::any_of(begin, end, [&](const auto& known) {
+          return isl_map_plain_is_equal(known.second.get(), dependence.relation.get()) == isl_bool_true;
+        }))
+      continue;
+    const size_t before = violations.size();
     for (const Order::Pairs& pairs : order.split(dependence.source, dependence.sink, dependence.relation)) {
       check_pairs(scop, order, dependence, pairs, violations);
       if (first_only && !violations.empty()) return violations;
     }
+    if (violations.size() == before) kept.emplace(ends, dependence.relation);
   }
   for (const Violation& lost : storage.lost_values()) violations.push_back(lost);
   for_each_node(schedule.root, [&](const Node& node, const std::vector<const Loop*>& around) {
@@ -121,7 +131,6 @@ std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& depende
     facts[node.loop->id] = {sharing.races.empty(), perfect_depth(node), std::move(sharing.privates)};
   });
 
-  // Flow, anti and output dependences between two statements are often one relation.
   std::map<std::pair<int, int>, isl::map> merged;
   for (const Dependence& dependence : storage.dependences()) {
     const auto [entry, is_new] =

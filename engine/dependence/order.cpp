@@ -39,22 +39,22 @@ const isl::pw_aff& Order::value(int leaf, size_t depth) const {
 }
 
 isl::map Order::select(const Pairs& pairs, size_t depth, Comparison comparison) const {
-  const isl::pw_aff& first = value(pairs.first, depth);
-  const isl::pw_aff& second = value(pairs.second, depth);
-  return pairs.relation.intersect(isl::manage(comparison(first.copy(), second.copy())));
+  if (isl_map_plain_is_empty(pairs.relation.get()) == isl_bool_true) return pairs.relation;
+  isl::map& compared = comparisons_[{pairs.first, pairs.second, depth, comparison}];
+  if (compared.is_null()) {
+    const isl::pw_aff& first = value(pairs.first, depth);
+    const isl::pw_aff& second = value(pairs.second, depth);
+    const auto compare = comparison == kLess      ? isl_pw_aff_lt_map
+                         : comparison == kGreater ? isl_pw_aff_gt_map
+                                                  : isl_pw_aff_eq_map;
+    compared = isl::manage(compare(first.copy(), second.copy()));
+  }
+  return pairs.relation.intersect(compared);
 }
 
-isl::map Order::forward(const Pairs& pairs, size_t depth) const {
-  return select(pairs, depth, isl_pw_aff_lt_map);
-}
-
-isl::map Order::backward(const Pairs& pairs, size_t depth) const {
-  return select(pairs, depth, isl_pw_aff_gt_map);
-}
-
-isl::map Order::equal(const Pairs& pairs, size_t depth) const {
-  return select(pairs, depth, isl_pw_aff_eq_map);
-}
+isl::map Order::forward(const Pairs& pairs, size_t depth) const { return select(pairs, depth, kLess); }
+isl::map Order::backward(const Pairs& pairs, size_t depth) const { return select(pairs, depth, kGreater); }
+isl::map Order::equal(const Pairs& pairs, size_t depth) const { return select(pairs, depth, kEqual); }
 
 Order::Pairs Order::tied(const Pairs& pairs, size_t depth) const {
   if (loop_at(pairs, depth).has_runtime_size()) return pairs;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "model/scop.h"
@@ -49,13 +50,14 @@ class Order {
   const isl::pw_aff& value(int leaf, size_t depth) const;
 
  private:
-  using Comparison = isl_map* (*)(isl_pw_aff*, isl_pw_aff*);
+  enum Comparison { kLess, kGreater, kEqual };
   isl::map select(const Pairs& pairs, size_t depth, Comparison comparison) const;
 
   isl::set valid_;
   std::vector<PlacedLeaf> leaves_;
   std::vector<std::vector<int>> by_statement_;
   mutable std::map<std::pair<int, size_t>, isl::pw_aff> values_;
+  mutable std::map<std::tuple<int, int, size_t, Comparison>, isl::map> comparisons_;
 };
 
 }  // namespace polyplay

@@ -53,6 +53,12 @@ isl::map Storage::in_one_cell(int array, const isl::map& pairs) const {
 
 /// The pairs of instances of two statements whose dependences were dropped because the array is private.
 isl::map Storage::in_other_iterations(int array, int first, int second) const {
+  isl::map& known = in_other_iterations_[{array, first, second}];
+  if (known.is_null()) known = find_in_other_iterations(array, first, second);
+  return known;
+}
+
+isl::map Storage::find_in_other_iterations(int array, int first, int second) const {
   const isl::set& firsts = scop_.statements[first].domain;
   const isl::set& seconds = scop_.statements[second].domain;
   const isl::map all = isl::manage(isl_map_from_domain_and_range(firsts.copy(), seconds.copy()));
@@ -66,17 +72,17 @@ isl::map Storage::in_other_iterations(int array, int first, int second) const {
 
 /// The live ranges inside which an instance of leaf `writer`, from another iteration, would run.
 isl::map Storage::overwritten(int array, const Order::Pairs& live, int writer) const {
+  const auto statement = [&](int leaf) { return order_.leaf(leaf).leaf->statement; };
+  const isl::map apart = in_other_iterations(array, statement(live.first), statement(writer));
+  if (apart.is_empty()) return isl::map::empty(live.relation.space());
   // Skip the loops that no live range leaves: the intruder has to be in the same iteration of those.
   const size_t with_writer = shared_depth(order_.leaf(live.first), order_.leaf(writer));
   size_t depth = 0;
   for (; depth < order_.shared_depth(live) && order_.equal(live, depth).is_equal(live.relation); ++depth) {
     if (depth == with_writer) return isl::map::empty(live.relation.space());
   }
-  const auto statement = [&](int leaf) { return order_.leaf(leaf).leaf->statement; };
   const isl::set& intruders = order_.leaf(writer).leaf->instances;
-  Order::Pairs early{
-      live.first, writer,
-      in_other_iterations(array, statement(live.first), statement(writer)).intersect_range(intruders)};
+  Order::Pairs early{live.first, writer, apart.intersect_range(intruders)};
   for (size_t outer = 0; outer < depth; ++outer) early = order_.tied(early, outer);
   const isl::map after_write = order_.before(early, depth);
   if (after_write.is_empty()) return isl::map::empty(live.relation.space());
@@ -158,11 +164,13 @@ std::vector<Dependence> Storage::conflicts_carried(int array, const Loop& loop, 
   std::vector<Dependence> conflicts;
   for (const Use& writer : inside) {
     for (const Use& other : inside) {
+      const isl::map apart = in_other_iterations(array, writer.statement, other.statement);
+      if (apart.is_empty()) continue;
       const bool writes_too = !other.writes.is_empty();
       const isl::map meet =
           meeting(writer.writes, writes_too ? other.writes.unite(other.reads) : other.reads);
       if (meet.is_empty()) continue;
-      const isl::map dropped = meet.intersect(in_other_iterations(array, writer.statement, other.statement));
+      const isl::map dropped = meet.intersect(apart);
       for (const Order::Pairs& pairs : order_.split(writer.statement, other.statement, dropped)) {
         if (!under(pairs.first, loop, depth) || !under(pairs.second, loop, depth)) continue;
         const isl::map racing = carried(pairs, loop, depth);

@@ -35,6 +35,7 @@ class Storage {
   const PrivateVariable* private_in(int array, int statement) const;
   isl::map in_one_cell(int array, const isl::map& pairs) const;
   isl::map in_other_iterations(int array, int first, int second) const;
+  isl::map find_in_other_iterations(int array, int first, int second) const;
   isl::map overwritten(int array, const Order::Pairs& live, int writer) const;
   bool under(int leaf, const Loop& loop, size_t depth) const;
   isl::map carried(Order::Pairs pairs, const Loop& loop, size_t depth) const;
@@ -47,6 +48,7 @@ class Storage {
   const Order& order_;
   std::vector<Dependence> remaining_;
   std::map<int, std::vector<Use>> private_uses_;  ///< By array, for those that are private somewhere.
+  mutable std::map<std::tuple<int, int, int>, isl::map> in_other_iterations_;
 };
 
 }  // namespace polyplay

@@ -32,6 +32,7 @@ Json marks_of(const Loop& loop) {
   std::set<std::string> marks;
   if (loop.parallel) marks.insert("parallel");
   if (loop.vectorize) marks.insert("vectorize");
+  if (loop.promote) marks.insert("promote");
   if (loop.isolated) marks.insert("isolate");
   if (loop.coalesced > 0) marks.insert("coalesce");
   for (const LoopOption& option : loop.options) {

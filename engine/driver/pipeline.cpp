@@ -26,11 +26,8 @@ Entry& most_recent(std::list<Entry>& entries, size_t kept, const Matches& matche
 
 }  // namespace
 
-Outcome::Outcome(const Program& program, const Scop& scop, const Dependences& dependences, Script script)
-    : program_(program),
-      subject_{scop, dependences, program.names, &program},
-      script_(std::move(script)),
-      transformed_{scop.original, ""} {
+Outcome::Outcome(const Subject& subject, Script script)
+    : subject_(subject), script_(std::move(script)), transformed_{subject.scop.original, ""} {
   if (script_.empty()) return;
   transformed_ = within_budget("Applying the steps", [&] { return apply_script(subject_, script_); });
   refusal_ = within_budget("Checking the steps", [&] { return judge(subject_, script_, schedule()); });
@@ -47,7 +44,7 @@ const std::map<int, LoopFacts>& Outcome::facts() {
 const std::vector<CodeLine>& Outcome::nest(const CodeOptions& options) {
   if (!nests_.contains(options.openmp)) {
     nests_.emplace(options.openmp, within_budget("Generating code", [&] {
-                     return generate_nest(program_, scheduled(), options);
+                     return generate_nest(*subject_.program, scheduled(), options);
                    }));
   }
   return nests_.at(options.openmp);
@@ -59,22 +56,23 @@ const Dependences& RegionStages::dependences() {
   return *dependences_;
 }
 
+Subject RegionStages::subject() { return {scop_, dependences(), program_.names, &program_, &reorderings_}; }
+
 Outcome& RegionStages::original() {
-  if (!original_) original_.emplace(program_, scop_, dependences(), Script());
+  if (!original_) original_.emplace(subject(), Script());
   return *original_;
 }
 
-Outcome& RegionStages::after(const Script& script, const std::string& script_text) {
+Outcome& RegionStages::after(const Script& script, const std::string& text) {
   if (script.empty()) return original();
-  // The text fixes the steps' ranges, and the count tells all of its steps from its `auto` steps alone.
-  const std::string key = std::to_string(script.size()) + ":" + script_text;
-  const auto make = [&] {
-    recent_.emplace_front(std::piecewise_construct, std::forward_as_tuple(key),
-                          std::forward_as_tuple(program_, scop_, dependences(), script));
+  const auto matches = [&](const auto& entry) {
+    return entry.first == text && to_text(entry.second.script()) == to_text(script);
   };
-  return most_recent(
-             recent_, kKeptScripts, [&](const auto& entry) { return entry.first == key; }, make)
-      .second;
+  const auto make = [&] {
+    recent_.emplace_front(std::piecewise_construct, std::forward_as_tuple(text),
+                          std::forward_as_tuple(subject(), script));
+  };
+  return most_recent(recent_, kKeptScripts, matches, make).second;
 }
 
 ProgramStages& ProgramStages::of(ProgramInput input) {

@@ -20,7 +20,7 @@ namespace polyplay {
 /// One region after one script.
 class Outcome {
  public:
-  Outcome(const Program& program, const Scop& scop, const Dependences& dependences, Script script);
+  Outcome(const Subject& subject, Script script);
 
   const Subject& subject() const { return subject_; }
   const Script& script() const { return script_; }
@@ -37,7 +37,6 @@ class Outcome {
   std::optional<Json> refusal_report;
 
  private:
-  const Program& program_;
   Subject subject_;
   Script script_;
   Transformed transformed_;
@@ -53,18 +52,21 @@ class RegionStages {
   const Scop& scop() const { return scop_; }
   const Dependences& dependences();
   Outcome& original();
-  /// Valid until a few other scripts have been asked for.
-  Outcome& after(const Script& script, const std::string& script_text);
+  /// `script` is some or all of the steps of `text`. Valid until a few other scripts have been asked for.
+  Outcome& after(const Script& script, const std::string& text);
 
   /// The part of the report that no script changes.
   std::optional<Json> report;
 
  private:
+  Subject subject();
+
   const Program& program_;
   const Scop& scop_;
+  Reorderings reorderings_;
   std::optional<Dependences> dependences_;
   std::optional<Outcome> original_;
-  std::list<std::pair<std::string, Outcome>> recent_;
+  std::list<std::pair<std::string, Outcome>> recent_;  ///< With the text that locates their steps.
 };
 
 class ProgramStages {

@@ -312,6 +312,7 @@ class Builder {
     for (auto& [key, draft] : sorted) {
       Access& access = draft.access;
       access.array = index_of(*draft.object);
+      if (draft.use != nullptr) access.expr = draft.use->expr;
       isl_map* relation =
           isl_map_set_tuple_id(access.relation.release(), isl_dim_in, make_id(statement.name).release());
       for (size_t k = 0; k < statement.iterators.size(); ++k) {

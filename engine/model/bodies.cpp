@@ -93,11 +93,13 @@ class Writer {
           {static_cast<int>(body_.text.size() + (name.data() - text.data())), *found->second.begin()});
     }
     body_.text += text;
+    body_.is_spelled = false;
     region_.relied_on.push_back(expr.range);
   }
 
   void write_item(const Item& item) {
     const Instruction* instruction = item.instruction;
+    body_.effect = item.expr;
     if (instruction != nullptr && instruction->declares != nullptr) {
       write_initialiser(*instruction);
     } else if (instruction != nullptr && instruction->spelled) {

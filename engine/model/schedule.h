@@ -62,6 +62,7 @@ struct Loop {
 
   bool parallel = false;  ///< Marked by a step, which legality then checks.
   bool vectorize = false;
+  bool promote = false;  ///< Its body keeps the elements that it reuses in variables.
   std::vector<Reduction> reductions;
   std::vector<LoopOption> options;
   /// Instances that get code of their own, such as full tiles: a set like LoopOption::where.

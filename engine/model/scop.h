@@ -60,6 +60,7 @@ struct Access {
   /// False where `relation` only covers what is touched: a non-affine subscript, a call, a box.
   bool exact = true;
   SourceRange range;
+  const Expr* expr = nullptr;  ///< What names the memory, if an expression of the statement does.
 };
 
 /// A variable that generated code does not keep up to date, because it is a function of the iterators:
@@ -92,6 +93,8 @@ struct Body {
   /// variable. These must be in scope under their own names.
   std::vector<const Variable*> hidden;
   std::vector<Binding> bindings;  ///< Values before the statement, for those that `text` uses.
+  const Expr* effect = nullptr;   ///< For a simple statement that has an expression.
+  bool is_spelled = true;         ///< False if `text` is that expression as `to_c` prints it.
 };
 
 struct Iterator {

@@ -44,6 +44,7 @@ constexpr Verb kVerbs[] = {
     {"isolate", steps::isolate, 1, kMany, "one or more loops", "where", "isolate i j"},
     {"parallel", steps::parallel, 1, kMany, "one or more loops", "reduce", "parallel i"},
     {"vectorize", steps::vectorize, 1, kMany, "one or more loops", "reduce", "vectorize j"},
+    {"promote", steps::promote, 1, kMany, "one or more loops", "", "promote j"},
     {"wavefront", steps::wavefront, 2, kMany, "two or more loops", "", "wavefront ti tj"},
     {"schedule", steps::schedule, 1, 1, "one isl map or tree, in quotes", "as", "schedule \"{ S0[i,j] -> [j,i] }\""},
 };

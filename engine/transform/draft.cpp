@@ -43,16 +43,13 @@ Draft::Draft(const Subject& of) : subject(&of), schedule(of.scop.original) {
   });
 }
 
-Draft::Draft(const Subject& of, const Draft& whole, const Node& node)
-    : subject(&of),
-      schedule{{std::nullopt, std::nullopt, {node}}, {}},
-      next_id(whole.next_id),
-      steps_done(whole.steps_done) {
+Draft::Draft(const Subject& of, const Draft& whole, const Node& top)
+    : subject(&of), schedule{top, {}}, next_id(whole.next_id), steps_done(whole.steps_done) {
   for_each_loop(root(), [&](const Loop& loop) {
     notes[loop.id] = whole.notes.at(loop.id);
     if (loop.tile) notes[loop.tile->point_loop] = whole.notes.at(loop.tile->point_loop);
   });
-  const isl::union_set instances = instances_of(node);
+  const isl::union_set instances = instances_of(top);
   for (const Expansion& expansion : whole.schedule.expansions) {
     if (!expansion.cell.domain().is_disjoint(instances)) schedule.expansions.push_back(expansion);
   }
@@ -142,6 +139,17 @@ std::vector<const Loop*> tile_loops_of(const Draft& draft, const Place& place) {
            draft.notes.at(outer->tile->point_loop).family != draft.notes.at(place.loop().id).family;
   });
   return loops;
+}
+
+bool is_unrolled(const Draft& draft, int loop) {
+  return std::ranges::count(draft.notes.at(loop).requests, LoopOption::kUnroll, &Request::kind) > 0;
+}
+
+bool is_innermost(Draft& draft, int loop) {
+  bool innermost = true;
+  for_each_loop(*draft.locate(loop).node,
+                [&](const Loop& each) { innermost &= is_unrolled(draft, each.id) != (each.id == loop); });
+  return innermost;
 }
 
 std::vector<Node*> chain_between(const Place& outer, const Place& inner) {

@@ -56,8 +56,8 @@ struct Place {
 
 struct Draft {
   explicit Draft(const Subject& of);
-  /// A tree with only `node`, one of the outermost nodes of `whole`.
-  Draft(const Subject& of, const Draft& whole, const Node& node);
+  /// A tree with only some of the outermost nodes of `whole`, which are the children of `top`.
+  Draft(const Subject& of, const Draft& whole, const Node& top);
 
   const Scop& scop() const { return subject->scop; }
   Node& root() { return schedule.root; }
@@ -94,6 +94,10 @@ void replace_child(Node& parent, size_t position, std::vector<Node> nodes);
 
 /// The loops around `place` that were made by tiling its loop.
 std::vector<const Loop*> tile_loops_of(const Draft& draft, const Place& place);
+
+bool is_unrolled(const Draft& draft, int loop);
+/// Whether it prints as a loop with no other in it.
+bool is_innermost(Draft& draft, int loop);
 
 /// The loops from `outer` down to `inner`, both included.
 std::vector<Node*> chain_between(const Place& outer, const Place& inner);

@@ -27,7 +27,9 @@ bool holds_together(const Draft& draft, const Place& place, const PrivateVariabl
 
 std::string Editor::reference(int loop) {
   std::string word = reference_to(draft, loop);
-  if (!qualifies || word.find('.') != std::string::npos) return word;
+  const size_t dot = word.find('.');
+  if (!qualifies || (dot != std::string::npos && statement_called(draft.scop(), word.substr(0, dot)) >= 0))
+    return word;
   if (!is_identifier(word)) return qualified_reference(draft, loop);
   return statement_name(leaves_under(*draft.locate(loop).node).at(0)->statement) + "." + word;
 }
@@ -51,10 +53,13 @@ void Editor::skew(int loop, int by, long long factor) {
 
 void Editor::order_children(int loop, const std::vector<int>& wanted) {
   for (size_t k = 0; k < wanted.size(); ++k) {
-    const Node& child = (loop < 0 ? draft.root() : *draft.locate(loop).node).children.at(k);
+    const Node& parent = loop < 0 ? draft.root() : *draft.locate(loop).node;
+    const Node& child = parent.children.at(k);
     if (statements_under(child).contains(wanted[k])) continue;
-    run(make_step("move", {statement_name(wanted[k])},
-                  {{"before", statement_name(leaves_under(child)[0]->statement)}}));
+    const std::vector<const Leaf*> leaves = leaves_under(parent);
+    const Leaf& moved = **std::ranges::find(leaves, wanted[k], &Leaf::statement);
+    run(make_step("move", {reference_to(draft, moved)},
+                  {{"before", reference_to(draft, *leaves_under(child)[0])}}));
   }
 }
 
@@ -93,6 +98,21 @@ std::vector<int> Editor::distribute(int loop, const std::vector<Statements>& gro
   }
   pieces.push_back(loop);
   return pieces;
+}
+
+std::optional<Editor::Halves> Editor::cut(int loop, const std::string& at) {
+  const Place place = draft.locate(loop);
+  const size_t position = place.position();
+  const size_t siblings = place.parent().children.size();
+  const int parent = place.parent().loop ? loop_of(place.parent()).id : -1;
+  Editor attempt = *this;
+  attempt.run("cut", {loop}, {{"at", at}});
+  const std::vector<Node>& nodes =
+      (parent < 0 ? attempt.draft.root() : *attempt.draft.locate(parent).node).children;
+  if (nodes.size() == siblings) return std::nullopt;
+  const Halves halves{loop_of(nodes[position]).id, loop_of(nodes[position + 1]).id};
+  *this = std::move(attempt);
+  return halves;
 }
 
 bool Editor::is_legal() const {

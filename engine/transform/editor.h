@@ -24,6 +24,13 @@ class Editor {
   /// share out the statements under it.
   std::vector<int> distribute(int loop, const std::vector<Statements>& groups);
 
+  struct Halves {
+    int earlier = 0;
+    int later = 0;
+  };
+  /// Absent, with no step taken, if all iterations lie on one side.
+  std::optional<Halves> cut(int loop, const std::string& at);
+
   /// Puts the children of the loop (or of the root, for -1) that hold the `wanted` statements in that order.
   void order_children(int loop, const std::vector<int>& wanted);
 

@@ -105,6 +105,13 @@ void vectorize(const Call& call) { mark(call, &Loop::vectorize); }
 void separate(const Call& call) { request(call, LoopOption::kSeparate); }
 void atomic(const Call& call) { request(call, LoopOption::kAtomic); }
 
+void promote(const Call& call) {
+  for (const int id : call.loops()) {
+    Node& top = *call.draft.locate(id).node;
+    for_each_loop(top, [&](Loop& loop) { loop.promote |= is_innermost(call.draft, loop.id); });
+  }
+}
+
 void unroll(const Call& call) {
   const Step::Word* word = call.option("factor");
   if (word == nullptr) {

@@ -141,7 +141,24 @@ void keep_nested(const Draft& draft, Directory::Matches& copies, const std::vect
   if (!kept.empty()) copies = kept;
 }
 
+std::vector<const Leaf*> pieces_of(const Draft& draft, int statement) {
+  std::vector<const Leaf*> leaves = leaves_under(draft.root());
+  std::erase_if(leaves, [&](const Leaf* leaf) { return leaf->statement != statement; });
+  return leaves;
+}
+
+std::string numbered_piece(const Draft& draft, const Leaf& leaf) {
+  const std::vector<const Leaf*> pieces = pieces_of(draft, leaf.statement);
+  return draft.scop().statements[leaf.statement].name + "@" +
+         std::to_string(std::ranges::find(pieces, &leaf) - pieces.begin() + 1);
+}
+
 }  // namespace
+
+std::string reference_to(const Draft& draft, const Leaf& leaf) {
+  const bool is_whole = pieces_of(draft, leaf.statement).size() == 1;
+  return is_whole ? draft.scop().statements[leaf.statement].name : numbered_piece(draft, leaf);
+}
 
 const std::string& name_of(const Loop& loop) { return loop.coalesced > 0 ? loop.coalesced_name : loop.name; }
 
@@ -181,11 +198,19 @@ std::vector<int> find_loops(const Draft& draft, const std::vector<Step::Word>& w
 }
 
 std::vector<const Leaf*> find_leaves(Draft& draft, const Step::Word& word) {
-  if (const int statement = statement_called(draft.scop(), word.text); statement >= 0) {
-    std::vector<const Leaf*> leaves = leaves_under(draft.root());
-    std::erase_if(leaves, [&](const Leaf* leaf) { return leaf->statement != statement; });
-    if (!leaves.empty()) return leaves;
-    throw Error(Failure::kUsage, "unknown-statement", backticked(word.text) + " never runs.", word.range);
+  const std::string name = word.text.substr(0, word.text.find('@'));
+  if (const int statement = statement_called(draft.scop(), name); statement >= 0) {
+    const std::vector<const Leaf*> leaves = pieces_of(draft, statement);
+    if (leaves.empty())
+      throw Error(Failure::kUsage, "unknown-statement", backticked(name) + " never runs.", word.range);
+    if (name == word.text) return leaves;
+    for (const Leaf* leaf : leaves) {
+      if (numbered_piece(draft, *leaf) == word.text) return {leaf};
+    }
+    throw Error(Failure::kUsage, "unknown-statement",
+                "There is no " + backticked(word.text) + ": the last piece of " + backticked(name) + " is " +
+                    backticked(numbered_piece(draft, *leaves.back())) + ".",
+                word.range);
   }
   if (Directory(draft.scop(), draft.root(), &draft.notes).matches(word.text).empty()) {
     std::vector<std::string> names;

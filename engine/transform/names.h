@@ -4,6 +4,7 @@
 //     S1.j       the j around statement S1
 //     low.j      the j inside the loop called low
 //     j@2        the second loop called j, in the order of the code
+//     S1@2       the second piece of a statement that `cut` or `peel` has split
 #pragma once
 
 #include "transform/draft.h"
@@ -22,6 +23,8 @@ std::vector<const Leaf*> find_leaves(Draft& draft, const Step::Word& word);
 
 /// The shortest word that names the loop. Empty for a loop hidden inside a coalesced one.
 std::string reference_to(const Draft& draft, int loop_id);
+
+std::string reference_to(const Draft& draft, const Leaf& leaf);
 
 /// A word such as `S1.j@2`, which names the loop whatever other nests there are.
 std::string qualified_reference(const Draft& draft, int loop_id);

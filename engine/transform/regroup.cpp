@@ -56,6 +56,7 @@ void absorb(Draft& draft, const Place& first, const Place& second) {
   if (!other.tile || !loop.tile || other.tile->extent != loop.tile->extent) loop.tile.reset();
   loop.parallel = loop.parallel || other.parallel;
   loop.vectorize = loop.vectorize || other.vectorize;
+  loop.promote = loop.promote || other.promote;
   loop.marked_by = std::max(loop.marked_by, other.marked_by);
   for (const Reduction& reduction : other.reductions) {
     if (std::ranges::count(loop.reductions, reduction.array, &Reduction::array) == 0)

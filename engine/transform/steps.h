@@ -59,6 +59,7 @@ void peel(const Call& call);
 // marks.cpp
 void parallel(const Call& call);
 void vectorize(const Call& call);
+void promote(const Call& call);
 void unroll(const Call& call);
 void separate(const Call& call);
 void atomic(const Call& call);

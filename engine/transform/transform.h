@@ -32,6 +32,17 @@ Script parse_script(const std::string& text);
 std::string to_text(const Step& step);
 std::string to_text(const Script& script);
 
+/// The loops that isl's scheduler gives one outermost nest, before tiling.
+struct Reordering {
+  std::vector<Node> nodes;
+  Script expansions;
+  std::optional<Script> named_steps;
+};
+
+/// What `auto` has found of one region that no tile size changes: a Reordering for each outermost node, by
+/// whether a size was given at all.
+using Reorderings = std::map<bool, std::vector<Reordering>>;
+
 /// What steps work on.
 struct Subject {
   const Scop& scop;
@@ -39,6 +50,7 @@ struct Subject {
   const std::set<std::string>& taken_names;  ///< Program::names.
   /// Lets `at=`, `by=` and `where=` use integers in scope that the region itself does not.
   const Program* program = nullptr;
+  Reorderings* reorderings = nullptr;  ///< Where to keep them for later scripts, if anywhere.
 };
 
 struct Transformed {

@@ -1,12 +1,12 @@
 // `auto`: chooses a script and takes it, so that the script which it reports is exactly what it did.
 //
 // It starts from the original order and treats each outermost nest alone. First isl's scheduler may give
-// the nest deeper bands, and then locality.h tiles, reorders and marks them. Each stage's result is judged
-// on the exact dependences, and a nest stays as it was if a stage fails or spends its budget.
+// the nest deeper bands, and then come the stages of choices.h. A nest stays as it was if a stage fails, is
+// illegal or spends its budget.
 #include <algorithm>
 
+#include "transform/auto/choices.h"
 #include "transform/auto/explain.h"
-#include "transform/auto/locality.h"
 #include "transform/auto/nest.h"
 #include "transform/auto/scheduler.h"
 #include "transform/timetable.h"
@@ -28,17 +28,10 @@ bool succeeds(const std::function<bool()>& work) {
   }
 }
 
-/// A nest's new loops, before tiling.
-struct Reordering {
-  std::vector<Node> nodes;
-  Script expansions;
-  std::optional<Script> named_steps;
-};
-
 Reordering reorder(const Draft& original, const Node& node, TileSize size) {
   Reordering result{{node}, {}, Script()};
   if (!node.loop) return result;
-  const Nest nest(original, node);
+  const Nest nest(original, {node});
   succeeds([&] {
     Draft draft = nest.editor().draft;
     const auto facts_now = [&] { return loop_facts(draft.scop(), nest.dependences(), draft.schedule); };
@@ -63,8 +56,14 @@ Reordering reorder(const Draft& original, const Node& node, TileSize size) {
 /// The steps that take the editor's tree to the order that tiling starts from.
 void reorder_all(Editor& editor, TileSize size) {
   const Draft original(*editor.draft.subject);
-  std::vector<Reordering> nests;
-  for (const Node& node : original.root().children) nests.push_back(reorder(original, node, size));
+  Reorderings unkept;
+  Reorderings& known = original.subject->reorderings != nullptr ? *original.subject->reorderings : unkept;
+  if (!known.contains(size.has_value())) {
+    std::vector<Reordering> found;
+    for (const Node& node : original.root().children) found.push_back(reorder(original, node, size));
+    known.emplace(size.has_value(), std::move(found));
+  }
+  const std::vector<Reordering>& nests = known.at(size.has_value());
 
   std::set<std::string> expanded;
   for (const Reordering& nest : nests) {
@@ -81,24 +80,46 @@ void reorder_all(Editor& editor, TileSize size) {
     return;
   }
   Node root;
-  for (Reordering& nest : nests) std::ranges::move(nest.nodes, std::back_inserter(root.children));
+  for (const Reordering& nest : nests) std::ranges::copy(nest.nodes, std::back_inserter(root.children));
   editor.run(make_step("schedule", {times_as_text(original.scop(), root)}));
 }
 
-Script improve(const Draft& whole, const Node& node, TileSize size) {
-  const Nest nest(whole, node);
+struct Stage {
+  std::function<void(Editor&)> take_steps;
+  bool needs_judging = false;  ///< Other stages check each step that could be illegal.
+};
+
+/// Takes the steps of each stage that leaves these nests of the editor's tree legal.
+void improve(Editor& whole, std::vector<Node> nodes, const std::vector<Stage>& stages) {
+  const Nest nest(whole.draft, std::move(nodes));
   Editor best = nest.editor();
-  const auto stage = [&](const std::function<void(Editor&)>& take_steps) {
+  for (const Stage& stage : stages) {
     Editor editor = best;
     const bool legal = succeeds([&] {
-      take_steps(editor);
-      return editor.script.size() == best.script.size() || editor.is_legal();
+      stage.take_steps(editor);
+      return !stage.needs_judging || editor.script.size() == best.script.size() || editor.is_legal();
     });
     if (legal) best = std::move(editor);
-  };
-  stage([&](Editor& editor) { improve_locality(editor, size); });
-  stage(mark_loops);
-  return best.script;
+  }
+  for (const Step& step : best.script) whole.run(step);
+}
+
+void improve_each(Editor& editor, const std::vector<Stage>& stages) {
+  for (const int loop : loops_among(editor.draft.root().children))
+    improve(editor, {*editor.draft.locate(loop).node}, stages);
+}
+
+void fuse_neighbours(Editor& editor) {
+  for (size_t next = 1; next < editor.draft.root().children.size();) {
+    const std::vector<Node>& nodes = editor.draft.root().children;
+    const size_t count = nodes.size();
+    const Node& first = nodes[next - 1];
+    const Node& second = nodes[next];
+    if (first.loop && second.loop &&
+        succeeds([&] { return shares_a_pass(editor.draft, loop_of(first).id, loop_of(second).id); }))
+      improve(editor, {first, second}, {{fuse_passes}});
+    if (nodes.size() == count) ++next;
+  }
 }
 
 }  // namespace
@@ -111,10 +132,13 @@ Script automatic(const Call& call) {
   }
   Editor editor(call.draft);
   reorder_all(editor, size);
-  const Draft reordered = editor.draft;
-  for (const Node& node : reordered.root().children) {
-    if (!node.loop) continue;
-    for (const Step& step : improve(reordered, node, size)) editor.run(step);
+  const Stage arrange{[size](Editor& nest) { improve_locality(nest, size); }, true};
+  if (size) {
+    improve_each(editor, {arrange, {mark_loops}});
+  } else {
+    improve_each(editor, {{cut_at_pivots}, arrange});
+    fuse_neighbours(editor);
+    improve_each(editor, {{tile_for_registers}, {mark_loops}});
   }
   call.draft = std::move(editor.draft);
   return editor.script;

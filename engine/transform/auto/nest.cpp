@@ -24,11 +24,12 @@ Dependences dependences_within(const Subject& subject, const Statements& stateme
 
 }  // namespace
 
-Nest::Nest(const Draft& whole, const Node& node)
-    : dependences_(dependences_within(*whole.subject, statements_under(node))),
+Nest::Nest(const Draft& whole, std::vector<Node> nodes)
+    : top_{std::nullopt, std::nullopt, std::move(nodes)},
+      dependences_(dependences_within(*whole.subject, statements_under(top_))),
       subject_{whole.scop(), dependences_, whole.subject->taken_names, whole.subject->program},
-      draft_(subject_, whole, node),
-      alone_(whole.root().children.size() == 1) {}
+      draft_(subject_, whole, top_),
+      alone_(whole.root().children.size() == top_.children.size()) {}
 
 Editor Nest::editor() const {
   Editor made(draft_);

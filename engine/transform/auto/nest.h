@@ -1,4 +1,4 @@
-// One outermost loop nest, taken alone, so that work on it does not grow with the rest of the region.
+// An outermost loop nest or two, taken alone, so that work on them does not grow with the rest of the region.
 #pragma once
 
 #include "transform/editor.h"
@@ -7,16 +7,17 @@ namespace polyplay::transform {
 
 class Nest {
  public:
-  /// `node` is a child of the root of `whole`, or stands in for one.
-  Nest(const Draft& whole, const Node& node);
+  /// `nodes` are neighbouring children of the root of `whole`.
+  Nest(const Draft& whole, std::vector<Node> nodes);
   Nest(const Nest&) = delete;  // Its editors point into it.
   Nest& operator=(const Nest&) = delete;
 
-  /// An editor of a tree with only this nest. Its script applies to the whole tree too.
+  /// An editor of a tree with only these nests. Its script applies to the whole tree too.
   Editor editor() const;
   const Dependences& dependences() const { return dependences_; }
 
  private:
+  Node top_;
   Dependences dependences_;
   Subject subject_;
   Draft draft_;

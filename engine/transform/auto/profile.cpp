@@ -11,6 +11,7 @@ namespace {
 
 /// A step of this many elements still uses most of a cache line.
 constexpr long long kNear = 2;
+constexpr long long kNearDiagonal = 128;
 
 std::optional<std::vector<Row>> subscripts_of(const isl::map& relation) {
   const isl::map hull = isl::manage(isl_map_from_basic_map(isl_map_affine_hull(relation.copy())));
@@ -33,6 +34,25 @@ std::optional<long long> width_of(const isl::set& points) {
   return gap ? std::optional(*gap + 1) : std::nullopt;
 }
 
+/// How many iterators stay near an earlier one, as in the part of a nest that is cut off along a diagonal.
+size_t followers_in(const isl::set& instances, const std::vector<Row>& short_rows) {
+  const isl::multi_aff iterators = instances.space().identity_multi_aff_on_domain();
+  const auto is_long = [&](int k) {
+    return std::ranges::all_of(short_rows, [&](const Row& row) { return row[k] == 0; });
+  };
+  size_t followers = 0;
+  for (int k = 0; k < static_cast<int>(instances.tuple_dim()); ++k) {
+    bool follows = false;
+    for (int other = 0; other < k && !follows && is_long(k); ++other) {
+      const isl::set gaps =
+          instances.apply(isl::multi_aff(iterators.at(k).sub(iterators.at(other))).as_map());
+      follows = is_long(other) && greatest_along(gaps, 0).sub(least_along(gaps, 0)).lt(kNearDiagonal);
+    }
+    followers += follows ? 1 : 0;
+  }
+  return followers;
+}
+
 }  // namespace
 
 Profile::Profile(const Draft& draft, const PlacedLeaf& placed)
@@ -46,6 +66,8 @@ Profile::Profile(const Draft& draft, const PlacedLeaf& placed)
     short_rows_.back()[k] = 1;
   }
   depth_ = size - short_rows_.size();
+  if (!isl_set_plain_is_equal(leaf_.instances.get(), draft.scop().statements[leaf_.statement].domain.get()))
+    depth_ -= std::min(depth_, followers_in(leaf_.instances, short_rows_));
   for (const Loop* loop : placed.loops) {
     const std::optional<Row> row = row_of(formula_of(*loop, leaf_));
     if (!row || loop->tile) continue;
@@ -99,6 +121,7 @@ Motion Profile::motion(int loop) const {
   for (const Stream& stream : streams_) {
     if (stays(stream, *step)) {
       motion.same_target = motion.same_target || stream.writes;
+      motion.still += stream.subscripts && !stream.subscripts->empty() ? 1 : 0;
     } else if (stream.subscripts && std::llabs(dot(stream.subscripts->back(), *step)) <= kNear &&
                std::all_of(stream.subscripts->begin(), stream.subscripts->end() - 1,
                            [&](const Row& row) { return dot(row, *step) == 0; })) {
@@ -140,6 +163,19 @@ int Profile::shared_along(int outer, int inner) const {
       streams_, [&](const Stream& stream) { return stays(stream, *across) && !stays(stream, *along); }));
 }
 
+std::vector<int> Profile::walked_by_rows(int loop) const {
+  const size_t own = std::ranges::find(loops_, loop) - loops_.begin();
+  std::vector<int> arrays;
+  for (const Stream& stream : streams_) {
+    if (own == loops_.size() || !stream.subscripts || stream.subscripts->empty()) continue;
+    std::vector<Row> rows = short_rows_;
+    rows.insert(rows.end(), stream.subscripts->begin(), stream.subscripts->end());
+    if (stream.subscripts->front() == rows_[own] && null_space(rows, rows_[own].size()).empty())
+      arrays.push_back(stream.array);
+  }
+  return arrays;
+}
+
 std::pair<size_t, size_t> Profile::work_and_data(int loop) const {
   std::vector<Row> still = short_rows_;
   still.insert(still.end(), rows_.begin(),
@@ -171,7 +207,10 @@ std::vector<Profile> heavy_statements(Draft& draft, int loop) {
 
 std::optional<long long> most_iterations(Draft& draft, int loop) {
   const Place place = draft.locate(loop);
-  const std::optional<long long> width = width_of(points_of({&place.loop()}, leaves_under(*place.node)));
+  // Of the loops around it only its own tile loops count, which is cheap.
+  LoopPath path = affine_part(tile_loops_of(draft, place));
+  path.push_back(&place.loop());
+  const std::optional<long long> width = width_of(points_of(path, leaves_under(*place.node)));
   return width ? std::optional((*width - 1) / place.loop().step + 1) : std::nullopt;
 }
 

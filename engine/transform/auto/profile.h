@@ -15,6 +15,7 @@ namespace polyplay::transform {
 struct Motion {
   int adjacent = 0;          ///< Accesses that move along a row.
   int strided = 0;           ///< Those that jump between rows, or in an unknown way.
+  int still = 0;             ///< Those to an array that stay on one element.
   bool moves = false;        ///< The loop has more than one iteration for this statement.
   bool same_target = false;  ///< It writes the element that it wrote before.
 };
@@ -24,7 +25,7 @@ class Profile {
   Profile(const Draft& draft, const PlacedLeaf& placed);
 
   int statement() const { return leaf_.statement; }
-  /// How many iterators it has, not counting those of short loops.
+  /// How many iterators it has, not counting those that stay near a constant or near another.
   size_t depth() const { return depth_; }
   size_t accesses() const { return streams_.size(); }
   /// Whether a loop around it mixes several iterators.
@@ -37,6 +38,9 @@ class Profile {
   bool recurs_along(int loop) const;
   /// How many accesses move with `inner` and stay still along `outer`.
   int shared_along(int outer, int inner) const;
+
+  /// The arrays of which each instance touches an element of its own, in the row that the loop picks.
+  std::vector<int> walked_by_rows(int loop) const;
 
   /// Over one run of `loop` and all inside it: the dimension of the iterations, and the largest dimension
   /// of what one access touches. Where the first is larger, tiles keep every array in the cache.
@@ -67,7 +71,7 @@ class Profile {
 /// One for each leaf under the loop that is nested as deeply as any.
 std::vector<Profile> heavy_statements(Draft& draft, int loop);
 
-/// The most iterations that the loop has, if a constant bounds them.
+/// The most iterations that one run of the loop has, if a constant bounds them.
 std::optional<long long> most_iterations(Draft& draft, int loop);
 
 /// A loop with at most this many iterations is as good as straight code: compilers unroll it.

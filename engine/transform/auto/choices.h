@@ -1,0 +1,38 @@
+// The choices of `auto`, in the order in which it makes them. Each takes steps on the nest or nests of one
+// editor. Only `improve_locality` may leave an illegal order, for its caller to find.
+#pragma once
+
+#include "transform/auto/costs.h"
+
+namespace polyplay::transform {
+
+/// Absent to let each band have the sizes that suit it, or none. 0 for no tiles.
+using TileSize = std::optional<long long>;
+
+/// Cuts loops that are serial only where they meet an outer loop's variable (pivots.cpp).
+void cut_at_pivots(Editor& editor);
+
+/// Chooses tiles and the order of loops (locality.cpp).
+void improve_locality(Editor& editor, TileSize size);
+
+/// A triangular band, taken a block of pivots at a time.
+struct Blocks {
+  int interior = 0;        ///< The outermost loop of the part that holds no pivot, and most of the work.
+  std::vector<int> edges;  ///< Those of the other parts.
+};
+
+/// Absent, with no step taken, for a band of another kind (pivots.cpp).
+std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& band);
+
+/// Whether two neighbouring outermost loops each make one pass over the rows of the same array (fusion.cpp).
+bool shares_a_pass(Draft& draft, int first, int second);
+/// Fuses the editor's two outermost loops, unless that costs a parallel loop which both have.
+void fuse_passes(Editor& editor);
+
+/// Jams loops into the innermost ones, and promotes those (registers.cpp).
+void tile_for_registers(Editor& editor);
+
+/// Marks each outermost parallel loop, and each innermost one for vectors (marking.cpp).
+void mark_loops(Editor& editor);
+
+}  // namespace polyplay::transform

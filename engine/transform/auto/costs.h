@@ -1,0 +1,36 @@
+// What `auto` believes about the machine: which loop should be innermost, and where tiles pay.
+#pragma once
+
+#include "transform/auto/profile.h"
+#include "transform/editor.h"
+
+namespace polyplay::transform {
+
+using FactsByLoop = std::map<int, LoopFacts>;
+
+FactsByLoop facts_of(const Draft& draft);
+
+/// The ids of the nodes that are loops.
+std::vector<int> loops_among(const std::vector<Node>& nodes);
+std::vector<int> inner_loops(Draft& draft, int loop);
+bool is_short(Draft& draft, int loop);
+
+/// The loop, and as many of those perfectly nested in it as can be permuted with it.
+std::vector<int> band_at(Draft& draft, int loop, const FactsByLoop& facts);
+
+/// The statement's loops from `first` inward, without the short ones.
+std::vector<int> loops_from(Draft& draft, const Profile& profile, int first);
+
+/// The last of the best, so that a loop stays innermost unless another beats it.
+int best_innermost(const std::vector<Profile>& profiles, const std::vector<int>& loops, bool tiled);
+
+/// Whether the loop does more work than it touches data.
+bool reuses_data(const Profile& profile, int loop);
+/// Whether any outermost loop does, so that some order of it could be tiled.
+bool has_reuse(Draft& draft);
+
+/// Whether tiles would keep data in the cache that the loops as they stand could not.
+bool is_worth_tiling(Draft& draft, const std::vector<int>& band);
+bool has_band_worth_tiling(Draft& draft);
+
+}  // namespace polyplay::transform

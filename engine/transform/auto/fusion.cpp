@@ -1,0 +1,60 @@
+// Two nests that each stream through the same array read it from memory twice. With their outermost loops
+// fused, the second finds each row in the cache. Inner loops stay apart, so each can still run on vectors.
+#include <algorithm>
+
+#include "transform/auto/choices.h"
+
+namespace polyplay::transform {
+namespace {
+
+/// Past this, the streams of one loop are too many for the prefetcher and for the registers.
+constexpr size_t kMostFusedStatements = 8;
+
+/// The arrays that the loop makes one pass over, and how deep it is nested to do so.
+std::set<std::pair<int, size_t>> passes_of(Draft& draft, int loop) {
+  std::set<std::pair<int, size_t>> passes;
+  for (const Profile& profile : heavy_statements(draft, loop)) {
+    if (reuses_data(profile, loop)) return {};
+    for (const int array : profile.walked_by_rows(loop)) passes.emplace(array, profile.depth());
+  }
+  return passes;
+}
+
+std::set<int> arrays_under(const Draft& draft, const Node& node) {
+  std::set<int> arrays;
+  for (const int statement : statements_under(node)) {
+    for (const Access& access : draft.scop().statements[statement].accesses) arrays.insert(access.array);
+  }
+  return arrays;
+}
+
+template <class Set>
+bool have_one_in_common(const Set& a, const Set& b) {
+  return std::ranges::any_of(a, [&](const auto& member) { return b.contains(member); });
+}
+
+}  // namespace
+
+bool shares_a_pass(Draft& draft, int first, int second) {
+  const Node& a = *draft.locate(first).node;
+  const Node& b = *draft.locate(second).node;
+  return !loop_of(a).tile && !loop_of(b).tile && loop_of(a).descending == loop_of(b).descending &&
+         leaves_under(a).size() + leaves_under(b).size() <= kMostFusedStatements &&
+         have_one_in_common(arrays_under(draft, a), arrays_under(draft, b)) &&
+         have_one_in_common(passes_of(draft, first), passes_of(draft, second));
+}
+
+void fuse_passes(Editor& editor) {
+  const std::vector<int> loops = loops_among(editor.draft.root().children);
+  const FactsByLoop apart = facts_of(editor.draft);
+  const auto is_parallel = [&](int loop) { return apart.at(loop).parallel; };
+  const bool is_flat = std::ranges::any_of(loops, [&](int loop) { return is_innermost(editor.draft, loop); });
+  const bool must_be_parallel =
+      is_flat ? std::ranges::any_of(loops, is_parallel) : std::ranges::all_of(loops, is_parallel);
+  Editor attempt = editor;
+  attempt.run("fuse", loops);
+  if (attempt.is_legal() && (!must_be_parallel || facts_of(attempt.draft).at(loops[0]).parallel))
+    editor = std::move(attempt);
+}
+
+}  // namespace polyplay::transform

@@ -1,0 +1,27 @@
+#include "transform/auto/choices.h"
+
+namespace polyplay::transform {
+namespace {
+
+void mark_under(Editor& editor, int loop, const FactsByLoop& facts, bool in_parallel) {
+  Draft& draft = editor.draft;
+  if (is_unrolled(draft, loop)) return;
+  const Place place = draft.locate(loop);
+  LoopPath path = place.loops_above();
+  path.push_back(&place.loop());
+  const bool innermost = is_innermost(draft, loop);
+  const bool useful = facts.at(loop).parallel && (innermost || !in_parallel) &&
+                      !last_by_others(points_of(path, leaves_under(*place.node))).is_single_valued();
+  if (useful && !in_parallel && !place.loop().parallel) editor.run("parallel", {loop});
+  if (useful && innermost && !is_short(draft, loop)) editor.run("vectorize", {loop});
+  for (const int id : inner_loops(draft, loop)) mark_under(editor, id, facts, in_parallel || useful);
+}
+
+}  // namespace
+
+void mark_loops(Editor& editor) {
+  const FactsByLoop facts = facts_of(editor.draft);
+  for (const int loop : loops_among(editor.draft.root().children)) mark_under(editor, loop, facts, false);
+}
+
+}  // namespace polyplay::transform
