@@ -28,6 +28,25 @@ std::string first_callee(const isl::ast_node& node) {
   return children.size() == 0 ? "" : first_callee(children.at(0));
 }
 
+/// isl may split a loop's body on a condition that changes nothing.
+bool is_same_instance(const Code& a, const Code& b) {
+  return a.kind == Code::kInstance && b.kind == Code::kInstance && a.leaf != nullptr && a.leaf == b.leaf &&
+         a.iterators == b.iterators;
+}
+
+/// Takes a test that is all of a promoted loop's body, and does not change with it, out of the loop.
+Code unswitched(Code loop) {
+  if (loop.kind != Code::kFor || !loop.loop || !loop.loop->promote || loop.body.size() != 1) return loop;
+  if (loop.body[0].kind != Code::kIf || uses_any(loop.body[0].value, {loop.symbol})) return loop;
+  Code test = std::move(loop.body[0]);
+  for (std::vector<Code>* branch : {&test.body, &test.otherwise}) {
+    if (branch->empty()) continue;
+    loop.body = std::move(*branch);
+    *branch = {unswitched(loop)};
+  }
+  return test;
+}
+
 class Converter {
  public:
   Converter(const Scop& scop, const std::map<std::string, ScanTree::Place>& places, Environment parameters)
@@ -52,9 +71,13 @@ class Converter {
       Code code{Code::kIf, to_term(branch.cond(), names_)};
       append(branch.then_node(), code.body);
       if (branch.has_else_node()) append(branch.else_node(), code.otherwise);
-      list.push_back(std::move(code));
+      if (std::ranges::equal(code.body, code.otherwise, is_same_instance)) {
+        std::ranges::move(code.body, std::back_inserter(list));
+      } else {
+        list.push_back(std::move(code));
+      }
     } else if (node.isa<isl::ast_node_for>()) {
-      list.push_back(loop(node.as<isl::ast_node_for>()));
+      list.push_back(unswitched(loop(node.as<isl::ast_node_for>())));
     } else {
       list.push_back(instance(node.as<isl::ast_node_user>()));
     }

@@ -23,7 +23,7 @@ class Exchange {
     } catch (const Error& error) {
       fail(error);
     } catch (const std::bad_alloc&) {
-      fail({Failure::kLimit, "memory-limit", "The engine ran out of memory."});
+      fail({Failure::kLimit, "memory-limit", "The engine needs more than its limit of 768 MiB of memory."});
     } catch (const std::exception& bug) {
       fail({Failure::kInput,
             "internal-error",

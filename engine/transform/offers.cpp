@@ -50,6 +50,7 @@ Script candidates(Draft& draft, int id) {
   if (siblings.size() > 1) steps.push_back(make_step("shift", {self}, {{"by", "1"}}));
   if (!place.loop().parallel) steps.push_back(make_step("parallel", {self}));
   if (!place.loop().vectorize && !has_inner_loop) steps.push_back(make_step("vectorize", {self}));
+  if (!place.loop().promote && !has_inner_loop) steps.push_back(make_step("promote", {self}));
   steps.push_back(make_step("unroll", {self}, {{"factor", "4"}}));
   steps.push_back(make_step("unroll", {self}));
   steps.push_back(make_step("peel", {self}, {{"first", "1"}}));

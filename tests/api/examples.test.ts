@@ -40,7 +40,7 @@ test("the index lists each file once", () => {
 test("every step has an example", () => {
   const verbs =
     `atomic auto coalesce cut distribute expand fuse interchange isolate jam matrix move parallel peel
-    reverse schedule separate shift skew tile unroll vectorize wavefront`.split(/\s+/);
+    promote reverse schedule separate shift skew tile unroll vectorize wavefront`.split(/\s+/);
   const used = examples.flatMap(({ steps }) => steps.match(/^\w+/gm) ?? []);
   assert.deepEqual([...new Set(used)].sort(), verbs);
 });

@@ -11,6 +11,7 @@ constexpr long long kTile = 32;
 constexpr long long kTileOfCubes = 16;  ///< For three-dimensional data.
 constexpr long long kRow = 256;
 constexpr long long kRowOfVectors = 1024;  ///< For one-dimensional data.
+constexpr long long kFewestTiles = 3;      ///< Along one side of a wavefront.
 
 class Planner {
  public:
@@ -84,16 +85,27 @@ class Planner {
   /// second-level cache.
   std::vector<long long> sizes_for(const std::vector<int>& band) {
     if (size_) return std::vector<long long>(band.size(), *size_);
+    if (!is_worth_tiling(draft_, band)) return sizes_for_threads(band);
     const std::vector<Profile> heavy = heavy_statements(draft_, band[0]);
     const auto [work, data] = heavy[0].work_and_data(band[0]);
     std::vector<long long> sizes(band.size(), data > 2 ? kTileOfCubes : kTile);
-    // One pass gains nothing from a cache. Its tiles are for threads, and must not get in the prefetcher's
-    // way.
-    if (!is_worth_tiling(draft_, band)) return std::vector<long long>(band.size(), kRowOfVectors);
     std::vector<int> loops = loops_from(draft_, heavy[0], band[0]);
     if (work <= data || loops.empty()) return sizes;
     const auto innermost = std::ranges::find(band, best_innermost(heavy, loops, true));
     if (innermost != band.end()) sizes[innermost - band.begin()] = data == 1 ? kRowOfVectors : kRow;
+    return sizes;
+  }
+
+  /// One pass gains nothing from a cache. Its tiles are only for a wavefront, and keep rows long for the
+  /// prefetcher, as far as that leaves several tiles.
+  std::vector<long long> sizes_for_threads(const std::vector<int>& band) {
+    long long row = kRowOfVectors;
+    for (const int loop : band) {
+      const std::optional<long long> most = most_iterations(draft_, loop, draft_.scop().valid());
+      while (most && row > kTile && *most < kFewestTiles * row) row /= 2;
+    }
+    std::vector<long long> sizes(band.size(), band.size() > 2 ? kTile : row);
+    sizes.back() = row;
     return sizes;
   }
 

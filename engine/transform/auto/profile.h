@@ -71,8 +71,10 @@ class Profile {
 /// One for each leaf under the loop that is nested as deeply as any.
 std::vector<Profile> heavy_statements(Draft& draft, int loop);
 
-/// The most iterations that one run of the loop has, if a constant bounds them.
-std::optional<long long> most_iterations(Draft& draft, int loop);
+/// The most iterations that one run of the loop has, if a constant bounds them for these or else all
+/// parameter values.
+std::optional<long long> most_iterations(Draft& draft, int loop,
+                                         const std::optional<isl::set>& parameters = std::nullopt);
 
 /// A loop with at most this many iterations is as good as straight code: compilers unroll it.
 inline constexpr long long kShortLoop = 7;

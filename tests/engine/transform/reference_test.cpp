@@ -54,10 +54,10 @@ TEST(Reference, ShowsWhatEachStepDoes) {
     page += block + "```\n";
   }
   if (update) std::ofstream(path) << page;
-  for (const char* verb :
-       {"auto",     "tile",       "interchange", "skew",     "shift",     "matrix",    "expand",  "reverse",
-        "fuse",     "distribute", "move",        "cut",      "peel",      "coalesce",  "unroll",  "jam",
-        "separate", "atomic",     "isolate",     "parallel", "vectorize", "wavefront", "schedule"}) {
+  for (const char* verb : {"auto",    "tile",     "interchange", "skew",       "shift",    "matrix",
+                           "expand",  "reverse",  "fuse",        "distribute", "move",     "cut",
+                           "peel",    "coalesce", "unroll",      "jam",        "separate", "atomic",
+                           "isolate", "parallel", "vectorize",   "wavefront",  "schedule", "promote"}) {
     EXPECT_TRUE(verbs.contains(verb)) << verb << " has no example";
   }
 }

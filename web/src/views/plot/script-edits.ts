@@ -14,7 +14,17 @@ export interface Edit {
 }
 
 /** Steps that keep the values of the loops that they name. */
-const finishingVerbs = ["tile", "parallel", "vectorize", "unroll", "jam", "isolate", "separate", "atomic"];
+const finishingVerbs = [
+  "tile",
+  "parallel",
+  "vectorize",
+  "unroll",
+  "jam",
+  "promote",
+  "isolate",
+  "separate",
+  "atomic",
+];
 
 const stepsOf = (script: string) => entriesOf(script).filter((entry) => entry.on);
 const wordsOf = (entry: Entry) => entry.text.split(/\s+/);

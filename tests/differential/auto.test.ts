@@ -1,0 +1,94 @@
+/** Each kind of nest that `auto` knows gets its treatment, and keeps its result past the first tile. */
+
+import { describeCases, kernel } from "./cases.js";
+
+const matrix = "int n, double A[][80]";
+const vectors = `${matrix}, double X[], double Y[], double Z[]`;
+const common = { steps: "auto", values: { n: [0, 1, 5, 31, 32, 33, 64, 75] }, emit: "openmp" } as const;
+
+describeCases("auto", {
+  "an elimination updates its trailing part in register tiles": {
+    ...common,
+    source: kernel(
+      matrix,
+      `
+  for (int k = 0; k < n; k++)
+    for (int i = k + 1; i < n; i++) {
+      A[i][k] /= 40 + A[k][k];
+      for (int j = k + 1; j < n; j++)
+        A[i][j] -= A[i][k] * A[k][j];
+    }`,
+    ),
+    contains: /tk \+= 32[\s\S]*parallel for[\s\S]*A\[i \+ 1\]\[k \+ 3\];/,
+  },
+  "so does a factorisation that is written by rows": {
+    ...common,
+    source: kernel(
+      matrix,
+      `
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j <= i; j++) {
+      for (int k = 0; k < j; k++)
+        A[i][j] -= A[i][k] * A[j][k];
+      A[i][j] /= 40 + A[j][j];
+    }`,
+    ),
+    contains: /= A\[i \+ 1\]\[j \+ 3\];/,
+  },
+  "a triangular solve keeps its rows whole, four at a time": {
+    ...common,
+    source: kernel(
+      vectors,
+      `
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < i; j++)
+      X[i] -= A[i][j] * X[j];
+    X[i] /= 40 + A[i][i];
+  }`,
+    ),
+    contains: /parallel for[\s\S]*= X\[i \+ 3\];\s*for \(int j = 0; j < ti; j\+\+\)/,
+  },
+  "shortest paths are parallel on both sides of the pivot": {
+    ...common,
+    source: kernel(
+      "int n, int D[][80]",
+      `
+  for (int k = 0; k < n; k++)
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        D[i][j] = D[i][j] < D[i][k] + D[k][j] ? D[i][j] : D[i][k] + D[k][j];`,
+    ),
+    contains: /parallel for\s*for \(\w[\w ]* i = 0;[\s\S]*simd[\s\S]*parallel for/,
+  },
+  "two passes over one matrix become one": {
+    ...common,
+    source: kernel(
+      vectors,
+      `
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      Y[i] += A[i][j] * X[j];
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      Z[i] += A[j][i] * X[j];`,
+    ),
+    contains: /Y_3 \+= [^;]*;[\s\S]*?Z_0 \+= A\[i \+ 3\]/,
+  },
+  "passes stay apart where the second needs all of the first": {
+    ...common,
+    source: kernel(
+      vectors,
+      `
+  for (int i = 0; i < n; i++)
+    X[i] = 2 * Y[i];
+  for (int i = 0; i < n; i++)
+    Z[i] = X[n - 1 - i] + Y[i];`,
+    ),
+    contains: /X\[i\] = 2 \* Y\[i\];\s*#pragma/,
+  },
+  "a nest that cannot be improved is only marked": {
+    ...common,
+    source: kernel(vectors, "\n  for (int i = 0; i < n; i++)\n    X[i] += Y[i] * Z[0];"),
+    contains: /simd\s*for \([^)]*\)\s*X\[i\] \+= Y\[i\] \* Z\[0\];/,
+  },
+});
