@@ -231,7 +231,11 @@ const std::string& JsonValue::as_string() const {
 long long JsonValue::as_integer() const {
   long long result = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), result);
-  if (kind != kNumber || error != std::errc() || end != text.data() + text.size()) fail("must be an integer");
+  // JSON Schema counts `1.0` as an integer, and some languages write it so.
+  const std::string_view rest(end, text.data() + text.size());
+  const bool is_whole =
+      rest.empty() || (rest[0] == '.' && rest.find_first_not_of('0', 1) == std::string_view::npos);
+  if (kind != kNumber || error != std::errc() || !is_whole) fail("must be an integer");
   return result;
 }
 

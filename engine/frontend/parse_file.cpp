@@ -35,6 +35,7 @@ Parsed Parser::run() {
   has_pragmas_ = holds_scop(0, text_.tokens.size());
   const bool is_bare = has_bare_loop(text_.tokens);
   while (!in_.at_end()) {
+    if (is_bare) skip_constants();
     const size_t first = in_.position();
     const bool in_main_file = in_.peek().range.file == program_.c_file;
     const bool is_statement =
@@ -52,6 +53,17 @@ Parsed Parser::run() {
   }
   unspell_shared_arguments();
   return std::move(parsed_);
+}
+
+/// Pluto's nests may start with `constant n, m;`, which says no more than that those are parameters.
+void Parser::skip_constants() {
+  while (in_.peek().is("constant") && !lookup("constant") && in_.at_name(1) &&
+         !holds_scop(in_.position(), in_.position() + 1)) {
+    size_t ahead = 2;
+    while (in_.peek(ahead).is(",") && in_.at_name(ahead + 1)) ahead += 2;
+    if (!in_.peek(ahead).is(";") || in_.peek(ahead + 1).kind == Token::kEnd) return;
+    in_.move_to(in_.position() + ahead + 1);
+  }
 }
 
 bool Parser::holds_scop(size_t first, size_t last) const {

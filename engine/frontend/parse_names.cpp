@@ -41,9 +41,15 @@ Variable& Parser::declare_variable(const Specifiers& specifiers, const Declarato
           : new_variable(name.text, type,
                          is_linked || specifiers.storage == "static" ? Variable::kGlobal : Variable::kLocal,
                          name.range);
+  if (type->kind != variable.type->kind && type->kind != Type::kUnknown &&
+      variable.type->kind != Type::kUnknown) {
+    symbol = {.variable = &variable};
+    fail_input("declared-twice", ticked(name.text) + " is declared twice, with different types.", name.range);
+  }
   const bool says_less =
-      type->kind == variable.type->kind &&
-      (is_function ? type->parameters.empty() : type->kind == Type::kArray && !type->length);
+      type->kind != variable.type->kind
+          ? type->kind == Type::kUnknown
+          : (is_function ? type->parameters.empty() : type->kind == Type::kArray && !type->length);
   if (!says_less) variable.type = type;
   if (is_linked) {
     linked_[variable.name] = &variable;

@@ -161,6 +161,7 @@ class Parser {
 
   // parse_file.cpp
   void external_item();
+  void skip_constants();
   void skip_item(size_t first, const Error& error);
   bool at_function_definition() const;
   void function_definition(const Specifiers& specifiers, const Declarator& declarator, size_t first);

@@ -151,7 +151,7 @@ std::optional<Problem> read_ir(const std::string& text, Input& input) {
     return Problem{"invalid-ir", "This is LLVM bitcode, not IR text.", {"Run `llvm-dis` on it first."}};
   std::string mended = with_known_syntax(text);
   if (const std::size_t at = find_deep_nesting(mended, limits::kNesting); at != std::string::npos)
-    return problem_at(text, at, "limit",
+    return problem_at(mended, at, "limit",
                       "Brackets nest more than " + std::to_string(limits::kNesting) + " deep.");
 
   // Metadata only adds names and promises, so IR whose metadata is cut short or too new is read without it.

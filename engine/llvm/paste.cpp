@@ -89,6 +89,9 @@ bool starts_line(const std::string& text, std::size_t at) {
 
 std::string with_known_syntax(std::string text) {
   if (text.starts_with("\xEF\xBB\xBF")) blank(text, 0, 3);
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
   for (std::size_t at = 0; at < text.size();) {
     if (text[at] == ';') {
       blank(text, at, end_of_line(text, at));

@@ -149,6 +149,7 @@ bool Affinity::is_at_fault(const Expr& expr) {
 
 std::string Affinity::why_variable(const Expr& expr) {
   if (expr.type->is_volatile) return "it is volatile";
+  if (expr.type->kind == Type::kUnknown) return "its type is not known";
   if (!region_.trace.tracks(expr.variable != nullptr ? expr.variable : assigned_by(expr)))
     return "a call or a store in the loops may change it";
   std::string why = "it is computed from a product, a call or some other value that is not affine";

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "support/limits.h"
+#include "support/tree_text.h"
 
 namespace polyplay::given {
 
@@ -185,6 +186,11 @@ isl::set Parser::context(const Notation& notation) {
 }
 
 isl::schedule Parser::tree(const Notation& notation) {
+  if (const std::optional<size_t> at = stray_number_in_tree(notation.text)) {
+    reject(part_of(notation, static_cast<int>(*at), static_cast<int>(*at) + 1),
+           "Expected a key or quoted text here, but found a number.",
+           {"A tree has numbers only in `permutable: 1` and `coincident: [1, 0]`."});
+  }
   isl::schedule result = parse(notation, notation, 0, isl_stream_read_schedule, "a schedule tree");
   declare_all(result.domain().space());
   result.root().foreach_descendant_top_down([&](const isl::schedule_node& node) {

@@ -4,6 +4,7 @@
 
 #include "support/limits.h"
 #include "support/numbers.h"
+#include "support/tree_text.h"
 #include "transform/steps.h"
 #include "transform/timetable.h"
 #include "transform/values.h"
@@ -18,6 +19,8 @@ namespace {
 
 /// isl's parser recurses on brackets, signs and a tree's children, and ignores what follows a whole object.
 void check_shape(const Call& call, const std::string& text, bool is_tree) {
+  if (is_tree && stray_number_in_tree(text))
+    refuse(call, "This schedule tree has a number where a key or quoted text belongs.");
   int depth = 0;
   int prefixes = 0;
   int children = 0;

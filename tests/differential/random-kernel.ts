@@ -251,6 +251,7 @@ export function randomStep(
     "expand t",
     "auto tile=3",
     "auto",
+    `promote ${b}`,
     `tile ${b} size=${size()} origin=start`,
     `cut ${b} at=${random.pick("n/2", "m-1", a ?? "0")}`,
     `shift ${b} by=${random.pick("-1", "m")}`,

@@ -42,6 +42,13 @@ async function assertSameSet(attempt: string, expected: string, context?: string
   assert.equal(succeeded(await engine.compare({ attempt, expected, context })).equal, true, attempt);
 }
 
+test("a comment ends at any line end", async () => {
+  for (const end of ["\r\n", "\r"]) {
+    const [statement] = (await regionOf(`; a comment\n${loop(clear)}`.replaceAll("\n", end))).statements;
+    assert.equal(statement.source?.line, 8);
+  }
+});
+
 test("a statement has its store's line, and the IR's names", async () => {
   const [statement] = (await regionOf(loop(clear))).statements;
   assert.equal(statement.text, "A[i] = 0.0;");

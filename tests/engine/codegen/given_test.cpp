@@ -19,6 +19,11 @@ TEST(IslNotation, ABareSetRunsInTheOrderOfItsText) {
             "for (int k = 0; k < n; k++)\n  T(k);\nS();\n");
 }
 
+TEST(IslNotation, ACommentEndsAtAnyLineEnd) {
+  for (const std::string end : {"\n", "\r\n", "\r"})
+    EXPECT_EQ(Generated("# one" + end + "{ S[] }").file(), "S();\n");
+}
+
 TEST(IslNotation, AMapPrintsWithTheContextAndNamesOfIsl) {
   EXPECT_EQ(
       Generated("[n] -> { S[i, j] -> [j, i] : 0 <= i < n and 0 <= j < 4 }\n[n] -> { : n > 0 }\n{ }").file(),

@@ -48,6 +48,12 @@ TEST(StructuredJson, MeansWhatTheSameCDoes) {
     do A[2]++; while (n++ < 3);)");
 }
 
+TEST(StructuredJson, TakesAWholeNumberWithAPoint) {
+  const std::string body = R"(, "body": [{ "while": 1, "body": [] }] })";
+  EXPECT_EQ(Read(R"({ "version": 1.0)" + body).sites().size(), 1U);
+  EXPECT_EQ(refusal(R"({ "version": 1.5)" + body).at, "1.5");
+}
+
 TEST(CfgJson, SetsABlocksPhisAtOnce) {
   expect_same_meaning(program(R"json("blocks": [
     { "label": "0", "goto": "for" },

@@ -107,6 +107,19 @@ TEST(Types, DoNotGuessALayoutThatAnAttributeMayChange) {
   EXPECT_FALSE(constant_value(*read.statements()[0].effect->operands[1]));
 }
 
+TEST(Types, KeepTheFirstOfTwoDeclarationsThatConflict) {
+  for (const char* second : {"int f;", "absent f;"}) {
+    const Read read(std::string("void f(void) { for (;;); }\n") + second);
+    EXPECT_EQ(read.declaration("f"), "void f()");
+  }
+}
+
+TEST(Types, ComeFromUsesForPlutosConstants) {
+  const Read read("constant n, a;\nfor (i = 0; i < n; i++) A[i] = a;");
+  EXPECT_EQ(read.declaration("n"), "int n");
+  EXPECT_EQ(read.declaration("a"), "double a");
+}
+
 TEST(Types, RefuseAVariableThatCallsAFunctionAtItsEnd) {
   EXPECT_EQ(refusal("void f(void) { for (;;) { int k __attribute__((cleanup(g))) = 0; } }").at, "cleanup");
 }

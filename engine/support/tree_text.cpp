@@ -1,0 +1,39 @@
+#include "support/tree_text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+
+namespace polyplay {
+
+std::optional<size_t> stray_number_in_tree(std::string_view text) {
+  const auto end_of = [&](size_t at, std::string_view stops) {
+    return std::min(text.find_first_of(stops, at), text.size());
+  };
+  std::string
+      before;  // The tokens since the last word, without blanks and quotes, and without a list's items.
+  for (size_t at = 0; at < text.size();) {
+    const auto c = static_cast<unsigned char>(text[at]);
+    size_t end = at + 1;
+    if (c == '#') {
+      end = end_of(at, "\n");
+    } else if (c == '"') {
+      end = end_of(at + 1, "\"\n") + 1;
+      before = text.substr(at + 1, end - at - 2);
+    } else if (std::isalpha(c) || c == '_') {
+      while (end < text.size() && (std::isalnum(static_cast<unsigned char>(text[end])) || text[end] == '_'))
+        ++end;
+      before = text.substr(at, end - at);
+    } else if (std::isdigit(c)) {
+      if (before != "permutable:" && before != "coincident:[") return at;
+      while (end < text.size() && std::isdigit(static_cast<unsigned char>(text[end]))) ++end;
+      if (before == "permutable:") before.clear();
+    } else if (!std::isspace(c) && !(c == ',' && before == "coincident:[")) {
+      before += static_cast<char>(c);
+    }
+    at = end;
+  }
+  return std::nullopt;
+}
+
+}  // namespace polyplay
