@@ -1,5 +1,6 @@
 # The engine as an ES module for a worker, in the browser or in Node: engine.js and engine.wasm.
-add_executable(engine-wasm wasm_bindings/wasm.cpp wasm_bindings/clock.cpp wasm_bindings/coalescing.cpp)
+add_executable(engine-wasm wasm_bindings/wasm.cpp wasm_bindings/allocator.cpp wasm_bindings/clock.cpp
+  wasm_bindings/coalescing.cpp)
 set_target_properties(engine-wasm PROPERTIES OUTPUT_NAME engine)
 target_link_libraries(engine-wasm PRIVATE engine)
 
@@ -7,6 +8,8 @@ target_link_libraries(engine-wasm PRIVATE engine)
 target_compile_options(engine PUBLIC -Oz -fwasm-exceptions -fno-rtti -DNDEBUG)
 # The cache simulator is the exception: it sees every access of a run.
 set_source_files_properties(engine/run/cache.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+# Without -fno-builtin, the compiler would turn calloc's own body into a call of calloc.
+set_source_files_properties(wasm_bindings/allocator.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-builtin" SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_options(engine-wasm PRIVATE
   -Oz -fwasm-exceptions --no-entry
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0

@@ -7,7 +7,7 @@ import { islSource } from "./isl.js";
 import { emscriptenSetting, toolchain } from "./toolchain.js";
 
 /** The packages of package.json that end up in a bundle. The others only build and test. */
-const bundled = /^(@codemirror\/.*|@lezer\/.*|commander|fflate|lit|three)$/;
+const bundled = /^(@codemirror\/.*|@lezer\/.*|commander|lit|three)$/;
 
 const read = (...path: string[]) => readFile(join(...path), "utf8");
 

@@ -37,19 +37,25 @@ async function unitsOf(files: string[]): Promise<string[]> {
   return Promise.all([...groups].map(write));
 }
 
+/** These files compile only for WebAssembly. */
+const needsEmscripten = /wasm_bindings_(allocator|clock)_cpp/;
+
 async function tidy(files: string[]) {
+  const { env, jsonInclude } = await toolchain();
   const llvmInclude = (await run("llvm-config-19", ["--includedir"])).trim();
-  const libraries = [join(await buildIsl("native"), "include"), (await toolchain()).jsonInclude, llvmInclude];
+  const libraries = [join(await buildIsl("native"), "include"), jsonInclude, llvmInclude];
   const flags = [
     ...["-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers"],
     ...["-Iengine", "-Itests/engine/support", `-DPOLYPLAY_ROOT="${root}"`],
     ...libraries.map((folder) => `-isystem${folder}`),
   ];
+  const wasmFlags = (/^-target .*/m.exec(await run("em++", ["--cflags"], { env }))?.[0] ?? "").split(" ");
   const waiting = [...files];
   const findings: string[] = [];
   const work = async () => {
     for (let file = waiting.pop(); file; file = waiting.pop()) {
-      await run("clang-tidy-19", ["--quiet", file, "--", ...flags]).catch((error) =>
+      const target = needsEmscripten.test(file) ? wasmFlags : [];
+      await run("clang-tidy-19", ["--quiet", file, "--", ...flags, ...target]).catch((error) =>
         findings.push(error.message),
       );
     }
@@ -61,9 +67,6 @@ async function tidy(files: string[]) {
   if (findings.length > 0) throw new Error(findings.join("\n"));
 }
 
-/** clock.cpp compiles only under Emscripten. */
-const canTidy = (file: string) => file.endsWith(".cpp") && file !== "wasm_bindings/clock.cpp";
-
 /** `paths` limits the C++ checks to the files that start with one of them. */
 export async function lint(paths: string[]): Promise<void> {
   const files = (await cppFiles()).filter(
@@ -73,7 +76,7 @@ export async function lint(paths: string[]): Promise<void> {
     () => runTool("biome", ["ci", "--error-on-warnings"], { label: "Biome" }),
     () => runTool("tsc", [], { label: "tsc" }),
     () => run("clang-format-19", ["--dry-run", "--Werror", ...files], { label: "clang-format" }),
-    async () => tidy(await unitsOf(files.filter(canTidy))),
+    async () => tidy(await unitsOf(files.filter((file) => file.endsWith(".cpp")))),
   ];
   const findings: string[] = [];
   for (const check of checks) await check().catch((error) => findings.push(error.message));

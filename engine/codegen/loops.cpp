@@ -20,10 +20,6 @@ bool reads_better_strict(const Term& last) {
   return !ends_in_variable;
 }
 
-Term has_iteration(const Code& loop, const Term& last) {
-  return loop.descending ? at_least(loop.value, last) : at_least(last, loop.value);
-}
-
 }  // namespace
 
 LoopPrinter::LoopPrinter(const Frame& frame, const StatementPrinter& statements,
@@ -159,8 +155,8 @@ Term LoopPrinter::named_bound(const Code& code, const Term& last, Scope& scope, 
   return symbol(number) - past;
 }
 
-std::string LoopPrinter::test(const Code& code, const Term& last, const Ranges& ranges) {
-  const Term variable = symbol(code.symbol);
+std::string LoopPrinter::test(const Code& code, const Term& variable, const Term& last,
+                              const Ranges& ranges) {
   if (code.descending) {
     const bool strict = std::ranges::all_of(parts_of(Term::kMax, last),
                                             [](const Term& part) { return as_sum(part).constant == 1; });
@@ -213,7 +209,7 @@ Passage LoopPrinter::loop(const Code& code, Scope outer) {
   const auto declare_and_test = [&] {
     name = name_for(code, type, outer);
     terms_.declare(code.symbol, name, type);
-    return bound ? " " + test(code, *bound, at_test) : "";
+    return bound ? " " + test(code, variable, *bound, at_test) : "";
   };
   std::string condition = declare_and_test();
   if (directive && !condition.starts_with(" " + name + " ")) {
@@ -259,12 +255,15 @@ Passage LoopPrinter::loop(const Code& code, Scope outer) {
   if (!last || !(registers.spans_loop() || (directive && directive->needs_an_iteration))) return passage;
 
   // What stands before the loop touches elements that may not exist when it is empty.
-  const Term entered = ranges.simplify(has_iteration(code, *last));
+  const Term entered = ranges.simplify(at_least(sign * *last, sign * code.value));
   Scope before = outer;
   before.ranges = ranges.given(entered);
   passage = registers.around_loop(std::move(passage), code, before);
-  return entered.is(1) ? passage
-                       : Passage::if_else(terms_.print(entered, ranges).text, std::move(passage), {});
+  if (entered.is(1)) return passage;
+  const bool is_plain = code.value.is_constant() && last->kind != Term::kMin && last->kind != Term::kMax;
+  return Passage::if_else(
+      is_plain ? terms_.print(entered, ranges).text : test(code, code.value, *last, ranges),
+      std::move(passage), {});
 }
 
 }  // namespace polyplay::codegen

@@ -35,7 +35,7 @@ class LoopPrinter {
   Passage let(const Code& code, Scope scope);
   Passage loop(const Code& code, Scope outer);
   Term named_bound(const Code& code, const Term& last, Scope& scope, Passage& declaration);
-  std::string test(const Code& code, const Term& last, const Ranges& ranges);
+  std::string test(const Code& code, const Term& variable, const Term& last, const Ranges& ranges);
   std::string increment(const Code& code, const std::string& name, const Ranges& ranges);
   IntegerType type_for(const Code& code, Interval values);
   std::string name_for(const Code& code, const IntegerType& type, const Scope& scope) const;

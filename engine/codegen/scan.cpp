@@ -13,6 +13,7 @@ namespace polyplay::codegen {
 namespace {
 
 constexpr std::string_view kDepthPrefix = "@c";
+constexpr long kHugeConstant = 1 << 30;
 
 std::string callee_of(const isl::ast_node_user& node) {
   return node.expr().as<isl::ast_expr_op>().arg(0).as<isl::ast_expr_id>().id().name();
@@ -228,6 +229,41 @@ isl::ast_node generate(isl::ast_build build, const GivenSchedule& schedule) {
   });
 }
 
+bool is_huge(isl_constraint* constraint) {
+  return isl::manage(isl_constraint_get_constant_val(constraint)).abs().gt(kHugeConstant);
+}
+
+/// The set without its constraints that have a huge constant. It must have no divisions.
+isl::set without_huge_bounds(const isl::set& points) {
+  isl::set all = isl::set::empty(points.space());
+  points.foreach_basic_set([&](const isl::basic_set& piece) {
+    isl_basic_set* kept = isl_basic_set_universe(piece.space().release());
+    const auto add = [](isl_constraint* constraint, void* user) {
+      auto& set = *static_cast<isl_basic_set**>(user);
+      if (is_huge(constraint)) {
+        isl_constraint_free(constraint);
+      } else {
+        set = isl_basic_set_add_constraint(set, constraint);
+      }
+      return set ? isl_stat_ok : isl_stat_error;
+    };
+    if (isl_basic_set_foreach_constraint(piece.get(), add, &kept) < 0) kept = isl_basic_set_free(kept);
+    all = all.unite(isl::manage(kept));
+  });
+  return all;
+}
+
+/// The ranges of the parameters' types send isl's arithmetic past 32 bits, where it is several times slower.
+/// They can only simplify the code if its domains have bounds of that size too.
+isl::set useful_part(const isl::set& context, const Scop& scop) {
+  const bool needs_all =
+      context.involves_locals() || std::ranges::any_of(scop.statements, [](const Statement& statement) {
+        const isl::set hull = isl::manage(isl_set_remove_divs(statement.domain.copy()));
+        return !without_huge_bounds(hull).is_subset(hull);
+      });
+  return needs_all ? context : without_huge_bounds(context).coalesce();
+}
+
 }  // namespace
 
 Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
@@ -242,8 +278,8 @@ Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
   isl::id_list iterators(isl_context(), static_cast<int>(depth));
   for (size_t k = 0; k < depth; ++k)
     iterators = iterators.add(make_id(std::string(kDepthPrefix) + std::to_string(k)));
-  const isl::ast_build build =
-      isl::manage(isl_ast_build_set_iterators(make_ast_build(context).release(), iterators.release()));
+  const isl::ast_build build = isl::manage(
+      isl_ast_build_set_iterators(make_ast_build(useful_part(context, scop)).release(), iterators.release()));
   Nest nest = Converter(scop, tree.places, parameters).convert(generate(build, {tree.schedule}));
   coalesce_loops(schedule.root, nest);
   return nest;

@@ -110,6 +110,7 @@ class Exchange {
     RegionStages& region = chosen_region(request);
     Outcome* outcome = &region.original();
     try {
+      read_script(request);
       outcome = &apply_steps_to(region, request);
     } catch (const Error& error) {
       fail(error);
@@ -241,7 +242,6 @@ class Exchange {
 
   /// The chosen region takes the whole script, and the others its `auto` steps. Reports a refusal.
   Outcome& apply_steps_to(RegionStages& region, const JsonRequest& request) {
-    read_script(request);
     Script own = script_;
     if (&region != &chosen_region(request))
       std::erase_if(own, [](const Step& step) { return step.verb != "auto"; });
@@ -260,6 +260,7 @@ class Exchange {
   }
 
   std::vector<Outcome*> apply_steps(const JsonRequest& request) {
+    read_script(request);
     std::vector<Outcome*> outcomes;
     for (RegionStages& region : stages_->regions()) outcomes.push_back(&apply_steps_to(region, request));
     return outcomes;

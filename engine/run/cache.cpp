@@ -126,15 +126,30 @@ size_t CacheSimulator::access(std::uint32_t address) {
   return missed;
 }
 
-void CacheSimulator::feed(std::span<const std::uint32_t> addresses) {
-  if (addresses.empty()) return;
-  const int shift = levels_[0].shift;
-  own_lines_up_to(std::ranges::max(addresses) >> shift);
+void CacheSimulator::count(std::span<const std::uint32_t> addresses) {
+  const Level& first = levels_[0];
+  const int shift = first.shift;
   const size_t columns = levels_.size() + 1;
   const std::uint16_t* const owners = owners_.data();
   long long* const counts = counts_.data();
-  for (const std::uint32_t address : addresses)
-    ++counts[owners[address >> shift] * columns + access(address)];
+  // Most accesses are to the newest line of their set, which changes nothing.
+  const bool has_shortcut = std::has_single_bit(first.sets);
+  const std::uint32_t* const lines = first.lines.data();
+  const std::uint32_t mask = first.sets - 1;
+  const size_t ways = first.ways;
+  for (const std::uint32_t address : addresses) {
+    const std::uint32_t line = address >> shift;
+    const bool is_newest = has_shortcut && lines[(line & mask) * ways] == line + 1;
+    ++counts[owners[line] * columns + (is_newest ? 0 : access(address))];
+  }
+}
+
+void CacheSimulator::feed(std::span<const std::uint32_t> addresses) {
+  const int shift = levels_[0].shift;
+  std::uint32_t highest = 0;
+  for (const std::uint32_t address : addresses) highest = std::max(highest, address);
+  own_lines_up_to(highest >> shift);
+  count(addresses);
   for (LruStack& stack : reuse_stack_) {
     for (const std::uint32_t address : addresses)
       ++reuse_[std::min(stack.touch(address >> shift), kReuseGroups)];

@@ -68,6 +68,7 @@ class CacheSimulator {
 
   std::vector<long long> column(size_t first, size_t last) const;
   void own_lines_up_to(std::uint32_t line);
+  void count(std::span<const std::uint32_t> addresses);
 
   std::vector<Level> levels_;
   std::vector<std::uint32_t> starts_;

@@ -83,6 +83,8 @@ class Compiler {
     int local = 0;
     bool in_memory = false;
     std::uint32_t offset = 0;
+    int read_from = -1;  ///< A local that has the value in memory, if any.
+    int copy_to = -1;    ///< One that is to get what is written.
   };
   Place place(const Expr& expr);
   void read(const Place& place);
@@ -95,6 +97,8 @@ class Compiler {
   void load(const Type& type, std::uint32_t offset);
   void store(const Type& type, std::uint32_t offset);
   void check_and_trace(const Expr& access, int local, int bytes, bool through_pointer = false);
+  wasm::Code& get_trace_length();
+  wasm::Code& set_trace_length();
   void fault(Fault fault);
   const Datum* input_of(const Variable& variable) const;
   bool lives_in_memory(const Variable& variable) const;
@@ -116,6 +120,8 @@ class Compiler {
     long long offset = 0;
     long long stride = 0;
     bool never_wraps = false;  ///< So the offset can be part of the load or the store.
+    int read_from = -1;        ///< As in Place.
+    int copy_to = -1;
   };
 
   Unit& unit_;
@@ -125,7 +131,8 @@ class Compiler {
   std::map<wasm::Value, std::vector<int>> temporaries_;
   std::map<wasm::Value, size_t> temporaries_used_;
   std::vector<model::NodeId>
-      labels_;  ///< The open blocks and loops, by the node that a branch to each reaches.
+      labels_;             ///< The open blocks and loops, by the node that a branch to each reaches.
+  int trace_length_ = -1;  ///< A local in place of the global, where no other function adds to the trace.
   bool is_site_ = false;
   bool returns_value_ = false;
   std::map<const Expr*, int> hoisted_;

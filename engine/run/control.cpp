@@ -25,6 +25,11 @@ int Compiler::temporary(Value type) {
 wasm::Definition Compiler::compile_site() {
   const Site& site = unit_.site;
   is_site_ = true;
+  if (unit_.traced && site.callees.empty()) trace_length_ = new_local(Value::kI32);
+  if (unit_.traced) {
+    code_.i32(0);
+    set_trace_length();
+  }
   std::vector<std::pair<const Variable*, const Datum*>> scalars;
   for (const Variable* input : site.inputs) {
     const Datum& datum = *input_of(*input);
@@ -44,7 +49,7 @@ wasm::Definition Compiler::compile_site() {
     code_.i32(datum->start).get(local_of(*input));
     store(*input->type, 0);
   }
-  if (unit_.traced) code_.op(wasm::kGlobalGet, 0).op(wasm::kCall, kFlush).i32(0).op(wasm::kGlobalSet, 0);
+  if (unit_.traced) get_trace_length().op(wasm::kCall, kFlush);
   return std::move(out_);
 }
 
@@ -86,7 +91,7 @@ void Compiler::level(const model::Flow& flow, NodeId first, NodeId last, model::
     const model::FlowNode& node = flow.nodes[id];
     if (node.loop != loop) {
       const model::FlowLoop& inner = flow.loops[node.loop];
-      if (unit_.traced || !InnerLoop::compile(*this, flow, inner)) {
+      if (!InnerLoop::compile(*this, flow, inner)) {
         code_.open(wasm::kLoop);
         labels_.push_back(id);
         level(flow, id, inner.last, node.loop);

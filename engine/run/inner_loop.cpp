@@ -48,7 +48,7 @@ void InnerLoop::Linear::add(const Linear& other, std::uint32_t factor) {
 bool InnerLoop::compile(Compiler& compiler, const model::Flow& flow, const model::FlowLoop& loop) {
   InnerLoop inner(compiler);
   if (!inner.recognise(flow, loop)) return false;
-  inner.simd_ = inner.is_marked_simd(loop);
+  inner.simd_ = !compiler.unit_.traced && inner.is_marked_simd(loop);
   inner.find_steps();
   inner.emit();
   return true;
@@ -214,6 +214,50 @@ void InnerLoop::start_cursors() {
   }
 }
 
+/// Null unless each iteration writes memory just once, through a cursor.
+const InnerLoop::Subscript* InnerLoop::only_store() const {
+  std::vector<const Expr*> stores;
+  const auto note = [&](const Expr& part) {
+    if (part.kind == Expr::kCall) stores.push_back(&part);
+    if (part.kind != Expr::kAssign && part.kind != Expr::kIncrement) return;
+    const Expr& target = *part.operands[0];
+    if (target.kind != Expr::kVariable || compiler_.lives_in_memory(*target.variable))
+      stores.push_back(&target);
+  };
+  for_each_part(*test_, note);
+  for (const Instruction* instruction : body_) {
+    if (instruction->effect) for_each_part(*instruction->effect, note);
+  }
+  const auto store = std::ranges::find(subscripts_, stores.empty() ? nullptr : stores[0], &Subscript::expr);
+  return stores.size() == 1 && store != subscripts_.end() && store->certain ? &*store : nullptr;
+}
+
+/// Lets loads of what the iteration before stored read a local, which this fills for the first iteration.
+/// Returns that local, and the one whose value it must take at the end of each iteration.
+std::optional<std::pair<int, int>> InnerLoop::forward_store() {
+  const Subscript* store = compiler_.unit_.traced ? nullptr : only_store();
+  if (!store) return std::nullopt;
+  Compiler::Cursor& written = compiler_.cursors_.at(store->expr);
+  const Type& type = *store->expr->type;
+  if (written.stride != 0 && std::abs(written.stride) < size_in_bytes(type)) return std::nullopt;
+  std::vector<const Subscript*> loads;
+  for (const Subscript& other : subscripts_) {
+    const Compiler::Cursor& cursor = compiler_.cursors_.at(other.expr);
+    const Type& own = *other.expr->type;
+    if (cursor.local == written.local && cursor.offset == written.offset - written.stride &&
+        own.kind == type.kind && own.bits == type.bits && own.is_signed == type.is_signed)
+      loads.push_back(&other);
+  }
+  const auto certain = std::ranges::find(loads, true, &Subscript::certain);
+  if (certain == loads.end()) return std::nullopt;
+  const int last = compiler_.new_local(value_type(type));
+  compiler_.read(compiler_.place(*(*certain)->expr));
+  code_.set(last);
+  for (const Subscript* load : loads) compiler_.cursors_.at(load->expr).read_from = last;
+  written.copy_to = written.stride == 0 ? last : compiler_.new_local(value_type(type));
+  return std::pair(last, written.copy_to);
+}
+
 void InnerLoop::advance(int iterations) {
   for (const auto& [variable, step] : steps_) {
     const int local = compiler_.local_of(*variable);
@@ -250,8 +294,11 @@ void InnerLoop::emit() {
   if (const Type* element = simd_ ? vector_element() : nullptr) vector_loop(*element);
 
   compiler_.condition(*test_);
-  code_.open(wasm::kIf).open(wasm::kLoop);
+  code_.open(wasm::kIf);
+  const std::optional<std::pair<int, int>> forwarded = forward_store();
+  code_.open(wasm::kLoop);
   for (const Instruction* instruction : body_) compiler_.instruction(*instruction);
+  if (forwarded) code_.get(forwarded->second).set(forwarded->first);
   advance(1);
   compiler_.condition(*test_);
   code_.op(wasm::kBrIf, 0).op(wasm::kEnd).op(wasm::kEnd).op(wasm::kBr, compiler_.label_of(exit_));

@@ -1,8 +1,9 @@
 // Compiles an innermost loop whose body is straight-line code, doing what a browser's compiler leaves undone.
 //
 // Invariant subexpressions move before the loop. A subscript that moves by a constant stride becomes a
-// *cursor*, a pointer that steps with the loop, and subscripts a constant apart share one. Under
-// `#pragma omp simd`, a loop of floating-point assignments with unit strides first runs on 128-bit vectors.
+// *cursor*, a pointer that steps with the loop, and subscripts a constant apart share one. A loop's only
+// store passes its value to the next iteration in a local. Under `#pragma omp simd`, a loop of floating-point
+// assignments with unit strides first runs on 128-bit vectors.
 #pragma once
 
 #include <map>
@@ -47,14 +48,17 @@ class InnerLoop {
   std::optional<Linear> address_of(const Expr& subscript) const;
   void survey(const Expr& expr, bool certain);
   void start_cursors();
+  const Subscript* only_store() const;
+  std::optional<std::pair<int, int>> forward_store();
   void advance(int iterations);
   void emit();
 
   // vectors.cpp
   bool is_marked_simd(const model::FlowLoop& loop) const;
-  const Type* vector_element() const;
+  const Type* vector_element();
   bool is_vectorisable(const Expr& expr, const Type& element) const;
   void vector_value(const Expr& expr, const Type& element);
+  void vector_assignment(const Expr& effect, const Type& element);
   void vector_loop(const Type& element);
 
   Compiler& compiler_;
@@ -70,6 +74,8 @@ class InnerLoop {
   std::vector<const Expr*> invariants_;
   std::vector<Subscript> subscripts_;
   std::vector<Compiler::Cursor> pointers_;
+  std::map<const Variable*, int>
+      vector_locals_;  ///< For the floating-point variables that the body declares.
 };
 
 }  // namespace polyplay::run

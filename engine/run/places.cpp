@@ -54,25 +54,32 @@ Compiler::Place Compiler::place(const Expr& expr) {
     code_.i32(input_of(*expr.variable)->origin()).set(local);
     return {&expr, local};
   }
-  const auto cursor = cursors_.find(&expr);
-  if (cursor != cursors_.end() && cursor->second.never_wraps) {
-    return {&expr, cursor->second.local, true, static_cast<std::uint32_t>(cursor->second.offset)};
-  }
-  if (cursor != cursors_.end()) {
-    code_.get(cursor->second.local).i32(cursor->second.offset).op(wasm::kI32Add);
-  } else {
+  const auto found = cursors_.find(&expr);
+  if (found == cursors_.end()) {
     address(expr);
+    const int local = temporary(Value::kI32);
+    code_.set(local);
+    return {&expr, local, true};
   }
-  const int local = temporary(Value::kI32);
-  code_.set(local);
-  return {&expr, local, true};
+  const Cursor& cursor = found->second;
+  Place object{&expr,         cursor.local, true, static_cast<std::uint32_t>(cursor.offset), cursor.read_from,
+               cursor.copy_to};
+  if (cursor.offset != 0 && (!cursor.never_wraps || unit_.traced)) {
+    object.local = temporary(Value::kI32);
+    object.offset = 0;
+    code_.get(cursor.local).i32(cursor.offset).op(wasm::kI32Add).set(object.local);
+  }
+  return object;
 }
 
 void Compiler::read(const Place& place) {
-  if (place.in_memory)
-    check_and_trace(*place.expr, place.local, static_cast<int>(size_in_bytes(*place.expr->type).value_or(1)));
+  if (!place.in_memory || place.read_from >= 0) {
+    code_.get(place.in_memory ? place.read_from : place.local);
+    return;
+  }
+  check_and_trace(*place.expr, place.local, static_cast<int>(size_in_bytes(*place.expr->type).value_or(1)));
   code_.get(place.local);
-  if (place.in_memory) load(*place.expr->type, place.offset);
+  load(*place.expr->type, place.offset);
 }
 
 void Compiler::write(const Place& place, int source) {
@@ -85,6 +92,7 @@ void Compiler::write(const Place& place, int source) {
   check_and_trace(*place.expr, place.local, static_cast<int>(size_in_bytes(*place.expr->type).value_or(1)));
   code_.get(place.local).get(source);
   store(*place.expr->type, place.offset);
+  if (place.copy_to >= 0) code_.get(source).set(place.copy_to);
 }
 
 void Compiler::address(const Expr& expr) {
@@ -222,11 +230,20 @@ void Compiler::check_and_trace(const Expr& access, int local, int bytes, bool th
   fault({to_c(access), input ? input->name : "", true, access.range});
   code_.op(wasm::kEnd);
 
-  const int position = temporary(Value::kI32);
-  code_.op(wasm::kGlobalGet, 0).tee(position).get(local).op(wasm::kI32Store).memory_operand(0);
-  code_.get(position).i32(4).op(wasm::kI32Add).tee(position).op(wasm::kGlobalSet, 0);
-  code_.get(position).i32(kTraceBytes).op(wasm::kI32Eq).open(wasm::kIf);
-  code_.get(position).op(wasm::kCall, kFlush).i32(0).op(wasm::kGlobalSet, 0).op(wasm::kEnd);
+  get_trace_length().get(local).op(wasm::kI32Store).memory_operand(0);
+  get_trace_length().i32(4).op(wasm::kI32Add);
+  set_trace_length();
+  get_trace_length().i32(kTraceBytes).op(wasm::kI32Eq).open(wasm::kIf);
+  code_.i32(kTraceBytes).op(wasm::kCall, kFlush).i32(0);
+  set_trace_length().op(wasm::kEnd);
+}
+
+wasm::Code& Compiler::get_trace_length() {
+  return trace_length_ < 0 ? code_.op(wasm::kGlobalGet, 0) : code_.get(trace_length_);
+}
+
+wasm::Code& Compiler::set_trace_length() {
+  return trace_length_ < 0 ? code_.op(wasm::kGlobalSet, 0) : code_.set(trace_length_);
 }
 
 }  // namespace polyplay::run

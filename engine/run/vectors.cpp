@@ -52,7 +52,8 @@ bool InnerLoop::is_marked_simd(const model::FlowLoop& loop) const {
 
 bool InnerLoop::is_vectorisable(const Expr& expr, const Type& element) const {
   if (!is_same(*expr.type, element)) return false;
-  if (is_invariant(expr)) return true;
+  if (is_invariant(expr) || (expr.kind == Expr::kVariable && vector_locals_.contains(expr.variable)))
+    return true;
   if (const auto cursor = compiler_.cursors_.find(&expr); cursor != compiler_.cursors_.end()) {
     return cursor->second.stride == 0 || cursor->second.stride == element.bits / 8;
   }
@@ -64,7 +65,7 @@ bool InnerLoop::is_vectorisable(const Expr& expr, const Type& element) const {
 }
 
 /// The one type that the whole body computes in, or null if the loop has to stay scalar.
-const Type* InnerLoop::vector_element() const {
+const Type* InnerLoop::vector_element() {
   if (steps_.size() != 1 || steps_[0].second != 1 || test_->kind != Expr::kBinary) return nullptr;
   if ((test_->text != "<" && test_->text != "<=") || !is_invariant(*test_->operands[1])) return nullptr;
   const std::optional<Linear> counter = linear(*test_->operands[0]);
@@ -72,13 +73,18 @@ const Type* InnerLoop::vector_element() const {
   const Type* element = nullptr;
   for (const Instruction* instruction : body_) {
     if (derived_.contains(instruction->declares)) continue;
-    if (instruction->declares || instruction->effect->kind != Expr::kAssign) return nullptr;
+    const Variable* declared = instruction->declares;
+    if (declared && (declared->type->kind != Type::kFloating || compiler_.lives_in_memory(*declared)))
+      return nullptr;
+    if (declared) vector_locals_[declared] = compiler_.new_local(wasm::Value::kV128);
+    if (!instruction->effect) continue;
     const Expr& effect = *instruction->effect;
+    if (effect.kind != Expr::kAssign) return nullptr;
     const Expr& target = *effect.operands[0];
     if (!element) element = target.type.get();
     const auto cursor = compiler_.cursors_.find(&target);
-    if (element->kind != Type::kFloating || cursor == compiler_.cursors_.end() ||
-        cursor->second.stride == 0 || !is_vectorisable(target, *element) ||
+    const bool stays = cursor != compiler_.cursors_.end() && cursor->second.stride == 0;
+    if (element->kind != Type::kFloating || stays || !is_vectorisable(target, *element) ||
         !is_vectorisable(*effect.operands[1], *element)) {
       return nullptr;
     }
@@ -91,6 +97,8 @@ void InnerLoop::vector_value(const Expr& expr, const Type& element) {
   if (is_invariant(expr) || (cursor != compiler_.cursors_.end() && cursor->second.stride == 0)) {
     compiler_.value(expr);
     code_.op(wasm::kSimdPrefix, element.bits == 64 ? 0x14 : 0x13);  // splat
+  } else if (expr.kind == Expr::kVariable) {
+    code_.get(vector_locals_.at(expr.variable));
   } else if (cursor != compiler_.cursors_.end()) {
     const Compiler::Place place = compiler_.place(expr);
     code_.get(place.local).op(wasm::kSimdPrefix, kVectorLoad).memory_operand(place.offset);
@@ -99,6 +107,21 @@ void InnerLoop::vector_value(const Expr& expr, const Type& element) {
       vector_value(*expr.operands[k], element);
     code_.op(wasm::kSimdPrefix, opcode_of(operation_of(expr), element));
   }
+}
+
+void InnerLoop::vector_assignment(const Expr& effect, const Type& element) {
+  const Expr& target = *effect.operands[0];
+  const Expr& value = effect.text == "=" ? *effect.operands[1] : effect;
+  compiler_.temporaries_used_.clear();
+  if (target.kind == Expr::kVariable) {
+    vector_value(value, element);
+    code_.set(vector_locals_.at(target.variable));
+    return;
+  }
+  const Compiler::Place place = compiler_.place(target);
+  code_.get(place.local);
+  vector_value(value, element);
+  code_.op(wasm::kSimdPrefix, kVectorStore).memory_operand(place.offset);
 }
 
 /// Runs while a whole vector of iterations is left.
@@ -114,13 +137,8 @@ void InnerLoop::vector_loop(const Type& element) {
   has_room();
   code_.open(wasm::kIf).open(wasm::kLoop);
   for (const Instruction* instruction : body_) {
-    if (instruction->declares) continue;
-    const Expr& effect = *instruction->effect;
-    compiler_.temporaries_used_.clear();
-    const Compiler::Place place = compiler_.place(*effect.operands[0]);
-    code_.get(place.local);
-    vector_value(effect.text == "=" ? *effect.operands[1] : effect, element);
-    code_.op(wasm::kSimdPrefix, kVectorStore).memory_operand(place.offset);
+    if (instruction->effect && !derived_.contains(instruction->declares))
+      vector_assignment(*instruction->effect, element);
   }
   advance(lanes_of(element));
   has_room();

@@ -93,6 +93,10 @@ const bodies = {
     A[i] = t[1] + *p + (p - t) + x;`,
   calls:
     "A[i] = sqrt(fabs(A[i])) + floor(A[i] * 9) + fmax(A[i], 0.1) + fmod(i, 2.5) + abs(3 - i) + factorial(I[i]); F[i] = sqrtf(i);",
+  "a stored value reaches the next iteration":
+    "for (int j = 1; j < n; j++) A[j] += A[j - 1] / 2; for (int j = n - 3; j >= i; j -= 2) B[j] = B[j + 2] * 77 + B[j + 1];",
+  "a sum in memory that its own loop also reads":
+    "for (int j = 0; j < n; j++) F[i] += F[j] / 4; for (int j = 0; j < i; j++) { I[i] += j; I[j] -= I[i] % 5; }",
   "memory functions":
     "if (i % 4 == 1) { memmove(A + i - 1, A + i, 2 * sizeof(double)); memset(B + i, i, 1); }",
 };
@@ -120,3 +124,9 @@ for (const type of ["double", "float"]) {
     assert.equal((await check(source, "tile i j size=5,7; vectorize j", { n: 17 })).after.vectorLoops, 1);
   });
 }
+
+test("a vector loop keeps promoted elements in vectors", async () => {
+  const source = readFileSync(new URL("matrix-product.c", gallery), "utf8");
+  const steps = "interchange j k; jam k factor=2; jam i factor=2; promote j; vectorize j";
+  assert.ok((await check(source, steps, { n: 9 })).after.vectorLoops > 0);
+});

@@ -16,6 +16,10 @@ export interface SimulatorPort {
   feed(trace: Uint8Array): void;
 }
 
+const warmUpTraces = 32;
+const warmedUp = Symbol("warmed up");
+const compileMilliseconds = 5;
+
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 export async function simulate(
@@ -26,12 +30,28 @@ export async function simulate(
 ): Promise<CacheCounts> {
   const { cache, data, end } = machine.plan;
   const arrays = [...data.filter(({ shape }) => shape.length > 0), { name: "(temporaries)", start: end }];
+  let take: (trace: Uint8Array) => void;
+  const run = await machine.load(kernel, (trace) => take(trace));
+
+  // A function stays in the quick translation in which it was called, so start once and call it again.
+  let traces = 0;
+  take = () => {
+    if (++traces === warmUpTraces) throw warmedUp;
+  };
+  try {
+    machine.reset();
+    run();
+  } catch (thrown) {
+    if (thrown !== warmedUp) throw thrown;
+    await new Promise((go) => setTimeout(go, compileMilliseconds));
+  }
+
   let accesses = 0;
-  const run = await machine.load(kernel, (trace) => {
+  take = (trace) => {
     simulator.feed(trace);
     accesses += trace.length / 4;
     options.report(accesses);
-  });
+  };
   simulator.ask({
     op: "startSimulation",
     cache,
