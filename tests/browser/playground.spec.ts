@@ -96,6 +96,14 @@ test("the JSON Program can take the place of the C", async ({ page }) => {
   expect((await stateOf(page)).source).toBe(leaning);
 });
 
+test("isl notation says why it has no JSON Program, and a blank page is no error", async ({ page }) => {
+  await openPlayground(page, { source: "[n] -> { S[i] : 0 <= i < n }", view: { tab: "json" } });
+  await expect(page.locator("pp-json")).toContainText("no JSON Program");
+  await openPlayground(page, { source: "" });
+  await expect(page.locator("pp-status")).toContainText("paste a loop nest");
+  await expect(page.getByRole("status", { name: "Problems in the program" })).toBeEmpty();
+});
+
 test("options reach the engine, and a second region can be chosen", async ({ page }) => {
   const source = `void f(double A[99]) { for (int i = 0; i < SIZE; i++) A[i] = 1; }
 void g(int n, double B[n]) { for (int k = 0; k < n; k++) B[k] = 2; }`;

@@ -54,6 +54,12 @@ test("a link past the limit is neither made nor unpacked", async () => {
   await assert.rejects(stateOfFragment(linkTo(state)), /more than 2 MB/);
 });
 
+test("a lesson that is too long to draw names the limit", async () => {
+  const exercise = { kind: "steps", prompt: "", solution: "" };
+  const lesson = { version: 1, title: "", text: Array(200_000).fill("a"), program: [], exercise };
+  await assert.rejects(stateOfFragment(linkTo({ ...saved, lesson })), /limit of 50,000 characters/);
+});
+
 test("a draft of version 1 opens", () => {
   localStorage.setItem("polyplay.draft.old", fixture("draft-v1.json"));
   assert.deepEqual(new Drafts().list(), [{ id: "old", saved: 1790000000000, state: saved }]);

@@ -3,6 +3,7 @@
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type { Result } from "../../../wasm_bindings/src/protocol.ts";
 import { textOf } from "../../../wasm_bindings/src/text.ts";
+import { noProgram } from "../core/diagnostics.ts";
 import { readLesson } from "../core/lesson.ts";
 import type { Session } from "../core/session.ts";
 import { emptyState, inputOf, type State, viewOption } from "../core/state.ts";
@@ -61,6 +62,7 @@ async function contentOf(session: Session, format: Format): Promise<string | Blo
   }
   if (format === "json") {
     const result = await session.ask("program", { ...inputOf(state), steps: "" });
+    if (result.form === "isl") throw new Error(noProgram);
     return required(result.program, result);
   }
   const { picture, stale } = session.results.value;

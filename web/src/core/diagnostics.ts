@@ -1,6 +1,7 @@
 /** Sorts an analysis's diagnostics into those about the program and those about the steps. */
 
 import type { AnalyzeResult, Diagnostic } from "../../../wasm_bindings/src/protocol.ts";
+import type { Results } from "./results.ts";
 
 function isAboutSteps({ source, severity }: Diagnostic, { status }: AnalyzeResult): boolean {
   if (source?.file === "steps") return true;
@@ -11,8 +12,12 @@ export function stepDiagnostics(analysis: AnalyzeResult | undefined): Diagnostic
   return analysis?.diagnostics.filter((diagnostic) => isAboutSteps(diagnostic, analysis)) ?? [];
 }
 
-export function sourceDiagnostics(analysis: AnalyzeResult | undefined): Diagnostic[] {
-  return analysis?.diagnostics.filter((diagnostic) => !isAboutSteps(diagnostic, analysis)) ?? [];
+/** A blank page is no mistake. */
+export function sourceDiagnostics(latest: Results["latest"]): Diagnostic[] {
+  if (!latest || latest.input.source.trim() === "") return [];
+  return latest.analysis.diagnostics.filter((diagnostic) => !isAboutSteps(diagnostic, latest.analysis));
 }
 
 export const tones = { error: "bad", warning: "warn", note: "" };
+
+export const noProgram = "isl notation gives the model directly, so it has no JSON Program.";

@@ -56,9 +56,12 @@ const readExercise: Reader<Exercise> = (value, path) => {
   };
 };
 
+/** All of a lesson is drawn at once, so one as large as a link allows would freeze the page. */
+const lessonLength = 50_000;
+
 export const readLesson: Reader<Lesson> = (value, path) => {
   const field = fieldsOf(value, path);
-  return {
+  const lesson = {
     version: field("version", version1),
     title: field("title", text),
     summary: field("summary", text, ""),
@@ -68,6 +71,8 @@ export const readLesson: Reader<Lesson> = (value, path) => {
     view: field("view", recordOf(scalar), {}),
     exercise: field("exercise", readExercise),
   };
+  if (JSON.stringify(lesson).length <= lessonLength) return lesson;
+  throw new Error(`\`${path}\` is past the limit of ${lessonLength.toLocaleString("en")} characters.`);
 };
 
 export function sourceOf(lesson: Lesson): string {

@@ -76,7 +76,7 @@ export class SourceEditor extends Editor {
   }
 
   protected get diagnostics() {
-    return sourceDiagnostics(this.session.results.value.latest?.analysis);
+    return sourceDiagnostics(this.session.results.value.latest);
   }
 
   /** In a long file, goes to the region when it is first modelled or another is chosen. */

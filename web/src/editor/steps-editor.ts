@@ -1,6 +1,7 @@
 /** The script's editor: completion, a switch beside each line, and commands on the step at the cursor. */
 
 import type { CompletionContext } from "@codemirror/autocomplete";
+import { StateField } from "@codemirror/state";
 import { EditorView, GutterMarker, gutter, keymap, placeholder } from "@codemirror/view";
 import { html, render } from "lit";
 import { stepDiagnostics } from "../core/diagnostics.ts";
@@ -38,6 +39,12 @@ class Switch extends GutterMarker {
   }
 }
 
+/** The script is split once for each edit, and not for each line of the gutter. */
+const entriesField = StateField.define<Entry[]>({
+  create: ({ doc }) => entriesOf(doc.toString()),
+  update: (entries, { docChanged, newDoc }) => (docChanged ? entriesOf(newDoc.toString()) : entries),
+});
+
 function complete(session: Session, { state, pos, explicit }: CompletionContext) {
   const line = state.sliceDoc(state.doc.lineAt(pos).from, pos);
   const step = line.slice(line.lastIndexOf(";") + 1);
@@ -53,7 +60,7 @@ export class StepsEditor extends Editor {
     super(parent, session, "steps", "Steps", [
       placeholder("For example: tile i j size=4"),
       EditorView.lineWrapping,
-
+      entriesField,
       keymap.of([
         { key: "Alt-ArrowUp", run: () => this.move(-1) },
         { key: "Alt-ArrowDown", run: () => this.move(1) },
@@ -62,7 +69,7 @@ export class StepsEditor extends Editor {
       gutter({
         class: "switches",
         lineMarker: ({ state }, { from }) => {
-          const entry = entriesOf(state.doc.toString()).find((each) => each.from >= from);
+          const entry = state.field(entriesField).find((each) => each.from >= from);
           return entry && entry.from <= state.doc.lineAt(from).to ? new Switch(entry.on) : null;
         },
         domEventHandlers: { click: (_, { from, to }) => this.#toggleLine(from, to) },
@@ -81,7 +88,7 @@ export class StepsEditor extends Editor {
 
   /** The entries, and the index of the one at the cursor. */
   #entries(): [Entry[], number] {
-    const entries = entriesOf(this.view.state.doc.toString());
+    const entries = this.view.state.field(entriesField);
     const { head } = this.view.state.selection.main;
     return [
       entries,

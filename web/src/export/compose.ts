@@ -97,7 +97,7 @@ export function compose(picture: Picture, state: State): Sheet {
 
   left = padding;
   for (const entry of legendOf(figure, sides, options, "light")) {
-    const [lead, text] = [entry.lead ?? "", shortened(entry.text, 44)];
+    const [lead, text] = [entry.lead ?? "", shortened(entry.text, entry.statement === undefined ? 70 : 44)];
     const sampleAt = lead.length * characterWidth;
     const entryWidth = sampleAt + entry.width + 5 + text.length * characterWidth;
     if (left > padding && left + entryWidth > width - padding) [left, top] = [padding, top + lineHeight];

@@ -2,7 +2,7 @@
 
 import { css, html } from "lit";
 import { guard } from "lit/directives/guard.js";
-
+import { noProgram } from "../core/diagnostics.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/tokens.ts";
 import { Query, required } from "../ui/query.ts";
@@ -31,6 +31,7 @@ class JsonView extends View {
 
   override render() {
     if (!this.picture) return "";
+    if (this.picture.analysis.form === "isl") return html`<p class="empty">${noProgram}</p>`;
     const input = { ...this.picture.input, steps: "" };
     const { value: program, problem = "" } = this.#program.answer(JSON.stringify(input), async (signal) => {
       const result = await this.session.ask("program", input, signal);

@@ -14,6 +14,8 @@ export const formTitles: Record<State["form"], string> = {
   llvm: "LLVM IR",
 };
 
+const listedHeaders = 100;
+
 const typed = (event: Event) => (event.target as HTMLInputElement).value;
 
 class OptionsForm extends View {
@@ -51,13 +53,14 @@ class OptionsForm extends View {
   }
 
   #header(name: string) {
-    const others = Object.entries(this.state.options.files).filter(([other]) => other !== name);
+    const others = () => Object.entries(this.state.options.files).filter(([other]) => other !== name);
     return html`<div class="header"><code class="spacer">${name}</code>
-      ${iconButton("trash", `Remove ${name}`, () => this.#set({ files: Object.fromEntries(others) }))}</div>`;
+      ${iconButton("trash", `Remove ${name}`, () => this.#set({ files: Object.fromEntries(others()) }))}</div>`;
   }
 
   override render() {
     const { form, options } = this.state;
+    const headers = Object.keys(options.files);
     const setForm = (event: Event) => this.session.store.update({ form: typed(event) as State["form"] });
     return html`
       <label>Language
@@ -76,7 +79,8 @@ class OptionsForm extends View {
         <input type="checkbox" .checked=${options.assumeNoAlias} @change=${() => this.#set({ assumeNoAlias: !options.assumeNoAlias })} />
         Arrays never overlap
       </label>
-      ${Object.keys(options.files).map((name) => this.#header(name))}`;
+      ${headers.slice(0, listedHeaders).map((name) => this.#header(name))}
+      ${headers.length > listedHeaders ? html`<small>and ${headers.length - listedHeaders} more headers</small>` : ""}`;
   }
 }
 

@@ -64,8 +64,9 @@ class SourcePanel extends View {
   }
 
   override render() {
-    const analysis = this.session.results.value.latest?.analysis;
-    const problems = sourceDiagnostics(analysis);
+    const { latest } = this.session.results.value;
+    const analysis = latest?.analysis;
+    const problems = sourceDiagnostics(latest);
     const errorsFirst = problems.toSorted(
       (a, b) => Number(b.severity === "error") - Number(a.severity === "error"),
     );

@@ -11,12 +11,14 @@ class Tabs extends View {
     View.styles,
     css`
       :host { display: flex; flex-direction: column; min-height: 0; }
-      [role="tablist"] { display: flex; flex: none; padding: 0 var(--space-1); overflow-x: auto; box-shadow: inset 0 -1px var(--line); scrollbar-width: thin; }
+      [role="tablist"] { display: flex; flex: none; flex-wrap: wrap; padding: 0 var(--space-1); box-shadow: inset 0 -1px var(--line); }
       [role="tab"] { flex: none; min-height: 40px; border: 0; border-radius: 0; background: none; color: var(--muted); outline-offset: -4px; }
       [role="tab"]:hover { background: none; color: var(--text); }
       [role="tab"][aria-selected="true"] { color: var(--text); box-shadow: inset 0 -2px var(--accent); }
       [role="tabpanel"] { position: relative; flex: 1 1 auto; min-height: 0; padding: var(--space-3); overflow: auto; outline-offset: -2px; }
       .count { padding: 0 6px; }
+      @media (max-width: 1180px) { [role="tab"] { min-height: 36px; padding-inline: 7px; } }
+      @media (max-width: 420px) { [role="tab"] { gap: 2px; padding-inline: 5px; font-size: var(--text-xs); } }
     `,
   ];
 

@@ -18,7 +18,7 @@ export const heatStyles = css`
     Array.from(
       { length: shades },
       (_, k) =>
-        `button.shade-${k} { background: color-mix(in srgb, var(--accent) ${42 - 8 * k}%, var(--surface)); }`,
+        `button.shade-${k} { background: color-mix(in srgb, var(--accent) ${44 - 7 * k}%, var(--surface)); }`,
     ).join(""),
   )}
 `;

@@ -15,7 +15,7 @@ export const runStyles = css`
   .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(260px, 100%), 1fr)); gap: var(--space-3) var(--space-5); }
   summary { color: var(--muted); font-size: var(--text-s); cursor: pointer; }
   .histogram svg { display: block; width: 100%; min-width: 60px; height: 14px; }
-  .histogram td { padding-block: 2px; }
+  .histogram td { padding-block: 2px; white-space: nowrap; }
 `;
 
 const orders = ["before", "after"] as const;

@@ -136,7 +136,8 @@ class RunView extends View {
         ? html`<p><span class="badge good">${change(cost.before, cost.after)}</span> The best of ${trials.length} scripts takes ${shown(cost.after)}, against ${shown(cost.before)}.</p>
         <pre>${script}</pre>
         <p><button ?disabled=${this.session.readOnly.value || script === this.state.steps} @click=${() => use(script)}>Use these steps</button></p>`
-        : cost && html`<p>None of ${trials.length} scripts beats the original order.</p>`;
+        : cost &&
+          html`<p>None of ${trials.length} scripts beats the original order.${result?.complete ? "" : " The time ran out: try a longer search."}</p>`;
     return html`${this.#outOfDate(request, ["steps", "objective", "budget"])}${result && this.#problems(result)}${best}${trials.length > 0 ? heatMaps(trials, shown, use) : nothing}`;
   }
 

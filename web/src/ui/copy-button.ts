@@ -7,7 +7,14 @@ import { icon } from "./icons.ts";
 
 class CopyButton extends LitElement {
   static override properties = { text: {}, label: {}, look: {}, outcome: { state: true } };
-  static override styles = [controls, css`:host { flex: none; } button { white-space: nowrap; }`];
+  static override styles = [
+    controls,
+    css`
+      :host { flex: none; }
+      button { white-space: nowrap; }
+      @media (max-width: 420px) { .quiet .label { position: absolute; clip-path: inset(50%); width: 1px; overflow: hidden; } }
+    `,
+  ];
 
   declare text: string;
   declare label: string;
@@ -28,7 +35,7 @@ class CopyButton extends LitElement {
 
   override render() {
     return html`<button class=${this.look ?? "quiet"} ?disabled=${!this.text} @click=${this.#copy}>
-      ${icon(this.outcome === "Copied" ? "check" : "copy")}<span aria-live="polite">${this.outcome ?? this.label}</span>
+      ${icon(this.outcome === "Copied" ? "check" : "copy")}<span class=${this.outcome ? "" : "label"} aria-live="polite">${this.outcome ?? this.label}</span>
     </button>`;
   }
 }

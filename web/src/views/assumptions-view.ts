@@ -27,6 +27,10 @@ class AssumptionsView extends View {
       li .badge { justify-self: start; }
       li p { grid-column: 2 / -1; color: var(--muted); }
       button { min-height: 24px; padding-block: 0; font-size: var(--text-xs); }
+      @media (max-width: 560px) {
+        li { grid-template-columns: minmax(0, 1fr) auto; }
+        li .badge, li p { grid-column: 1 / -1; }
+      }
     `,
   ];
 

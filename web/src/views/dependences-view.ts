@@ -45,6 +45,7 @@ class DependencesView extends View {
       figcaption { text-align: center; }
       .foot { justify-content: space-between; margin-top: var(--space-2); }
       th, td { padding-block: 3px; white-space: nowrap; }
+      @media (max-width: 560px) { th, td { padding-inline: 4px; } }
       tbody tr { cursor: pointer; }
       td button { min-height: 24px; margin-left: -4px; padding: 0 4px; border: 0; background: none; font: var(--text-s) var(--mono); }
       .relation td { color: var(--muted); white-space: normal; cursor: auto; overflow-wrap: anywhere; }

@@ -14,6 +14,8 @@ async function content(): Promise<PolyPlay> {
     if (["panels", "theme", "readonly"].includes(name)) widget.setAttribute(name, value);
   }
   widget.style.height = "100dvh";
+  // Behind round corners, a frame in a dark page would show white.
+  widget.style.setProperty("--poly-play-radius", "0");
   return widget;
 }
 

@@ -31,7 +31,7 @@ export class PolyPlay extends LitElement {
         height: 100%;
         overflow: auto;
         border: 1px solid var(--line);
-        border-radius: var(--radius-l);
+        border-radius: var(--poly-play-radius, var(--radius-l));
         background: var(--surface);
         color-scheme: inherit;
         visibility: inherit;

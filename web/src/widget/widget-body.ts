@@ -63,9 +63,7 @@ class WidgetBody extends View {
   /** The editors list their own errors. */
   #errors() {
     const { latest } = this.session.results.value;
-    const errors = this.#has("source")
-      ? []
-      : sourceDiagnostics(latest?.analysis).filter((d) => d.severity === "error");
+    const errors = this.#has("source") ? [] : sourceDiagnostics(latest).filter((d) => d.severity === "error");
     const texts = errors.map(({ source, message }) => (source ? `Line ${source.line}: ${message}` : message));
     const badSteps = !this.#has("steps") && (latest?.analysis.status ?? 0) >= 2;
     return html`${[...this.problems, ...texts].map((text) => html`<p class="note bad" role="alert">${prose(text)}</p>`)}

@@ -38,10 +38,10 @@ function ramp(theme: Theme): Ink[] {
 export const cycle = [0, 1, 2, 3, 5].map(category);
 const cycled = (index: number) => cycle[((index % cycle.length) + cycle.length) % cycle.length] ?? "cat-0";
 
-/** Tiles that share an edge differ, and in two dimensions so do those that share a corner. */
+/** Tiles that share an edge differ, also after a wavefront. In two dimensions so do those that share a corner. */
 export function tileInk(coordinates: readonly number[]): Ink {
   return cycled(
-    coordinates.reduce((sum, value, k) => sum + value * (((coordinates.length - 1 - k) % 4) + 1), 0),
+    coordinates.reduce((sum, value, k) => sum + value * 2 ** ((coordinates.length - 1 - k) % 4), 0),
   );
 }
 
