@@ -27,7 +27,7 @@ class Sliders extends View {
       }
       ::-webkit-slider-thumb { ${thumb} }
       ::-moz-range-thumb { ${thumb} }
-      .one input[type="number"] { width: 56px; font-family: var(--mono); }
+      .one input[type="number"] { width: 64px; font-family: var(--mono); }
     `,
   ];
 
