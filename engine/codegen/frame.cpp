@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codegen/c_text.h"
+#include "model/borrowed.h"
 
 namespace polyplay::codegen {
 
@@ -87,6 +88,16 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
       context(scop.valid().coalesce()) {
   if (dialect != Dialect::kPage) wide = {64, true, dialect == Dialect::kStrictC89 ? "long" : "long long"};
   add_parameters();
+  const std::vector<std::string> sizes = tile_size_names(schedule.root);
+  for (const std::string& name : borrowed_parameters(scop, schedule.root)) {
+    if (std::ranges::count(sizes, name) > 0) continue;
+    const Variable* variable = visible(name);
+    if (!variable) throw std::logic_error("a step has borrowed `" + name + "`, which is not in scope");
+    parameters[name] = symbol(static_cast<int>(inputs.size()));
+    inputs.push_back({name, IntegerType::of(variable->type)});
+    context = context.intersect(isl::set::universe(isl::space::unit(isl_context()).add_param(make_id(name))));
+    reserved.insert(name);
+  }
   for (const auto& [helper, name] : {std::pair{Helper::kMin, "min"},
                                      {Helper::kMax, "max"},
                                      {Helper::kFloor, "floord"},
@@ -94,7 +105,7 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
                                      {Helper::kIndependent, "independent"}}) {
     helper_names[helper] = dialect == Dialect::kPage ? name : reserve(std::string("pp_") + name);
   }
-  for (const std::string& name : tile_size_names(schedule.root)) add_tile_size(name);
+  for (const std::string& name : sizes) add_tile_size(name);
   add_bases();
   add_locals();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/borrowed.h"
 #include "support/limits.h"
 
 namespace polyplay {
@@ -132,6 +133,11 @@ Plot make_plot(const PlotInput& input) {
   ParameterValues parameters = choose_parameters(input.scop, wanted, legible, input.scop.valid());
   for (const auto& size : sizes) {
     if (std::ranges::find(parameters, size) == parameters.end()) parameters.push_back(size);
+  }
+  for (const std::string& name : borrowed_parameters(input.scop, input.after.root)) {
+    if (std::ranges::count(parameters, name, &ParameterValues::value_type::first) > 0) continue;
+    const auto found = std::ranges::find(wanted, name, &ParameterValues::value_type::first);
+    parameters.emplace_back(name, found == wanted.end() ? legible / 2 : found->second);
   }
 
   Plot plot{parameters, !at_parameters(input.scop.valid(), parameters).is_empty(),

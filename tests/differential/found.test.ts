@@ -15,6 +15,19 @@ describeCases("findings", {
     steps: "peel j first=1; jam i factor=2",
     fallsBack: true,
   },
+  ...Object.fromEntries(
+    ["cut i at=k/2", "shift i by=k", 'separate i where="i < k"', "cut i at=k; tile i@1 size=k"].map(
+      (steps) => [
+        `an integer that only \`${steps}\` uses`,
+        {
+          source: "void kernel(int n, long k, double A[]) { for (int i = n; i > 0; i--) A[i] += A[i + 1]; }",
+          steps,
+          values: { k: [-3, 0, 2, 7, 3000000000] },
+          fallsBack: true,
+        },
+      ],
+    ),
+  ),
   "cycles with several ways in, beside a loop": {
     source: `void kernel(int n, double A[], double B[restrict]) {
   int fuel = 9;

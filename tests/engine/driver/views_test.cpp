@@ -30,6 +30,12 @@ Json plot_of(const std::string& source, const std::string& steps, const Json& pa
   return ask("plot", {{"source", source}, {"steps", steps}, {"parameters", parameters}})["plot"];
 }
 
+TEST(Plot, GivesAValueToAnIntegerThatOnlyAStepUses) {
+  const Json plot = plot_of("void f(int k, double *A) { for (int i = 0; i < 4; i++) A[i] = 0; }",
+                            "cut i at=k as=low,high; reverse high", {{"k", 1}});
+  EXPECT_EQ(plot["after"]["time"], Json::parse("[0, 3, 2, 1]"));
+}
+
 TEST(Plot, NumbersPointsAsTheyRanAndPlacesThemAsTheyWillRun) {
   const Json plot = plot_of("for (i = n; i > 0; i--) for (j = 0; j < 2; j++) A[i][j] = A[i + 1][j];",
                             "interchange i j", {{"n", 2}});
