@@ -8,6 +8,7 @@
 #include "driver/step_json.h"
 #include "driver/view_json.h"
 #include "run/point_misses.h"
+#include "support/deadline.h"
 
 namespace polyplay {
 namespace {
@@ -62,6 +63,7 @@ class Exchange {
     if (found == operations.end()) {
       throw Error(Failure::kUsage, "bad-request", "There is no operation `" + request.text("op") + "`.");
     }
+    deadline::set_limit(request.count("stageSeconds").value_or(deadline::kSeconds));
     (this->*found->second)(request);
   }
 

@@ -10,6 +10,10 @@ namespace polyplay::deadline {
 
 inline constexpr int kSeconds = 8;
 
+/// The limit in force: kSeconds, unless a request has set another.
+int limit();
+void set_limit(int seconds);
+
 /// For the host, which may call it from inside isl.
 void spend(double seconds);
 bool has_passed();

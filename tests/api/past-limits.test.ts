@@ -4,6 +4,17 @@ import { test } from "node:test";
 import { createEngine } from "../../wasm_bindings/src/node.js";
 import { limitInputs } from "./limit-inputs.js";
 
+test("the limit on a stage's time", async () => {
+  const engine = createEngine();
+  const { status, diagnostics } = await engine.codegen({
+    ...limitInputs.statements.make(500),
+    stageSeconds: 0,
+  });
+  assert.equal(status, 4);
+  assert.match(diagnostics[0].message, /limit of 0 s\./);
+  assert.equal((await engine.codegen(limitInputs.statements.make(2))).status, 0);
+});
+
 for (const [name, { limit, make }] of Object.entries(limitInputs)) {
   test(`the limit on ${name}`, async () => {
     const engine = createEngine();

@@ -44,6 +44,12 @@ TEST(Deadline, DropsTheResultOfAStageThatGaveUpOnAnAttempt) {
             "time-limit");
 }
 
+TEST(Deadline, CanBeRaised) {
+  deadline::set_limit(2 * deadline::kSeconds);
+  EXPECT_EQ(failure_of([] { deadline::spend(deadline::kSeconds + 1); }), "");
+  deadline::set_limit(deadline::kSeconds);
+}
+
 TEST(Deadline, StartsAgainWithEachAttempt) {
   EXPECT_EQ(failure_of([] {
               for (int k = 0; k < 3; ++k) {

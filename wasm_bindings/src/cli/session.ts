@@ -19,7 +19,7 @@ export interface CommonFlags {
   assume?: string[];
   pure?: string[];
   assumeNoAlias?: boolean;
-  timeout: number;
+  timeout?: number;
   json?: boolean;
 }
 
@@ -49,7 +49,11 @@ export function withCommonFlags(command: Command): Command {
     .option("--assume <condition>", 'a fact about the parameters, such as "n % 4 == 0"', repeated)
     .option("--pure <name>", "a function whose value depends on its arguments alone", repeated)
     .option("--assume-no-alias", "vouch that arrays do not overlap")
-    .option("--timeout <seconds>", "give up after this long; 0 waits for ever", seconds, 120)
+    .option(
+      "--timeout <seconds>",
+      "give up after this long, not 120 s in all or 8 s in a stage; 0 waits for ever",
+      seconds,
+    )
     .option("--json", "print the result as JSON");
 }
 
@@ -67,6 +71,8 @@ async function readInput(file: string, flags: CommonFlags): Promise<{ input: Inp
     assume: flags.assume,
     pure: flags.pure?.flatMap((names) => names.split(",").map((name) => name.trim())),
     assumeNoAlias: flags.assumeNoAlias,
+    stageSeconds:
+      flags.timeout === undefined ? undefined : Math.min(Math.ceil(flags.timeout) || Infinity, 1e9),
   };
   return { input, encoding };
 }
@@ -96,7 +102,7 @@ export async function runOperation<R extends Result>(
   flags: CommonFlags,
   task: Task<R>,
 ): Promise<void> {
-  const engine = createEngine({ timeout: flags.timeout > 0 ? flags.timeout * 1000 : Infinity });
+  const engine = createEngine({ timeout: (flags.timeout ?? 120) * 1000 || Infinity });
   let result: Result;
   let messages: string[];
   try {
