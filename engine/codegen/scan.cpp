@@ -7,12 +7,15 @@
 #include "model/given.h"
 #include "support/diagnostic.h"
 #include "support/limits.h"
+#include "support/stage.h"
 
 namespace polyplay::codegen {
 
 namespace {
 
 constexpr std::string_view kDepthPrefix = "@c";
+/// Neighbouring nests share their tests. In groups, their number does not count against the limit on work.
+constexpr size_t kNestsAtOnce = 8;
 constexpr long kHugeConstant = 1 << 30;
 
 std::string callee_of(const isl::ast_node_user& node) {
@@ -53,11 +56,11 @@ class Converter {
   Converter(const Scop& scop, const std::map<std::string, ScanTree::Place>& places, Environment parameters)
       : scop_(scop), places_(places), names_(std::move(parameters)) {}
 
-  Nest convert(const isl::ast_node& root) {
-    Nest nest;
+  /// Adds to what `nest` holds.
+  void convert(const isl::ast_node& root, Nest& nest) {
+    next_symbol_ = nest.next_symbol;
     append(root, nest.code);
     nest.next_symbol = next_symbol_;
-    return nest;
   }
 
  private:
@@ -229,6 +232,17 @@ isl::ast_node generate(isl::ast_build build, const GivenSchedule& schedule) {
   });
 }
 
+isl::ast_node generate_from(const ScanTree& tree, const isl::set& context) {
+  size_t depth = 0;
+  for (const auto& [name, place] : tree.places) depth = std::max(depth, place.loops.size());
+  isl::id_list iterators(isl_context(), static_cast<int>(depth));
+  for (size_t k = 0; k < depth; ++k)
+    iterators = iterators.add(make_id(std::string(kDepthPrefix) + std::to_string(k)));
+  return generate(
+      isl::manage(isl_ast_build_set_iterators(make_ast_build(context).release(), iterators.release())),
+      {tree.schedule});
+}
+
 bool is_huge(isl_constraint* constraint) {
   return isl::manage(isl_constraint_get_constant_val(constraint)).abs().gt(kHugeConstant);
 }
@@ -269,18 +283,19 @@ isl::set useful_part(const isl::set& context, const Scop& scop) {
 Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
           const Environment& parameters) {
   if (uses_given_schedule(scop, schedule)) {
-    return Converter(scop, {}, parameters).convert(generate(make_ast_build(context), scop.given.value()));
+    Nest nest;
+    Converter(scop, {}, parameters).convert(generate(make_ast_build(context), scop.given.value()), nest);
+    return nest;
   }
 
-  const ScanTree tree = make_scan_tree(schedule.root);
-  size_t depth = 0;
-  for (const auto& [name, place] : tree.places) depth = std::max(depth, place.loops.size());
-  isl::id_list iterators(isl_context(), static_cast<int>(depth));
-  for (size_t k = 0; k < depth; ++k)
-    iterators = iterators.add(make_id(std::string(kDepthPrefix) + std::to_string(k)));
-  const isl::ast_build build = isl::manage(
-      isl_ast_build_set_iterators(make_ast_build(useful_part(context, scop)).release(), iterators.release()));
-  Nest nest = Converter(scop, tree.places, parameters).convert(generate(build, {tree.schedule}));
+  const isl::set known = useful_part(context, scop);
+  Nest nest;
+  const std::span<const Node> nodes = schedule.root.children;
+  for (size_t first = 0; first < nodes.size(); first += kNestsAtOnce) {
+    const ScanTree tree = make_scan_tree(nodes.subspan(first, std::min(kNestsAtOnce, nodes.size() - first)));
+    const isl::ast_node ast = within_budget("Generating code", [&] { return generate_from(tree, known); });
+    Converter(scop, tree.places, parameters).convert(ast, nest);
+  }
   coalesce_loops(schedule.root, nest);
   return nest;
 }

@@ -123,21 +123,24 @@ isl::val slope(const isl::aff& sum, int iterator) {
 
 class Builder {
  public:
-  explicit Builder(const Node& root) : root_(root), coalesced_(coalesced_groups(root)) {}
+  explicit Builder(std::span<const Node> nodes) : nodes_(nodes) {
+    for (const Node& node : nodes) coalesced_.merge(coalesced_groups(node));
+  }
 
   ScanTree build() {
     ScanTree tree;
     Parts parts;
-    for_each_node(root_, [&](const Node& node, const std::vector<const Loop*>& loops) {
+    const auto note = [&](const Node& node, const std::vector<const Loop*>& loops) {
       if (node.loop) loops_[node.loop->id] = &*node.loop;
       if (!node.leaf || node.leaf->instances.is_empty()) return;
       // isl orders statements by name where it has a choice.
       const std::string name = "L" + std::to_string(100'000 + parts.size());
       parts.push_back(extend(node, loops, name));
       tree.places[name] = {&*node.leaf, loops};
-    });
+    };
+    for (const Node& node : nodes_) for_each_node(node, note);
     const isl::schedule_node start = isl::schedule::from_domain(instances_in(parts)).root().child(0);
-    tree.schedule = add_children(start, root_, parts).schedule();
+    tree.schedule = add_children(start, nodes_, parts).schedule();
     return tree;
   }
 
@@ -175,11 +178,12 @@ class Builder {
     return at;
   }
 
-  isl::schedule_node add_children(const isl::schedule_node& at, const Node& parent, const Parts& parts) {
+  isl::schedule_node add_children(const isl::schedule_node& at, std::span<const Node> nodes,
+                                  const Parts& parts) {
     std::vector<Stretch> items;
     std::vector<const Node*> children;
     auto next = parts.begin();
-    for (const Node& child : parent.children) {
+    for (const Node& child : nodes) {
       const auto first = next;
       for_each_node(child, [&](const Node& node, const std::vector<const Loop*>&) {
         if (next != parts.end() && next->leaf == &node) ++next;
@@ -191,7 +195,7 @@ class Builder {
     return add_sequence(at, items, [&](const isl::schedule_node& place, int k) {
       const Node& child = *children[k];
       return child.loop ? add_loop(place, child, *child.loop, items[k].parts)
-                        : add_children(place, child, items[k].parts);
+                        : add_children(place, child.children, items[k].parts);
     });
   }
 
@@ -292,7 +296,7 @@ class Builder {
     if (loop.isolated) options = options.unite(isolate_option(*loop.isolated));
     const isl::schedule_node band =
         at.insert_partial_schedule(members).as<isl::schedule_node_band>().set_ast_build_options(options);
-    isl::schedule_node result = add_children(band.child(0), *last, stretch.parts).parent();
+    isl::schedule_node result = add_children(band.child(0), last->children, stretch.parts).parent();
     scales_.erase(scales_.begin() + static_cast<int>(depth), scales_.end());
     return result;
   }
@@ -308,7 +312,7 @@ class Builder {
     return isl::manage(isl_set_set_tuple_name(isl_map_wrap(option), "isolate"));
   }
 
-  const Node& root_;
+  std::span<const Node> nodes_;
   std::map<int, const Loop*> coalesced_;
   std::map<int, const Loop*> loops_;
   std::vector<isl::val> scales_;  ///< Of the loops around the place being built.
@@ -316,7 +320,7 @@ class Builder {
 
 }  // namespace
 
-ScanTree make_scan_tree(const Node& root) { return Builder(root).build(); }
+ScanTree make_scan_tree(std::span<const Node> nodes) { return Builder(nodes).build(); }
 
 bool counts_down(const Loop& loop) {
   if (!loop.tile) return loop.descending;

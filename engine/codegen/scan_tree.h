@@ -7,6 +7,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,8 @@ struct ScanTree {
   std::map<std::string, Place> places;  ///< By the name of the leaf's tuple.
 };
 
-ScanTree make_scan_tree(const Node& root);
+/// Of some or all of a schedule's outermost nodes.
+ScanTree make_scan_tree(std::span<const Node> nodes);
 
 /// Whether the loop prints as counting down. Tiles of a descending loop do: `for (t = n; t > 0; t -= 4)`.
 bool counts_down(const Loop& loop);

@@ -56,7 +56,7 @@ const Dependences& RegionStages::dependences() {
   return *dependences_;
 }
 
-Subject RegionStages::subject() { return {scop_, dependences(), program_.names, &program_, &reorderings_}; }
+Subject RegionStages::subject() { return {scop_, dependences(), program_.names, &program_, &memory_}; }
 
 Outcome& RegionStages::original() {
   if (!original_) original_.emplace(subject(), Script());

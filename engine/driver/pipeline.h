@@ -63,7 +63,7 @@ class RegionStages {
 
   const Program& program_;
   const Scop& scop_;
-  Reorderings reorderings_;
+  AutoMemory memory_;
   std::optional<Dependences> dependences_;
   std::optional<Outcome> original_;
   std::list<std::pair<std::string, Outcome>> recent_;  ///< With the text that locates their steps.

@@ -13,8 +13,27 @@ namespace {
 
 constexpr size_t kMostLevels = 3;
 constexpr size_t kReuseGroups = 29;
+constexpr std::integral_constant<std::uint32_t, 8> kUsualWays;
 
 [[noreturn]] void reject(const std::string& message) { throw Error(Failure::kUsage, "bad-cache", message); }
+
+/// As CacheSimulator::Level::filter. `ways` may be a constant, for the compiler to unroll by.
+template <class SetOf, class Ways>
+size_t misses_in_sets(std::span<const std::uint32_t> addresses, std::uint32_t* missed, std::uint32_t* lines,
+                      int shift, SetOf set_of, Ways ways) {
+  size_t count = 0;
+#pragma GCC unroll 4
+  for (const std::uint32_t address : addresses) {
+    const std::uint32_t entry = (address >> shift) + 1;
+    std::uint32_t* const slots = lines + static_cast<size_t>(set_of(entry - 1)) * ways;
+    std::uint32_t carried = slots[0];
+    if (carried == entry) continue;
+    slots[0] = entry;
+    for (std::uint32_t way = 1; way < ways && carried != entry; ++way) std::swap(carried, slots[way]);
+    if (carried != entry) missed[count++] = address;
+  }
+  return count;
+}
 
 }  // namespace
 
@@ -76,13 +95,14 @@ int check_cache(const std::vector<CacheLevel>& levels) {
 
 CacheSimulator::CacheSimulator(const std::vector<CacheLevel>& levels, std::vector<std::uint32_t> starts,
                                bool with_reuse)
-    : starts_(std::move(starts)), counts_(starts_.size() * (levels.size() + 1)) {
+    : starts_(std::move(starts)), accesses_(starts_.size()) {
   check_cache(levels);
   for (const CacheLevel& given : levels) {
     Level& level = levels_.emplace_back();
     const auto lines = static_cast<std::uint32_t>(given.bytes / given.line);
     level.shift = std::countr_zero(static_cast<unsigned>(given.line));
     level.ways = given.ways;
+    level.misses.resize(starts_.size());
     if (given.ways == 0) {
       level.stack.emplace_back(std::vector{lines});
     } else {
@@ -97,71 +117,52 @@ CacheSimulator::CacheSimulator(const std::vector<CacheLevel>& levels, std::vecto
   reuse_.resize(kReuseGroups + 1);
 }
 
-inline bool CacheSimulator::Level::hit(std::uint32_t address) {
-  const std::uint32_t line = address >> shift;
-  if (ways == 0) return stack[0].touch(line) == 0;
-  const std::uint32_t set = (sets & (sets - 1)) == 0 ? line & (sets - 1) : line % sets;
-  std::uint32_t* const slots = lines.data() + static_cast<size_t>(set) * ways;
-  std::uint32_t carried = line + 1;
-  for (std::uint32_t way = 0; way < ways; ++way) {
-    std::swap(carried, slots[way]);
-    if (carried == line + 1) return true;
+size_t CacheSimulator::Level::filter(std::span<const std::uint32_t> addresses, std::uint32_t* missed) {
+  if (ways == 0) {
+    const auto misses = [&](std::uint32_t address) { return stack[0].touch(address >> shift) != 0; };
+    return std::ranges::copy_if(addresses, missed, misses).out - missed;
   }
-  return false;
+  const auto masked = [mask = sets - 1](std::uint32_t line) { return line & mask; };
+  const auto divided = [sets = sets](std::uint32_t line) { return line % sets; };
+  if (!std::has_single_bit(sets))
+    return misses_in_sets(addresses, missed, lines.data(), shift, divided, ways);
+  if (ways == kUsualWays) return misses_in_sets(addresses, missed, lines.data(), shift, masked, kUsualWays);
+  return misses_in_sets(addresses, missed, lines.data(), shift, masked, ways);
 }
 
-void CacheSimulator::own_lines_up_to(std::uint32_t line) {
-  for (size_t next = owners_.size(); next <= line; ++next) {
-    const auto after = std::ranges::upper_bound(starts_, next << levels_[0].shift);
-    owners_.push_back(static_cast<std::uint16_t>(std::max<std::ptrdiff_t>(after - starts_.begin() - 1, 0)));
-  }
+bool CacheSimulator::misses_first_level(std::uint32_t address) {
+  return levels_[0].filter({&address, 1}, &address) > 0;
 }
 
-size_t CacheSimulator::access(std::uint32_t address) {
-  size_t missed = 0;
-  for (Level& level : levels_) {
-    if (level.hit(address)) break;
-    ++missed;
-  }
-  return missed;
-}
-
-void CacheSimulator::count(std::span<const std::uint32_t> addresses) {
-  const Level& first = levels_[0];
-  const int shift = first.shift;
-  const size_t columns = levels_.size() + 1;
-  const std::uint16_t* const owners = owners_.data();
-  long long* const counts = counts_.data();
-  // Most accesses are to the newest line of their set, which changes nothing.
-  const bool has_shortcut = std::has_single_bit(first.sets);
-  const std::uint32_t* const lines = first.lines.data();
-  const std::uint32_t mask = first.sets - 1;
-  const size_t ways = first.ways;
-  for (const std::uint32_t address : addresses) {
-    const std::uint32_t line = address >> shift;
-    const bool is_newest = has_shortcut && lines[(line & mask) * ways] == line + 1;
-    ++counts[owners[line] * columns + (is_newest ? 0 : access(address))];
+/// A pass for each array stores nothing, and so beats one pass that counts into a table.
+void CacheSimulator::count_by_array(std::span<const std::uint32_t> addresses,
+                                    std::vector<long long>& counts) const {
+  size_t from_here = addresses.size();
+  for (size_t array = 0; array < starts_.size() && from_here > 0; ++array) {
+    size_t past = 0;
+    if (array + 1 < starts_.size()) {
+      const std::uint32_t next = starts_[array + 1];
+#pragma GCC unroll 8
+      for (const std::uint32_t address : addresses) past += address >= next ? 1 : 0;
+    }
+    counts[array] += static_cast<long long>(from_here - past);
+    from_here = past;
   }
 }
 
 void CacheSimulator::feed(std::span<const std::uint32_t> addresses) {
+  count_by_array(addresses, accesses_);
+  missed_.resize(addresses.size());
+  std::span<const std::uint32_t> arriving = addresses;
+  for (Level& level : levels_) {
+    arriving = {missed_.data(), level.filter(arriving, missed_.data())};
+    count_by_array(arriving, level.misses);
+  }
   const int shift = levels_[0].shift;
-  std::uint32_t highest = 0;
-  for (const std::uint32_t address : addresses) highest = std::max(highest, address);
-  own_lines_up_to(highest >> shift);
-  count(addresses);
   for (LruStack& stack : reuse_stack_) {
     for (const std::uint32_t address : addresses)
       ++reuse_[std::min(stack.touch(address >> shift), kReuseGroups)];
   }
-}
-
-std::vector<long long> CacheSimulator::column(size_t first, size_t last) const {
-  std::vector<long long> sums(starts_.size());
-  for (size_t array = 0; array < sums.size(); ++array) {
-    for (size_t k = first; k <= last; ++k) sums[array] += counts_[array * (levels_.size() + 1) + k];
-  }
-  return sums;
 }
 
 }  // namespace polyplay

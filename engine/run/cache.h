@@ -45,12 +45,12 @@ class CacheSimulator {
   CacheSimulator(const std::vector<CacheLevel>& levels, std::vector<std::uint32_t> starts, bool with_reuse);
 
   void feed(std::span<const std::uint32_t> addresses);
-  /// How many levels the access missed.
-  size_t access(std::uint32_t address);
+  /// Whether the first level misses. It is not counted, and the other levels do not see it.
+  bool misses_first_level(std::uint32_t address);
 
   /// By array: the accesses, and the misses at one level.
-  std::vector<long long> accesses() const { return column(0, levels_.size()); }
-  std::vector<long long> misses(size_t level) const { return column(level + 1, levels_.size()); }
+  const std::vector<long long>& accesses() const { return accesses_; }
+  const std::vector<long long>& misses(size_t level) const { return levels_[level].misses; }
   size_t level_count() const { return levels_.size(); }
   /// Accesses by reuse distance in first-level lines: 0, 1, 2–3, 4–7, and so on. First uses come last.
   const std::vector<long long>& reuse() const { return reuse_; }
@@ -62,18 +62,18 @@ class CacheSimulator {
     std::uint32_t ways = 0;
     std::vector<std::uint32_t> lines;  ///< By set, newest first; each is its line + 1.
     std::vector<LruStack> stack;       ///< In place of `lines` when fully associative.
+    std::vector<long long> misses;     ///< By array.
 
-    bool hit(std::uint32_t address);
+    /// Writes the addresses that miss to `missed`, which may be where they are, and returns their number.
+    size_t filter(std::span<const std::uint32_t> addresses, std::uint32_t* missed);
   };
 
-  std::vector<long long> column(size_t first, size_t last) const;
-  void own_lines_up_to(std::uint32_t line);
-  void count(std::span<const std::uint32_t> addresses);
+  void count_by_array(std::span<const std::uint32_t> addresses, std::vector<long long>& counts) const;
 
   std::vector<Level> levels_;
   std::vector<std::uint32_t> starts_;
-  std::vector<std::uint16_t> owners_;  ///< By first-level line: its array.
-  std::vector<long long> counts_;      ///< By array, then by the number of levels missed.
+  std::vector<long long> accesses_;
+  std::vector<std::uint32_t> missed_;
   std::vector<LruStack> reuse_stack_;
   std::vector<long long> reuse_;
 };

@@ -68,6 +68,7 @@ class Compiler {
   void effect(const Expr& expr);
   void condition(const Expr& expr);
   void index(const Expr& expr);  ///< As an i32.
+  void choice(const Expr& expr, wasm::Value type);
   void unary(const Expr& expr);
   void binary(const Expr& expr);
   void operation(const std::string& op, const Type& type);
@@ -97,6 +98,7 @@ class Compiler {
   void load(const Type& type, std::uint32_t offset);
   void store(const Type& type, std::uint32_t offset);
   void check_and_trace(const Expr& access, int local, int bytes, bool through_pointer = false);
+  void make_trace_room(int accesses);
   wasm::Code& get_trace_length();
   wasm::Code& set_trace_length();
   void fault(Fault fault);
@@ -133,6 +135,7 @@ class Compiler {
   std::vector<model::NodeId>
       labels_;             ///< The open blocks and loops, by the node that a branch to each reaches.
   int trace_length_ = -1;  ///< A local in place of the global, where no other function adds to the trace.
+  bool has_trace_room_ = false;  ///< For all that is left of this iteration.
   bool is_site_ = false;
   bool returns_value_ = false;
   std::map<const Expr*, int> hoisted_;

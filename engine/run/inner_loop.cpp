@@ -214,20 +214,34 @@ void InnerLoop::start_cursors() {
   }
 }
 
+void InnerLoop::for_each_evaluated(const std::function<void(const Expr&)>& visit) const {
+  for_each_part(*test_, visit);
+  for (const Instruction* instruction : body_) {
+    if (instruction->effect) for_each_part(*instruction->effect, visit);
+  }
+}
+
+/// Of one iteration, if they surely fit the trace.
+std::optional<int> InnerLoop::most_accesses() const {
+  constexpr int kMost = kTraceBytes / 8;
+  int accesses = 0;
+  for_each_evaluated([&](const Expr& part) {
+    const bool is_place = part.kind == Expr::kSubscript || (part.kind == Expr::kUnary && part.text == "*");
+    accesses = std::min(kMost, accesses + (part.kind == Expr::kCall ? kMost : is_place ? 2 : 0));
+  });
+  return accesses < kMost ? std::optional(accesses) : std::nullopt;
+}
+
 /// Null unless each iteration writes memory just once, through a cursor.
 const InnerLoop::Subscript* InnerLoop::only_store() const {
   std::vector<const Expr*> stores;
-  const auto note = [&](const Expr& part) {
+  for_each_evaluated([&](const Expr& part) {
     if (part.kind == Expr::kCall) stores.push_back(&part);
     if (part.kind != Expr::kAssign && part.kind != Expr::kIncrement) return;
     const Expr& target = *part.operands[0];
     if (target.kind != Expr::kVariable || compiler_.lives_in_memory(*target.variable))
       stores.push_back(&target);
-  };
-  for_each_part(*test_, note);
-  for (const Instruction* instruction : body_) {
-    if (instruction->effect) for_each_part(*instruction->effect, note);
-  }
+  });
   const auto store = std::ranges::find(subscripts_, stores.empty() ? nullptr : stores[0], &Subscript::expr);
   return stores.size() == 1 && store != subscripts_.end() && store->certain ? &*store : nullptr;
 }
@@ -297,11 +311,16 @@ void InnerLoop::emit() {
   code_.open(wasm::kIf);
   const std::optional<std::pair<int, int>> forwarded = forward_store();
   code_.open(wasm::kLoop);
+  if (const std::optional<int> accesses = compiler_.unit_.traced ? most_accesses() : std::nullopt) {
+    compiler_.make_trace_room(*accesses);
+    compiler_.has_trace_room_ = true;
+  }
   for (const Instruction* instruction : body_) compiler_.instruction(*instruction);
   if (forwarded) code_.get(forwarded->second).set(forwarded->first);
   advance(1);
   compiler_.condition(*test_);
   code_.op(wasm::kBrIf, 0).op(wasm::kEnd).op(wasm::kEnd).op(wasm::kBr, compiler_.label_of(exit_));
+  compiler_.has_trace_room_ = false;
   compiler_.hoisted_.clear();
   compiler_.cursors_.clear();
 }

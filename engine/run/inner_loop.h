@@ -48,6 +48,8 @@ class InnerLoop {
   std::optional<Linear> address_of(const Expr& subscript) const;
   void survey(const Expr& expr, bool certain);
   void start_cursors();
+  void for_each_evaluated(const std::function<void(const Expr&)>& visit) const;
+  std::optional<int> most_accesses() const;
   const Subscript* only_store() const;
   std::optional<std::pair<int, int>> forward_store();
   void advance(int iterations);

@@ -233,8 +233,13 @@ void Compiler::check_and_trace(const Expr& access, int local, int bytes, bool th
   get_trace_length().get(local).op(wasm::kI32Store).memory_operand(0);
   get_trace_length().i32(4).op(wasm::kI32Add);
   set_trace_length();
-  get_trace_length().i32(kTraceBytes).op(wasm::kI32Eq).open(wasm::kIf);
-  code_.i32(kTraceBytes).op(wasm::kCall, kFlush).i32(0);
+  if (!has_trace_room_) make_trace_room(0);
+}
+
+/// For this many accesses and one more.
+void Compiler::make_trace_room(int accesses) {
+  get_trace_length().i32(kTraceBytes - 4LL * (accesses + 1)).op(wasm::kI32GtU).open(wasm::kIf);
+  get_trace_length().op(wasm::kCall, kFlush).i32(0);
   set_trace_length().op(wasm::kEnd);
 }
 

@@ -42,7 +42,7 @@ std::vector<int> point_misses(const Scop& scop, const Plot& plot, const Layout& 
       if (!datum.is_array()) continue;
       long long address = datum.origin();
       for (size_t k = 0; k < touch.element.size(); ++k) address += touch.element[k] * datum.stride(k);
-      if (simulator.access(static_cast<std::uint32_t>(address)) > 0) ++misses[instance];
+      if (simulator.misses_first_level(static_cast<std::uint32_t>(address))) ++misses[instance];
     }
   }
   return misses;

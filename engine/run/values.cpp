@@ -35,6 +35,24 @@ bool is_plain(const Expr& expr) {
   return expr.kind == Expr::kInteger || expr.kind == Expr::kFloating || expr.kind == Expr::kVariable;
 }
 
+/// For `a < b ? a : b` and its like, with no effects: which operand of the comparison is the first arm.
+std::optional<int> first_arm_in_test(const Expr& choice) {
+  const Expr& test = *choice.operands[0];
+  if (test.kind != Expr::kBinary || position_of(test.text, kComparisons) < 0 ||
+      declare(*test.operands[0]->type, "") != declare(*choice.type, ""))
+    return std::nullopt;
+  bool has_effect = false;
+  for_each_part(test, [&](const Expr& part) {
+    has_effect |= part.kind == Expr::kAssign || part.kind == Expr::kIncrement || part.kind == Expr::kCall;
+  });
+  for (int first = 0; first < 2 && !has_effect; ++first) {
+    if (to_c(*test.operands[first]) == to_c(*choice.operands[1]) &&
+        to_c(*test.operands[1 - first]) == to_c(*choice.operands[2]))
+      return first;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Value value_type(const Type& type, SourceRange range) {
@@ -93,21 +111,7 @@ void Compiler::value(const Expr& expr) {
       assignment(expr);
       break;
     case Expr::kConditional:
-      if (type != Value::kNone && is_plain(*expr.operands[1]) && is_plain(*expr.operands[2])) {
-        const int truth = temporary(Value::kI32);
-        condition(*expr.operands[0]);
-        code_.set(truth);
-        value(*expr.operands[1]);
-        value(*expr.operands[2]);
-        code_.get(truth).op(wasm::kSelect);
-        break;
-      }
-      condition(*expr.operands[0]);
-      code_.open(wasm::kIf, type);
-      for (const int arm : {1, 2}) {
-        type == Value::kNone ? effect(*expr.operands[arm]) : value(*expr.operands[arm]);
-        code_.op(arm == 1 ? wasm::kElse : wasm::kEnd);
-      }
+      choice(expr, type);
       break;
     case Expr::kCast:
       if (type == Value::kNone) return effect(*expr.operands[0]);
@@ -123,6 +127,35 @@ void Compiler::value(const Expr& expr) {
       break;
     default:
       expr.type->kind == Type::kArray ? address(expr) : read(place(expr));
+  }
+}
+
+void Compiler::choice(const Expr& expr, Value type) {
+  const Expr& test = *expr.operands[0];
+  if (const std::optional<int> first = unit_.traced ? std::nullopt : first_arm_in_test(expr)) {
+    const int operands[] = {temporary(type), temporary(type)};
+    for (const int k : {0, 1}) {
+      value(*test.operands[k]);
+      code_.set(operands[k]);
+    }
+    code_.get(operands[*first]).get(operands[1 - *first]).get(operands[0]).get(operands[1]);
+    comparison(test.text, *expr.type);
+    code_.op(wasm::kSelect);
+    return;
+  }
+  condition(test);
+  if (type != Value::kNone && is_plain(*expr.operands[1]) && is_plain(*expr.operands[2])) {
+    const int truth = temporary(Value::kI32);
+    code_.set(truth);
+    value(*expr.operands[1]);
+    value(*expr.operands[2]);
+    code_.get(truth).op(wasm::kSelect);
+    return;
+  }
+  code_.open(wasm::kIf, type);
+  for (const int arm : {1, 2}) {
+    type == Value::kNone ? effect(*expr.operands[arm]) : value(*expr.operands[arm]);
+    code_.op(arm == 1 ? wasm::kElse : wasm::kEnd);
   }
 }
 

@@ -146,11 +146,6 @@ namespace polyplay {
 using namespace transform;
 
 Transformed apply_script(const Subject& subject, const Script& script) {
-  if (script.size() > limits::kScriptSteps) {
-    throw Error(Failure::kLimit, "too-many-steps",
-                "A script can have at most " + std::to_string(limits::kScriptSteps) + " steps.",
-                script[limits::kScriptSteps].range);
-  }
   Draft draft(subject);
   std::vector<std::string> lines;
   for (const Step& step : script) {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "support/diagnostic.h"
+#include "support/limits.h"
 #include "transform/transform.h"
 #include "transform/words.h"
 
@@ -31,6 +32,10 @@ class ScriptReader {
         ++at_;
       } else {
         steps.push_back(step());
+        if (steps.size() <= limits::kScriptSteps) continue;
+        throw Error(Failure::kLimit, "too-many-steps",
+                    "A script can have at most " + std::to_string(limits::kScriptSteps) + " steps.",
+                    steps.back().range);
       }
     }
     return steps;

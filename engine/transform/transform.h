@@ -39,9 +39,13 @@ struct Reordering {
   std::optional<Script> named_steps;
 };
 
-/// What `auto` has found of one region that no tile size changes: a Reordering for each outermost node, by
-/// whether a size was given at all.
-using Reorderings = std::map<bool, std::vector<Reordering>>;
+/// What `auto` has found of one region that no tile size changes.
+struct AutoMemory {
+  /// One for each outermost node, by whether a size was given at all.
+  std::map<bool, std::vector<Reordering>> reorderings;
+  /// The steps after those, for tiles of the usual size.
+  std::optional<Script> tiling;
+};
 
 /// What steps work on.
 struct Subject {
@@ -50,7 +54,7 @@ struct Subject {
   const std::set<std::string>& taken_names;  ///< Program::names.
   /// Lets `at=`, `by=` and `where=` use integers in scope that the region itself does not.
   const Program* program = nullptr;
-  Reorderings* reorderings = nullptr;  ///< Where to keep them for later scripts, if anywhere.
+  AutoMemory* memory = nullptr;  ///< Kept from one script to the next, if there is one.
 };
 
 struct Transformed {

@@ -60,6 +60,20 @@ describeCases("auto", {
     ),
     contains: /parallel for\s*for \(\w[\w ]* i = 0;[\s\S]*simd[\s\S]*parallel for/,
   },
+  "sums in a private scalar run side by side": {
+    ...common,
+    source: kernel(
+      vectors,
+      `
+  for (int i = 0; i < n; i++) {
+    double s = 0;
+    for (int j = 0; j < n; j++)
+      s += A[i][j];
+    X[i] = s;
+  }`,
+    ),
+    contains: /parallel for[\s\S]*s_3 \+= A\[i \+ 3\]\[j\]/,
+  },
   "two passes over one matrix become one": {
     ...common,
     source: kernel(

@@ -54,6 +54,15 @@ describeCases("affine steps", {
     steps: "tile i j size=3,4",
     illegal: true,
   },
+  "`move` takes one piece of a statement": {
+    source: kernel(sizes, "\n  for (int i = 0; i < n; i++)\n    S: A[i][0] += tick(i, 0, 0);"),
+    steps: "cut i at=2; move S@2 before=S@1",
+    order: "a < 2, a",
+  },
+  "more nests than are generated at once": {
+    source: kernel(sizes, Array.from({ length: 11 }, (_, k) => grid(undefined, undefined, k)).join("")),
+    steps: "tile S3.i S3.j size=2; coalesce S9.i S9.j; reverse S10.i",
+  },
   "a matrix": {
     source: kernel(sizes, stencil),
     steps: 'matrix i j by="[[2,1],[1,0]]"',

@@ -85,6 +85,8 @@ const bodies = {
     "I[i] = A[i] * 100; F[i] = F[i] * 0.1f + A[i] / 3; I[i] += F[i] * 7.5; A[i] = -F[i];",
   "only the chosen operand runs":
     "I[i] > 3 && (A[i] += 1); I[i] < 2 || F[i]++; A[i] = i > 0 ? A[i - 1] : A[i] < 0 ? 2 : 3;",
+  "the lesser and the greater":
+    "A[i] = A[i] < F[i] ? A[i] : F[i]; I[i] = B[i] >= I[i] - 2 ? I[i] - 2 : B[i]; B[i] = i - 5u < 3u ? i - 5u : 3u; F[i] = I[i]++ > 3 ? I[i]++ : 3;",
   "switch, break and continue": `
     switch (I[i]) { case 1: A[i] = 1; case 2: A[i] += 2; break; case 5: continue; default: A[i] = -A[i]; }
     do { if (--I[i] == 3) break; F[i] += 1; } while (I[i] > 0);`,

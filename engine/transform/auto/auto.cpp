@@ -5,27 +5,34 @@
 // illegal or spends its budget.
 #include <algorithm>
 
+#include "support/stage.h"
 #include "transform/auto/choices.h"
 #include "transform/auto/explain.h"
 #include "transform/auto/nest.h"
 #include "transform/auto/scheduler.h"
 #include "transform/timetable.h"
+#include "transform/words.h"
 
 namespace polyplay::transform::steps {
 namespace {
 
 constexpr unsigned long kOperationsPerStage = 8'000'000;
+constexpr long long kUsualSize = 32;
 
 /// Whether `work` ran to its end and returned true.
 bool succeeds(const std::function<bool()>& work) {
   const WorkBudget budget(kOperationsPerStage);
+  bool succeeded = false;
   try {
-    return work();
+    succeeded = work();
   } catch (const isl::exception&) {
-    return false;
+    succeeded = false;
   } catch (const Error&) {
-    return false;
+    succeeded = false;
   }
+  // What is chosen, and remembered, must not depend on the machine's speed.
+  check_work("`auto`", {}, false);
+  return succeeded;
 }
 
 Reordering reorder(const Draft& original, const Node& node, TileSize size) {
@@ -54,10 +61,9 @@ Reordering reorder(const Draft& original, const Node& node, TileSize size) {
 }
 
 /// The steps that take the editor's tree to the order that tiling starts from.
-void reorder_all(Editor& editor, TileSize size) {
+void reorder_all(Editor& editor, TileSize size, AutoMemory& memory) {
   const Draft original(*editor.draft.subject);
-  Reorderings unkept;
-  Reorderings& known = original.subject->reorderings != nullptr ? *original.subject->reorderings : unkept;
+  auto& known = memory.reorderings;
   if (!known.contains(size.has_value())) {
     std::vector<Reordering> found;
     for (const Node& node : original.root().children) found.push_back(reorder(original, node, size));
@@ -122,6 +128,41 @@ void fuse_neighbours(Editor& editor) {
   }
 }
 
+Stage arranging(TileSize size) {
+  return {[size](Editor& nest) { improve_locality(nest, size); }, true};
+}
+
+/// Whether each loop fills more than one tile at this size just if it does at the usual size.
+bool tiles_as_usual(Draft& draft, long long size) {
+  bool alike = true;
+  for_each_loop(draft.root(), [&](const Loop& loop) {
+    const std::optional<long long> most = most_iterations(draft, loop.id);
+    alike = alike && (!most || (*most > size) == (*most > kUsualSize));
+  });
+  return alike;
+}
+
+/// Takes the steps that suit the usual size, with this size in them, so that a new size needs no new choices.
+/// False, with no step taken, if that is illegal.
+bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
+  if (!memory.tiling) {
+    Editor usual(editor.draft);
+    improve_each(usual, {arranging(kUsualSize), {mark_loops}});
+    memory.tiling = usual.script;
+  }
+  Editor sized = editor;
+  const bool legal = succeeds([&] {
+    for (Step step : *memory.tiling) {
+      const std::vector<std::string> sizes(step.operands.size(), std::to_string(size));
+      if (step.verb == "tile") step.options = {{"size", {joined(sizes, ",")}}};
+      sized.run(step);
+    }
+    return size == kUsualSize || sized.is_legal();
+  });
+  if (legal) editor = std::move(sized);
+  return legal;
+}
+
 }  // namespace
 
 Script automatic(const Call& call) {
@@ -131,14 +172,18 @@ Script automatic(const Call& call) {
     if (*size < 0) call.malformed("The tile size must be at least 1, or 0 for no tiles.", word->range);
   }
   Editor editor(call.draft);
-  reorder_all(editor, size);
-  const Stage arrange{[size](Editor& nest) { improve_locality(nest, size); }, true};
-  if (size) {
-    improve_each(editor, {arrange, {mark_loops}});
-  } else {
-    improve_each(editor, {{cut_at_pivots}, arrange});
+  // An earlier step may have expanded a scalar, which changes what is legal.
+  AutoMemory own;
+  AutoMemory* const kept = call.draft.subject->memory;
+  AutoMemory& memory = kept != nullptr && call.draft.steps_done == 0 ? *kept : own;
+  reorder_all(editor, size, memory);
+  if (!size) {
+    improve_each(editor, {{cut_at_pivots}, arranging(size)});
     fuse_neighbours(editor);
     improve_each(editor, {{tile_for_registers}, {mark_loops}});
+  } else if (*size == 0 || !succeeds([&] { return tiles_as_usual(editor.draft, *size); }) ||
+             !tile_as_usual(editor, *size, memory)) {
+    improve_each(editor, {arranging(size), {mark_loops}});
   }
   call.draft = std::move(editor.draft);
   return editor.script;

@@ -131,6 +131,7 @@ class Planner {
     std::vector<std::string> words;
     for (size_t k = 0; k < band.size(); ++k) {
       if (most_iterations(draft_, band[k]).value_or(sizes[k] + 1) <= sizes[k]) continue;
+      if (!tile_loops_of(draft_, draft_.locate(band[k])).empty()) continue;  // A block of pivots.
       loops.push_back(band[k]);
       words.push_back(std::to_string(sizes[k]));
     }

@@ -207,10 +207,7 @@ std::vector<Profile> heavy_statements(Draft& draft, int loop) {
 
 std::optional<long long> most_iterations(Draft& draft, int loop, const std::optional<isl::set>& parameters) {
   const Place place = draft.locate(loop);
-  // Of the loops around it only its own tile loops count, which is cheap.
-  LoopPath path = affine_part(tile_loops_of(draft, place));
-  path.push_back(&place.loop());
-  const isl::set points = points_of(path, leaves_under(*place.node));
+  const isl::set points = points_of({&place.loop()}, leaves_under(*place.node));
   const std::optional<long long> width = width_of(parameters ? points.intersect_params(*parameters) : points);
   return width ? std::optional((*width - 1) / place.loop().step + 1) : std::nullopt;
 }

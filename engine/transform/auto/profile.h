@@ -71,7 +71,7 @@ class Profile {
 /// One for each leaf under the loop that is nested as deeply as any.
 std::vector<Profile> heavy_statements(Draft& draft, int loop);
 
-/// The most iterations that one run of the loop has, if a constant bounds them for these or else all
+/// The most iterations that the loop has, if a constant bounds them for these or else all
 /// parameter values.
 std::optional<long long> most_iterations(Draft& draft, int loop,
                                          const std::optional<isl::set>& parameters = std::nullopt);

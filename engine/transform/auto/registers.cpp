@@ -13,14 +13,13 @@ constexpr size_t kMostJammedAccesses = 8;  ///< For a second jam, past which reg
 
 class Jammer {
  public:
-  explicit Jammer(Editor& editor) : editor_(editor), draft_(editor.draft) {}
+  explicit Jammer(Editor& editor) : editor_(editor), draft_(editor.draft), facts_(facts_of(draft_)) {}
 
   void jam_under(int top) {
     std::map<int, std::vector<Profile>> by_innermost;
     for (const Profile& profile : heavy_statements(draft_, top)) {
       if (profile.loops().size() > 1) by_innermost[profile.loops().back()].push_back(profile);
     }
-    const FactsByLoop facts = facts_of(draft_);
     std::erase_if(by_innermost, [&](const auto& entry) {
       return is_short(draft_, entry.first) || !inner_loops(draft_, entry.first).empty();
     });
@@ -28,7 +27,7 @@ class Jammer {
     for (const auto& [inner, profiles] : by_innermost) {
       if (!inner_loops(draft_, inner).empty()) continue;  // It has been jammed with an earlier one.
       const bool recurs =
-          !facts.at(inner).parallel && (profiles.size() > 1 || profiles[0].recurs_along(inner));
+          !facts_.at(inner).parallel && (profiles.size() > 1 || profiles[0].recurs_along(inner));
       jam_into(inner, profiles, recurs, tried);
     }
     for (const auto& [inner, profiles] : by_innermost) {
@@ -41,13 +40,13 @@ class Jammer {
  private:
   /// What jamming `outer` into `inner` would gain: independent chains beside a recurrence, and loads and
   /// stores that the copies share.
-  static int gain_of_jam(const std::vector<Profile>& profiles, int outer, int inner, bool recurs) {
+  int gain_of_jam(const std::vector<Profile>& profiles, int outer, int inner, bool recurs) const {
     int gain = 0;
     for (const Profile& profile : profiles) {
       const Motion across = profile.motion(outer);
       if (!across.moves) return 0;
       gain += profile.shared_along(outer, inner);
-      if (recurs && (!across.same_target || profiles.size() > 1)) gain += 4;
+      if (recurs && (!across.same_target || profiles.size() > 1 || facts_.at(outer).parallel)) gain += 4;
     }
     return gain;
   }
@@ -83,12 +82,14 @@ class Jammer {
 
   Editor& editor_;
   Draft& draft_;
+  FactsByLoop facts_;  ///< Before any jam.
 };
 
 }  // namespace
 
 void tile_for_registers(Editor& editor) {
-  for (const int loop : loops_among(editor.draft.root().children)) Jammer(editor).jam_under(loop);
+  const int top = loop_of(editor.draft.root().children.at(0)).id;
+  if (!inner_loops(editor.draft, top).empty()) Jammer(editor).jam_under(top);
 }
 
 }  // namespace polyplay::transform

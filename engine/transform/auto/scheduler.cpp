@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/extremes.h"
 #include "transform/timetable.h"
 #include "transform/values.h"
 
@@ -10,20 +11,29 @@ namespace {
 
 constexpr unsigned long kSchedulerOperations = 3'000'000;
 constexpr int kLargestCoefficient = 8;
+constexpr int kStencilReach = 4;
 
 bool uses(const Scop& scop, const PrivateVariable& variable, int statement) {
   return !variable.to_iteration.intersect_domain(scop.statements[statement].domain.space()).is_empty();
 }
 
-/// A relation with one constant distance, without its bounds. That asks no more of a schedule in practice,
-/// and spares isl an elimination that takes seconds on a three-dimensional stencil.
+bool are_short(const isl::set& distances) {
+  for (int k = 0; k < static_cast<int>(distances.tuple_dim()); ++k) {
+    if (least_along(distances, k).lt(-kStencilReach) || greatest_along(distances, k).gt(kStencilReach))
+      return false;
+  }
+  return true;
+}
+
+/// A relation with one constant distance, or a few short ones, without its bounds. That asks no more of a
+/// schedule in practice, and spares isl an elimination that takes seconds on a three-dimensional stencil.
 isl::map without_bounds_if_uniform(const isl::map& relation) {
   if (relation.domain_tuple_dim() != relation.range_tuple_dim()) return relation;
   isl::map result = isl::map::empty(relation.space());
   relation.foreach_basic_map([&](const isl::basic_map& piece) {
     const isl::id source = relation.domain_tuple_id();
     const isl::set distances = isl::map(piece).set_range_tuple(source).deltas().project_out_all_params();
-    const bool uniform = !distances.is_empty() && distances.is_singleton();
+    const bool uniform = !distances.is_empty() && (distances.is_singleton() || are_short(distances));
     if (!uniform) {
       result = result.unite(piece);
       return;

@@ -264,6 +264,22 @@ TEST(Auto, TilesAProductWithTheRowLoopInnermost) {
             "tile i j k size=32,32,32\ninterchange j k\nparallel ti\nvectorize j");
 }
 
+TEST(Auto, GivesTheSameStepsWhateverSizesCameBefore) {
+  // Tiles of 32 hold these dependences, and tiles of 24 do not.
+  const std::string aligned =
+      "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) A[i][j] += A[i / 32 * 32][j];";
+  for (const std::string& body : {std::string(kProduct), aligned}) {
+    const Analysed analysed(kernel(body));
+    AutoMemory memory;
+    const Subject subject{analysed.scop, analysed.dependences, analysed.program->names, nullptr, &memory};
+    for (const char* script : {"auto tile=24", "auto", "auto tile=32", "auto tile=0", "auto tile=5"}) {
+      const Transformed result = apply_script(subject, parse_script(script));
+      EXPECT_EQ(result.explicit_script, Scripted(analysed, script).transformed.explicit_script) << script;
+      EXPECT_TRUE(is_legal(analysed.scop, analysed.dependences, result.schedule)) << script;
+    }
+  }
+}
+
 TEST(Auto, MakesAWavefrontWhereNoLoopIsParallel) {
   const Analysed analysed(
       kernel("for (int i = 1; i < n; i++) for (int j = 1; j < m; j++) A[i][j] = A[i - 1][j] + A[i][j - 1];"));
