@@ -1,10 +1,12 @@
 // Takes a script and its schedule, and says why it is illegal and what would work.
 //
 // A repair replaces the step at fault by a remedy that is legal by itself, and goes on with the rest of
-// the script, repairing that in turn. The search is bounded by a count of attempts, each with a budget of
-// its own, so the same script always gets the same repairs.
+// the script, repairing that in turn. Failing that, it starts over from the same steps in another order. The
+// search is bounded by a count of attempts, each with a budget of its own, so the same script always gets the
+// same repairs.
 #include <algorithm>
 
+#include "transform/rearrange.h"
 #include "transform/remedies.h"
 #include "transform/words.h"
 
@@ -13,6 +15,7 @@ namespace {
 
 constexpr size_t kMostRepairs = 3;
 constexpr int kAttempts = 120;
+constexpr int kAttemptsForVariant = 40;
 constexpr int kAttemptsAfterSuccess = 6;
 constexpr int kMostFaults = 4;
 constexpr unsigned long kOperationsPerAttempt = 1'500'000;
@@ -46,26 +49,31 @@ std::optional<Fault> find_fault(const Draft& start, const Script& script, size_t
 
 class RepairSearch {
  public:
-  explicit RepairSearch(const Script& script) : script_(script) {}
+  explicit RepairSearch(Script script) : script_(std::move(script)) {}
 
   std::vector<std::string> repairs_from(const Fault& fault) {
-    search({script_.begin(), script_.begin() + static_cast<std::ptrdiff_t>(fault.index)}, fault, 1);
-    if (found_.empty()) reverse_before_coalescing(fault);
+    search_from(fault);
+    const Subject& subject = *fault.before.subject;
+    std::vector<Script> variants;
+    if (found_.empty())
+      attempt([&] { return !(variants = rearrangements(subject, script_, fault.index)).empty(); });
+    for (size_t k = 0; k < variants.size() && found_.empty(); ++k) {
+      script_ = variants[k];
+      attempts_left_ = kAttemptsForVariant;
+      std::optional<Fault> own;
+      if (!attempt([&] {
+            own = find_fault(Draft(subject), script_, 0, false);
+            return true;
+          }))
+        continue;
+      own ? search_from(*own) : keep(to_text(script_));
+    }
     return found_;
   }
 
  private:
-  /// Where a coalesced loop cannot be reversed, one of the loops that it was made of may be.
-  void reverse_before_coalescing(const Fault& fault) {
-    const size_t index = fault.index;
-    if (index == 0 || script_[index].verb != "reverse" || script_[index - 1].verb != "coalesce") return;
-    for (const Step::Word& member : script_[index - 1].operands) {
-      Script repaired = script_;
-      repaired[index] = script_[index - 1];
-      repaired[index - 1] = make_step("reverse", {member.text});
-      if (attempt([&] { return !find_fault(Draft(*fault.before.subject), repaired, 0, false); }))
-        keep(to_text(repaired));
-    }
+  void search_from(const Fault& fault) {
+    search({script_.begin(), script_.begin() + static_cast<std::ptrdiff_t>(fault.index)}, fault, 1);
   }
 
   /// Runs `work` under a budget. False if it says so, or if it fails.
@@ -126,7 +134,7 @@ class RepairSearch {
     attempts_left_ = std::min(attempts_left_, kAttemptsAfterSuccess);
   }
 
-  const Script& script_;
+  Script script_;
   int attempts_left_ = kAttempts;
   std::vector<std::string> found_;
 };

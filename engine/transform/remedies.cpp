@@ -123,11 +123,11 @@ class Adviser {
     }
     if (is_any({"reverse", "parallel", "vectorize", "distribute", "fuse"})) unburden(nest_[0]);
     if (verb_ == "tile") tile_fewer();
-    if (is_any({"schedule", "matrix", "interchange", "skew"}))
+    if (is_any({"schedule", "matrix", "interchange", "skew", "shift", "wavefront", "fuse"}))
       add([step = step_](Editor& e) { return take(step)(e) && untangle(e); });
     mend_afterwards();
     if (verb_ == "fuse") shift_by_parameters();
-    if (is_any({"reverse", "parallel", "vectorize", "distribute"})) try_inner_loops();
+    if (is_any({"reverse", "parallel", "vectorize", "distribute"})) try_other_loops();
     if (verb_ == "jam") {
       Step unroll = step_;
       unroll.verb = "unroll";
@@ -372,16 +372,22 @@ class Adviser {
     });
   }
 
-  void try_inner_loops() {
+  /// The same step on a loop inside the one that it names, or else on one around it.
+  void try_other_loops() {
     if (operands_.size() != 1) return;
-    for_each_loop(*before_.locate(operands_[0]).node, [&](const Loop& loop) {
-      if (loop.id == operands_[0] ||
-          (verb_ == "distribute" && leaves_under(*before_.locate(loop.id).node).size() < 2))
-        return;
-      Step inner = step_;
-      inner.operands[0].text = reference_to(before_, loop.id);
-      remedies_.push_back(take(inner));
-    });
+    const Place place = before_.locate(operands_[0]);
+    std::vector<int> others;
+    for_each_loop(*place.node, [&](const Loop& loop) { others.push_back(loop.id); });
+    const std::vector<const Loop*> around = place.loops_above();
+    for (size_t k = around.size(); k-- > 0;) others.push_back(around[k]->id);
+    for (const int loop : others) {
+      if (loop == operands_[0] ||
+          (verb_ == "distribute" && leaves_under(*before_.locate(loop).node).size() < 2))
+        continue;
+      Step other = step_;
+      other.operands[0].text = reference_to(before_, loop);
+      remedies_.push_back(take(other));
+    }
   }
 
   Draft before_;

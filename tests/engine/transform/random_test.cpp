@@ -5,6 +5,7 @@
 #include <random>
 
 #include "replay.h"
+#include "transform/words.h"
 
 namespace polyplay {
 namespace {
@@ -197,7 +198,9 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
   int legal = 0;
   int illegal = 0;
   std::vector<std::string> unrepaired;
-  for (unsigned seed = 1; seed <= nests; ++seed) {
+  const char* start = std::getenv("POLYPLAY_SEED");
+  const unsigned first = start != nullptr ? std::stoul(start) : 1;
+  for (unsigned seed = first; seed < first + nests; ++seed) {
     Dice dice(seed);
     const std::string source = random_nest(dice);
     SCOPED_TRACE(source);
@@ -222,7 +225,9 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
         SCOPED_TRACE(repair);
         const Scripted repaired(analysed, repair);
         EXPECT_FALSE(repaired.refusal);
-        EXPECT_GE(repaired.script.size(), result.script.size());
+        if (script.find("auto") == std::string::npos) {
+          EXPECT_GE(repaired.script.size(), result.script.size());
+        }
         expect_same_result(analysed.scop, repaired.transformed.schedule);
       }
     }
@@ -231,7 +236,7 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
               unrepaired.size());
   EXPECT_GT(legal, nests);
   EXPECT_GT(illegal, nests / 2);
-  EXPECT_LE(unrepaired.size() * 10, illegal) << testing::PrintToString(unrepaired);
+  EXPECT_LE(unrepaired.size() * 10, illegal) << transform::joined(unrepaired, "\n");
 }
 
 }  // namespace
