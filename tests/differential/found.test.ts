@@ -15,6 +15,22 @@ describeCases("findings", {
     steps: "peel j first=1; jam i factor=2",
     fallsBack: true,
   },
+  "a dataflow in which isl's search for a modulo fails": {
+    source: `void kernel(long n, unsigned long m, double A[][48], double B[][48], double X[]) {
+  double s = 3;
+#pragma scop
+  for (int i = 0; i < m / 2; i += 2) {
+    for (unsigned char j = i; j > 0; j--)
+      if (j != 3 && !(i - 3 < n)) s += B[i][j / 2] / 8;
+    for (int k = 0; k < i; k++)
+      for (int p = 0; p <= n; p++) X[1] += A[i][p] / 8;
+  }
+#pragma endscop
+  X[0] = s;
+}`,
+    steps: "tile i size=2",
+    fallsBack: true,
+  },
   ...Object.fromEntries(
     ["cut i at=k/2", "shift i by=k", 'separate i where="i < k"', "cut i at=k; tile i@1 size=k"].map(
       (steps) => [
