@@ -4,6 +4,7 @@
 
 #include "codegen/c_text.h"
 #include "model/borrowed.h"
+#include "support/sorting.h"
 
 namespace polyplay::codegen {
 
@@ -266,9 +267,8 @@ void Frame::add_locals() {
 
   // Those that a macro's body uses have first claim on their names.
   std::vector<const Variable*> in_order = locals;
-  std::ranges::sort(in_order, {}, [&](const Variable* variable) {
-    return std::pair(!pinned.contains(variable), variable->index);
-  });
+  sort_by(in_order,
+          [&](const Variable* variable) { return std::pair(!pinned.contains(variable), variable->index); });
   for (const Variable* variable : in_order) {
     const bool taken = outer.contains(variable->name) || reserved.contains(variable->name);
     local_names_[variable] = taken ? reserve(variable->name) : *reserved.insert(variable->name).first;

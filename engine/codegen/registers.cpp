@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/sorting.h"
+
 namespace polyplay::codegen {
 
 namespace {
@@ -99,9 +101,8 @@ class RegisterPlanner {
     for (size_t k = 0; k < candidates_.size(); ++k) {
       if (candidates_[k].qualifies) order.push_back(k);
     }
-    std::ranges::sort(order, {}, [&](size_t k) {
-      return std::tuple(candidates_[k].life != Register::kLoop, -age_of(k), k);
-    });
+    sort_by(order,
+            [&](size_t k) { return std::tuple(candidates_[k].life != Register::kLoop, -age_of(k), k); });
     std::vector<Register> registers;
     for (const size_t k : order) {
       registers.push_back(candidates_[k]);

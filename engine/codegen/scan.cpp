@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kDepthPrefix = "@c";
 /// Neighbouring nests share their tests. In groups, their number does not count against the limit on work.
-constexpr size_t kNestsAtOnce = 8;
+constexpr size_t kNestsAtOnce = 5;
 constexpr long kHugeConstant = 1 << 30;
 
 std::string callee_of(const isl::ast_node_user& node) {

@@ -5,6 +5,8 @@
 #include <optional>
 #include <tuple>
 
+#include "support/sorting.h"
+
 namespace polyplay::codegen {
 
 namespace {
@@ -132,7 +134,7 @@ TermPrinter::Value TermPrinter::sum(const Term& term, const Ranges& ranges) {
   // What is added comes before what is subtracted, and loop variables before parameters.
   std::vector<size_t> order(term.operands.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t k) {
+  sort_by(order, [&](size_t k) {
     return std::tuple(term.factors[k] < 0, innermost_symbol(term.operands[k]) < kFirstLocalSymbol, k);
   });
 

@@ -6,6 +6,7 @@
 
 #include "dependence/order.h"
 #include "dependence/uses.h"
+#include "support/sorting.h"
 
 namespace polyplay {
 namespace {
@@ -195,8 +196,8 @@ Dependences find_dependences(const Scop& scop) {
     ArrayAnalysis(scop, order, array, uses[array]).add_to(result);
   }
   const auto key = [](const Dependence& d) { return std::tuple(d.kind, d.source, d.sink, d.array); };
-  std::ranges::sort(result.value_based, {}, key);
-  std::ranges::sort(result.memory_based, {}, key);
+  sort_by(result.value_based, key);
+  sort_by(result.memory_based, key);
   return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include "model/evaluator.h"
 #include "support/limits.h"
+#include "support/sorting.h"
 
 namespace polyplay::model {
 namespace {
@@ -37,7 +38,7 @@ std::optional<Parts> parts_of(Region& region, const Variable& variable, Term val
     }
     std::vector<Term>& factors = parts.products.emplace_back();
     for (const AtomId id : monomial) factors.push_back(terms.of_atom(id));
-    std::ranges::sort(factors, {}, [&](Term factor) { return std::pair(terms.is_fixed(factor), factor); });
+    sort_by(factors, [&](Term factor) { return std::pair(terms.is_fixed(factor), factor); });
     factors[0] = terms.scale(factors[0], coefficient);
     if (!std::ranges::all_of(factors, [&](Term factor) { return region.affinity.is_cheap(factor); }))
       return std::nullopt;

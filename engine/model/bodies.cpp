@@ -179,16 +179,14 @@ class Writer {
   }
 
   void write_flow(const Box& box) {
-    std::vector<NodeId> order{skip_empty(box.entry)};
+    std::set<NodeId> reached;
     for (const NodeId node : box.members) {
-      const std::vector<NodeId>& targets = region_.flow.nodes[node].successors;
-      for (const NodeId target : targets) order.push_back(skip_empty(target));
+      for (const NodeId target : region_.flow.nodes[node].successors) reached.insert(skip_empty(target));
     }
-    std::sort(order.begin() + 1, order.end());
-    order.erase(std::remove_if(order.begin() + 1, order.end(),
-                               [&](NodeId node) { return node == box.exit || node == order[0]; }),
-                order.end());
-    order.erase(std::unique(order.begin(), order.end()), order.end());
+    std::vector<NodeId> order{skip_empty(box.entry)};
+    for (const NodeId node : reached) {
+      if (node != box.exit && node != order[0]) order.push_back(node);
+    }
     order.push_back(box.exit);
 
     // The first round only finds the labels that are used.

@@ -4,6 +4,7 @@
 
 #include "model/region.h"
 #include "model/text.h"
+#include "support/sorting.h"
 
 namespace polyplay::model {
 namespace {
@@ -78,7 +79,7 @@ class SourceFinder {
           region_.box_of[node] = index;
         }
         box.entry = entry;
-        std::ranges::sort(box.members);
+        sort_by(box.members);
         return;
       }
       // A `for` starts with its first clause, ahead of its loop.

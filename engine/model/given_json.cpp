@@ -8,6 +8,7 @@
 #include "frontend/json_program.h"
 #include "model/given.h"
 #include "model/given_scop.h"
+#include "support/sorting.h"
 
 namespace polyplay {
 
@@ -138,7 +139,7 @@ std::vector<Use> uses_in(const Function& function, SourceRange range) {
         collect_uses(*instruction.effect, false, uses);
     }
   }
-  std::ranges::sort(uses, {}, [](const Use& use) { return std::pair(use.name->range, use.is_written); });
+  sort_by(uses, [](const Use& use) { return std::pair(use.name->range, use.is_written); });
   return uses;
 }
 

@@ -9,6 +9,7 @@
 #include "model/given_scop.h"
 #include "support/extremes.h"
 #include "support/limits.h"
+#include "support/sorting.h"
 
 namespace polyplay::given {
 
@@ -172,7 +173,7 @@ class Converter {
       if (!is_constant(values[k]) || !least_of(values[k]).eq(greatest_of(values[k]))) return std::nullopt;
       placed.emplace_back(least_of(values[k]), parts[k]);
     }
-    std::ranges::sort(placed, [](const auto& a, const auto& b) {
+    sort_with(placed, [](const auto& a, const auto& b) {
       return a.first.eq(b.first) ? a.second.statement < b.second.statement : a.first.lt(b.first);
     });
     std::vector<Parts> groups;

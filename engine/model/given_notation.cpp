@@ -11,6 +11,7 @@
 
 #include "model/given.h"
 #include "model/given_scop.h"
+#include "support/sorting.h"
 
 namespace polyplay {
 
@@ -126,7 +127,7 @@ void set_domains(given::Description& description, const isl::union_set& instance
   instances.foreach_set([&](const isl::set& domain) {
     description.domains.push_back({domain, place_of(given::tuple_name(domain.space()), notation)});
   });
-  std::ranges::sort(description.domains, {}, [](const given::Located<isl::set>& domain) {
+  sort_by(description.domains, [](const given::Located<isl::set>& domain) {
     return std::pair(domain.range, to_text(domain.object.space()));
   });
 }

@@ -5,6 +5,7 @@
 #include "model/assume.h"
 #include "model/given.h"
 #include "support/limits.h"
+#include "support/sorting.h"
 
 namespace polyplay {
 
@@ -91,7 +92,7 @@ void add_accesses(Program& program, Scop& scop, const std::vector<isl::space>& s
                   const given::Description::Accesses& accesses) {
   std::vector<isl::map> relations;
   accesses.relation.foreach_map([&](const isl::map& relation) { relations.push_back(relation); });
-  std::ranges::sort(relations, {}, [](const isl::map& relation) { return to_text(relation.space()); });
+  sort_by(relations, [](const isl::map& relation) { return to_text(relation.space()); });
   for (const isl::map& relation : relations) {
     const isl::space from = relation.space().domain();
     const auto space = std::ranges::find_if(spaces, [&](const isl::space& own) {

@@ -6,6 +6,7 @@
 
 #include "model/assume.h"
 #include "model/runs.h"
+#include "support/sorting.h"
 #include "support/stage.h"
 
 namespace polyplay {
@@ -184,8 +185,7 @@ Model build_model(const Program& program, const ModelOptions& options) {
     stop.diagnostic.notes = {"So the code around it is modelled in smaller regions, without it."};
     result.warnings.push_back(stop.diagnostic);
   }
-  std::ranges::sort(result.warnings, {},
-                    [](const Diagnostic& one) { return std::tie(one.range, one.message, one.notes); });
+  sort_by(result.warnings, [](const Diagnostic& one) { return std::tie(one.range, one.message, one.notes); });
   const auto is_same = [](const Diagnostic& a, const Diagnostic& b) {
     return a.range == b.range && a.message == b.message;
   };

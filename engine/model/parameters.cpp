@@ -8,6 +8,7 @@
 #include "model/evaluator.h"
 #include "model/region.h"
 #include "model/text.h"
+#include "support/sorting.h"
 
 namespace polyplay::model {
 namespace {
@@ -127,7 +128,7 @@ void Parameters::bound_factors(const Entry& product) {
 void Parameters::need_parts(AtomId id) {
   std::vector<AtomId> parts;
   region_.terms.for_each_atom(region_.terms.of_atom(id), [&](AtomId part) { parts.push_back(part); });
-  std::ranges::sort(parts);
+  sort_by(parts);
   for (const AtomId part : parts) {
     const Atom& atom = region_.terms.atom(part);
     if (atom.origin != nullptr) region_.relied_on.push_back(atom.origin->range);
@@ -308,7 +309,7 @@ isl::space Parameters::ordered(const isl::space& space) const {
   for (int k = 0; k < std::ssize(used); ++k) {
     used[k] = &entries_[by_name_.at(isl_space_get_dim_name(space.get(), isl_dim_param, k))];
   }
-  std::ranges::sort(used, {}, [&](const Entry* entry) { return std::pair(rank(*entry), entry->name); });
+  sort_by(used, [&](const Entry* entry) { return std::pair(rank(*entry), entry->name); });
   isl::space result = isl::space::unit(isl_context());
   for (const Entry* entry : used) result = result.add_param(make_id(entry->name));
   return result;

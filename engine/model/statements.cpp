@@ -3,6 +3,7 @@
 
 #include "model/region.h"
 #include "support/limits.h"
+#include "support/sorting.h"
 
 namespace polyplay::model {
 namespace {
@@ -52,9 +53,8 @@ class StatementBuilder {
       if (unit.runs) by_place.push_back(&unit);
     }
     if (std::ssize(by_place) > limits::kStatements) throw too_many_statements(region_.scope.range);
-    std::ranges::sort(by_place, {}, [&](const Unit* unit) {
-      return std::pair(unit->range.begin, unit - region_.units.data());
-    });
+    sort_by(by_place,
+            [&](const Unit* unit) { return std::pair(unit->range.begin, unit - region_.units.data()); });
     std::set<std::string> labels;
     for (const Unit* unit : by_place) labels.insert(label_of(*unit));
     for (size_t place = 0; place < by_place.size(); ++place) {

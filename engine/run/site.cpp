@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/flow.h"
+#include "support/sorting.h"
 
 namespace polyplay::run {
 namespace {
@@ -32,7 +33,7 @@ class Survey {
     std::erase_if(site_.inputs, [&](const Variable* variable) {
       return own_.contains(variable) && variable->storage != Variable::kGlobal;
     });
-    std::ranges::sort(site_.inputs, {}, &Variable::index);
+    sort_by(site_.inputs, &Variable::index);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "support/limits.h"
+#include "support/sorting.h"
 #include "transform/names.h"
 #include "transform/values.h"
 #include "transform/words.h"
@@ -22,7 +23,7 @@ void Call::malformed(const std::string& message, SourceRange range) const {
 std::vector<int> Call::loops() const { return find_loops(draft, step.operands); }
 
 std::vector<int> Call::nested(std::vector<int> ids) const {
-  std::ranges::sort(ids, {}, [&](int id) { return draft.locate(id).above.size(); });
+  sort_by(ids, [&](int id) { return draft.locate(id).above.size(); });
   for (size_t k = 1; k < ids.size(); ++k) {
     if (!draft.locate(ids[k]).is_inside(draft.locate(ids[k - 1]))) {
       fail("not-nested", backticked(step.verb) + " needs loops of one nest, and neither of " +

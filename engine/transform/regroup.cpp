@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/sorting.h"
 #include "transform/names.h"
 #include "transform/steps.h"
 #include "transform/values.h"
@@ -127,7 +128,7 @@ void fuse(const Call& call) {
   std::vector<int> ids = call.loops();
   const std::vector<std::string> names = call.new_names(1);
   for (const int id : ids) call.need_affine(id);
-  std::ranges::sort(ids, {}, [&](int id) { return draft.locate(id).position(); });
+  sort_by(ids, [&](int id) { return draft.locate(id).position(); });
   for (size_t k = 1; k < ids.size(); ++k)
     check_adjacent(call, draft.locate(ids[k - 1]), draft.locate(ids[k]));
   for (size_t k = 1; k < ids.size(); ++k) absorb(draft, draft.locate(ids[0]), draft.locate(ids[k]));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/sorting.h"
 #include "transform/names.h"
 #include "transform/straighten.h"
 #include "transform/words.h"
@@ -102,7 +103,7 @@ class Adviser {
     if (verb_ != "move" && verb_ != "expand" && verb_ != "schedule" && verb_ != "auto") {
       operands_ = find_loops(before_, step.operands);
       nest_ = operands_;
-      std::ranges::sort(nest_, {}, [&](int id) {
+      sort_by(nest_, [&](int id) {
         return std::pair(before_.locate(id).above.size(), before_.locate(id).position());
       });
     }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "support/diagnostic.h"
+#include "support/sorting.h"
 
 namespace polyplay {
 namespace {
@@ -73,8 +74,7 @@ Layout lay_out(const Instances& instances, const Node& root, const std::map<int,
 
   std::vector<int> in_order(size);
   std::iota(in_order.begin(), in_order.end(), 0);
-  std::ranges::sort(in_order,
-                    [&](int a, int b) { return times[a] != times[b] ? times[a] < times[b] : a < b; });
+  sort_with(in_order, [&](int a, int b) { return times[a] != times[b] ? times[a] < times[b] : a < b; });
   for (size_t place = 0; place < size; ++place) layout.time[in_order[place]] = static_cast<int>(place);
   // An instance that a given schedule leaves out has no time, and sorts first.
   const auto timed = std::ranges::find_if(in_order, [&](int instance) { return !times[instance].empty(); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/diagnostic.h"
+#include "support/sorting.h"
 
 namespace polyplay {
 namespace {
@@ -27,7 +28,7 @@ std::vector<isl::set> read(const std::string& text) {
             "S[i + 1] }`.",
             "Declare each parameter before the first arrow, and multiply variables by constants only."});
   }
-  std::ranges::sort(parts, {}, [](const isl::set& part) { return to_text(part.space()); });
+  sort_by(parts, [](const isl::set& part) { return to_text(part.space()); });
   return parts;
 }
 

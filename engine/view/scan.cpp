@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "support/numbers.h"
+#include "support/sorting.h"
 #include "view/constraints.h"
 
 namespace polyplay {
@@ -105,7 +106,7 @@ std::optional<std::vector<Point>> points_of(const isl::set& set, size_t limit) {
   });
   if (!complete) return std::nullopt;
   if (pieces.n_basic_set() > 1) {
-    std::ranges::sort(points);
+    sort_by(points);
     points.erase(std::unique(points.begin(), points.end()), points.end());
   }
   if (points.size() > limit) return std::nullopt;

@@ -2,6 +2,7 @@
 // share in variables.
 #include <algorithm>
 
+#include "support/sorting.h"
 #include "transform/auto/choices.h"
 
 namespace polyplay::transform {
@@ -60,7 +61,7 @@ class Jammer {
       const int gain = gain_of_jam(profiles, loops[k], inner, recurs);
       if (gain > 0 && !is_short(draft_, loops[k])) choices.emplace_back(gain, k);
     }
-    std::ranges::sort(choices, std::greater<>());
+    sort_with(choices, std::greater<>());
     // Partial groups of two loops at once have too many shapes where other statements or skews cut them.
     const bool plain =
         profiles.size() == 1 && profiles[0].accesses() <= kMostJammedAccesses && !profiles[0].is_skewed();
