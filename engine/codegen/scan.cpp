@@ -261,7 +261,8 @@ isl::set without_huge_bounds(const isl::set& points) {
       }
       return set ? isl_stat_ok : isl_stat_error;
     };
-    if (isl_basic_set_foreach_constraint(piece.get(), add, &kept) < 0) kept = isl_basic_set_free(kept);
+    if (isl_basic_set_foreach_constraint(piece.get(), add, static_cast<void*>(&kept)) < 0)
+      kept = isl_basic_set_free(kept);
     all = all.unite(isl::manage(kept));
   });
   return all;

@@ -15,7 +15,9 @@ int limit() { return limit_seconds; }
 void set_limit(int seconds) { limit_seconds = seconds; }
 
 void spend(double seconds) {
-  if (open_budgets > 0 && (spent_seconds += seconds) > limit_seconds) isl_ctx_abort(isl_context().get());
+  if (open_budgets == 0) return;
+  spent_seconds += seconds;
+  if (spent_seconds > limit_seconds) isl_ctx_abort(isl_context().get());
 }
 
 bool has_passed() { return isl_ctx_aborted(isl_context().get()) > 0; }

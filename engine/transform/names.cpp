@@ -200,7 +200,7 @@ std::vector<int> find_loops(const Draft& draft, const std::vector<Step::Word>& w
 std::vector<const Leaf*> find_leaves(Draft& draft, const Step::Word& word) {
   const std::string name = word.text.substr(0, word.text.find('@'));
   if (const int statement = statement_called(draft.scop(), name); statement >= 0) {
-    const std::vector<const Leaf*> leaves = pieces_of(draft, statement);
+    std::vector<const Leaf*> leaves = pieces_of(draft, statement);
     if (leaves.empty())
       throw Error(Failure::kUsage, "unknown-statement", backticked(name) + " never runs.", word.range);
     if (name == word.text) return leaves;

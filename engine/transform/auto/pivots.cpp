@@ -84,14 +84,15 @@ std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& ban
   const std::string size = std::to_string(kPivotsInBlock);
   if (looks_back) attempt.run("interchange", {band[0], blocked});
   attempt.run("tile", {blocked}, {{"size", size}});
-  const std::string start = size + "*" + loop_of(draft.locate(blocked).parent()).name;
+  const std::string at =
+      size + "*" + loop_of(draft.locate(blocked).parent()).name + (looks_back ? "" : "+" + size);
 
   Blocks blocks{blocked};
   for (const int family : families) {
     const int loop = relative_under(draft, blocks.interior, family);
     attempt.run("interchange", {blocks.interior, loop});
     blocks.interior = loop;
-    const std::optional<Editor::Halves> halves = attempt.cut(loop, looks_back ? start : start + "+" + size);
+    const std::optional<Editor::Halves> halves = attempt.cut(loop, at);
     if (!halves) continue;
     blocks.interior = looks_back ? halves->earlier : halves->later;
     blocks.edges.push_back(looks_back ? halves->later : halves->earlier);
