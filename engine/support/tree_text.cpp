@@ -3,15 +3,27 @@
 #include <algorithm>
 #include <cctype>
 #include <string>
+#include <vector>
 
 namespace polyplay {
 
-std::optional<size_t> stray_number_in_tree(std::string_view text) {
+std::optional<size_t> stray_number_in_tree(std::string_view written) {
+  // isl joins a line that ends in a backslash to the next, also within quotes.
+  std::string text;
+  std::vector<size_t> offsets;
+  for (size_t at = 0; at < written.size(); ++at) {
+    if (written.substr(at).starts_with("\\\n")) {
+      ++at;
+      continue;
+    }
+    text += written[at];
+    offsets.push_back(at);
+  }
   const auto end_of = [&](size_t at, std::string_view stops) {
     return std::min(text.find_first_of(stops, at), text.size());
   };
-  std::string
-      before;  // The tokens since the last word, without blanks and quotes, and without a list's items.
+  // The tokens since the last word, without blanks and quotes, and without a list's items.
+  std::string before;
   for (size_t at = 0; at < text.size();) {
     const auto c = static_cast<unsigned char>(text[at]);
     size_t end = at + 1;
@@ -25,7 +37,7 @@ std::optional<size_t> stray_number_in_tree(std::string_view text) {
         ++end;
       before = text.substr(at, end - at);
     } else if (std::isdigit(c)) {
-      if (before != "permutable:" && before != "coincident:[") return at;
+      if (before != "permutable:" && before != "coincident:[") return offsets[at];
       while (end < text.size() && std::isdigit(static_cast<unsigned char>(text[end]))) ++end;
       if (before == "permutable:") before.clear();
     } else if (!std::isspace(c) && !(c == ',' && before == "coincident:[")) {

@@ -8,6 +8,6 @@
 namespace polyplay {
 
 /// The offset of the first number outside quotes, other than in `permutable: 1` and `coincident: [1, 0]`.
-std::optional<size_t> stray_number_in_tree(std::string_view text);
+std::optional<size_t> stray_number_in_tree(std::string_view written);
 
 }  // namespace polyplay

@@ -37,6 +37,14 @@ TEST(IslNotation, SeparationClassesGetLoopsOfTheirOwn) {
   EXPECT_EQ(code.run().size(), 10U);
 }
 
+TEST(IslNotation, ABackslashContinuesAStringButNoNumberStandsForOne) {
+  EXPECT_EQ(Generated("domain: \"{ S[i] : \\\n 0 <= i < 2 }\"\nchild:\n  schedule: \"[{ S[i] -> [i] }]\"")
+                .run()
+                .size(),
+            2U);
+  EXPECT_EQ(fault_in("domain: \"{ S[i] : \\\n 0 <= i < 2 }\"\nchild: 7"), "7");
+}
+
 const std::string kTree = R"(domain: "[n] -> { A[i, j] : 0 <= i, j < n; B[i] : 0 <= i < n }"
 child:
   schedule: "[{ A[i, j] -> [-i]; B[i] -> [-i] }]"
