@@ -60,7 +60,11 @@ export async function keystrokes(): Promise<Finding[]> {
   const browser = await chromium.launch({
     executablePath: process.env.POLYPLAY_CHROMIUM || findProgram("chromium", "chromium-browser"),
   });
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
+  const page = await browser.newPage({
+    viewport: { width: 1440, height: 900 },
+    serviceWorkers: "block",
+    bypassCSP: true,
+  });
   const rows = [];
   for (const { id, file, steps, parameters } of examples) {
     const state = { version: 1, source: readFileSync(join(gallery, file), "utf8"), steps, parameters };

@@ -5,6 +5,8 @@ import { elementBytes, elementName, seed } from "./data.js";
 import { type Fault, type Kernel, type Plan, RunStopped } from "./plan.js";
 
 const pageBytes = 65_536;
+/** Up to this much data, a copy is kept, which is quicker than seeding it again. */
+const mostKeptBytes = 128 * 2 ** 20;
 
 /** JavaScript has the rest under C's names. */
 const mathematics: Record<string, (x: number, y: number) => number> = {
@@ -21,6 +23,7 @@ function bytesOf(hexadecimal: string): Uint8Array<ArrayBuffer> {
 export class Machine {
   private readonly memory: WebAssembly.Memory;
   private free = 0;
+  private seeded?: Uint8Array;
 
   constructor(
     readonly plan: Plan,
@@ -35,7 +38,12 @@ export class Machine {
 
   /** Gives the data their first values again. */
   reset(): void {
+    if (this.seeded) {
+      new Uint8Array(this.buffer).set(this.seeded);
+      return;
+    }
     seed(this.plan, this.buffer, this.start);
+    if (this.plan.end <= mostKeptBytes) this.seeded = new Uint8Array(this.buffer.slice(0, this.plan.end));
   }
 
   /** A function that runs the kernel once. With `trace`, it is checked, and hands over its addresses. */
