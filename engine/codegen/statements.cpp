@@ -13,6 +13,12 @@ constexpr size_t kLongValue = 20;
 /// The functions for which compilers have vector instructions, whatever their options.
 constexpr std::string_view kInstructions[] = {"abs", "fabs", "fabsf", "fmax", "fmaxf", "fmin", "fminf"};
 
+bool has_call(const Expr& expr) {
+  if (expr.kind == Expr::kCall && std::ranges::count(kInstructions, to_c(*expr.operands[0])) == 0)
+    return true;
+  return std::ranges::any_of(expr.operands, [](const ExprPtr& operand) { return has_call(*operand); });
+}
+
 Wide common_divisor(const Term& term) {
   const Term sum = as_sum(term);
   Wide divisor = sum.constant;
@@ -269,9 +275,9 @@ StatementPrinter::StatementPrinter(const Frame& frame, const std::vector<Cells>&
       return binding_of(body, variable) || frame.is_local(variable);
     });
     for (const Variable* variable : body.hidden) prepared.names.insert(variable->name);
-    prepared.calls_function = std::ranges::any_of(prepared.names, [&](const std::string& name) {
-      return functions.contains(name) && std::ranges::count(kInstructions, name) == 0;
-    });
+    const auto is_called = [&](const std::string& name) { return functions.contains(name); };
+    prepared.calls_function =
+        body.effect ? has_call(*body.effect) : std::ranges::any_of(prepared.names, is_called);
     for (const Binding& binding : body.bindings) {
       BoundValue bound{{binding.value, statement.domain}};
       for (const std::vector<isl::pw_aff>& product : binding.products) {

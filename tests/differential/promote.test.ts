@@ -123,6 +123,12 @@ describeCases("promote", {
     contains: /X_0/,
     lacks: /Y_0/,
   },
+  "a call behind a macro gets no hint, of which Clang would warn": {
+    source: kernel(arrays, rows("A[i][j] = ROOT(X[i] + 2);"), "#include <math.h>\n#define ROOT(x) sqrt(x)"),
+    steps: "promote j; vectorize j",
+    contains: /ROOT\(X_0/,
+    lacks: /pp_independent/,
+  },
   "a type that a macro names keeps that name": {
     source: kernel(
       "int n, int m, float X[], float Y[]",
