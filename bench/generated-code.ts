@@ -8,13 +8,27 @@ import { toolchain } from "../scripts/toolchain.js";
 import { createEngine } from "../wasm_bindings/src/node.js";
 import { succeeded } from "./engine.js";
 import { driverFor, kernels } from "./kernels.js";
-import { type Finding, geometricMean, least, milliseconds, printTable, timed, times } from "./report.js";
+import { type Finding, geometricMean, milliseconds, printTable, timed, times } from "./report.js";
 
 const engine = createEngine({ timeout: Number.POSITIVE_INFINITY });
+
+const rounds = 4;
 
 async function timeOf(cwd: string, command: string, args: string[] = []) {
   const [seconds, hash] = (await run(command, args, { cwd })).trim().split(" ");
   return { time: Number(seconds) * 1000, hash };
+}
+
+/** Each one's quickest of several rounds. Taking turns spreads a change in the machine's load over all. */
+async function inTurn<T extends { time: number }>(measures: (() => Promise<T>)[]): Promise<T[]> {
+  const best: T[] = [];
+  for (let round = 0; round < rounds; round++) {
+    for (const [k, measure] of measures.entries()) {
+      const found = await measure();
+      if (round === 0 || found.time < best[k].time) best[k] = found;
+    }
+  }
+  return best;
 }
 
 export async function againstPolly(): Promise<Finding[]> {
@@ -22,16 +36,16 @@ export async function againstPolly(): Promise<Finding[]> {
   const rows = [];
   for (const { name, source, sizes } of kernels) {
     const { code = "" } = succeeded(await engine.codegen({ source, steps: "auto", fallback: "trap" }));
-    await writeFile(join(cwd, "driver.c"), driverFor(source, sizes, 3));
+    await writeFile(join(cwd, "driver.c"), driverFor(source, sizes, 1));
     await run("clang-19", ["-O2", "-c", "driver.c"], { cwd });
-    const measure = async (text: string, ...flags: string[]) => {
+    const builds = { plain: [source], auto: [code], polly: [source, "-mllvm", "-polly"] };
+    for (const [program, [text, ...flags]] of Object.entries(builds)) {
       await writeFile(join(cwd, "kernel.c"), text);
-      await run("clang-19", ["-O3", ...flags, "kernel.c", "driver.o", "-lm", "-o", "kernel"], { cwd });
-      return timeOf(cwd, "./kernel");
-    };
-    const plain = await measure(source);
-    const polly = await measure(source, "-mllvm", "-polly");
-    const auto = await measure(code);
+      await run("clang-19", ["-O3", ...flags, "kernel.c", "driver.o", "-lm", "-o", program], { cwd });
+    }
+    const [plain, auto, polly] = await inTurn(
+      Object.keys(builds).map((program) => () => timeOf(cwd, `./${program}`)),
+    );
     if (auto.hash !== plain.hash) throw new Error(`\`auto\` changed the result of ${name}.`);
     rows.push({ name, plain: plain.time, polly: polly.time, auto: auto.time });
   }
@@ -74,15 +88,16 @@ export async function runsInWasm(): Promise<Finding[]> {
       cwd,
       env,
     });
-    // Without this flag `main` never leaves the quick translation that it starts in.
-    const emcc = (await timeOf(cwd, process.execPath, ["--no-liftoff", "kernel.cjs"])).time;
-    const { cost = Number.NaN } = succeeded(
-      await engine.measure({ source, parameters, objective: "time", repeats: 12 }),
-    );
-    const simulated = await least(2, () =>
-      timed(() => engine.measure({ source, parameters, objective: "misses" })),
-    );
-    rows.push({ name, emcc, own: cost * 1000, simulated });
+    const [emcc, own, simulated] = await inTurn<{ time: number }>([
+      // Without this flag `main` never leaves the quick translation that it starts in.
+      () => timeOf(cwd, process.execPath, ["--no-liftoff", "kernel.cjs"]),
+      async () => {
+        const result = await engine.measure({ source, parameters, objective: "time", repeats: 12 });
+        return { time: (succeeded(result).cost ?? Number.NaN) * 1000 };
+      },
+      async () => ({ time: await timed(() => engine.measure({ source, parameters, objective: "misses" })) }),
+    ]);
+    rows.push({ name, emcc: emcc.time, own: own.time, simulated: simulated.time });
   }
   printTable(
     "Kernels in wasm, in ms",
