@@ -13,17 +13,8 @@ bool is_plain_number(const Type& type) {
   return (type.is_integer() || type.kind == Type::kFloating) && !type.is_volatile && !type.spelling.empty();
 }
 
-bool has_part(const Expr& expr, bool (*matches)(const Expr&)) {
-  return matches(expr) ||
-         std::ranges::any_of(expr.operands, [&](const ExprPtr& part) { return has_part(*part, matches); });
-}
-
 bool may_take_address(const Expr& expr) {
   return (expr.kind == Expr::kUnary && expr.text == "&") || expr.kind == Expr::kOpaque;
-}
-
-bool has_effect(const Expr& expr) {
-  return expr.kind == Expr::kAssign || expr.kind == Expr::kIncrement || expr.kind == Expr::kCall;
 }
 
 /// Whether each evaluation of `whole` evaluates `part`.
@@ -139,7 +130,7 @@ class ElementFinder {
   std::vector<TextSpan> spans_of(const Access& access) const {
     const Expr* expr = access.expr;
     if (!is_plain_ || !expr || expr->kind != Expr::kSubscript || !is_plain_number(*expr->type) ||
-        has_part(*expr, has_effect) ||
+        may_have_effect(*expr) ||
         size_in_bytes(*expr->type) != frame_.scop.arrays[access.array].element_bytes)
       return {};
     const std::string text =

@@ -13,10 +13,8 @@ constexpr size_t kLongValue = 20;
 /// The functions for which compilers have vector instructions, whatever their options.
 constexpr std::string_view kInstructions[] = {"abs", "fabs", "fabsf", "fmax", "fmaxf", "fmin", "fminf"};
 
-bool has_call(const Expr& expr) {
-  if (expr.kind == Expr::kCall && std::ranges::count(kInstructions, to_c(*expr.operands[0])) == 0)
-    return true;
-  return std::ranges::any_of(expr.operands, [](const ExprPtr& operand) { return has_call(*operand); });
+bool stays_a_call(const Expr& expr) {
+  return expr.kind == Expr::kCall && std::ranges::count(kInstructions, to_c(*expr.operands[0])) == 0;
 }
 
 Wide common_divisor(const Term& term) {
@@ -277,7 +275,7 @@ StatementPrinter::StatementPrinter(const Frame& frame, const std::vector<Cells>&
     for (const Variable* variable : body.hidden) prepared.names.insert(variable->name);
     const auto is_called = [&](const std::string& name) { return functions.contains(name); };
     prepared.calls_function =
-        body.effect ? has_call(*body.effect) : std::ranges::any_of(prepared.names, is_called);
+        body.effect ? has_part(*body.effect, stays_a_call) : std::ranges::any_of(prepared.names, is_called);
     for (const Binding& binding : body.bindings) {
       BoundValue bound{{binding.value, statement.domain}};
       for (const std::vector<isl::pw_aff>& product : binding.products) {

@@ -9,12 +9,6 @@ namespace polyplay::frontend {
 
 using Visit = std::function<void(const Expr&)>;
 
-/// The expression, then all below it.
-inline void for_each_node(const Expr& expr, const Visit& visit) {
-  visit(expr);
-  for (const ExprPtr& operand : expr.operands) for_each_node(*operand, visit);
-}
-
 /// Each instruction's effect and each terminator's value.
 inline void for_each_root(const Function& function, const Visit& visit) {
   for (const Block& block : function.blocks) {
@@ -26,7 +20,7 @@ inline void for_each_root(const Function& function, const Visit& visit) {
 }
 
 inline void for_each_node(const Function& function, const Visit& visit) {
-  for_each_root(function, [&](const Expr& root) { for_each_node(root, visit); });
+  for_each_root(function, [&](const Expr& root) { for_each_part(root, visit); });
 }
 
 inline const Expr& without_implicit_casts(const Expr& expr) {

@@ -133,7 +133,7 @@ class JsonWriter {
 
   std::string expression(const Expr& expr) {
     // A JSON loop declares its counter, which must then have no use outside its loops.
-    for_each_node(expr, [&](const Expr& part) {
+    for_each_part(expr, [&](const Expr& part) {
       fits_ &= !counters_.contains(part.variable) || open_.contains(part.variable);
     });
     return portable_.text(expr);

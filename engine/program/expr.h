@@ -2,6 +2,7 @@
 // so the operands of an arithmetic operator or a comparison have one type. Parentheses leave no node.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,15 @@ struct Expr {
   bool spelled = false;
   int height = 0;  ///< Of the tree below it; at most limits::kExpressionHeight.
 };
+
+/// Calls `visit` on the expression, then on all below it.
+void for_each_part(const Expr& expr, const std::function<void(const Expr&)>& visit);
+
+/// Whether `matches` holds of the expression or of any below it.
+bool has_part(const Expr& expr, bool (*matches)(const Expr&));
+
+/// Whether it assigns, steps or calls anywhere.
+bool may_have_effect(const Expr& expr);
 
 /// The expression as C, with macros expanded and only the parentheses that it needs.
 std::string to_c(const Expr& expr);

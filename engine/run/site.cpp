@@ -80,11 +80,6 @@ class Survey {
 
 }  // namespace
 
-void for_each_part(const Expr& expr, const std::function<void(const Expr&)>& visit) {
-  visit(expr);
-  for (const ExprPtr& operand : expr.operands) for_each_part(*operand, visit);
-}
-
 void cannot_run(const std::string& what, const std::string& why, SourceRange range) {
   throw Error(Failure::kInput, "cannot-run", "`" + what + "` cannot be run: " + why + ".", range);
 }

@@ -1,7 +1,6 @@
 // The code that a run executes: the site that holds a region, and the functions that it calls.
 #pragma once
 
-#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -32,9 +31,6 @@ struct Site {
 };
 
 SiteName site_holding(const Program& program, SourceRange region);
-
-/// Calls `visit` on the expression and on all below it.
-void for_each_part(const Expr& expr, const std::function<void(const Expr&)>& visit);
 
 /// Throws Error: "`what` cannot be run: `why`."
 [[noreturn]] void cannot_run(const std::string& what, const std::string& why, SourceRange range);

@@ -39,13 +39,9 @@ bool is_plain(const Expr& expr) {
 std::optional<int> first_arm_in_test(const Expr& choice) {
   const Expr& test = *choice.operands[0];
   if (test.kind != Expr::kBinary || position_of(test.text, kComparisons) < 0 ||
-      declare(*test.operands[0]->type, "") != declare(*choice.type, ""))
+      declare(*test.operands[0]->type, "") != declare(*choice.type, "") || may_have_effect(test))
     return std::nullopt;
-  bool has_effect = false;
-  for_each_part(test, [&](const Expr& part) {
-    has_effect |= part.kind == Expr::kAssign || part.kind == Expr::kIncrement || part.kind == Expr::kCall;
-  });
-  for (int first = 0; first < 2 && !has_effect; ++first) {
+  for (int first = 0; first < 2; ++first) {
     if (to_c(*test.operands[first]) == to_c(*choice.operands[1]) &&
         to_c(*test.operands[1 - first]) == to_c(*choice.operands[2]))
       return first;

@@ -102,8 +102,7 @@ Loop group(const Call& call, const Place& place, long long factor,
 void push_down(Draft& draft, Node& node, const Loop& copies, std::vector<std::set<int>>& runs) {
   const auto is_straight = [&](const Node& child) {
     if (!child.loop) return true;
-    const LoopNotes& notes = draft.notes.at(child.loop->id);
-    return notes.isolation && std::ranges::count(notes.requests, LoopOption::kUnroll, &Request::kind) > 0 &&
+    return draft.notes.at(child.loop->id).isolation && is_unrolled(draft, child.loop->id) &&
            std::ranges::all_of(leaves_of(child), [&](const PlacedLeaf& placed) {
              return std::ranges::all_of(placed.loops, [&](const Loop* loop) {
                return draft.notes.at(loop->id).isolation.has_value();

@@ -128,7 +128,7 @@ TEST(Directives, ReportMistakes) {
 Texts uses_of(const std::string& name, const std::string& source) {
   const Read read(source);
   Texts uses;
-  frontend::for_each_node(*read.statements()[0].effect, [&](const Expr& expr) {
+  for_each_part(*read.statements()[0].effect, [&](const Expr& expr) {
     if (expr.variable && expr.variable->name == name)
       uses.push_back((expr.spelled ? "" : "!") + read.text(expr.range));
   });
