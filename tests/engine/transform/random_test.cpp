@@ -225,9 +225,7 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
         SCOPED_TRACE(repair);
         const Scripted repaired(analysed, repair);
         EXPECT_FALSE(repaired.refusal);
-        if (script.find("auto") == std::string::npos) {
-          EXPECT_GE(repaired.script.size(), result.script.size());
-        }
+        EXPECT_GE(repaired.script.size(), result.script.size());
         expect_same_result(analysed.scop, repaired.transformed.schedule);
       }
     }
