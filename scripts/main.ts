@@ -35,6 +35,7 @@ async function start(args: string[]) {
   });
   console.log(`polyplay is at ${url}`);
   try {
+    await buildTypes();
     await buildLlvm();
     await addLlvmToSite();
   } catch (error) {
