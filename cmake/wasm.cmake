@@ -10,6 +10,8 @@ target_compile_options(engine PUBLIC -Oz -fwasm-exceptions -fno-rtti -DNDEBUG)
 set_source_files_properties(engine/run/cache.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 # Without -fno-builtin, the compiler would turn calloc's own body into a call of calloc.
 set_source_files_properties(wasm_bindings/allocator.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-builtin" SKIP_UNITY_BUILD_INCLUSION ON)
+file(STRINGS engine/support/limits.h memory_limit REGEX "kMemoryMiB =")
+string(REGEX MATCH "[0-9]+" memory_limit "${memory_limit}")
 target_link_options(engine-wasm PRIVATE
   -Oz -fwasm-exceptions --no-entry
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0
@@ -23,4 +25,4 @@ target_link_options(engine-wasm PRIVATE
   -sDYNAMIC_EXECUTION=0
   # The stack lies below all data, so an overflow traps and corrupts nothing.
   -sSTACK_SIZE=8MB -Wl,--stack-first
-  -sINITIAL_MEMORY=32MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=768MB)
+  -sINITIAL_MEMORY=32MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=${memory_limit}MB)

@@ -1,5 +1,7 @@
-// Tells the engine how long isl has been working; see support/deadline.h. isl has no hook for this, so the
-// linker routes two of its frequent internal calls through here.
+// Reports the time while isl works. isl has no hook for this, so the linker routes two of its frequent internal
+// calls through here.
+#include "clock.h"
+
 #include <emscripten.h>
 
 #include <algorithm>
@@ -19,13 +21,14 @@ namespace {
 
 constexpr unsigned kCallsPerLook = 256;
 constexpr double kShortestMilliseconds = 50;
-/// A longer gap between two looks is taken for a sleeping machine, or for the time between requests.
-constexpr double kLongestMilliseconds = 1000;
+/// A longer gap between two looks is taken for a sleeping machine.
+constexpr double kLongestMilliseconds = 4000;
+
+double last_wall = 0;
+double last_processor = 0;
 
 void report_time() {
   static unsigned calls = 0;
-  static double last_wall = 0;
-  static double last_processor = 0;
   if (++calls % kCallsPerLook != 0) return;
   const double wall = emscripten_get_now();
   if (wall - last_wall < kShortestMilliseconds) return;
@@ -39,9 +42,13 @@ void report_time() {
 
 }  // namespace
 
+void polyplay::restart_clock() {
+  last_wall = emscripten_get_now();
+  last_processor = processor_milliseconds();
+}
+
 extern "C" {
 
-struct isl_ctx;
 int __real_isl_ctx_next_operation(isl_ctx* context);
 void* __real_isl_calloc_or_die(isl_ctx* context, std::size_t count, std::size_t bytes);
 

@@ -1,12 +1,14 @@
 // The engine's exports in WebAssembly. wasm_bindings/src/worker/module.ts calls them.
 #include <string>
 
+#include "clock.h"
 #include "driver/engine.h"
 #include "driver/run_json.h"
 
 /// Takes and returns JSON in UTF-8. The caller owns `request`; the result lasts until the next call.
 extern "C" const char* polyplay_request(const char* request) {
   static std::string result;
+  polyplay::restart_clock();
   result = polyplay::handle_request(request);
   return result.c_str();
 }

@@ -24,7 +24,7 @@ class Exchange {
     } catch (const Error& error) {
       fail(error);
     } catch (const std::bad_alloc&) {
-      fail({Failure::kLimit, "memory-limit", "The engine needs more than its limit of 768 MiB of memory."});
+      fail({Failure::kLimit, "memory-limit", "The engine needs more than its limit of " + std::to_string(limits::kMemoryMiB) + " MiB of memory."});
     } catch (const std::exception& bug) {
       fail({Failure::kInput,
             "internal-error",
@@ -63,7 +63,7 @@ class Exchange {
     if (found == operations.end()) {
       throw Error(Failure::kUsage, "bad-request", "There is no operation `" + request.text("op") + "`.");
     }
-    deadline::set_limit(request.count("stageSeconds").value_or(deadline::kSeconds));
+    deadline::start(request.count("workSeconds").value_or(deadline::kSeconds));
     (this->*found->second)(request);
   }
 
@@ -116,6 +116,7 @@ class Exchange {
       outcome = &apply_steps_to(region, request);
     } catch (const Error& error) {
       fail(error);
+      deadline::start(deadline::limit());  // The original order is still drawn.
     }
     const std::optional<Refusal>& refusal = outcome->refusal();
     const std::vector<Violation> none;

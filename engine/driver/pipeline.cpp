@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/given.h"
+#include "support/deadline.h"
 
 namespace polyplay {
 namespace {
@@ -66,7 +67,7 @@ Outcome& RegionStages::original() {
 Outcome& RegionStages::after(const Script& script, const std::string& text) {
   if (script.empty()) return original();
   const auto matches = [&](const auto& entry) {
-    return entry.first == text && to_text(entry.second.script()) == to_text(script);
+    return entry.first == text && entry.second.script().size() == script.size();
   };
   const auto make = [&] {
     recent_.emplace_front(std::piecewise_construct, std::forward_as_tuple(text),
@@ -78,7 +79,7 @@ Outcome& RegionStages::after(const Script& script, const std::string& text) {
 ProgramStages& ProgramStages::of(ProgramInput input) {
   static auto* const recent = new std::list<ProgramStages>();
   return most_recent(
-      *recent, kKeptPrograms, [&](const ProgramStages& stages) { return stages.input_ == input; },
+      *recent, kKeptPrograms, [&](const ProgramStages& stages) { return !stages.ran_out_of_time_ && stages.input_ == input; },
       [&] { recent->emplace_front(std::move(input)); });
 }
 
@@ -123,6 +124,7 @@ const Program& ProgramStages::program() {
       within_budget("Reading the input", [&] { read(); });
     } catch (...) {
       read_failure_ = std::current_exception();
+      ran_out_of_time_ = deadline::has_passed();
     }
   }
   if (read_failure_) std::rethrow_exception(read_failure_);

@@ -52,7 +52,7 @@ class RegionStages {
   const Scop& scop() const { return scop_; }
   const Dependences& dependences();
   Outcome& original();
-  /// `script` is some or all of the steps of `text`. Valid until a few other scripts have been asked for.
+  /// `script` is all the steps of `text`, or its `auto` steps. Valid until a few other scripts have been asked for.
   Outcome& after(const Script& script, const std::string& text);
 
   /// The part of the report that no script changes.
@@ -97,6 +97,7 @@ class ProgramStages {
   std::set<std::string> wanted_files_;
   bool is_read_ = false;
   std::exception_ptr read_failure_;
+  bool ran_out_of_time_ = false;  ///< While reading, so the next request starts again.
   std::optional<Model> model_;
   std::optional<Model> traced_;
   std::list<RegionStages> regions_;

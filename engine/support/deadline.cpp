@@ -1,7 +1,5 @@
 #include "support/deadline.h"
 
-#include "support/isl.h"
-
 namespace polyplay::deadline {
 namespace {
 
@@ -9,27 +7,39 @@ int open_budgets = 0;
 int limit_seconds = kSeconds;
 double spent_seconds = 0;
 
-}  // namespace
-
-int limit() { return limit_seconds; }
-void set_limit(int seconds) { limit_seconds = seconds; }
-
-void spend(double seconds) {
-  if (open_budgets == 0) return;
-  spent_seconds += seconds;
-  if (spent_seconds > limit_seconds) isl_ctx_abort(isl_context().get());
+void stop_isl_if_late() {
+  if (open_budgets > 0 && has_passed()) isl_ctx_abort(isl_context().get());
 }
 
-bool has_passed() { return isl_ctx_aborted(isl_context().get()) > 0; }
+}  // namespace
+
+void start(int seconds) {
+  limit_seconds = seconds;
+  spent_seconds = 0;
+}
+
+int limit() { return limit_seconds; }
+
+void spend(double seconds) {
+  spent_seconds += seconds;
+  stop_isl_if_late();
+}
+
+bool has_passed() { return spent_seconds > limit_seconds; }
 
 void enter_budget() {
   ++open_budgets;
-  spent_seconds = 0;
+  stop_isl_if_late();
 }
 
 void leave_budget() {
-  spent_seconds = 0;
   if (--open_budgets == 0) isl_ctx_resume(isl_context().get());
+}
+
+Attempt::Attempt(unsigned long operations) : budget_(operations), spent_before_(spent_seconds) {}
+
+Attempt::~Attempt() {
+  if (!has_passed()) spent_seconds = spent_before_;
 }
 
 }  // namespace polyplay::deadline

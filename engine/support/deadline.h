@@ -1,18 +1,19 @@
-// The time limit on isl's work. isl counts operations, but one on large numbers or a wide matrix can take a
-// hundred times as long as usual, so a host that has a clock also reports the time that isl spends.
+// The time limit on one request. isl counts operations, but one on large numbers or a wide matrix can take a
+// hundred times as long as usual, so a host that has a clock also reports the time that passes.
 //
-// Time runs from the start or end of the latest WorkBudget. Once it is up, every isl call fails until the
-// outermost budget ends, and the stage's result must be dropped even if it has one: what succeeds is then the
-// same on every machine.
+// Once the time is up, every isl call inside a WorkBudget fails, and the stage's result must be dropped even
+// if it has one: what succeeds is then the same on every machine.
 #pragma once
+
+#include "support/isl.h"
 
 namespace polyplay::deadline {
 
 inline constexpr int kSeconds = 8;
 
-/// The limit in force: kSeconds, unless a request has set another.
+/// Starts the clock afresh.
+void start(int seconds);
 int limit();
-void set_limit(int seconds);
 
 /// For the host, which may call it from inside isl.
 void spend(double seconds);
@@ -21,5 +22,19 @@ bool has_passed();
 /// For WorkBudget.
 void enter_budget();
 void leave_budget();
+
+/// The budget of one attempt in a search. If it ends in time, its time is given back: a search is bounded by
+/// its count of attempts, so that a slow machine finds what a fast one does.
+class Attempt {
+ public:
+  explicit Attempt(unsigned long operations);
+  ~Attempt();
+  Attempt(const Attempt&) = delete;
+  Attempt& operator=(const Attempt&) = delete;
+
+ private:
+  WorkBudget budget_;
+  double spent_before_;
+};
 
 }  // namespace polyplay::deadline

@@ -40,6 +40,9 @@ inline constexpr int kPlottedAccesses = 400'000;
 // Runs.
 inline constexpr int kRunBytes = 1 << 30;
 
+/// All that the wasm engine may take. cmake/wasm.cmake reads it from here.
+inline constexpr int kMemoryMiB = 768;
+
 /// isl's operations in one stage of one region.
 inline constexpr unsigned long kIslOperations = 30'000'000;
 

@@ -1,4 +1,4 @@
-// Runs one stage of one region under the limits on isl's work: its operations, and its time.
+// Runs one stage of one region under the limits on work: isl's operations, and the request's time.
 #pragma once
 
 #include <type_traits>

@@ -6,6 +6,7 @@
 // same repairs.
 #include <algorithm>
 
+#include "support/deadline.h"
 #include "transform/rearrange.h"
 #include "transform/remedies.h"
 #include "transform/words.h"
@@ -79,7 +80,7 @@ class RepairSearch {
   /// Runs `work` under a budget. False if it says so, or if it fails.
   bool attempt(const std::function<bool()>& work) {
     --attempts_left_;
-    const WorkBudget budget(kOperationsPerAttempt);
+    const deadline::Attempt budget(kOperationsPerAttempt);
     try {
       return work();
     } catch (const Error&) {

@@ -1,4 +1,5 @@
 // Takes a script and one of its loops, and returns the common steps that apply to that loop, each judged.
+#include "support/deadline.h"
 #include "transform/editor.h"
 #include "transform/names.h"
 
@@ -83,7 +84,7 @@ std::vector<Offer> offers_for_loop(const Subject& subject, const Script& script,
 
   std::vector<Offer> offers;
   for (const Step& step : candidates(draft, loop_id)) {
-    const WorkBudget budget(kOperationsPerOffer);
+    const deadline::Attempt budget(kOperationsPerOffer);
     try {
       Draft next = draft;
       apply_step(next, step);

@@ -4,11 +4,11 @@ import { test } from "node:test";
 import { createEngine } from "../../wasm_bindings/src/node.js";
 import { limitInputs } from "./limit-inputs.js";
 
-test("the limit on a stage's time", async () => {
+test("the limit on the engine's time", async () => {
   const engine = createEngine();
   const { status, diagnostics } = await engine.codegen({
     ...limitInputs.statements.make(500),
-    stageSeconds: 0,
+    workSeconds: 0,
   });
   assert.equal(status, 4);
   assert.match(diagnostics[0].message, /limit of 0 s\./);

@@ -30,8 +30,8 @@ export interface Input {
   /** Functions whose value depends on their arguments alone. */
   pure?: string[];
   assumeNoAlias?: boolean;
-  /** The time that isl may take in one stage of one region, in whole seconds; 8 by default. */
-  stageSeconds?: number;
+  /** The time that the engine may work, not counting searches and runs, in whole seconds; 8 by default. */
+  workSeconds?: number;
   /** For LLVM IR: the JSON Program that the LLVM module made of `source`. The API fills it in. */
   lowered?: string;
 }

@@ -5,6 +5,7 @@
 // illegal or spends its budget.
 #include <algorithm>
 
+#include "support/deadline.h"
 #include "support/stage.h"
 #include "transform/auto/choices.h"
 #include "transform/auto/explain.h"
@@ -21,7 +22,7 @@ constexpr long long kUsualSize = 32;
 
 /// Whether `work` ran to its end and returned true.
 bool succeeds(const std::function<bool()>& work) {
-  const WorkBudget budget(kOperationsPerStage);
+  const deadline::Attempt budget(kOperationsPerStage);
   bool succeeded = false;
   try {
     succeeded = work();
@@ -38,7 +39,7 @@ bool succeeds(const std::function<bool()>& work) {
 Reordering reorder(const Draft& original, const Node& node, TileSize size) {
   Reordering result{{node}, {}, Script()};
   if (!node.loop) return result;
-  const Nest nest(original, {node});
+  const Nest nest(original, {.children = {node}});
   succeeds([&] {
     Draft draft = nest.editor().draft;
     const auto facts_now = [&] { return loop_facts(draft.scop(), nest.dependences(), draft.schedule); };
@@ -97,7 +98,7 @@ struct Stage {
 
 /// Takes the steps of each stage that leaves these nests of the editor's tree legal.
 void improve(Editor& whole, std::vector<Node> nodes, const std::vector<Stage>& stages) {
-  const Nest nest(whole.draft, std::move(nodes));
+  const Nest nest(whole.draft, {.children = std::move(nodes)});
   Editor best = nest.editor();
   for (const Stage& stage : stages) {
     Editor editor = best;

@@ -24,12 +24,11 @@ Dependences dependences_within(const Subject& subject, const Statements& stateme
 
 }  // namespace
 
-Nest::Nest(const Draft& whole, std::vector<Node> nodes)
-    : top_{std::nullopt, std::nullopt, std::move(nodes)},
-      dependences_(dependences_within(*whole.subject, statements_under(top_))),
+Nest::Nest(const Draft& whole, const Node& top)
+    : dependences_(dependences_within(*whole.subject, statements_under(top))),
       subject_{whole.scop(), dependences_, whole.subject->taken_names, whole.subject->program},
-      draft_(subject_, whole, top_),
-      alone_(whole.root().children.size() == top_.children.size()) {}
+      draft_(subject_, whole, top),
+      alone_(whole.root().children.size() == top.children.size()) {}
 
 Editor Nest::editor() const {
   Editor made(draft_);

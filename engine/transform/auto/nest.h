@@ -7,8 +7,8 @@ namespace polyplay::transform {
 
 class Nest {
  public:
-  /// `nodes` are neighbouring children of the root of `whole`.
-  Nest(const Draft& whole, std::vector<Node> nodes);
+  /// The children of `top` are neighbouring children of the root of `whole`.
+  Nest(const Draft& whole, const Node& top);
   Nest(const Nest&) = delete;  // Its editors point into it.
   Nest& operator=(const Nest&) = delete;
 
@@ -17,7 +17,6 @@ class Nest {
   const Dependences& dependences() const { return dependences_; }
 
  private:
-  Node top_;
   Dependences dependences_;
   Subject subject_;
   Draft draft_;

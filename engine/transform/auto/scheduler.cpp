@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/deadline.h"
 #include "support/extremes.h"
 #include "transform/timetable.h"
 #include "transform/values.h"
@@ -154,7 +155,7 @@ class Problem {
 };
 
 std::optional<Script> attempt(Draft& draft, const Problem& problem, bool expanding) {
-  const WorkBudget budget(kSchedulerOperations);
+  const deadline::Attempt budget(kSchedulerOperations);
   try {
     Editor editor(draft);
     editor.draft.root().children = nodes_for(editor.draft, problem.solve(expanding));

@@ -1,4 +1,4 @@
-// A stage whose time is up fails, whatever it makes of that, and the next one works.
+// Once a request's time is up its stage fails, whatever it makes of that, and the next request works.
 #include "support/deadline.h"
 
 #include <gtest/gtest.h>
@@ -21,20 +21,37 @@ std::string failure_of(const Stage& stage) {
   }
 }
 
-TEST(Deadline, EndsAStage) {
+class Deadline : public testing::Test {
+  void SetUp() override { deadline::start(deadline::kSeconds); }
+  void TearDown() override { deadline::start(deadline::kSeconds); }
+};
+
+TEST_F(Deadline, EndsAStage) {
   EXPECT_EQ(failure_of([] {
               deadline::spend(deadline::kSeconds + 1);
               use_isl();
               ADD_FAILURE() << "isl carried on";
             }),
             "time-limit");
+  deadline::start(deadline::kSeconds);
   EXPECT_TRUE(within_budget("Testing", use_isl));
 }
 
-TEST(Deadline, DropsTheResultOfAStageThatGaveUpOnAnAttempt) {
+TEST_F(Deadline, IsSharedByTheStages) {
+  const auto stage = [] { deadline::spend(deadline::kSeconds - 1); };
+  EXPECT_EQ(failure_of(stage), "");
+  EXPECT_EQ(failure_of(stage), "time-limit");
+}
+
+TEST_F(Deadline, CountsTheTimeBetweenStages) {
+  deadline::spend(deadline::kSeconds + 1);
+  EXPECT_EQ(failure_of(use_isl), "time-limit");
+}
+
+TEST_F(Deadline, DropsTheResultOfAStageThatGaveUpOnAnAttempt) {
   EXPECT_EQ(failure_of([] {
               try {
-                const WorkBudget attempt(1'000'000);
+                const deadline::Attempt attempt(1'000'000);
                 deadline::spend(deadline::kSeconds + 1);
                 return use_isl();
               } catch (const isl::exception&) {
@@ -44,16 +61,15 @@ TEST(Deadline, DropsTheResultOfAStageThatGaveUpOnAnAttempt) {
             "time-limit");
 }
 
-TEST(Deadline, CanBeRaised) {
-  deadline::set_limit(2 * deadline::kSeconds);
+TEST_F(Deadline, CanBeRaised) {
+  deadline::start(2 * deadline::kSeconds);
   EXPECT_EQ(failure_of([] { deadline::spend(deadline::kSeconds + 1); }), "");
-  deadline::set_limit(deadline::kSeconds);
 }
 
-TEST(Deadline, StartsAgainWithEachAttempt) {
+TEST_F(Deadline, LeavesOutAttemptsThatEndInTime) {
   EXPECT_EQ(failure_of([] {
               for (int k = 0; k < 3; ++k) {
-                const WorkBudget attempt(1'000'000);
+                const deadline::Attempt attempt(1'000'000);
                 deadline::spend(deadline::kSeconds - 1);
                 use_isl();
               }

@@ -51,7 +51,7 @@ export function withCommonFlags(command: Command): Command {
     .option("--assume-no-alias", "vouch that arrays do not overlap")
     .option(
       "--timeout <seconds>",
-      "give up after this long, not 120 s in all or 8 s in a stage; 0 waits for ever",
+      "give up after this long, not after 8 s of analysis or 120 s in all; 0 waits for ever",
       seconds,
     )
     .option("--json", "print the result as JSON");
@@ -71,7 +71,7 @@ async function readInput(file: string, flags: CommonFlags): Promise<{ input: Inp
     assume: flags.assume,
     pure: flags.pure?.flatMap((names) => names.split(",").map((name) => name.trim())),
     assumeNoAlias: flags.assumeNoAlias,
-    stageSeconds:
+    workSeconds:
       flags.timeout === undefined ? undefined : Math.min(Math.ceil(flags.timeout) || Infinity, 1e9),
   };
   return { input, encoding };
