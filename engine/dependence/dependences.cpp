@@ -22,6 +22,22 @@ Node only_statements(const Node& node, const std::map<std::string, int>& kept) {
   return pruned;
 }
 
+/// Parts of `accesses` with a few convex pieces of each statement's. Reads do not affect one another's sources, and
+/// isl's dataflow takes far longer on many pieces at once than on each in turn.
+std::vector<isl::union_map> in_layers(const isl::union_map& accesses) {
+  constexpr size_t kPiecesInLayer = 8;
+  std::vector<isl::union_map> layers;
+  accesses.foreach_map([&](const isl::map& own) {
+    size_t count = 0;
+    own.foreach_basic_map([&](const isl::basic_map& piece) {
+      const size_t layer = count++ / kPiecesInLayer;
+      if (layer == layers.size()) layers.push_back(isl::union_map::empty(isl_context()));
+      layers[layer] = layers[layer].unite(piece);
+    });
+  });
+  return layers;
+}
+
 /// The pairs whose first `depth` iterators are equal.
 isl::map within_iteration(isl::map relation, size_t depth) {
   for (int k = 0; k < static_cast<int>(depth); ++k) {
@@ -80,19 +96,25 @@ class ArrayAnalysis {
     };
 
     std::vector<Dependence> found;
-    const auto add = [&](Dependence::Kind kind, const isl::union_flow& flow) {
-      flow.may_dependence().foreach_map([&](const isl::map& relation) {
+    const auto add = [&](Dependence::Kind kind, const isl::union_map& relations) {
+      relations.foreach_map([&](const isl::map& relation) {
         found.push_back({kind, array_, statements.at(relation.domain_tuple_id().name()),
                          statements.at(relation.range_tuple_id().name()), relation});
       });
     };
-    const isl::union_flow flow =
-        towards(reads).set_must_source(certain).set_may_source(uncertain).compute_flow();
-    live_in_ = flow.may_no_source().domain();
-    add(Dependence::kFlow, flow);
-    add(Dependence::kAnti, towards(writes).set_may_source(reads).set_kill(certain).compute_flow());
+    isl::union_map flows = none;
+    isl::union_map antis = none;
+    live_in_ = none.domain();
+    for (const isl::union_map& some : in_layers(reads)) {
+      const isl::union_flow flow = towards(some).set_must_source(certain).set_may_source(uncertain).compute_flow();
+      live_in_ = live_in_.unite(flow.may_no_source().domain());
+      flows = flows.unite(flow.may_dependence());
+      antis = antis.unite(towards(writes).set_may_source(some).set_kill(certain).compute_flow().may_dependence());
+    }
+    add(Dependence::kFlow, flows);
+    add(Dependence::kAnti, antis);
     add(Dependence::kOutput,
-        towards(writes).set_must_source(certain).set_may_source(uncertain).compute_flow());
+        towards(writes).set_must_source(certain).set_may_source(uncertain).compute_flow().may_dependence());
     return found;
   }
 

@@ -1,5 +1,7 @@
 #include "dependence/order.h"
 
+#include <algorithm>
+
 namespace polyplay {
 
 Order::Order(const Scop& scop, const Node& root)
@@ -38,18 +40,29 @@ const isl::pw_aff& Order::value(int leaf, size_t depth) const {
   return found->second;
 }
 
+int Order::form_of(int leaf, size_t depth) const {
+  const auto known = form_indices_.find({leaf, depth});
+  if (known != form_indices_.end()) return known->second;
+  const isl::pw_aff form = isl::manage(isl_pw_aff_reset_tuple_id(value(leaf, depth).copy(), isl_dim_in));
+  const auto same = std::ranges::find_if(forms_, [&](const isl::pw_aff& other) { return form.plain_is_equal(other); });
+  const auto index = static_cast<int>(same - forms_.begin());
+  if (same == forms_.end()) forms_.push_back(form);
+  return form_indices_[{leaf, depth}] = index;
+}
+
 isl::map Order::select(const Pairs& pairs, size_t depth, Comparison comparison) const {
   if (isl_map_plain_is_empty(pairs.relation.get()) == isl_bool_true) return pairs.relation;
-  isl::map& compared = comparisons_[{pairs.first, pairs.second, depth, comparison}];
+  const int first = form_of(pairs.first, depth);
+  const int second = form_of(pairs.second, depth);
+  isl::map& compared = comparisons_[{first, second, comparison}];
   if (compared.is_null()) {
-    const isl::pw_aff& first = value(pairs.first, depth);
-    const isl::pw_aff& second = value(pairs.second, depth);
     const auto compare = comparison == kLess      ? isl_pw_aff_lt_map
                          : comparison == kGreater ? isl_pw_aff_gt_map
                                                   : isl_pw_aff_eq_map;
-    compared = isl::manage(compare(first.copy(), second.copy()));
+    compared = isl::manage(compare(forms_[first].copy(), forms_[second].copy()));
   }
-  return pairs.relation.intersect(compared);
+  const isl::map& relation = pairs.relation;
+  return relation.intersect(compared.set_domain_tuple(relation.domain_tuple_id()).set_range_tuple(relation.range_tuple_id()));
 }
 
 isl::map Order::forward(const Pairs& pairs, size_t depth) const { return select(pairs, depth, kLess); }

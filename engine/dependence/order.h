@@ -52,12 +52,17 @@ class Order {
  private:
   enum Comparison { kLess, kGreater, kEqual };
   isl::map select(const Pairs& pairs, size_t depth, Comparison comparison) const;
+  int form_of(int leaf, size_t depth) const;
 
   isl::set valid_;
   std::vector<PlacedLeaf> leaves_;
   std::vector<std::vector<int>> by_statement_;
   mutable std::map<std::pair<int, size_t>, isl::pw_aff> values_;
-  mutable std::map<std::tuple<int, int, size_t, Comparison>, isl::map> comparisons_;
+  /// The distinct values, without their statements' names. Most statements in a loop share one, and so they share
+  /// its comparisons.
+  mutable std::vector<isl::pw_aff> forms_;
+  mutable std::map<std::pair<int, size_t>, int> form_indices_;
+  mutable std::map<std::tuple<int, int, Comparison>, isl::map> comparisons_;
 };
 
 }  // namespace polyplay

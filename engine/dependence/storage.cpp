@@ -23,16 +23,19 @@ Storage::Storage(const Scop& scop, const Dependences& dependences, const Schedul
   }
   if (dependences.privates.empty()) return;
   const std::vector<std::vector<Use>> uses = uses_by_array(scop);
-  for (const PrivateVariable& variable : dependences.privates)
+  for (const PrivateVariable& variable : dependences.privates) {
     private_uses_[variable.array] = uses[variable.array];
+    for (const Use& use : uses[variable.array]) {
+      const isl::space instances = scop.statements[use.statement].domain.space();
+      if (const std::optional<isl::map> part = part_on(variable.to_iteration, instances))
+        owners_.insert({{variable.array, use.statement}, {&variable, *part}});
+    }
+  }
 }
 
-const PrivateVariable* Storage::private_in(int array, int statement) const {
-  const isl::space instances = scop_.statements[statement].domain.space();
-  for (const PrivateVariable& variable : dependences_.privates) {
-    if (variable.array == array && part_on(variable.to_iteration, instances)) return &variable;
-  }
-  return nullptr;
+const Storage::Owner* Storage::private_in(int array, int statement) const {
+  const auto found = owners_.find({array, statement});
+  return found == owners_.end() ? nullptr : &found->second;
 }
 
 /// The pairs that use the same cell of an expansion, or both the variable itself.
@@ -62,12 +65,11 @@ isl::map Storage::find_in_other_iterations(int array, int first, int second) con
   const isl::set& firsts = scop_.statements[first].domain;
   const isl::set& seconds = scop_.statements[second].domain;
   const isl::map all = isl::manage(isl_map_from_domain_and_range(firsts.copy(), seconds.copy()));
-  const PrivateVariable* owner = private_in(array, first);
-  const PrivateVariable* other = private_in(array, second);
+  const Owner* owner = private_in(array, first);
+  const Owner* other = private_in(array, second);
   if (!owner || !other) return isl::map::empty(all.space());
-  if (owner != other) return in_one_cell(array, all);
-  const isl::union_map same = owner->to_iteration.apply_range(owner->to_iteration.reverse());
-  return in_one_cell(array, all.subtract(same.extract_map(all.space())));
+  if (owner->variable != other->variable) return in_one_cell(array, all);
+  return in_one_cell(array, all.subtract(meeting(owner->to_iteration, other->to_iteration)));
 }
 
 /// The live ranges inside which an instance of leaf `writer`, from another iteration, would run.

@@ -32,7 +32,13 @@ class Storage {
   Sharing sharing(const Loop& loop, size_t depth) const;
 
  private:
-  const PrivateVariable* private_in(int array, int statement) const;
+  /// A statement's use of a private variable.
+  struct Owner {
+    const PrivateVariable* variable = nullptr;
+    isl::map to_iteration;
+  };
+
+  const Owner* private_in(int array, int statement) const;
   isl::map in_one_cell(int array, const isl::map& pairs) const;
   isl::map in_other_iterations(int array, int first, int second) const;
   isl::map find_in_other_iterations(int array, int first, int second) const;
@@ -48,6 +54,7 @@ class Storage {
   const Order& order_;
   std::vector<Dependence> remaining_;
   std::map<int, std::vector<Use>> private_uses_;  ///< By array, for those that are private somewhere.
+  std::map<std::pair<int, int>, Owner> owners_;    ///< By array and statement.
   mutable std::map<std::tuple<int, int, int>, isl::map> in_other_iterations_;
 };
 

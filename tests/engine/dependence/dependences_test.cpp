@@ -125,6 +125,17 @@ TEST(Dependences, OfLoopsThatCountDownAndStride) {
             0U);
 }
 
+TEST(Dependences, OfAPeriodicStencilWithManyReads) {
+  EXPECT_GT(expect_as_brute_force(R"(
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++) {
+        x[j] = A[i == 0 ? n - 1 : i - 1][j == 0 ? n - 1 : j - 1] + A[i == n - 1 ? 0 : i + 1][j == n - 1 ? 0 : j + 1];
+        A[i][j] = A[i == 0 ? n - 1 : i - 1][j == n - 1 ? 0 : j + 1] + A[i == n - 1 ? 0 : i + 1][j == 0 ? n - 1 : j - 1] +
+                  A[j][i] + A[i][j] + A[0][j] + A[i][0] + A[i + 2][j] + A[i][j + 2] + x[i];
+      })"),
+            0U);
+}
+
 TEST(Dependences, PassThroughAWriteThatMayNotHappen) {
   EXPECT_GT(expect_as_brute_force(R"(
     for (int i = 0; i < n; i++) {
