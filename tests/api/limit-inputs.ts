@@ -29,6 +29,13 @@ export const limitInputs: Record<string, LimitInput> = {
       ),
     }),
   },
+  headers: {
+    limit: 5000,
+    make: (size) => ({
+      ...kernel(`${loop}A[i] = 0;`),
+      files: Object.fromEntries(Array.from({ length: size }, (_, k) => [`h${k}.h`, ""])),
+    }),
+  },
   tokens: {
     limit: 2_000_000,
     make: (size) => {

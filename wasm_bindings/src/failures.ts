@@ -32,6 +32,10 @@ export function timedOut(milliseconds: number): Result {
   );
 }
 
+export function tooManyMembers(limit: number): Result {
+  return failure(4, "size-limit", `There are more headers or parameter values than the limit of ${limit}.`);
+}
+
 export function crashed(error: unknown): Result {
   const cause = messageOf(error);
   if (/call stack|stack overflow|too much recursion/i.test(cause)) {

@@ -8,7 +8,7 @@
 
 import { type CallOptions, Engine, type Operation, type RequestOf, type ResultOf } from "./api.js";
 import { type Backend, type ModuleName, type ModuleProgress, StartFailure } from "./backend.js";
-import { asResultOf, crashed, timedOut, unavailable } from "./failures.js";
+import { asResultOf, crashed, timedOut, tooManyMembers, unavailable } from "./failures.js";
 import type { Input, ProgramResult, Result } from "./protocol.js";
 
 export type ModuleEvent = { module: ModuleName } & (ModuleProgress | { state: "ready" | "failed" });
@@ -24,6 +24,8 @@ const defaultTimeout = 60_000;
 /** An aborted request may run this much longer, so that a quick one leaves the caches whole. */
 const abortedTimeout = 1_000;
 const longestTimer = 2 ** 31 - 1;
+/** The engine keeps an object's members in order, and so reads them in quadratic time. */
+const mostMembers = 5_000;
 
 interface Job {
   client: Client;
@@ -41,6 +43,12 @@ interface Job {
 /** Half a surrogate pair has no UTF-8 form. Its stand-in has the same length, so offsets hold. */
 function wellFormed(_key: string, value: unknown): unknown {
   return typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : value;
+}
+
+function hasTooManyMembers(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  const members = Object.values(value);
+  return (members.length > mostMembers && !Array.isArray(value)) || members.some(hasTooManyMembers);
 }
 
 class Client extends Engine {
@@ -69,6 +77,7 @@ class Client extends Engine {
           resolve,
           reject,
         };
+        if (hasTooManyMembers(job.request)) return resolve(tooManyMembers(mostMembers));
         abort = () => this.queue.abort(job, signal?.reason);
         signal?.addEventListener("abort", abort);
         this.queue.add(job);
