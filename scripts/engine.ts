@@ -9,16 +9,19 @@ import { buildIsl } from "./isl.js";
 import { run } from "./run.js";
 import { nativeToolchain, toolchain } from "./toolchain.js";
 
+type Target = "wasm" | "native" | "fuzz";
+
 /** Resolves to the build folder. A change of compiler or settings starts it afresh. */
-export async function configure(target: "wasm" | "native"): Promise<string> {
+export async function configure(target: Target, settings: string[] = []): Promise<string> {
   const wasm = await toolchain();
   const { env, cmakeArgs } = target === "wasm" ? { ...wasm, cmakeArgs: [] } : await nativeToolchain();
   const folder = join(root, "build", target);
   const args = [
     ...["-S", root, "-B", folder, "-G", "Ninja", "-DCMAKE_UNITY_BUILD=ON"],
-    `-DISL_PREFIX=${await buildIsl(target)}`,
+    `-DISL_PREFIX=${await buildIsl(target === "wasm" ? "wasm" : "native")}`,
     `-DJSON_INCLUDE_DIR=${wasm.jsonInclude}`,
     ...cmakeArgs,
+    ...settings,
   ];
   const stamp = join(folder, "recipe");
   const recipe = [env.CXX, ...args].join("\n");

@@ -1,14 +1,14 @@
 /** Builds the libFuzzer targets of tests/fuzz under the sanitizers, and runs each in turn. */
 
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { root } from "./cache.js";
-import { buildIsl } from "./isl.js";
+import { emptyFolder, root } from "./cache.js";
+import { configure } from "./engine.js";
 import { findProgram, run } from "./run.js";
-import { nativeToolchain, toolchain } from "./toolchain.js";
+import { nativeToolchain } from "./toolchain.js";
 
-const folder = join(root, "build/fuzz");
 const sources = join(root, "tests/fuzz");
 
 async function textsEndingIn(extension: string): Promise<string[]> {
@@ -20,33 +20,48 @@ async function textsEndingIn(extension: string): Promise<string[]> {
   return texts;
 }
 
-const targets: Record<string, { program: string; flags: string[]; seeds(): Promise<string[]> }> = {
-  c: { program: "fuzz-readers", flags: [`-dict=${sources}/c.dict`], seeds: () => textsEndingIn(".c") },
-  json: { program: "fuzz-readers", flags: [], seeds: () => textsEndingIn(".json") },
+interface Target {
+  program: string;
+  flags: string[];
+  /** How many inputs `--quick` tries. */
+  quickRuns: number;
+  seeds(): Promise<string[]>;
+}
+
+const targets: Record<string, Target> = {
+  c: {
+    program: "fuzz-readers",
+    flags: [`-dict=${sources}/c.dict`],
+    quickRuns: 10_000,
+    seeds: () => textsEndingIn(".c"),
+  },
+  json: { program: "fuzz-readers", flags: [], quickRuns: 10_000, seeds: () => textsEndingIn(".json") },
   steps: {
     program: "fuzz-steps",
     flags: ["-max_len=400"],
+    quickRuns: 1000,
     seeds: async () => (await textsEndingIn(".txt")).flatMap((text) => text.trim().split("\n")),
   },
 };
 
-async function buildTargets(programs: string[]) {
+/** Resolves to the build folder. */
+async function buildTargets(programs: string[]): Promise<string> {
   const clang = findProgram("clang++-19", "clang++");
   if (!clang)
     throw new Error("Install Clang with its sanitizers; on Debian, clang-19 and libclang-rt-19-dev.");
+  const folder = await configure("fuzz", ["-DPOLYPLAY_FUZZ=ON", `-DCMAKE_CXX_COMPILER=${clang}`]);
   const { env } = await nativeToolchain();
-  const settings = [
-    ...["-DCMAKE_UNITY_BUILD=ON", "-DPOLYPLAY_FUZZ=ON", `-DCMAKE_CXX_COMPILER=${clang}`],
-    `-DISL_PREFIX=${await buildIsl("native")}`,
-    `-DJSON_INCLUDE_DIR=${(await toolchain()).jsonInclude}`,
-  ];
-  await run("cmake", ["-S", root, "-B", folder, "-G", "Ninja", ...settings], { env });
-  await run("ninja", ["-C", folder, ...programs], { env, label: "Compiling the fuzz targets" });
+  const flags = ["-C", folder, `-j${availableParallelism()}`];
+  await run("ninja", [...flags, ...programs], { env, label: "Compiling the fuzz targets" });
+  return folder;
 }
 
-/** Each corpus grows from run to run. A finding stops the run, and its input is saved beside the corpus. */
+/**
+ * Each corpus grows from run to run, but `--quick` starts from the seeds and draws the same random numbers.
+ * A finding stops the run, and its input is saved beside the corpus.
+ */
 export async function fuzz(args: string[]): Promise<void> {
-  const options = { seconds: { type: "string", default: "1200" } } as const;
+  const options = { seconds: { type: "string", default: "1200" }, quick: { type: "boolean" } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   if (!/^[1-9]\d*$/.test(values.seconds)) throw new Error("Give --seconds a number.");
   const all = Object.keys(targets);
@@ -54,17 +69,17 @@ export async function fuzz(args: string[]): Promise<void> {
   const unknown = names.find((name) => !all.includes(name));
   if (unknown) throw new Error(`There is no fuzz target \`${unknown}\`; there are ${all.join(", ")}.`);
 
-  await buildTargets(names.map((name) => targets[name].program));
+  const folder = await buildTargets(names.map((name) => targets[name].program));
   for (const name of names) {
-    const { program, flags, seeds } = targets[name];
-    const corpus = join(folder, `corpus-${name}`);
-    await mkdir(corpus, { recursive: true });
+    const { program, flags, quickRuns, seeds } = targets[name];
+    const corpus = join(folder, `corpus-${values.quick ? "quick" : name}`);
+    await (values.quick ? emptyFolder(corpus) : mkdir(corpus, { recursive: true }));
     for (const [k, seed] of (await seeds()).entries()) await writeFile(join(corpus, `seed-${k}`), seed);
-    const common = [
-      `-max_total_time=${values.seconds}`,
-      "-timeout=120",
-      `-artifact_prefix=${folder}/${name}-`,
-    ];
+    // Compared values include addresses, which differ from run to run.
+    const length = values.quick
+      ? [`-runs=${quickRuns}`, "-seed=1", "-use_cmp=0", "-reload=0", "-verbosity=0", "-print_final_stats=1"]
+      : [`-max_total_time=${values.seconds}`];
+    const common = [...length, "-timeout=120", `-artifact_prefix=${folder}/${name}-`];
     const env = { ...process.env, FUZZ_FORM: name };
     await run(join(folder, program), [...common, ...flags, corpus], { env, loud: true });
   }
