@@ -76,7 +76,11 @@ bool Replay::run_at_once(const Instance& a, const Instance& b, int array) const 
   for (size_t head = 0; head <= differs / 2; ++head) {
     const Loop& loop = first.loops[head];
     if ((loop.parallel || loop.vectorize) && head + loop.coalesced >= differs / 2) {
-      return std::ranges::count(loop.reductions, array, &Reduction::array) == 0;
+      const auto reduces = [&](const Instance& instance) {
+        const std::optional<Reduction>& own = scop_.statements[instance.statement].reduction;
+        return own && own->array == array;
+      };
+      return std::ranges::count(loop.reductions, array, &Reduction::array) == 0 || !reduces(a) || !reduces(b);
     }
   }
   return false;
