@@ -1,7 +1,6 @@
 #include "codegen/term_printer.h"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <tuple>
 
@@ -132,11 +131,10 @@ TermPrinter::Value TermPrinter::binary(Value left, const std::string& op, Value 
 
 TermPrinter::Value TermPrinter::sum(const Term& term, const Ranges& ranges) {
   // What is added comes before what is subtracted, and loop variables before parameters.
-  std::vector<size_t> order(term.operands.size());
-  std::iota(order.begin(), order.end(), 0);
-  sort_by(order, [&](size_t k) {
-    return std::tuple(term.factors[k] < 0, innermost_symbol(term.operands[k]) < kFirstLocalSymbol, k);
-  });
+  const auto rank = [&](size_t k) {
+    return std::pair(term.factors[k] < 0, innermost_symbol(term.operands[k]) < kFirstLocalSymbol);
+  };
+  const std::vector<size_t> order = sorted_indices(term.operands.size(), [&](size_t a, size_t b) { return rank(a) < rank(b); });
 
   Wide offset = term.constant;
   std::optional<Value> total;

@@ -18,10 +18,10 @@ Position Locator::position(int file, int byte_offset) const {
   std::vector<LineStart>& lines = lines_[file];
   if (lines.empty()) {
     lines.emplace_back();
-    for (size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string_view::npos;
-         start = end + 1) {
-      lines.push_back(
-          {static_cast<int>(end + 1), advanced(lines.back().position, text.substr(start, end + 1 - start))});
+    for (size_t start = 0, at = 0; at < text.size(); ++at) {
+      if (!ends_line(text, at)) continue;
+      lines.push_back({static_cast<int>(at + 1), advanced(lines.back().position, text.substr(start, at + 1 - start))});
+      start = at + 1;
     }
   }
   byte_offset = std::clamp(byte_offset, 0, static_cast<int>(text.size()));

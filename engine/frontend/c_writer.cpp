@@ -26,8 +26,7 @@ CWriter::CWriter(const Sources& sources, int json_file)
   const std::string& text = sources.file(0).text;
   file_.name = sources.file(0).name;
   for (int at = 0; at < std::ssize(text); ++at) {
-    const bool is_lone_return = text[at] == '\r' && (at + 1 == std::ssize(text) || text[at + 1] != '\n');
-    if (text[at] == '\n' || is_lone_return) line_starts_.push_back(at + 1);
+    if (ends_line(text, at)) line_starts_.push_back(at + 1);
   }
   line_starts_.push_back(static_cast<int>(text.size()));
 }

@@ -39,8 +39,8 @@ void blank(std::string& text, size_t begin, size_t end) {
 /// The text with spaces in place of comments and with LF for a lone CR, so that positions stay.
 std::string without_comments(std::string text) {
   if (text.starts_with("\xEF\xBB\xBF")) blank(text, 0, 3);
-  for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-    if (text[at + 1] != '\n') text[at] = '\n';
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (ends_line(text, at)) text[at] = '\n';
   }
   for (size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at))
     blank(text, at, text.find('\n', at));

@@ -73,16 +73,11 @@ bool InnerLoop::recognise(const model::Flow& flow, const model::FlowLoop& loop) 
 }
 
 void InnerLoop::find_steps() {
-  const auto count = [&](const Expr& part) {
+  for_each_evaluated([&](const Expr& part) {
     if (part.kind == Expr::kAssign || part.kind == Expr::kIncrement) ++changes_[part.operands[0]->variable];
-  };
-  for_each_part(*test_, count);
+  });
   for (const Instruction* instruction : body_) {
-    if (instruction->effect) {
-      for_each_part(*instruction->effect, count);
-    } else {
-      ++changes_[instruction->declares];
-    }
+    if (!instruction->effect) ++changes_[instruction->declares];
   }
   while (!body_.empty() && !body_.back()->declares) {
     const Expr& effect = *body_.back()->effect;

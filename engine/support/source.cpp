@@ -10,6 +10,10 @@ SourceRange join(SourceRange a, SourceRange b) {
   return {a.file, std::min(a.begin, b.begin), std::max(a.end, b.end)};
 }
 
+bool ends_line(std::string_view text, size_t at) {
+  return text[at] == '\n' || (text[at] == '\r' && text.substr(at + 1, 1) != "\n");
+}
+
 Position position_in(std::string_view text, int byte_offset) {
   Position position;
   const std::string_view before = text.substr(0, std::max(byte_offset, 0));
@@ -17,7 +21,7 @@ Position position_in(std::string_view text, int byte_offset) {
     const auto byte = static_cast<unsigned char>(before[at]);
     if ((byte & 0xC0) == 0x80) continue;
     position.utf16_offset += byte >= 0xF0 ? 2 : 1;
-    if (byte == '\n' || (byte == '\r' && text.substr(at + 1, 1) != "\n")) {
+    if (ends_line(text, at)) {
       ++position.line;
       position.column = 1;
     } else if (at != 0 || !text.starts_with("\xEF\xBB\xBF")) {

@@ -50,6 +50,9 @@ struct Position {
   int utf16_offset = 0;  ///< From the start of the text, as JavaScript indexes strings.
 };
 
+/// Whether a line's last byte is at `at`. Lines end in LF, CR LF or a lone CR.
+bool ends_line(std::string_view text, size_t at);
+
 Position position_in(std::string_view text, int byte_offset);
 
 /// The texts of one program. File 0 is what the user gave.

@@ -64,6 +64,8 @@ struct Draft {
   const Node& root() const { return schedule.root; }
 
   Place locate(int loop_id);
+  /// The node of that loop, or the root for a negative id.
+  Node& node_at(int loop_id) { return loop_id < 0 ? root() : *locate(loop_id).node; }
   /// A loop with an id and notes of its own.
   Loop new_loop(std::string name, const isl::union_pw_aff& value, SourceRange range);
   /// The same loop under a new id, in the same family.

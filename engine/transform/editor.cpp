@@ -53,7 +53,7 @@ void Editor::skew(int loop, int by, long long factor) {
 
 void Editor::order_children(int loop, const std::vector<int>& wanted) {
   for (size_t k = 0; k < wanted.size(); ++k) {
-    const Node& parent = loop < 0 ? draft.root() : *draft.locate(loop).node;
+    const Node& parent = draft.node_at(loop);
     const Node& child = parent.children.at(k);
     if (statements_under(child).contains(wanted[k])) continue;
     const std::vector<const Leaf*> leaves = leaves_under(parent);
@@ -108,7 +108,7 @@ std::optional<Editor::Halves> Editor::cut(int loop, const std::string& at) {
   Editor attempt = *this;
   attempt.run("cut", {loop}, {{"at", at}});
   const std::vector<Node>& nodes =
-      (parent < 0 ? attempt.draft.root() : *attempt.draft.locate(parent).node).children;
+      attempt.draft.node_at(parent).children;
   if (nodes.size() == siblings) return std::nullopt;
   const Halves halves{loop_of(nodes[position]).id, loop_of(nodes[position + 1]).id};
   *this = std::move(attempt);

@@ -1,7 +1,6 @@
 #include "view/layout.h"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "support/diagnostic.h"
@@ -72,9 +71,8 @@ Layout lay_out(const Instances& instances, const Node& root, const std::map<int,
     }
   }
 
-  std::vector<int> in_order(size);
-  std::iota(in_order.begin(), in_order.end(), 0);
-  sort_with(in_order, [&](int a, int b) { return times[a] != times[b] ? times[a] < times[b] : a < b; });
+  const std::vector<size_t> sorted = sorted_indices(size, [&](size_t a, size_t b) { return times[a] < times[b]; });
+  std::vector<int> in_order(sorted.begin(), sorted.end());
   for (size_t place = 0; place < size; ++place) layout.time[in_order[place]] = static_cast<int>(place);
   // An instance that a given schedule leaves out has no time, and sorts first.
   const auto timed = std::ranges::find_if(in_order, [&](int instance) { return !times[instance].empty(); });

@@ -11,10 +11,6 @@ namespace {
 
 constexpr int kRoot = -1;
 
-Node& node_at(Editor& editor, int loop) {
-  return loop == kRoot ? editor.draft.root() : *editor.draft.locate(loop).node;
-}
-
 /// Whole factors, one for each of `loops`, whose combination differs from `wanted` by constants.
 std::optional<Row> factors_for(const LoopPath& loops, const Loop& wanted,
                                const std::vector<const Leaf*>& leaves) {
@@ -95,7 +91,7 @@ bool explain_children(Editor& editor, int parent, const std::vector<Node>& targe
   for (size_t k = 0; k < targets.size(); ++k) {
     for (const int statement : statements_under(targets[k])) target_of[statement] = k;
   }
-  const auto children = [&]() -> const std::vector<Node>& { return node_at(editor, parent).children; };
+  const auto children = [&]() -> const std::vector<Node>& { return editor.draft.node_at(parent).children; };
   std::vector<std::vector<int>> members(targets.size());  // One statement of each child that goes there.
   for (size_t k = 0; k < children().size(); ++k) {
     std::map<size_t, Statements> parts;

@@ -83,9 +83,7 @@ class Planner {
 
   /// The innermost loop gets long rows, for vectors and the prefetcher. The others share what is left of a
   /// second-level cache.
-  std::vector<long long> sizes_for(const std::vector<int>& band) {
-    if (size_) return std::vector<long long>(band.size(), *size_);
-    if (!is_worth_tiling(draft_, band)) return sizes_for_threads(band);
+  std::vector<long long> sizes_for_cache(const std::vector<int>& band) {
     const std::vector<Profile> heavy = heavy_statements(draft_, band[0]);
     const auto [work, data] = heavy[0].work_and_data(band[0]);
     std::vector<long long> sizes(band.size(), data > 2 ? kTileOfCubes : kTile);
@@ -117,10 +115,16 @@ class Planner {
     return found;
   }
 
+  /// Empty if the band is better left whole.
+  std::vector<long long> sizes_for(const std::vector<int>& band, const FactsByLoop& facts) {
+    if (size_) return std::vector<long long>(*size_ == 0 ? 0 : band.size(), *size_);
+    if (is_worth_tiling(draft_, band)) return sizes_for_cache(band);
+    return has_parallel_loop(band[0], facts) ? std::vector<long long>() : sizes_for_threads(band);
+  }
+
   bool tile(const std::vector<int>& band, const FactsByLoop& facts) {
-    if (size_ ? *size_ == 0 : has_parallel_loop(band[0], facts) && !is_worth_tiling(draft_, band))
-      return false;
-    std::vector<long long> sizes = sizes_for(band);
+    std::vector<long long> sizes = sizes_for(band, facts);
+    if (sizes.empty()) return false;
     // A wavefront of tiles with unequal sides has bounds that take isl minutes to find. Tiles of vectors
     // hold little data, so both of their sides can be long.
     const bool serial = !facts.at(band[0]).parallel && !facts.at(band[1]).parallel;
