@@ -39,18 +39,6 @@ std::optional<Problem> parse(const std::string& text, Input& input) {
       "invalid-ir", error.getMessage().str(), {}, std::max(error.getLineNo(), 0), error.getColumnNo()};
 }
 
-/// Whether each `!12` that the text uses has a line that defines it.
-bool has_all_metadata(StringRef text) {
-  std::set<unsigned> defined;
-  std::set<unsigned> used;
-  for (std::size_t at = text.find('!'); at != StringRef::npos; at = text.find('!', at + 1)) {
-    StringRef rest = text.drop_front(at + 1);
-    if (unsigned id = 0; !rest.consumeInteger(10, id))
-      (rest.ltrim().starts_with("=") ? defined : used).insert(id);
-  }
-  return std::ranges::includes(defined, used);
-}
-
 /// Splits off the name that `text` starts with, quoted or not.
 StringRef take_name(StringRef& text) {
   if (text.consume_front("\"")) {
@@ -142,6 +130,39 @@ Problem verifier_problem(StringRef report, Input& input) {
   return problem;
 }
 
+/// Named structures can nest without brackets, or contain themselves, and LLVM walks them recursively.
+/// Returns the type's height, or more than `room` if that does not hold it.
+int height_of(const Type& type, int room, llvm::DenseMap<const Type*, int>& heights) {
+  if (const auto known = heights.find(&type); known != heights.end()) return known->second;
+  int height = 0;
+  for (const Type* part : type.subtypes()) {
+    height = std::max(height, room == 0 ? 1 : 1 + height_of(*part, room - 1, heights));
+    if (height > room) return height;
+  }
+  return heights[&type] = height;
+}
+
+std::optional<Problem> find_deep_type(const llvm::Module& module) {
+  llvm::DenseMap<const Type*, int> heights;
+  for (const Type* type : module.getIdentifiedStructTypes()) {
+    if (height_of(*type, limits::kNesting, heights) > limits::kNesting)
+      return Problem{"limit", "The type `" + ir_text(*type) + "` contains itself, or nests more than " +
+                                  std::to_string(limits::kNesting) + " deep."};
+  }
+  return std::nullopt;
+}
+
+/// A declaration that the parser made up lacks the signs of its narrow integers, which its calls state.
+void complete_declaration(Function& function) {
+  for (const llvm::User* user : function.users()) {
+    const auto* call = dyn_cast<llvm::CallInst>(user);
+    if (!call || call->getCalledFunction() != &function) continue;
+    if (call->hasRetAttr(llvm::Attribute::ZExt)) function.addRetAttr(llvm::Attribute::ZExt);
+    for (unsigned k = 0; k < function.arg_size(); k++)
+      if (call->paramHasAttr(k, llvm::Attribute::ZExt)) function.addParamAttr(k, llvm::Attribute::ZExt);
+  }
+}
+
 }  // namespace
 
 std::optional<Problem> read_ir(const std::string& text, Input& input) {
@@ -159,6 +180,7 @@ std::optional<Problem> read_ir(const std::string& text, Input& input) {
     mended = without_metadata(std::move(mended));
     if (auto problem = parse(mended, input)) return problem;
   }
+  if (auto problem = find_deep_type(*input.module)) return problem;
   locate_values(mended, input);
 
   std::string report;
@@ -168,6 +190,8 @@ std::optional<Problem> read_ir(const std::string& text, Input& input) {
     llvm::StripDebugInfo(*input.module);
     if (llvm::verifyModule(*input.module, &stream)) return verifier_problem(report, input);
   }
+  for (Function& function : *input.module)
+    if (function.isDeclaration()) complete_declaration(function);
   return std::nullopt;
 }
 

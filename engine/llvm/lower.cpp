@@ -101,14 +101,20 @@ Lowered lower(const Request& request) {
   return lowered;
 }
 
-/// Columns count code points, and offsets UTF-16 units.
+/// Lines end in LF, CRLF or CR. Columns count code points, and offsets UTF-16 units.
 json::Object location(StringRef source, const Problem& problem) {
   StringRef rest = source;
-  for (int line = 1; line < problem.line && rest.contains('\n'); line++)
-    rest = rest.drop_front(rest.find('\n') + 1);
-  const StringRef line = rest.take_front(rest.find('\n'));
+  rest.consume_front("\uFEFF");
+  for (int line = 1; line < problem.line; line++) {
+    rest = rest.substr(rest.find_first_of("\r\n"));
+    if (!rest.consume_front("\r\n")) rest = rest.substr(1);
+  }
+  const StringRef line = rest.take_front(rest.find_first_of("\r\n"));
+  const std::ptrdiff_t mark_bytes = problem.line == 1 ? line.begin() - source.begin() : 0;
   const StringRef marked =
-      problem.column < 0 ? line.trim() : line.substr(problem.column).take_until(llvm::isSpace);
+      problem.column < 0
+          ? line.trim()
+          : line.substr(std::max<std::ptrdiff_t>(problem.column - mark_bytes, 0)).take_until(llvm::isSpace);
   const auto count = [](const char* from, const char* to, bool utf16) {
     int units = 0;
     for (const unsigned char byte : StringRef(from, to - from).bytes())

@@ -3,7 +3,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
+#include <set>
 #include <string_view>
+#include <vector>
 
 namespace polyplay::ir {
 namespace {
@@ -20,8 +23,10 @@ std::size_t end_of_name(const std::string& text, std::size_t at) {
 }
 
 std::size_t end_of_line(const std::string& text, std::size_t at) {
-  return std::min(text.find('\n', at), text.size());
+  return std::min(text.find_first_of("\r\n", at), text.size());
 }
+
+bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// The next offset after `at` that is not inside a string.
 std::size_t step(const std::string& text, std::size_t at) {
@@ -32,7 +37,7 @@ std::size_t step(const std::string& text, std::size_t at) {
 std::size_t end_of_group(const std::string& text, std::size_t at) {
   if (at >= text.size() || (text[at] != '(' && text[at] != '{')) return at;
   int depth = 0;
-  for (std::size_t k = at; k < text.size() && text[k] != '\n'; k = step(text, k)) {
+  for (std::size_t k = at; k < text.size() && !is_line_end(text[k]); k = step(text, k)) {
     if (text[k] == '(' || text[k] == '{') depth++;
     if ((text[k] == ')' || text[k] == '}') && --depth == 0) return k + 1;
   }
@@ -40,7 +45,11 @@ std::size_t end_of_group(const std::string& text, std::size_t at) {
 }
 
 void blank(std::string& text, std::size_t begin, std::size_t end) {
-  std::replace_if(&text[begin], &text[end], [](char c) { return c != '\n'; }, ' ');
+  std::replace_if(&text[begin], &text[end], [](char c) { return !is_line_end(c); }, ' ');
+}
+
+void blank_line(std::string& text, std::size_t at) {
+  blank(text, text.rfind('\n', at) + 1, end_of_line(text, at));
 }
 
 void blank_with_comma_before(std::string& text, std::size_t begin, std::size_t end) {
@@ -48,16 +57,59 @@ void blank_with_comma_before(std::string& text, std::size_t begin, std::size_t e
   blank(text, comma != kNowhere && text[comma] == ',' ? comma : begin, end);
 }
 
-/// Takes the offset after an `@`, and returns the one after the name.
-std::size_t mend_global(std::string& text, std::size_t at) {
+void blank_outside_fences(std::string& text) {
+  std::vector<std::size_t> fences;
+  for (std::size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) != kNowhere;
+       at = end_of_line(text, at))
+    if (text.compare(at, 3, "```") == 0 || text.compare(at, 3, "~~~") == 0) fences.push_back(at);
+  if (fences.empty()) return;
+  // A lone fence with nothing after it closes.
+  bool inside =
+      fences.size() == 1 && text.find_first_not_of(" \t\r\n", end_of_line(text, fences[0])) == kNowhere;
+  std::size_t from = 0;
+  for (const std::size_t fence : fences) {
+    const std::size_t end = end_of_line(text, fence);
+    blank(text, inside ? fence : from, end);
+    from = end;
+    inside = !inside;
+  }
+  if (!inside) blank(text, from, text.size());
+}
+
+/// For each global's name, where each of its demangled parameter lists starts. The empty list is the name's
+/// use without one.
+using Overloads = std::map<std::string, std::map<std::string, std::vector<std::size_t>>>;
+
+/// Takes the offset after an `@`, and returns the one after the name and any demangled parameter list.
+std::size_t mend_global(std::string& text, std::size_t at, Overloads& overloads) {
   std::size_t end = end_of_name(text, at);
   while (text.compare(end, 2, "::") == 0) {
     text.replace(end, 2, "__");
     end = end_of_name(text, end);
   }
-  const std::size_t after = end_of_group(text, end);
-  if (end > at && after > end && text[after] == '(') blank(text, end, after);
-  return end;
+  const std::string name = text.substr(at, end - at);
+  std::size_t after = end_of_group(text, end);
+  // Later versions give lifetime markers no size.
+  if (name.starts_with("llvm.lifetime.") && text.find(',', end) >= after) blank_line(text, at);
+  if (name.empty() || text[after] != '(') after = end;
+  overloads[name][text.substr(end, after - end)].push_back(end);
+  return after;
+}
+
+/// Overloads must stay different functions, so all but one get a suffix in place of their list: `@f.1`.
+void blank_parameter_lists(std::string& text, const Overloads& overloads) {
+  for (const auto& [name, lists] : overloads) {
+    int rank = 0;
+    for (const auto& [list, starts] : lists) {
+      const std::string suffix = rank == 0 ? "" : "." + std::to_string(rank);
+      rank++;
+      if (suffix.size() > list.size()) continue;  // The parser then reports the list.
+      for (const std::size_t start : starts) {
+        blank(text, start, start + list.size());
+        text.replace(start, suffix.size(), suffix);
+      }
+    }
+  }
 }
 
 /// Takes the offset of a keyword, and returns the one after it.
@@ -89,21 +141,37 @@ bool starts_line(const std::string& text, std::size_t at) {
 
 std::string with_known_syntax(std::string text) {
   if (text.starts_with("\xEF\xBB\xBF")) blank(text, 0, 3);
-  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-    if (text[at + 1] != '\n') text[at] = '\n';
-  }
+  blank_outside_fences(text);
+  Overloads overloads;
   for (std::size_t at = 0; at < text.size();) {
-    if (text[at] == ';') {
+    if (text[at] == '\r' && text[at + 1] != '\n') {
+      text[at] = '\n';
+    } else if (text.compare(at, 2, "\u00A0") == 0) {
+      blank(text, at, at + 2);
+    } else if (text[at] == ';') {
       blank(text, at, end_of_line(text, at));
     } else if (text[at] == '@') {
-      at = mend_global(text, at + 1);
+      at = mend_global(text, at + 1, overloads);
     } else if (text[at] == '%' || text[at] == '!') {
       at = end_of_name(text, at + 1);
     } else {
       at = is_name_character(text[at]) ? mend_keyword(text, at) : step(text, at);
     }
   }
+  blank_parameter_lists(text, overloads);
   return text;
+}
+
+bool has_all_metadata(const std::string& text) {
+  std::set<std::string_view> defined;
+  std::set<std::string_view> used;
+  for (std::size_t at = 0; at < text.size(); at = step(text, at)) {
+    if (text[at] != '!' || !std::isdigit(static_cast<unsigned char>(text[at + 1]))) continue;
+    const std::size_t end = end_of_name(text, at + 1);
+    const std::size_t next = std::min(text.find_first_not_of(" \t", end), text.size());
+    (text[next] == '=' ? defined : used).emplace(&text[at], end - at);
+  }
+  return std::ranges::includes(defined, used);
 }
 
 std::string without_metadata(std::string text) {
@@ -111,7 +179,7 @@ std::string without_metadata(std::string text) {
     const auto is_at = [&](std::string_view word) { return text.compare(at, word.size(), word) == 0; };
     if (is_at("#dbg_") || is_at("@llvm.dbg.") || is_at("@llvm.experimental.noalias.scope.decl") ||
         (is_at("!") && starts_line(text, at))) {
-      blank(text, text.rfind('\n', at) + 1, end_of_line(text, at));
+      blank_line(text, at);
     } else if (is_at("!")) {
       // An attachment: `!dbg !12`, or `!noundef !{}`.
       const std::size_t kind_end = end_of_name(text, at + 1);

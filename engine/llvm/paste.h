@@ -8,9 +8,12 @@
 
 namespace polyplay::ir {
 
-/// Blanks comments and the hints that LLVM 19 does not know, and turns a demangled `@f(int, double*)(…)`
-/// into `@f(…)`.
+/// Blanks what lies outside Markdown fences, comments, no-break spaces and the hints that LLVM 19 does not
+/// know. Ends every line with LF, and turns a demangled `@f(int, double*)(…)` into `@f(…)`.
 std::string with_known_syntax(std::string text);
+
+/// Whether each `!12` that the text uses has a line that defines it.
+bool has_all_metadata(const std::string& text);
 
 /// Blanks all metadata, debug records included. Takes the result of `with_known_syntax`.
 std::string without_metadata(std::string text);
