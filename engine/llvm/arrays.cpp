@@ -10,6 +10,8 @@ namespace {
 
 constexpr int kIndexDepth = 6;
 constexpr std::size_t kIndexTerms = 12;
+/// Enough for a sum of products of 64-bit numbers.
+constexpr unsigned kWideBits = 192;
 
 // Addresses wrap.
 std::int64_t times(std::int64_t a, std::int64_t b) {
@@ -52,6 +54,14 @@ bool is_computed_from_arguments_before(const Value& value, unsigned position, in
   return llvm::all_of(operation->operands(), [&](const Value* operand) {
     return is_computed_from_arguments_before(*operand, position, depth - 1);
   });
+}
+
+/// clang zero-extends the length of a C99 array, whatever its sign. The declaration computes it on entry, so
+/// it must be simple enough to be the source's own.
+bool may_be_row_length(const Value& value, const llvm::Argument& array) {
+  if (const auto* extension = dyn_cast<llvm::ZExtInst>(&value))
+    return is_computed_from_arguments_before(*extension->getOperand(0), array.getArgNo(), 2);
+  return isa<llvm::Argument>(value) && is_computed_from_arguments_before(value, array.getArgNo(), 0);
 }
 
 }  // namespace
@@ -144,9 +154,9 @@ Address Arrays::expand(const Value& pointer, const Value* look_inside, std::int6
   Polynomial& bytes = address.bytes;
   for (const llvm::GEPOperator* step : steps) {
     address.in_bounds &= step->isInBounds();
-    bool within_row = false;
+    Type* indexed = nullptr;
     for (auto part = llvm::gep_type_begin(step); part != llvm::gep_type_end(step);
-         ++part, within_row = true) {
+         indexed = part.getIndexedType(), ++part) {
       if (llvm::StructType* record = part.getStructTypeOrNull()) {
         const auto field = static_cast<unsigned>(cast<llvm::ConstantInt>(part.getOperand())->getZExtValue());
         const std::uint64_t offset = layout_.getStructLayout(record)->getElementOffset(field);
@@ -156,8 +166,9 @@ Address Arrays::expand(const Value& pointer, const Value* look_inside, std::int6
       const auto stride =
           static_cast<std::int64_t>(part.getSequentialElementStride(layout_).getKnownMinValue());
       for (Term& term : terms_of(*part.getOperand(), unit_left(unit, stride), is_size, kIndexDepth)) {
+        if (indexed && indexed->isArrayTy() && term.factors == Factors{part.getOperand()})
+          term.bound = indexed->getArrayNumElements();
         term.scale = times(term.scale, stride);
-        term.within_row = within_row;
         if (term.factors.empty())
           bytes.constant = plus(bytes.constant, term.scale);
         else if (term.scale != 0)
@@ -183,6 +194,23 @@ Address Arrays::address_of(const Value& pointer, const Value* look_inside) {
   return expand(pointer, look_inside, shape_of(*steps_to(pointer, look_inside, steps)));
 }
 
+/// Counted from row 0, the one row of that length in which the column always lies.
+std::optional<std::int64_t> Arrays::row_of(const Polynomial& column, std::int64_t length) const {
+  const auto wide = [](std::int64_t number) { return llvm::APInt(kWideBits, number, /*isSigned=*/true); };
+  llvm::ConstantRange range(wide(column.constant));
+  for (const Term& term : column.terms) {
+    if (term.factors.size() > 1) return std::nullopt;
+    llvm::ConstantRange index = facts_.evolution.getSignedRange(facts_.evolution_of(*term.factors[0]));
+    index = index.sextOrTrunc(64).signExtend(kWideBits);
+    if (term.bound > 0) index = index.intersectWith({wide(0), llvm::APInt(kWideBits, term.bound)});
+    range = range.add(index.smul_sat(wide(term.scale)));
+  }
+  if (range.isEmptySet() || range.getMinSignedBits() > 64) return std::nullopt;
+  const std::int64_t row = llvm::divideFloorSigned(range.getSignedMin().getSExtValue(), length);
+  if (row != llvm::divideFloorSigned(range.getSignedMax().getSExtValue(), length)) return std::nullopt;
+  return row;
+}
+
 std::optional<std::vector<Polynomial>> Arrays::subscripts(const Address& address, const Shape& shape) const {
   std::optional<Polynomial> rest = address.bytes.divided_by(size_of(shape.element));
   if (!rest) return std::nullopt;
@@ -192,7 +220,7 @@ std::optional<std::vector<Polynomial>> Arrays::subscripts(const Address& address
     Polynomial outer;
     Polynomial& column = result.emplace_back();
     for (const Term& term : rest->terms) {
-      Term quotient{term.factors, term.scale / row.constant, term.within_row};
+      Term quotient{term.factors, term.scale / row.constant, term.bound};
       const bool divides =
           term.scale % row.constant == 0 && llvm::all_of(row.factors, [&](const Value* size) {
             const auto found = llvm::find_if(quotient.factors, [&](const Value* factor) {
@@ -202,7 +230,6 @@ std::optional<std::vector<Polynomial>> Arrays::subscripts(const Address& address
             quotient.factors.erase(found);
             return true;
           });
-      if (!divides && row.factors.empty() && !term.within_row) return std::nullopt;
       if (!divides)
         column.terms.push_back(term);
       else if (quotient.factors.empty())
@@ -212,29 +239,16 @@ std::optional<std::vector<Polynomial>> Arrays::subscripts(const Address& address
     }
     column.constant = rest->constant;
     if (row.factors.empty()) {
-      column.constant -= llvm::divideFloorSigned(rest->constant, row.constant) * row.constant;
-      // Beside a variable, the constant is a step to a neighbour; if it is large, its row is anyone's guess.
-      if (!column.terms.empty() && column.constant > row.constant / 2) column.constant -= row.constant;
-      if (!column.terms.empty() && std::abs(column.constant) > row.constant / 4) return std::nullopt;
-      outer.constant = plus(outer.constant, plus(rest->constant, -column.constant) / row.constant);
+      const std::optional<std::int64_t> carry = row_of(column, row.constant);
+      if (!carry) return std::nullopt;
+      column.constant = plus(column.constant, times(*carry, -row.constant));
+      outer.constant = plus(outer.constant, *carry);
     }
     rest = std::move(outer);
   }
   result.push_back(std::move(*rest));
   std::ranges::reverse(result);
   return result;
-}
-
-/// clang zero-extends the length of a C99 array, whatever its sign; a hand-written `i * m` is sign-extended.
-bool Arrays::may_be_row_length(const Value& value, const llvm::Argument& array) const {
-  const bool declared = notes_.lookup(&array).is_vla;
-  const auto* extension = dyn_cast<llvm::ZExtInst>(&value);
-  if (!extension)
-    return declared && isa<llvm::Argument>(value) &&
-           is_computed_from_arguments_before(value, array.getArgNo(), 0);
-  // The declaration computes it on entry, so arithmetic in it must be the source's own.
-  return (declared || !extension->hasNonNeg()) &&
-         is_computed_from_arguments_before(*extension->getOperand(0), array.getArgNo(), declared ? 2 : 0);
 }
 
 std::vector<Extent> Arrays::run_time_rows(const llvm::Argument& array, const Shape& shape) {
@@ -289,7 +303,7 @@ Shape Arrays::infer_shape(const Value& base) {
   // gcc ignores `may_alias` on the elements of an array type, so such a base gets no rows.
   if (!counts.empty() && !unit_.is_plain(*shape.element)) return {shape.element, {}, true};
 
-  if (const auto* array = dyn_cast<llvm::Argument>(&base)) {
+  if (const auto* array = dyn_cast<llvm::Argument>(&base); array && notes_.lookup(array).is_vla) {
     const std::vector<Extent> outer = run_time_rows(*array, shape);
     shape.rows.insert(shape.rows.begin(), outer.begin(), outer.end());
   }

@@ -5,9 +5,9 @@
 //     8·m·i + 8·j − 8      is      A[i][j - 1]      for      double (*A)[m]
 //
 // Constant row lengths come from the types in the chain. Run-time ones come from LLVM's delinearisation
-// (Grosser et al., "Optimistic delinearization of parametrically sized arrays", 2015), but only where clang
-// lowered a C99 array parameter. A subscript past its row is undefined in C and fine in IR, so anything else
-// stays flat, and the engine delinearises it under a run-time test.
+// (Grosser et al., "Optimistic delinearization of parametrically sized arrays", 2015), but only where debug
+// information shows a C99 array parameter. A subscript past its row is undefined in C and fine in IR, so
+// anything else stays flat, and the engine delinearises it under a run-time test.
 #pragma once
 
 #include "llvm/facts.h"
@@ -22,7 +22,7 @@ using Factors = llvm::SmallVector<const Value*, 2>;
 struct Term {
   Factors factors;
   std::int64_t scale = 1;
-  bool within_row = false;  ///< It indexes an array type in the IR, and so does not leave that array.
+  std::uint64_t bound = 0;  ///< If its one factor indexes an array type in the IR, that array's length.
 };
 
 struct Polynomial {
@@ -72,7 +72,7 @@ class Arrays {
   Address expand(const Value& pointer, const Value* look_inside, const Shape& shape) const;
   std::vector<Term> terms_of(const Value& index, std::int64_t unit, SizeTest is_size, int depth) const;
   bool has_size_product(const Value& index, SizeTest is_size, int depth) const;
-  bool may_be_row_length(const Value& value, const llvm::Argument& array) const;
+  std::optional<std::int64_t> row_of(const Polynomial& column, std::int64_t length) const;
   std::vector<Extent> run_time_rows(const llvm::Argument& array, const Shape& shape);
   Shape infer_shape(const Value& base);
   std::int64_t size_of(Type* type) const;

@@ -37,8 +37,14 @@ bool Facts::holds(llvm::CmpInst::Predicate predicate, const Value& value, const 
                   const Instruction& at) {
   const llvm::SCEV* left = evolution_of(value);
   const llvm::SCEV* right = evolution.getConstant(bound);
-  return is_inside_loops_of(left, at) ? evolution.isKnownPredicateAt(predicate, left, right, &at)
-                                      : evolution.isKnownPredicate(predicate, left, right);
+  if (!is_inside_loops_of(left, at)) return evolution.isKnownPredicate(predicate, left, right);
+  if (evolution.isKnownPredicateAt(predicate, left, right, &at)) return true;
+  // LLVM looks at no branch from a block where paths join, but what held before they parted still holds.
+  const llvm::DomTreeNode* node = dominators.getNode(at.getParent());
+  while (node->getBlock()->hasNPredecessorsOrMore(2) && !loops.isLoopHeader(node->getBlock()))
+    node = node->getIDom();
+  return node->getBlock() != at.getParent() &&
+         evolution.isBasicBlockEntryGuardedByCond(node->getBlock(), predicate, left, right);
 }
 
 bool Facts::fits_unsigned(const Value& value, unsigned bits, const Instruction& at) {

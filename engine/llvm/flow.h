@@ -28,7 +28,6 @@ struct Variable {
   bool is_parameter = false;
   bool may_merge = false;    ///< Its address is never taken, and only whole assignments change it.
   bool is_iterator = false;  ///< Loops that do not overlap share one variable, as they would in C.
-  int line = 0;
 };
 
 struct Statement {

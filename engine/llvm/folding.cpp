@@ -9,27 +9,11 @@ namespace {
 // In operators. They keep repeated text from growing exponentially, and nesting within the engine's limit.
 constexpr int kSharedIntegerSize = 80;
 constexpr int kSharedFloatingSize = 16;
-constexpr int kExpressionSize = 600;
 constexpr int kExpressionDepth = 48;
 
 constexpr std::size_t kSites = 8;
 /// How many instructions a load or a call may move past.
 constexpr int kDistance = 400;
-
-/// How often the printer writes each operand: `a < b ? a : b` has both twice.
-int copies_of_operands(const Instruction& instruction) {
-  if (const auto* compare = dyn_cast<llvm::FCmpInst>(&instruction)) {
-    const auto ordered = llvm::CmpInst::getOrderedPredicate(compare->getPredicate());
-    const auto inverse = llvm::CmpInst::getInversePredicate(compare->getPredicate());
-    return ordered == llvm::CmpInst::FCMP_ONE || ordered == llvm::CmpInst::FCMP_ORD ||
-                   inverse == llvm::CmpInst::FCMP_ONE || inverse == llvm::CmpInst::FCMP_ORD
-               ? 2
-               : 1;
-  }
-  const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
-  if (call && call->getIntrinsicID() == llvm::Intrinsic::abs) return 3;
-  return isa<llvm::MinMaxIntrinsic>(instruction) ? 2 : 1;
-}
 
 bool always_evaluates(const Instruction& user, unsigned operand) {
   if (isa<llvm::PHINode, llvm::AssumeInst, llvm::GetElementPtrInst>(user)) return false;
@@ -64,6 +48,20 @@ bool is_compound_target(const Instruction& load, const Instruction& site) {
 
 }  // namespace
 
+int copies_of_operands(const Instruction& instruction) {
+  if (const auto* compare = dyn_cast<llvm::FCmpInst>(&instruction)) {
+    const auto ordered = llvm::CmpInst::getOrderedPredicate(compare->getPredicate());
+    const auto inverse = llvm::CmpInst::getInversePredicate(compare->getPredicate());
+    return ordered == llvm::CmpInst::FCMP_ONE || ordered == llvm::CmpInst::FCMP_ORD ||
+                   inverse == llvm::CmpInst::FCMP_ONE || inverse == llvm::CmpInst::FCMP_ORD
+               ? 2
+               : 1;
+  }
+  const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (call && call->getIntrinsicID() == llvm::Intrinsic::abs) return 3;
+  return isa<llvm::MinMaxIntrinsic>(instruction) ? 2 : 1;
+}
+
 Folding::Folding(const Function& function, const Notes& notes, const std::set<std::string>& pure)
     : notes_(notes), pure_(pure) {
   for (const Instruction& instruction : llvm::instructions(function)) {
@@ -76,6 +74,7 @@ Folding::Folding(const Function& function, const Notes& notes, const std::set<st
     for (const Instruction& instruction : *block) measure(instruction);
   for (const BasicBlock* block : llvm::reverse(order)) {
     for (const Instruction& instruction : llvm::reverse(*block)) {
+      if (is_surely_used(instruction)) surely_used_.insert(&instruction);
       if (is_statement(instruction)) continue;
       Uses uses = uses_of(instruction);
       if (can_fold(instruction, uses))
@@ -120,6 +119,19 @@ bool Folding::has_guarded_operand(const Instruction& instruction) const {
                       [&](const Value* operand) { return notes_.lookup(operand).guarded; });
 }
 
+/// Takes the instructions of a block from last to first.
+bool Folding::is_surely_used(const Instruction& instruction) const {
+  if (notes_.lookup(&instruction).guarded) return false;
+  if (const auto* call = dyn_cast<llvm::CallInst>(&instruction); call && !is_arithmetic_call(*call))
+    return true;
+  if (instruction.use_empty() || isa<llvm::LoadInst, llvm::AllocaInst>(instruction)) return true;
+  return llvm::any_of(instruction.uses(), [&](const llvm::Use& use) {
+    const auto& user = *cast<Instruction>(use.getUser());
+    if (isa<llvm::FreezeInst>(user) || (isa<llvm::SelectInst>(user) && use.getOperandNo() > 0)) return false;
+    return isa<llvm::PHINode>(user) || (user.getParent() == instruction.getParent() && !is_speculative(user));
+  });
+}
+
 void Folding::measure(const Instruction& instruction) {
   if (instruction.use_empty() || instruction.isVolatile() ||
       isa<llvm::PHINode, llvm::AllocaInst>(instruction)) {
@@ -146,10 +158,8 @@ void Folding::measure(const Instruction& instruction) {
   const int shared_size =
       instruction.getType()->isFloatingPointTy() ? kSharedFloatingSize : kSharedIntegerSize;
   if ((size > (shared ? shared_size : kExpressionSize) || depth > kExpressionDepth) &&
-      !notes_.lookup(&instruction).guarded) {
+      !notes_.lookup(&instruction).guarded)
     statements_.insert(&instruction);
-    if (!is_data) split_off_.insert(&instruction);
-  }
 }
 
 Folding::Uses Folding::uses_of(const Instruction& instruction) const {

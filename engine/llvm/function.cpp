@@ -13,6 +13,9 @@ namespace json = llvm::json;
 /// The names of loops that the IR does not name, from the outside in.
 constexpr std::string_view kIteratorNames = "ijklpqrstuvw";
 
+/// What `__builtin_alloca` gives unasked.
+constexpr std::uint64_t kAllocaAlignment = 16;
+
 std::string bracketed(std::uint64_t extent) {
   return "[" + std::to_string(std::max<std::uint64_t>(extent, 1)) + "]";
 }
@@ -56,7 +59,6 @@ class FunctionPrinter {
       const bool is_numbered = note.label.empty() || llvm::isDigit(note.label[0]);
       variable = {is_numbered ? stem + note.label : note.label, Variable::kNumbered};
     }
-    variable.line = note.line;
     const auto* argument = dyn_cast<llvm::Argument>(&value);
     if (value.getType()->isPointerTy()) {
       const Shape& shape = arrays_.shape_of(value);
@@ -65,7 +67,7 @@ class FunctionPrinter {
       if (!shape.rows.empty()) variable.after = ")";
       for (const Extent& row : shape.rows) {
         if (argument)
-          variable.extents.push_back(printer_.row_length(row, note.is_vla));
+          variable.extents.push_back(printer_.row_length(row));
         else
           variable.after += bracketed(row.constant);
       }
@@ -120,10 +122,10 @@ class FunctionPrinter {
     if (variable.extents.empty())
       for (const std::uint64_t extent : storage.extents) variable.after += bracketed(extent);
     variable.before = declared(printer_.element_type({storage.element}), "");
-    if (needs_alignment(storage, local.getAlign(), function_.getDataLayout()) &&
+    if (needs_alignment(storage, local.getAlign(), *function_.getParent()) &&
         !(local.isArrayAllocation() && local.getAlign() == 16))
       variable.before.insert(0, "_Alignas(" + std::to_string(local.getAlign().value()) + ") ");
-    if (storage.element->isIntegerTy())
+    if (storage.element->isIntegerTy() && variable.after.empty() && variable.extents.empty())
       variable.type = storage_type(std::max(8, static_cast<int>(storage.element->getIntegerBitWidth())));
     add(local, std::move(variable), /*is_object=*/true);
   }
@@ -146,6 +148,19 @@ class FunctionPrinter {
     }
   }
 
+  ExprPtr allocation(const llvm::AllocaInst& local) {
+    const llvm::DataLayout& layout = function_.getDataLayout();
+    const IntType address =
+        storage_type(static_cast<int>(layout.getPointerSizeInBits()), /*is_unsigned=*/true);
+    const ExprPtr length = cast_to(address, printer_.passed(*local.getArraySize(), /*is_unsigned=*/true));
+    const ExprPtr bytes =
+        binary("*", length, literal(layout.getTypeAllocSize(local.getAllocatedType()).getFixedValue()));
+    if (local.getAlign() <= kAllocaAlignment) return call_of(atom("__builtin_alloca"), {bytes});
+    const ExprPtr slack = cast_to(address, literal(local.getAlign().value() - 1));
+    const ExprPtr start = cast_to(address, call_of(atom("__builtin_alloca"), {binary("+", bytes, slack)}));
+    return cast_to("void *", binary("&", binary("+", start, slack), prefix("~", slack, address)));
+  }
+
   void print_statement(const Instruction& instruction, std::vector<Statement>& body) {
     printer_.move_to(instruction, &instruction);
     const Note note = notes_.lookup(&instruction);
@@ -155,12 +170,8 @@ class FunctionPrinter {
       statement.value = printer_.passed(*store->getValueOperand());
     } else if (const auto* local = dyn_cast<llvm::AllocaInst>(&instruction)) {
       if (!allocated_later_.contains(local)) return;
-      const Wide bytes =
-          function_.getDataLayout().getTypeAllocSize(local->getAllocatedType()).getFixedValue();
-      const ExprPtr length =
-          cast_to(IntType{64, true}, printer_.passed(*local->getArraySize(), /*is_unsigned=*/true));
       statement.target = printer_.variable_of(instruction);
-      statement.value = call_of(atom("__builtin_alloca"), {binary("*", length, literal(bytes))});
+      statement.value = allocation(*local);
     } else if (isa<llvm::FenceInst>(instruction)) {
       statement.value = call_of(atom(unit_.library_function("void", "__sync_synchronize", "void")), {});
     } else if (index_of_variable_.contains(&instruction)) {
@@ -185,7 +196,8 @@ class FunctionPrinter {
   }
 
   void print_switch(const llvm::SwitchInst& choice, Block& block) {
-    const Int value = printer_.integer(*choice.getCondition());
+    Int value = printer_.integer(*choice.getCondition());
+    if (value.width == 1) value = as_unsigned(value);
     const bool is_unsigned = value.reading == Int::kUnsigned;
     block.exit = Block::kSwitch;
     // C converts each case to the type of the value.

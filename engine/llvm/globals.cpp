@@ -72,11 +72,13 @@ class GlobalPrinter {
     text += needs_struct() ? "struct " + name_ + " " + name_
                            : declared(scalar_type(*storage_.element), name_) + extents_text(storage_);
     text += symbol_attributes(variable_, name_);
-    if (!defines) return text;
-    const llvm::Align alignment = layout_.getPreferredAlign(&variable_);
-    if (needs_alignment(storage_, alignment, layout_))
+    // Where another file may supply the variable, C must not count on more than the IR does.
+    const llvm::Align alignment = variable_.getPointerAlignment(layout_);
+    const llvm::Module& module = *variable_.getParent();
+    if ((defines && needs_alignment(storage_, alignment, module)) ||
+        (!variable_.isStrongDefinitionForLinker() && alignment < assumed_alignment(storage_, module)))
       text += " __attribute__((aligned(" + std::to_string(alignment.value()) + ")))";
-    return leaves_.empty() ? text : text + " = " + initializer();
+    return !defines || leaves_.empty() ? text : text + " = " + initializer();
   }
 
  private:
@@ -166,7 +168,7 @@ llvm::json::Array print_globals(const llvm::Module& module, Unit& unit, llvm::js
   llvm::json::Array declarations;
   std::vector<std::string> definitions;
   for (const llvm::GlobalVariable& variable : module.globals()) {
-    if (variable.getName().starts_with("llvm.") || variable.getSection() == "llvm.metadata") continue;
+    if (is_bookkeeping(variable)) continue;
     const GlobalPrinter printer(variable, unit);
     const bool defines = !variable.isDeclarationForLinker();
     if (printer.needs_struct()) types.push_back(printer.struct_type());

@@ -42,7 +42,8 @@ Value* widened_result(const llvm::BinaryOpIntrinsic& call, llvm::IRBuilderBase& 
   Value* right = builder.CreateIntCast(call.getRHS(), wide, call.isSigned());
   Value* result = builder.CreateBinOp(call.getBinaryOp(), left, right);
   if (auto* operation = dyn_cast<Instruction>(result))
-    operation->setHasNoSignedWrap(call.isSigned() || call.getBinaryOp() != Instruction::Mul);
+    operation->setHasNoSignedWrap(call.isSigned() ||
+                                  (call.getBinaryOp() != Instruction::Mul && !wide->isIntegerTy(2)));
   return result;
 }
 
@@ -225,6 +226,8 @@ bool is_printable_intrinsic(const llvm::CallInst& call) {
     case Intrinsic::ctpop:
     case Intrinsic::cttz:
       return call.getType()->getIntegerBitWidth() <= 64;
+    case Intrinsic::ldexp:
+      return call.getArgOperand(1)->getType()->isIntegerTy(32);
     default:
       if (const auto* range = dyn_cast<llvm::MemIntrinsic>(&call)) return !range->isVolatile();
       return !math_function_of(call).empty();
@@ -246,9 +249,14 @@ bool is_arithmetic_call(const llvm::CallInst& call) {
   if (callee->isIntrinsic()) return true;
   if (llvm::any_of(call.args(), [](const Value* argument) { return argument->getType()->isPointerTy(); }))
     return false;
+  // A program may have a `log` of its own, which takes an integer.
   const llvm::StringRef name = callee->getName();
-  return is_math_name(name) || name == "abs" || name == "labs" ||
+  if (call.arg_empty()) return false;
+  if (call.getArgOperand(0)->getType()->isIntegerTy()) return name == "abs" || name == "labs";
+  return is_math_name(name) ||
          ((name.ends_with("f") || name.ends_with("l")) && is_math_name(name.drop_back()));
 }
+
+bool is_unprototyped(const Function& function) { return function.isVarArg() && function.arg_empty(); }
 
 }  // namespace polyplay::ir

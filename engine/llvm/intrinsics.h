@@ -18,4 +18,7 @@ llvm::StringRef math_function_of(const llvm::CallInst& call);
 /// be moved, repeated or skipped like an operator.
 bool is_arithmetic_call(const llvm::CallInst& call);
 
+/// Whether C declared it as `f()`, so that it is called with whatever its caller has.
+bool is_unprototyped(const Function& function);
+
 }  // namespace polyplay::ir

@@ -97,9 +97,8 @@ ExprPtr Printer::call(const llvm::CallInst& call) {
   if (isa<llvm::IntrinsicInst>(call))
     return call.getType()->isVoidTy() ? call_of(atom("__builtin_trap"), {}) : bit_count(call);
 
-  // A function that was declared without a prototype is called with whatever its caller had.
   const auto* callee = dyn_cast<Function>(call.getCalledOperand());
-  const bool unprototyped = callee && callee->isVarArg() && callee->arg_empty();
+  const bool unprototyped = callee && is_unprototyped(*callee);
   if (callee && (callee->getReturnType() != call.getType() || (!unprototyped && !call.getCalledFunction())))
     callee = nullptr;
   const llvm::AttributeList attributes =

@@ -52,12 +52,12 @@ std::string Printer::pointer_type(const Shape& shape) {
   return type;
 }
 
-ExprPtr Printer::row_length(const Extent& row, bool source_has_it) {
+ExprPtr Printer::row_length(const Extent& row) {
   Int length = constant_int(row.constant, 64);
   for (const Value* factor : row.factors) {
     const auto* extension = dyn_cast<llvm::ZExtInst>(factor);
     // A negative length is undefined in the source too, so then its sign does not matter.
-    const Int part = integer(extension && source_has_it ? *extension->getOperand(0) : *factor);
+    const Int part = integer(extension ? *extension->getOperand(0) : *factor);
     if (row.factors.size() == 1) return part.expr;
     length = exact_arithmetic('*', length, {part.expr, 64, Int::kEither});
   }
@@ -97,7 +97,7 @@ Pointer Printer::base_pointer(const Value& base) {
     case Instruction::Call:
       return {call(cast<llvm::CallInst>(base)), kVoidPointer};
     case Instruction::Freeze:
-      return distrusting([&] { return pointer(*operation->getOperand(0)); });
+      return trusting(false, [&] { return pointer(*operation->getOperand(0)); });
     case Instruction::IntToPtr: {
       const int bits = static_cast<int>(at_->getDataLayout().getPointerSizeInBits());
       const Int number = integer(*operation->getOperand(0));
@@ -166,11 +166,12 @@ Pointer Printer::pointer(const Value& value) {
 }
 
 ExprPtr Printer::cell(const Instruction& access) {
+  if (!trusts_flags_) return trusting(true, [&] { return cell(access); });
   Type* type = llvm::getLoadStoreType(const_cast<Instruction*>(&access));
   const llvm::DataLayout& layout = access.getDataLayout();
   const auto bytes = static_cast<std::int64_t>(layout.getTypeAllocSize(type).getFixedValue());
   const bool aligned =
-      llvm::getLoadStoreAlignment(const_cast<Instruction*>(&access)) >= layout.getABITypeAlign(type);
+      llvm::getLoadStoreAlignment(const_cast<Instruction*>(&access)) >= assumed_alignment(type, layout);
   const Address address = arrays_.address_of(*llvm::getLoadStorePointerOperand(&access));
   const Shape& shape = arrays_.shape_of(*address.base);
 

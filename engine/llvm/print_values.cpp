@@ -64,7 +64,7 @@ ExprPtr Printer::variable_of(const Value& value) const {
 void Printer::move_to(const Instruction& at, const Value* defining) {
   at_ = &at;
   defining_ = defining;
-  trusts_flags_ = !defining || !folding_.is_split_off(*defining);
+  trusts_flags_ = !defining || !folding_.is_speculative(*defining);
 }
 
 ExprPtr Printer::value_for(const Value& holder, const Value& value) {
@@ -148,7 +148,7 @@ Int Printer::masked(const llvm::Operator& operation) {
   Int value = with_known_sign(operand);
   if (low > 0) value = shift_right(value, constant_int(low, width), /*is_signed=*/true);
   if (!facts_.fits_unsigned(operand, low + length, *at_))
-    value = bitwise('&', value, constant_int(power_of_two(length - 1) * 2 - 1, width));
+    value = bitwise('&', value, constant_int((power_of_two(length - 1) - 1) * 2 + 1, width));
   if (low == 0) return value;
   Int result = exact_arithmetic('*', value, constant_int(power_of_two(low), width));
   if (!mask->isNegative()) result.reading = Int::kEither;
@@ -254,7 +254,7 @@ Int Printer::computed_integer(const llvm::Operator& operation) {
     case Instruction::BitCast:
       return first.getType()->isIntegerTy() ? integer(first) : received(reinterpreted(operation), width);
     case Instruction::Freeze:
-      return distrusting([&] { return integer(first); });
+      return trusting(false, [&] { return integer(first); });
     default:
       return received(cell(cast<llvm::LoadInst>(operation)), width);
   }
@@ -317,7 +317,7 @@ ExprPtr Printer::floating(const Value& value) {
     case Instruction::BitCast:
       return first.getType()->isIntegerTy() ? reinterpreted(*operation) : floating(first);
     case Instruction::Freeze:
-      return distrusting([&] { return floating(first); });
+      return trusting(false, [&] { return floating(first); });
     default:
       return cell(cast<llvm::LoadInst>(value));
   }

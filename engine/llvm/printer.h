@@ -37,7 +37,7 @@ class Printer {
   /// The cell that a load or a store touches.
   ExprPtr cell(const Instruction& access);
   /// The length of a row, as its declaration states it.
-  ExprPtr row_length(const Extent& row, bool source_has_it);
+  ExprPtr row_length(const Extent& row);
 
   std::string element_type(const Shape& shape);
   /// The type of a pointer to the shape's first row: `double (*)[8]`.
@@ -65,10 +65,11 @@ class Printer {
   Int compared_pointers(const llvm::ICmpInst& compare);
   ExprPtr compared_floats(const llvm::FCmpInst& compare);
   ExprPtr floating(const Value& value);
-  /// Prints the operand of a `freeze`, in which nothing may be taken never to overflow.
+  /// Prints with or without faith in `nsw` and its like. The operand of a `freeze` may be poison, and the
+  /// address of an access may not.
   template <typename Print>
-  auto distrusting(Print print) {
-    const bool before = std::exchange(trusts_flags_, false);
+  auto trusting(bool trusts, Print print) {
+    const bool before = std::exchange(trusts_flags_, trusts);
     auto result = print();
     trusts_flags_ = before;
     return result;

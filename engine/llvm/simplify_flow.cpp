@@ -1,4 +1,5 @@
 // The passes of prepare.h that remove code and reshape the control-flow graph.
+#include "llvm/folding.h"
 #include "llvm/intrinsics.h"
 #include "llvm/prepare.h"
 
@@ -50,10 +51,17 @@ bool can_run_early(const Instruction& instruction, bool guarding) {
 BasicBlock* end_of_arm(const BasicBlock& head, const BasicBlock& arm, bool guarding) {
   if (arm.getSinglePredecessor() != &head || !jump_target(arm) || arm.size() > kArmInstructions)
     return nullptr;
+  llvm::SmallDenseMap<const Value*, int> sizes;
   for (const Instruction& instruction : llvm::drop_end(arm)) {
-    // Guarded values get no variable, so a shared one would be printed once for each use.
-    const bool shared = guarding && !instruction.hasOneUse() && !isa<llvm::CastInst>(instruction);
-    if (shared || !can_run_early(instruction, guarding)) return nullptr;
+    if (!can_run_early(instruction, guarding)) return nullptr;
+    if (!guarding) continue;
+    // Guarded values get no variable, so each is printed once for each use.
+    int size = 1;
+    for (const Value* operand : instruction.operands())
+      size += sizes.lookup(operand) * copies_of_operands(instruction);
+    sizes[&instruction] = size;
+    if (size > kExpressionSize || (!instruction.hasOneUse() && !isa<llvm::CastInst>(instruction)))
+      return nullptr;
   }
   return jump_target(arm);
 }

@@ -27,6 +27,13 @@ Type* only_scalar(Type* type, const llvm::DataLayout& layout) {
   return has_c_type ? scalar : nullptr;
 }
 
+/// The x86-64 ABI aligns every array of 16 bytes or more to 16.
+bool is_long_array(const Storage& storage, const llvm::Module& module) {
+  std::uint64_t bytes = module.getDataLayout().getTypeAllocSize(storage.element);
+  for (const std::uint64_t extent : storage.extents) bytes *= extent;
+  return bytes >= 16 && is_x86_64(module);
+}
+
 }  // namespace
 
 Storage storage_of(Type* type, const llvm::DataLayout& layout) {
@@ -50,12 +57,28 @@ Storage storage_of(const llvm::GlobalVariable& variable) {
   return storage_of(type, variable.getParent()->getDataLayout());
 }
 
-bool needs_alignment(const Storage& storage, llvm::Align alignment, const llvm::DataLayout& layout) {
-  std::uint64_t bytes = layout.getTypeAllocSize(storage.element);
-  for (const std::uint64_t extent : storage.extents) bytes *= extent;
-  // The x86-64 ABI gives 16 bytes to every array that long, so that is no request of the program's.
-  const bool is_usual = alignment == 16 && bytes >= 16 && !storage.is_mixed;
-  return alignment > layout.getABITypeAlign(storage.element) && !is_usual;
+bool needs_alignment(const Storage& storage, llvm::Align alignment, const llvm::Module& module) {
+  const bool is_usual = alignment == 16 && is_long_array(storage, module) && !storage.is_mixed;
+  return alignment > module.getDataLayout().getABITypeAlign(storage.element) && !is_usual;
+}
+
+llvm::Align assumed_alignment(Type* scalar, const llvm::DataLayout& layout) {
+  if (layout.getPointerSize() != 8) return layout.getABITypeAlign(scalar);
+  return llvm::Align(llvm::PowerOf2Ceil(layout.getTypeStoreSize(scalar)));
+}
+
+llvm::Align assumed_alignment(const Storage& storage, const llvm::Module& module) {
+  return is_long_array(storage, module) ? llvm::Align(16)
+                                        : assumed_alignment(storage.element, module.getDataLayout());
+}
+
+bool is_x86_64(const llvm::Module& module) {
+  return module.getDataLayout().getPointerSize() == 8 &&
+         (module.getTargetTriple().empty() || llvm::Triple(module.getTargetTriple()).isX86());
+}
+
+bool is_bookkeeping(const llvm::GlobalVariable& variable) {
+  return variable.getName().starts_with("llvm.") || variable.getSection() == "llvm.metadata";
 }
 
 std::optional<AddressConstant> address_constant(const llvm::Constant& constant,

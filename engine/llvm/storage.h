@@ -16,7 +16,15 @@ Storage storage_of(Type* type, const llvm::DataLayout& layout);
 Storage storage_of(const llvm::GlobalVariable& variable);
 
 /// Whether a declaration of this storage must state `alignment` to be sure of it.
-bool needs_alignment(const Storage& storage, llvm::Align alignment, const llvm::DataLayout& layout);
+bool needs_alignment(const Storage& storage, llvm::Align alignment, const llvm::Module& module);
+/// The most that a C compiler takes for granted of a scalar, which an older layout may not promise.
+llvm::Align assumed_alignment(Type* scalar, const llvm::DataLayout& layout);
+/// The same of a declared variable.
+llvm::Align assumed_alignment(const Storage& storage, const llvm::Module& module);
+
+bool is_x86_64(const llvm::Module& module);
+/// Whether it speaks to LLVM, like `llvm.used`, and is not in the program.
+bool is_bookkeeping(const llvm::GlobalVariable& variable);
 
 /// A constant address: a global, or null, plus bytes.
 struct AddressConstant {

@@ -17,14 +17,22 @@ bool has_rows(const Value& address) {
          (step->getSourceElementType()->isArrayTy() || isa<llvm::GEPOperator>(step->getPointerOperand()));
 }
 
-/// Whether its tag names a type of C's that is not `char`.
-bool obeys_type_rule(const Instruction& access) {
-  const llvm::MDNode* tag = access.getMetadata(llvm::LLVMContext::MD_tbaa);
-  const auto* type =
-      tag && tag->getNumOperands() > 1 ? dyn_cast_or_null<llvm::MDNode>(tag->getOperand(1)) : nullptr;
-  const auto* name =
-      type && type->getNumOperands() > 0 ? dyn_cast_or_null<llvm::MDString>(type->getOperand(0)) : nullptr;
-  return name && name->getString() != "omnipotent char";
+/// Of a TBAA tag, the type that it accesses; of a scalar type, its parent.
+const llvm::MDNode* next_type(const llvm::MDNode* node) {
+  return node && node->getNumOperands() > 1 ? dyn_cast_or_null<llvm::MDNode>(node->getOperand(1)) : nullptr;
+}
+
+/// The child of `char` in C's TBAA tree that its tag's type descends from, if any. Metadata can be
+/// cyclic, so the search goes only so far.
+const llvm::MDNode* tagged_type(const Instruction& access) {
+  const llvm::MDNode* type = next_type(access.getMetadata(llvm::LLVMContext::MD_tbaa));
+  for (int depth = 0; depth < 64 && next_type(type); depth++, type = next_type(type)) {
+    const llvm::MDNode* parent = next_type(type);
+    const auto* name =
+        parent->getNumOperands() > 0 ? dyn_cast_or_null<llvm::MDString>(parent->getOperand(0)) : nullptr;
+    if (name && name->getString() == "omnipotent char") return type;
+  }
+  return nullptr;
 }
 
 llvm::StringRef symbol_of(const llvm::GlobalValue& global) {
@@ -45,9 +53,12 @@ bool keeps_symbol(const llvm::GlobalValue& global) {
 
 std::string symbol_attributes(const llvm::GlobalValue& global, const std::string& c_name) {
   if (global.hasLocalLinkage()) return "";
-  std::string text = symbol_of(global) == c_name || !keeps_symbol(global)
-                         ? ""
-                         : " __asm__(" + string_literal(symbol_of(global)) + ")";
+  // Some targets put a prefix before each name, except where the IR escapes it. A label gets none.
+  const char mark = global.getParent()->getDataLayout().getGlobalPrefix();
+  const std::string prefix(mark ? 1 : 0, mark);
+  const std::string label = (symbol_of(global) == global.getName() ? prefix : "") + symbol_of(global).str();
+  std::string text =
+      label == prefix + c_name || !keeps_symbol(global) ? "" : " __asm__(" + string_literal(label) + ")";
   if (global.isWeakForLinker()) text += " __attribute__((weak))";
   return text;
 }
@@ -70,6 +81,9 @@ Unit::Unit(const llvm::Module& module) : module_(module) {
 void Unit::choose_plain_type() {
   llvm::MapVector<const Type*, int> through_pointers;
   llvm::SmallPtrSet<const Type*, 4> by_name;
+  // The optimiser may load a `double` as an i64 and keep its tag, so each tag must go with one type.
+  llvm::DenseMap<const llvm::MDNode*, const Type*> type_of_tag;
+  llvm::SmallPtrSet<const llvm::MDNode*, 2> trees;
   all_plain_ = true;
   for (const Function& function : module_) {
     llvm::SmallPtrSet<const Value*, 16> private_scalars;
@@ -80,8 +94,10 @@ void Unit::choose_plain_type() {
       if (!address || private_scalars.contains(address)) continue;
       const Type* type = llvm::getLoadStoreType(const_cast<Instruction*>(&access));
       if (is_character(*type)) continue;
-      all_plain_ &= obeys_type_rule(access);
-      if (isa<llvm::GlobalVariable, llvm::AllocaInst>(llvm::getUnderlyingObject(address)))
+      const llvm::MDNode* tag = tagged_type(access);
+      trees.insert(next_type(tag));
+      all_plain_ &= tag && trees.size() == 1 && type_of_tag.try_emplace(tag, type).first->second == type;
+      if (isa<llvm::GlobalVariable, llvm::AllocaInst>(llvm::getUnderlyingObject(address, /*MaxLookup=*/0)))
         by_name.insert(type);
       else
         through_pointers[type] += has_rows(*address) ? kWeightOfRows : 1;

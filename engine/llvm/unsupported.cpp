@@ -15,6 +15,16 @@ Problem refusal(const std::string& what, std::vector<std::string> notes = {}) {
 
 Problem exceptions() { return refusal("exception handling", {"Compile with `-fno-exceptions`."}); }
 
+Problem scalable_vector() { return refusal("a scalable vector"); }
+
+/// Whether the target's C has this as `long double`.
+bool is_long_double(const Type& type, const llvm::Module& module) {
+  if (!type.isFP128Ty()) return type.isX86_FP80Ty();
+  const llvm::Triple target(module.getTargetTriple());
+  return (target.isAArch64() && !target.isOSDarwin() && !target.isOSWindows()) || target.isRISCV() ||
+         target.isSystemZ() || target.isLoongArch() || target.isWasm();
+}
+
 Verdict check_type(const Type& type, const llvm::Module& module) {
   const std::string name = "`" + ir_text(type) + "`";
   if (type.isVectorTy())
@@ -25,10 +35,8 @@ Verdict check_type(const Type& type, const llvm::Module& module) {
     return refusal("the type " + name, {"Integers may have up to 128 bits."});
   if (type.isPointerTy() && type.getPointerAddressSpace() != 0)
     return refusal("the address space of " + name);
-  const bool is_long_double = type.isX86_FP80Ty() || (type.isFP128Ty() && !module.getTargetTriple().empty() &&
-                                                      !llvm::Triple(module.getTargetTriple()).isX86());
-  if (type.isIntOrPtrTy() || type.isFloatTy() || type.isDoubleTy() || is_long_double || type.isVoidTy() ||
-      type.isLabelTy())
+  if (type.isIntOrPtrTy() || type.isFloatTy() || type.isDoubleTy() || is_long_double(type, module) ||
+      type.isVoidTy() || type.isLabelTy())
     return std::nullopt;
   return refusal("the type " + name);
 }
@@ -40,16 +48,14 @@ Verdict check_convention(const llvm::FunctionType& type, const llvm::AttributeLi
     if (auto verdict = check_type(*part, module)) return verdict;
   // Both ends of a call to a local function are in the output, so they agree on any convention.
   // On x86-64, `fastcc` passes scalars just as C does.
-  const bool is_like_c = convention == llvm::CallingConv::Fast &&
-                         module.getDataLayout().getPointerSize() == 8 &&
-                         (module.getTargetTriple().empty() || llvm::Triple(module.getTargetTriple()).isX86());
+  const bool is_like_c = convention == llvm::CallingConv::Fast && is_x86_64(module);
   if (convention != llvm::CallingConv::C && !is_like_c && !(known && known->hasLocalLinkage()))
     return refusal("a calling convention other than C's");
   using llvm::Attribute;
-  for (const auto kind :
-       {Attribute::ByVal, Attribute::StructRet, Attribute::InAlloca, Attribute::Preallocated,
-        Attribute::InReg, Attribute::Nest, Attribute::SwiftSelf, Attribute::SwiftError}) {
-    if (attributes.hasAttrSomewhere(kind))
+  for (const auto kind : {Attribute::ByVal, Attribute::StructRet, Attribute::InAlloca,
+                          Attribute::Preallocated, Attribute::InReg, Attribute::Nest, Attribute::SwiftAsync,
+                          Attribute::SwiftSelf, Attribute::SwiftError}) {
+    if (attributes.hasAttrSomewhere(kind) || (known && known->getAttributes().hasAttrSomewhere(kind)))
       return refusal("a `" + Attribute::getNameFromAttrKind(kind).str() + "` parameter",
                      {"Pass and return structures by pointer."});
   }
@@ -73,13 +79,24 @@ Verdict check_constant(const llvm::Constant& constant, const llvm::Module& modul
     if (!isa<llvm::ConstantInt, llvm::ConstantFP, llvm::ConstantExpr>(constant))
       return refusal("the address of a label, an alias or a stub");
   }
-  for (const Value* operand : constant.operands())
+  if (const auto* step = dyn_cast<llvm::GEPOperator>(&constant);
+      step && step->getSourceElementType()->isScalableTy())
+    return scalable_vector();
+  for (const Value* operand : constant.operands()) {
+    if (isa<llvm::ConstantExpr>(constant))
+      if (auto verdict = check_type(*operand->getType(), module)) return verdict;
     if (auto verdict = check_constant(*cast<llvm::Constant>(operand), module)) return verdict;
+  }
   return std::nullopt;
 }
 
 /// An initialiser may hold an address plus a constant, but no other arithmetic on addresses.
 Verdict check_initializer(const llvm::Constant& constant, const llvm::Module& module) {
+  // A vector's elements have no padding between them, so they need not lie as an array's would.
+  if (Type* element = constant.getType()->getScalarType();
+      isa<llvm::ConstantVector>(constant) && module.getDataLayout().getTypeSizeInBits(element) !=
+                                                 module.getDataLayout().getTypeAllocSizeInBits(element))
+    return check_type(*constant.getType(), module);
   if (isa<llvm::ConstantAggregate>(constant)) {
     for (const Value* part : constant.operands())
       if (auto verdict = check_initializer(*cast<llvm::Constant>(part), module)) return verdict;
@@ -103,14 +120,28 @@ Verdict check_access(const Instruction& access) {
   return std::nullopt;
 }
 
+/// By name too, since a paste may lack the attribute.
+bool returns_twice(const llvm::CallInst& call) {
+  const llvm::StringRef name = call.getCalledOperand()->getName().ltrim('_');
+  return call.canReturnTwice() || name == "setjmp" || name == "sigsetjmp" || name == "vfork" ||
+         name == "getcontext";
+}
+
 Verdict check_call(const llvm::CallInst& call) {
   if (call.isInlineAsm()) return refusal("inline assembly");
-  if (call.hasFnAttr(llvm::Attribute::ReturnsTwice)) return refusal("a call that returns twice");
+  if (returns_twice(call)) return refusal("a call that returns twice");
+  if (call.isMustTailCall()) return refusal("a `musttail` call");
   const Function* callee = call.getCalledFunction();
   if (callee && callee->isIntrinsic()) {
     if (is_printable_intrinsic(call)) return std::nullopt;
     return refusal("the intrinsic `" + callee->getName().str() + "`");
   }
+  if (call.hasOperandBundles()) return refusal("a call with an operand bundle");
+  // C would pass a double.
+  const auto* named = dyn_cast<Function>(call.getCalledOperand());
+  const unsigned fixed = named && is_unprototyped(*named) ? 0 : call.getFunctionType()->getNumParams();
+  for (const Value* argument : llvm::drop_begin(call.args(), fixed))
+    if (argument->getType()->isFloatTy()) return refusal("a `float` among variable arguments");
   return check_convention(*call.getFunctionType(), call.getAttributes(), call.getCallingConv(), callee,
                           *call.getModule());
 }
@@ -133,17 +164,47 @@ Verdict check_instruction(const Instruction& instruction) {
   const Type* laid_out = nullptr;
   if (const auto* local = dyn_cast<llvm::AllocaInst>(&instruction)) laid_out = local->getAllocatedType();
   if (const auto* step = dyn_cast<llvm::GEPOperator>(&instruction)) laid_out = step->getSourceElementType();
-  if (laid_out && laid_out->isScalableTy()) return refusal("a scalable vector");
+  if (laid_out && laid_out->isScalableTy()) return scalable_vector();
   return std::nullopt;
 }
 
 /// C frees what `alloca` gives only on return, so in a loop the stack would keep growing.
 const Instruction* find_allocation_in_loop(const Function& function) {
-  const llvm::DominatorTree dominators(const_cast<Function&>(function));
-  const llvm::LoopInfo loops(dominators);
-  for (const Instruction& instruction : llvm::instructions(function))
-    if (isa<llvm::AllocaInst>(instruction) && loops.getLoopFor(instruction.getParent())) return &instruction;
+  for (auto component = llvm::scc_begin(&function); !component.isAtEnd(); ++component) {
+    if (!component.hasCycle()) continue;
+    for (const BasicBlock* block : *component)
+      for (const Instruction& instruction : *block)
+        if (isa<llvm::AllocaInst>(instruction)) return &instruction;
+  }
   return nullptr;
+}
+
+/// The printer takes `int` to have 32 bits, an array to have no gaps, and an address to be a plain number.
+Verdict check_target(const llvm::Module& module) {
+  const llvm::DataLayout& layout = module.getDataLayout();
+  const llvm::Triple target(module.getTargetTriple());
+  const unsigned pointer_bits = layout.getPointerSizeInBits();
+  if (target.isArch16Bit() || (pointer_bits != 32 && pointer_bits != 64) ||
+      layout.getIndexSizeInBits(0) != pointer_bits)
+    return refusal("IR whose addresses are not numbers of 32 or 64 bits");
+  if (target.isArch32Bit() && pointer_bits != 32)
+    return refusal("IR for a 32-bit target without that target's layout",
+                   {"Keep the `target datalayout` line."});
+  llvm::LLVMContext& context = module.getContext();
+  for (Type* type : std::initializer_list<Type*>{
+           Type::getInt1Ty(context), Type::getInt16Ty(context), Type::getInt32Ty(context),
+           Type::getInt64Ty(context), Type::getInt128Ty(context), Type::getFloatTy(context),
+           Type::getDoubleTy(context), llvm::PointerType::getUnqual(context)}) {
+    if (layout.getTypeAllocSize(type) != layout.getTypeStoreSize(type))
+      return refusal("a layout that pads `" + ir_text(*type) + "`");
+  }
+  return std::nullopt;
+}
+
+/// The linker and the loader give a section its meaning: `.init_array` holds constructors.
+bool has_own_section(const llvm::GlobalVariable& variable) {
+  return variable.hasSection() && !variable.isDeclaration() && !is_bookkeeping(variable) &&
+         !variable.getSection().starts_with(".debug");
 }
 
 Verdict located(Verdict verdict, const Value& value, const Notes& notes) {
@@ -170,6 +231,7 @@ std::optional<Problem> find_unsupported(const Function& function, const Notes& n
 }
 
 std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes& notes) {
+  if (auto verdict = check_target(module)) return verdict;
   for (llvm::StringRef line : llvm::split(module.getModuleInlineAsm(), '\n'))
     if (!line.trim().empty() && !line.trim().starts_with(".globl") && !line.trim().starts_with(".ident"))
       return refusal("module-level assembly");
@@ -180,6 +242,8 @@ std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes&
     Verdict verdict = check_type(*variable->getType(), module);
     if (global.getName() == "llvm.global_ctors" || global.getName() == "llvm.global_dtors")
       verdict = refusal("static constructors and destructors");
+    if (has_own_section(*variable))
+      verdict = refusal("a variable in the section `" + variable->getSection().str() + "`");
     if (!verdict && variable->hasInitializer())
       verdict = check_initializer(*variable->getInitializer(), module);
     if (verdict) return located(verdict, global, notes);

@@ -1,37 +1,9 @@
 /** The C that IR becomes must do what the IR does. clang runs the IR, and another compiler the C. */
 
-import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { randomIr } from "./random-ir.js";
-import { cc, codeOf, compile, irOf, needing, run } from "./support.js";
-
-/** -O2 exploits any breach of the aliasing rule, and the sanitizer stops at other undefined behaviour. */
-const judges = ["-O2", "-O0 -fsanitize=undefined -fno-sanitize-recover=all"];
-
-/** Gives the engine one loop to work on. It prints every other function as the LLVM module wrote it. */
-const anchor = `
-define void @anchor(ptr %A) {
-entry:
-  br label %loop
-loop:
-  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
-  %cell = getelementptr inbounds i8, ptr %A, i64 %i
-  store i8 0, ptr %cell
-  %next = add nsw i64 %i, 1
-  %more = icmp slt i64 %next, 8
-  br i1 %more, label %loop, label %done
-done:
-  ret void
-}
-`;
-
-function assertSameOutput(ir: string, c: string, others: Record<string, string> = {}, compilers = judges) {
-  const expected = run(compile("clang-19", "-w", { "input.ll": ir, ...others }), []);
-  assert.notEqual(expected, "");
-  for (const flags of compilers)
-    assert.equal(run(compile(cc, flags, { "output.c": c, ...others }), []), expected, flags);
-}
+import { anchor, assertSameOutput, codeOf, irOf, judges, needing, run } from "./support.js";
 
 const programs = new URL("programs/", import.meta.url);
 for (const file of readdirSync(programs)) {

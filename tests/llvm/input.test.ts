@@ -188,6 +188,13 @@ const pastes: Record<string, string> = {
     "define void @kernel(i64 %n, ptr writeonly captures(none) %A) #0",
   ).replace("icmp slt", "icmp samesign slt")}attributes #0 = { memory(argmem: write, errnomem: none) }`,
   "typed pointers": loop(clear).replace(/\bptr\b/g, "double*"),
+  "lifetime markers without a size": loop(`${clear}\n  call void @llvm.lifetime.end.p0(ptr %room)`).replace(
+    "entry:",
+    "entry: %room = alloca i64",
+  ),
+  "tabs, and no last line end": loop(clear).replaceAll("  ", "\t").trimEnd(),
+  "no-break spaces": loop(clear).replaceAll("  ", "\u00a0 "),
+  "a closing fence alone": `${loop(clear)}\`\`\`\n`,
   "Windows line ends and a byte order mark": `\ufeff${loop(clear).replaceAll("\n", "\r\n")}`,
 };
 for (const [what, source] of Object.entries(pastes)) {
@@ -200,6 +207,31 @@ for (const [what, source] of Object.entries(pastes)) {
   });
 }
 
+test("a paste may be in a Markdown fence, among prose", async () => {
+  const source = `It's this "kernel:\n\`\`\`llvm\n${loop(clear)}\`\`\`\nCan it be tiled?`;
+  for (const end of ["\n", "\r\n", "\r"]) {
+    const [statement] = (await regionOf(source.replaceAll("\n", end))).statements;
+    assert.deepEqual([statement.text, statement.source?.line], ["A[i] = 0.0;", 9]);
+  }
+});
+
+test("demangled overloads stay different functions", async () => {
+  const source = `${loop(`%x = call double @weigh(unsigned long)(i64 %i)
+  store double %x, ptr %cell`)}define double @weigh(long)(i64 %x) { ret double 1.0 }`;
+  const code = await codeOf(source);
+  assert.match(code, /A\[i\] = weigh_1\(i\);/);
+  assert.match(code, /double weigh\(long x\) \{/);
+});
+
+test("a string that looks like metadata does not cost the names", needing("clang-19"), async () => {
+  const c = `char *cheer = "goal!9999";
+void kernel(int n, double *A) { for (int x = 0; x < n; x++) A[x] = 0; }`;
+  assert.deepEqual(await textsOf(irOf(c, "-O0 -g")), ["A[x] = 0.0;"]);
+  const withIntrinsics = irOf(c, "-O0 -g -mllvm -write-experimental-debuginfo=false");
+  assert.match(withIntrinsics, /call void @llvm.dbg.declare/);
+  assert.deepEqual(await textsOf(withIntrinsics), ["A[x] = 0.0;"]);
+});
+
 test("a paste may lack its declarations", async () => {
   const body = `%x = call double @weigh(i64 %i)
   %y = call double @llvm.fabs.f64(double %x)
@@ -209,11 +241,18 @@ test("a paste may lack its declarations", async () => {
 });
 
 test("a syntax error has LLVM's message, at its place", async () => {
-  const source = `; é😀\n${loop('%"é" = fadd double 1.0, %missing')}`;
-  const { status, code, message, source: at } = await refusalOf(source);
-  assert.deepEqual([status, code, message], [1, "invalid-ir", "use of undefined value '%missing'"]);
-  assert.deepEqual([at?.line, at?.column], [8, 27]);
-  assert.equal(source.slice(at?.offset, at?.endOffset), "%missing");
+  for (const end of ["\n", "\r\n", "\r"]) {
+    const source = `; é😀\n${loop('%"é" = fadd double 1.0, %missing')}`.replaceAll("\n", end);
+    const { status, code, message, source: at } = await refusalOf(source);
+    assert.deepEqual([status, code, message], [1, "invalid-ir", "use of undefined value '%missing'"]);
+    assert.deepEqual([at?.line, at?.column], [8, 27]);
+    assert.equal(source.slice(at?.offset, at?.endOffset), "%missing");
+  }
+});
+
+test("a byte order mark takes no column", async () => {
+  const { source } = await refusalOf("\ufeffdefine nonsense");
+  assert.deepEqual([source?.column, source?.offset, source?.endOffset], [8, 8, 16]);
 });
 
 test("the verifier's complaint is at the instruction at fault", async () => {
@@ -229,11 +268,51 @@ const refusals: [string, RegExp][] = [
   ["store half 0.0, ptr %cell", /`half`/],
   ["%more.room = alloca double\n  store ptr %more.room, ptr %cell", /`alloca` inside a loop/],
   ["call void @llvm.debugtrap()", /`llvm.debugtrap`/],
+  ["store i64 bitcast (<2 x i32> <i32 1, i32 2> to i64), ptr %cell", /vector type `<2 x i32>`/],
+  ["store i8 0, ptr getelementptr (<vscale x 4 x i32>, ptr @g, i64 1)", /scalable vector/],
+  ["call void (i32, ...) @report(i32 1, float 2.0)", /`float` among variable arguments/],
+  ["call i32 @_setjmp(ptr %cell)", /returns twice/],
+  ['call void @report() [ "deopt"() ]', /operand bundle/],
+  ["%x = call double @llvm.ldexp.f64.i64(double 1.0, i64 %i)\n  store double %x, ptr %cell", /`llvm.ldexp/],
 ];
 for (const [body, reason] of refusals) {
   test(`${body.split("\n")[0]} is refused with a reason`, async () => {
     const { status, code, message, notes, source } = await refusalOf(loop(body));
     assert.deepEqual([status, code, source?.line], [1, "unsupported-ir", 7]);
+    assert.match([message, ...notes].join(" "), reason);
+  });
+}
+
+const refusedFiles: [string, RegExp][] = [
+  ['target triple = "msp430"\ntarget datalayout = "e-p:16:16"', /32 or 64 bits/],
+  ['target triple = "i386-pc-linux-gnu"', /target datalayout/],
+  ['target datalayout = "e-i32:64"', /pads `i32`/],
+  ['@start = internal global ptr @kernel, section ".init_array"', /section `.init_array`/],
+  ["@bits = global <2 x i1> <i1 0, i1 1>", /vector type/],
+  [
+    'target triple = "powerpc64le-linux-gnu"\n@quad = global fp128 0xL00000000000000003FFF000000000000',
+    /`fp128`/,
+  ],
+  [
+    "declare void @take(ptr byval(i64))\ndefine void @give(ptr %p) { call void @take(ptr %p) ret void }",
+    /`byval`/,
+  ],
+  ["define void @again() { musttail call void @again() ret void }", /`musttail`/],
+  [
+    `define void @tangle(i1 %c) {
+  br i1 %c, label %a, label %b
+a: %room = alloca i64
+  call void @keep(ptr %room)
+  br label %b
+b: br label %a
+}`,
+    /`alloca` inside a loop/,
+  ],
+];
+for (const [start, reason] of refusedFiles) {
+  test(`a file that starts ${start.split("\n")[0]} is refused with a reason`, async () => {
+    const { code, message, notes } = await refusalOf(`${start}\n${loop(clear)}`);
+    assert.equal(code, "unsupported-ir");
     assert.match([message, ...notes].join(" "), reason);
   });
 }
@@ -271,7 +350,8 @@ test("IR without a function says so", async () => {
 test("limits are reported, and the module works on after each", async () => {
   const nested = `@g = external global ${"[1 x ".repeat(5000)}i8${"]".repeat(5000)}`;
   const long = loop(Array.from({ length: 20_001 }, () => clear).join("\n"));
-  for (const source of [nested, long]) {
+  const endless = `%t = type { %t }\n@g = external global %t\n${loop(clear)}`;
+  for (const source of [nested, long, endless]) {
     const { status, code } = await refusalOf(source);
     assert.deepEqual([status, code], [4, "limit"]);
     assert.deepEqual(await textsOf(loop(clear)), ["A[i] = 0.0;"]);
@@ -282,5 +362,25 @@ test("values that are shared over and over do not blow the text up", async () =>
   const doubling = Array.from({ length: 300 }, (_, k) => `%x${k + 1} = fmul double %x${k}, %x${k}`);
   const body = ["%x0 = sitofp i64 %i to double", ...doubling, "store double %x300, ptr %cell"].join("\n");
   const { program } = succeeded(await engine.program({ source: loop(body), from: "llvm" }, patiently));
+  assert.ok(program && program.length < 100_000);
+});
+
+test("nor do those in a branch that only picks a value", async () => {
+  const maxima = Array.from(
+    { length: 40 },
+    (_, k) => `%x${k + 1} = call i64 @llvm.smax.i64(i64 %x${k}, i64 ${k})`,
+  );
+  const source = `define i64 @pick(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %arm, label %join
+arm:
+  %x0 = load i64, ptr %p
+  ${maxima.join("\n")}
+  br label %join
+join:
+  %x = phi i64 [ %x40, %arm ], [ 0, %entry ]
+  ret i64 %x
+}`;
+  const { program } = succeeded(await engine.program({ source, from: "llvm" }, patiently));
   assert.ok(program && program.length < 100_000);
 });

@@ -10,7 +10,7 @@ import type { Input, Result } from "../../wasm_bindings/src/protocol.js";
 
 export const engine = createEngine();
 export const patiently = { timeout: 300_000 };
-export const cc = process.env.CC ?? "cc";
+const cc = process.env.CC ?? "cc";
 
 const folder = mkdtempSync(join(tmpdir(), "polyplay-llvm-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
@@ -63,4 +63,44 @@ export function succeeded<T extends Result>(result: T): T {
 
 export async function codeOf(source: string, options: Partial<Input> = {}): Promise<string> {
   return succeeded(await engine.codegen({ source, from: "llvm", ...options }, patiently)).code ?? "";
+}
+
+/** -O2 exploits any breach of the aliasing rule, and the sanitizer stops at other undefined behaviour. */
+export const judges = [
+  [cc, "-O2"],
+  ["clang-19", "-O2"],
+  [cc, "-O0 -fsanitize=undefined -fno-sanitize-recover=all"],
+];
+
+/** Gives the engine one loop to work on. It prints every other function as the LLVM module wrote it. */
+export const anchor = `
+define void @anchor(ptr %A) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %cell = getelementptr inbounds i8, ptr %A, i64 %i
+  store i8 0, ptr %cell
+  %next = add nsw i64 %i, 1
+  %more = icmp slt i64 %next, 8
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+`;
+
+export function assertSameOutput(
+  ir: string,
+  c: string,
+  others: Record<string, string> = {},
+  compilers = judges,
+) {
+  const expected = run(compile("clang-19", "-w", { "input.ll": ir, ...others }), []);
+  assert.notEqual(expected, "");
+  for (const [compiler, flags] of compilers)
+    assert.equal(
+      run(compile(compiler, flags, { "output.c": c, ...others }), []),
+      expected,
+      `${compiler} ${flags}`,
+    );
 }
