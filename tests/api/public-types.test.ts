@@ -47,12 +47,11 @@ test("the published types compile, and are the same in Node and in the browser",
   assert.deepEqual(lines(entries[0]).sort(), lines(entries[1]).sort());
 });
 
-test("no public type was changed or removed", () => {
+test("no public type was changed or removed, and each new one is recorded", () => {
   const now = lines(entries[0]).sort();
-  if (process.env.UPDATE_SNAPSHOT) writeFileSync(snapshot, `${now.join("\n")}\n`);
-  const lost = readFileSync(snapshot, "utf8")
-    .trimEnd()
-    .split("\n")
-    .filter((line) => !now.includes(line));
+  const recorded = readFileSync(snapshot, "utf8").trimEnd().split("\n");
+  const lost = recorded.filter((line) => !now.includes(line));
   assert.deepEqual(lost, []);
+  if (process.env.UPDATE_SNAPSHOT) writeFileSync(snapshot, `${now.join("\n")}\n`);
+  else assert.deepEqual(now, recorded, "Record the new types with UPDATE_SNAPSHOT=1.");
 });
