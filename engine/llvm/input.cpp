@@ -46,8 +46,7 @@ StringRef take_name(StringRef& text) {
     text = rest;
     return name;
   }
-  const StringRef name =
-      text.take_while([](char c) { return llvm::isAlnum(c) || StringRef("_.$-").contains(c); });
+  const StringRef name = text.take_while(is_name_character);
   text = text.drop_front(name.size());
   return name;
 }

@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::size_t kNowhere = std::string::npos;
 
-bool is_name_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c == '.' || c == '$' || c == '-';
-}
-
 std::size_t end_of_name(const std::string& text, std::size_t at) {
   while (at < text.size() && is_name_character(text[at])) at++;
   return at;
@@ -138,6 +134,10 @@ bool starts_line(const std::string& text, std::size_t at) {
 }
 
 }  // namespace
+
+bool is_name_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c == '.' || c == '$' || c == '-';
+}
 
 std::string with_known_syntax(std::string text) {
   if (text.starts_with("\xEF\xBB\xBF")) blank(text, 0, 3);

@@ -8,6 +8,9 @@
 
 namespace polyplay::ir {
 
+/// Whether a name without quotes may hold it.
+bool is_name_character(char c);
+
 /// Blanks what lies outside Markdown fences, comments, no-break spaces and the hints that LLVM 19 does not
 /// know. Ends every line with LF, and turns a demangled `@f(int, double*)(…)` into `@f(…)`.
 std::string with_known_syntax(std::string text);

@@ -112,6 +112,15 @@ Int Printer::arithmetic(const llvm::Operator& operation, Instruction::BinaryOps 
   return exact ? exact_arithmetic(operator_of(opcode), a, b) : wrapping_arithmetic(operator_of(opcode), a, b);
 }
 
+/// Too large an amount gives poison in IR, and is undefined in C.
+Int Printer::shift_amount(const Value& value) {
+  Int amount = integer(value);
+  const auto* constant = dyn_cast<llvm::ConstantInt>(&value);
+  if (trusts_flags_ || amount.width == 1 || (constant && constant->getValue().ult(amount.width)))
+    return amount;
+  return division('%', amount, constant_int(amount.width, amount.width), /*is_signed=*/false);
+}
+
 Int Printer::low_bits_of(const Value& value, int width) {
   // A widened `i - 2` is `i + 4294967294`. Only the constant's low bits count.
   const Value* rest = nullptr;
@@ -200,19 +209,19 @@ Int Printer::computed_integer(const llvm::Operator& operation) {
                       /*is_signed=*/false);
     case Instruction::Shl:
       if (!amount || amount->getValue().uge(width - 1) || folding_.is_data(operation))
-        return shift_left(integer(first), integer(second));
+        return shift_left(integer(first), shift_amount(second));
       return arithmetic(
           operation, Instruction::Mul,
           *llvm::ConstantInt::get(first.getType(), llvm::APInt::getOneBitSet(width, amount->getZExtValue())));
     case Instruction::LShr:
-      return shift_right(with_known_sign(first), integer(second), /*is_signed=*/false);
+      return shift_right(with_known_sign(first), shift_amount(second), /*is_signed=*/false);
     case Instruction::AShr: {
       // Shifting up and back down is the optimiser's `sext (trunc x)`.
       const Value* inner = nullptr;
       if (amount && !amount->isZero() && amount->getValue().ult(width) && !has_variable(first) &&
           match(&first, pattern::m_Shl(pattern::m_Value(inner), pattern::m_Specific(amount))))
         return sign_extend(low_bits_of(*inner, width - static_cast<int>(amount->getZExtValue())), width);
-      return shift_right(integer(first), integer(second), /*is_signed=*/true);
+      return shift_right(integer(first), shift_amount(second), /*is_signed=*/true);
     }
     case Instruction::And:
       return masked(operation);

@@ -55,6 +55,7 @@ class Printer {
   /// As `integer`, and marked kEither if LLVM can tell that it is not negative.
   Int with_known_sign(const Value& value, bool promised = false);
   Int arithmetic(const llvm::Operator& operation, Instruction::BinaryOps opcode, const Value& right);
+  Int shift_amount(const Value& value);
   Int masked(const llvm::Operator& operation);
   /// The value modulo 2^width, as an integer of that width.
   Int low_bits_of(const Value& value, int width);

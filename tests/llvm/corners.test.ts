@@ -136,6 +136,20 @@ int main(void) { printf("%g %g", kernel(&(int){2}, 1), kernel(&(int){2147483647}
 );
 
 sameOutput(
+  "a frozen shift may have any amount",
+  () => `define zeroext i1 @kernel(i32 %bits, i32 %amount) {
+  %shifted = lshr i32 %bits, %amount
+  %frozen = freeze i32 %shifted
+  %odd = trunc i32 %frozen to i1
+  %inside = icmp ult i32 %amount, 32
+  %both = and i1 %odd, %inside
+  ret i1 %both
+}`,
+  `_Bool kernel(int, int);
+int main(void) { printf("%d %d %d", kernel(4, 2), kernel(4, 1), kernel(4, 34)); }`,
+);
+
+sameOutput(
   "one bit keeps its meaning in a switch and in an overflow check",
   () => `define i32 @kernel(double %x, i1 zeroext %a) {
   %bit = fptosi double %x to i1
