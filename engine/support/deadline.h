@@ -23,6 +23,21 @@ bool has_passed();
 void enter_budget();
 void leave_budget();
 
+/// The budget of one run of a stage. A stage that runs many times, once for each region or group of nests, counts
+/// with its longest run, so that a long file of easy loops is not refused.
+class StageRun {
+ public:
+  StageRun(const char* stage, unsigned long operations);
+  ~StageRun();
+  StageRun(const StageRun&) = delete;
+  StageRun& operator=(const StageRun&) = delete;
+
+ private:
+  WorkBudget budget_;
+  const char* stage_;
+  double spent_before_;
+};
+
 /// The budget of one attempt in a search. If it ends in time, its time is given back: a search is bounded by
 /// its count of attempts, so that a slow machine finds what a fast one does.
 class Attempt {

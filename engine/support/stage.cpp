@@ -1,7 +1,5 @@
 #include "support/stage.h"
 
-#include "support/deadline.h"
-
 namespace polyplay {
 
 void check_work(const char* doing, SourceRange where, bool isl_failed) {

@@ -39,8 +39,16 @@ TEST_F(Deadline, EndsAStage) {
 
 TEST_F(Deadline, IsSharedByTheStages) {
   const auto stage = [] { deadline::spend(deadline::kSeconds - 1); };
-  EXPECT_EQ(failure_of(stage), "");
+  within_budget("Preparing", stage);
   EXPECT_EQ(failure_of(stage), "time-limit");
+}
+
+TEST_F(Deadline, CountsTheLongestRunOfAStage) {
+  for (const double seconds : {1, 3, 2, 3, 3, 1}) EXPECT_EQ(failure_of([&] { deadline::spend(seconds); }), "");
+  deadline::spend(deadline::kSeconds - 3.5);
+  EXPECT_FALSE(deadline::has_passed());
+  deadline::spend(1);
+  EXPECT_TRUE(deadline::has_passed());
 }
 
 TEST_F(Deadline, CountsTheTimeBetweenStages) {
