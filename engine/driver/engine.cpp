@@ -51,6 +51,7 @@ class Exchange {
         {"codegen", &Exchange::codegen},
         {"plot", &Exchange::plot},
         {"offers", &Exchange::offers},
+        {"read", &Exchange::read},
         {"program", &Exchange::program},
         {"flowGraph", &Exchange::flow_graph},
         {"describe", &Exchange::describe_objects},
@@ -178,6 +179,11 @@ class Exchange {
       entry["legal"] = offer.legal;
       if (!offer.legal) entry["reason"] = offer.reason;
     }
+  }
+
+  void read(const JsonRequest& request) {
+    load(request);
+    stages_->program();
   }
 
   void program(const JsonRequest& request) {

@@ -51,6 +51,11 @@ export abstract class Engine {
     return this.request("offers", request, options);
   }
 
+  /** Reads the input and builds no model: the quick way to its syntax errors and `wantedFiles`. */
+  read(request: P.Input, options?: CallOptions): Promise<P.Result> {
+    return this.request("read", request, options);
+  }
+
   /** The JSON Program that the input becomes. */
   program(request: P.Input, options?: CallOptions): Promise<P.ProgramResult> {
     return this.request("program", request, options);

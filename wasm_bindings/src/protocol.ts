@@ -452,6 +452,7 @@ export interface Operations {
   codegen: [CodegenRequest, CodegenResult];
   plot: [PlotRequest, PlotResult];
   offers: [OffersRequest, OffersResult];
+  read: [Input, Result];
   program: [Input, ProgramResult];
   flowGraph: [Input, FlowGraphResult];
   describe: [DescribeRequest, DescribeResult];

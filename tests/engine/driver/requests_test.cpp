@@ -28,6 +28,14 @@ TEST(Requests, TellTheFormByExtensionThenByContent) {
   EXPECT_EQ(form("A.JSON", kStencil), "json");
 }
 
+TEST(Requests, CanReadWithoutModelling) {
+  const Json input = {{"source", "#include \"sizes.h\"\nint f(void) { return 0; }"}};
+  EXPECT_EQ(ask("analyze", input)["diagnostics"][0]["code"], "no-loop");
+  const Json read = ask("read", input);
+  EXPECT_EQ(read["status"], 0);
+  EXPECT_EQ(read["wantedFiles"], Json::array({"sizes.h"}));
+}
+
 TEST(Requests, CountColumnsInCodePointsAndOffsetsInUtf16) {
   const Json result = ask("analyze", {{"source", "for (i = 0; i < n; i++)\r\n/* é😀 */ A[i] = 0;"}});
   const Json& source = result["regions"][0]["statements"][0]["source"];

@@ -109,7 +109,7 @@ export async function runOperation<R extends Result>(
     const { input, encoding } = await readInput(file, flags);
     // The front end alone finds the headers, so that the costly stages run once.
     let searching = /#[ \t]*include/.test(input.source);
-    while (searching) searching = await addHeaders(input, (await engine.program(input)).wantedFiles);
+    while (searching) searching = await addHeaders(input, (await engine.read(input)).wantedFiles);
     let answer: R;
     do answer = await task.ask(engine, input);
     while (await addHeaders(input, answer.wantedFiles));
