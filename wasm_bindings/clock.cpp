@@ -1,5 +1,5 @@
-// Reports the time while isl works. isl has no hook for this, so the linker routes two of its frequent internal
-// calls through here.
+// Reports the time while isl works. isl has no hook for this, so the linker routes two of its frequent
+// internal calls through here.
 #include "clock.h"
 
 #include <emscripten.h>

@@ -134,7 +134,8 @@ TermPrinter::Value TermPrinter::sum(const Term& term, const Ranges& ranges) {
   const auto rank = [&](size_t k) {
     return std::pair(term.factors[k] < 0, innermost_symbol(term.operands[k]) < kFirstLocalSymbol);
   };
-  const std::vector<size_t> order = sorted_indices(term.operands.size(), [&](size_t a, size_t b) { return rank(a) < rank(b); });
+  const std::vector<size_t> order =
+      sorted_indices(term.operands.size(), [&](size_t a, size_t b) { return rank(a) < rank(b); });
 
   Wide offset = term.constant;
   std::optional<Value> total;

@@ -22,8 +22,8 @@ Node only_statements(const Node& node, const std::map<std::string, int>& kept) {
   return pruned;
 }
 
-/// Parts of `accesses` with a few convex pieces of each statement's. Reads do not affect one another's sources, and
-/// isl's dataflow takes far longer on many pieces at once than on each in turn.
+/// Parts of `accesses` with a few convex pieces of each statement's. Reads do not affect one another's
+/// sources, and isl's dataflow takes far longer on many pieces at once than on each in turn.
 std::vector<isl::union_map> in_layers(const isl::union_map& accesses) {
   constexpr size_t kPiecesInLayer = 8;
   std::vector<isl::union_map> layers;
@@ -106,10 +106,12 @@ class ArrayAnalysis {
     isl::union_map antis = none;
     live_in_ = none.domain();
     for (const isl::union_map& some : in_layers(reads)) {
-      const isl::union_flow flow = towards(some).set_must_source(certain).set_may_source(uncertain).compute_flow();
+      const isl::union_flow flow =
+          towards(some).set_must_source(certain).set_may_source(uncertain).compute_flow();
       live_in_ = live_in_.unite(flow.may_no_source().domain());
       flows = flows.unite(flow.may_dependence());
-      antis = antis.unite(towards(writes).set_may_source(some).set_kill(certain).compute_flow().may_dependence());
+      antis =
+          antis.unite(towards(writes).set_may_source(some).set_kill(certain).compute_flow().may_dependence());
     }
     add(Dependence::kFlow, flows);
     add(Dependence::kAnti, antis);

@@ -44,7 +44,8 @@ int Order::form_of(int leaf, size_t depth) const {
   const auto known = form_indices_.find({leaf, depth});
   if (known != form_indices_.end()) return known->second;
   const isl::pw_aff form = isl::manage(isl_pw_aff_reset_tuple_id(value(leaf, depth).copy(), isl_dim_in));
-  const auto same = std::ranges::find_if(forms_, [&](const isl::pw_aff& other) { return form.plain_is_equal(other); });
+  const auto same =
+      std::ranges::find_if(forms_, [&](const isl::pw_aff& other) { return form.plain_is_equal(other); });
   const auto index = static_cast<int>(same - forms_.begin());
   if (same == forms_.end()) forms_.push_back(form);
   return form_indices_[{leaf, depth}] = index;
@@ -62,7 +63,8 @@ isl::map Order::select(const Pairs& pairs, size_t depth, Comparison comparison) 
     compared = isl::manage(compare(forms_[first].copy(), forms_[second].copy()));
   }
   const isl::map& relation = pairs.relation;
-  return relation.intersect(compared.set_domain_tuple(relation.domain_tuple_id()).set_range_tuple(relation.range_tuple_id()));
+  return relation.intersect(
+      compared.set_domain_tuple(relation.domain_tuple_id()).set_range_tuple(relation.range_tuple_id()));
 }
 
 isl::map Order::forward(const Pairs& pairs, size_t depth) const { return select(pairs, depth, kLess); }

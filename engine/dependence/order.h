@@ -58,8 +58,8 @@ class Order {
   std::vector<PlacedLeaf> leaves_;
   std::vector<std::vector<int>> by_statement_;
   mutable std::map<std::pair<int, size_t>, isl::pw_aff> values_;
-  /// The distinct values, without their statements' names. Most statements in a loop share one, and so they share
-  /// its comparisons.
+  /// The distinct values, without their statements' names. Most statements in a loop share one, and so they
+  /// share its comparisons.
   mutable std::vector<isl::pw_aff> forms_;
   mutable std::map<std::pair<int, size_t>, int> form_indices_;
   mutable std::map<std::tuple<int, int, Comparison>, isl::map> comparisons_;

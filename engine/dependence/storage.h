@@ -54,7 +54,7 @@ class Storage {
   const Order& order_;
   std::vector<Dependence> remaining_;
   std::map<int, std::vector<Use>> private_uses_;  ///< By array, for those that are private somewhere.
-  std::map<std::pair<int, int>, Owner> owners_;    ///< By array and statement.
+  std::map<std::pair<int, int>, Owner> owners_;   ///< By array and statement.
   mutable std::map<std::tuple<int, int, int>, isl::map> in_other_iterations_;
 };
 

@@ -24,7 +24,9 @@ class Exchange {
     } catch (const Error& error) {
       fail(error);
     } catch (const std::bad_alloc&) {
-      fail({Failure::kLimit, "memory-limit", "The engine needs more than its limit of " + std::to_string(limits::kMemoryMiB) + " MiB of memory."});
+      fail({Failure::kLimit, "memory-limit",
+            "The engine needs more than its limit of " + std::to_string(limits::kMemoryMiB) +
+                " MiB of memory."});
     } catch (const std::exception& bug) {
       fail({Failure::kInput,
             "internal-error",

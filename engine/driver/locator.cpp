@@ -20,7 +20,8 @@ Position Locator::position(int file, int byte_offset) const {
     lines.emplace_back();
     for (size_t start = 0, at = 0; at < text.size(); ++at) {
       if (!ends_line(text, at)) continue;
-      lines.push_back({static_cast<int>(at + 1), advanced(lines.back().position, text.substr(start, at + 1 - start))});
+      lines.push_back(
+          {static_cast<int>(at + 1), advanced(lines.back().position, text.substr(start, at + 1 - start))});
       start = at + 1;
     }
   }

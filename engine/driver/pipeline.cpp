@@ -79,7 +79,8 @@ Outcome& RegionStages::after(const Script& script, const std::string& text) {
 ProgramStages& ProgramStages::of(ProgramInput input) {
   static auto* const recent = new std::list<ProgramStages>();
   return most_recent(
-      *recent, kKeptPrograms, [&](const ProgramStages& stages) { return !stages.ran_out_of_time_ && stages.input_ == input; },
+      *recent, kKeptPrograms,
+      [&](const ProgramStages& stages) { return !stages.ran_out_of_time_ && stages.input_ == input; },
       [&] { recent->emplace_front(std::move(input)); });
 }
 

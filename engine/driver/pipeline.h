@@ -52,7 +52,8 @@ class RegionStages {
   const Scop& scop() const { return scop_; }
   const Dependences& dependences();
   Outcome& original();
-  /// `script` is all the steps of `text`, or its `auto` steps. Valid until a few other scripts have been asked for.
+  /// `script` is all the steps of `text`, or its `auto` steps. Valid until a few other scripts have been
+  /// asked for.
   Outcome& after(const Script& script, const std::string& text);
 
   /// The part of the report that no script changes.

@@ -23,8 +23,8 @@ bool has_passed();
 void enter_budget();
 void leave_budget();
 
-/// The budget of one run of a stage. A stage that runs many times, once for each region or group of nests, counts
-/// with its longest run, so that a long file of easy loops is not refused.
+/// The budget of one run of a stage. A stage that runs many times, once for each region or group of nests,
+/// counts with its longest run, so that a long file of easy loops is not refused.
 class StageRun {
  public:
   StageRun(const char* stage, unsigned long operations);

@@ -107,8 +107,7 @@ std::optional<Editor::Halves> Editor::cut(int loop, const std::string& at) {
   const int parent = place.parent().loop ? loop_of(place.parent()).id : -1;
   Editor attempt = *this;
   attempt.run("cut", {loop}, {{"at", at}});
-  const std::vector<Node>& nodes =
-      attempt.draft.node_at(parent).children;
+  const std::vector<Node>& nodes = attempt.draft.node_at(parent).children;
   if (nodes.size() == siblings) return std::nullopt;
   const Halves halves{loop_of(nodes[position]).id, loop_of(nodes[position + 1]).id};
   *this = std::move(attempt);

@@ -71,7 +71,8 @@ Layout lay_out(const Instances& instances, const Node& root, const std::map<int,
     }
   }
 
-  const std::vector<size_t> sorted = sorted_indices(size, [&](size_t a, size_t b) { return times[a] < times[b]; });
+  const std::vector<size_t> sorted =
+      sorted_indices(size, [&](size_t a, size_t b) { return times[a] < times[b]; });
   std::vector<int> in_order(sorted.begin(), sorted.end());
   for (size_t place = 0; place < size; ++place) layout.time[in_order[place]] = static_cast<int>(place);
   // An instance that a given schedule leaves out has no time, and sorts first.

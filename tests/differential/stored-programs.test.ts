@@ -30,7 +30,12 @@ for (const name of names) {
 test("the fixtures use every key of the schema", () => {
   const programs = names.map((name) => JSON.parse(read(`fixtures/${name}`)));
   const used = new Set(entriesIn(programs).map(([key]) => key));
-  const defined = entriesIn(schema).flatMap(([key, value]) => (key === "properties" ? Object.keys(value) : []));
+  const defined = entriesIn(schema).flatMap(([key, value]) =>
+    key === "properties" ? Object.keys(value) : [],
+  );
   assert.ok(defined.includes("body"));
-  assert.deepEqual(defined.filter((key) => !used.has(key)), []);
+  assert.deepEqual(
+    defined.filter((key) => !used.has(key)),
+    [],
+  );
 });

@@ -44,7 +44,8 @@ TEST_F(Deadline, IsSharedByTheStages) {
 }
 
 TEST_F(Deadline, CountsTheLongestRunOfAStage) {
-  for (const double seconds : {1, 3, 2, 3, 3, 1}) EXPECT_EQ(failure_of([&] { deadline::spend(seconds); }), "");
+  for (const double seconds : {1, 3, 2, 3, 3, 1})
+    EXPECT_EQ(failure_of([&] { deadline::spend(seconds); }), "");
   deadline::spend(deadline::kSeconds - 3.5);
   EXPECT_FALSE(deadline::has_passed());
   deadline::spend(1);

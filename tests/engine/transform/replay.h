@@ -38,7 +38,8 @@ class Replay {
   /// In the order that they run, repeats included.
   const std::vector<Instance>& instances() const { return order_; }
   bool runs_before(const Instance& a, const Instance& b) const;
-  /// Whether a marked loop has them in different iterations, and they are not two updates of `array` that it may reassociate.
+  /// Whether a marked loop has them in different iterations, and they are not two updates of `array` that it
+  /// may reassociate.
   bool run_at_once(const Instance& a, const Instance& b, int array) const;
   /// Whether both touch one element of `array`, and one of them writes it.
   bool conflict(const Instance& a, const Instance& b, int array) const;
