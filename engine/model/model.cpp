@@ -65,17 +65,37 @@ class Search {
             function_.blocks[construct.entry].terminator.kind == Terminator::kUnreachable);
   }
 
+  void note(const Error& stop) {
+    const auto is_same = [&](const Error& other) {
+      return other.diagnostic.range == stop.diagnostic.range && other.diagnostic.code == stop.diagnostic.code;
+    };
+    if (std::ranges::none_of(stops_, is_same)) stops_.push_back(stop);
+  }
+
+  /// A closed run may be entered at its start, but a region only at the start of its first run. Returns
+  /// whether another has a way in, and then tries the parts between such places.
+  bool split_at_ways_in(const Construct& parent, const Siblings& siblings, std::span<const size_t> cuts,
+                        bool needs_no_loop) {
+    size_t start = 0;
+    for (size_t k = 1; k + 1 < cuts.size(); ++k) {
+      const std::optional<Diagnostic> why = siblings.way_in(cuts[k], cuts[start], cuts.back());
+      if (!why) continue;
+      note({Failure::kInput, why->code, why->message, why->range});
+      try_runs(parent, siblings, cuts.subspan(start, k - start + 1), needs_no_loop);
+      start = k;
+    }
+    if (start > 0) try_runs(parent, siblings, cuts.subspan(start), needs_no_loop);
+    return start > 0;
+  }
+
   void try_runs(const Construct& parent, const Siblings& siblings, std::span<const size_t> cuts,
                 bool needs_no_loop) {
     while (cuts.size() > 1 && cuts[1] == cuts[0] + 1 && siblings.is_inert(cuts[0])) cuts = cuts.subspan(1);
     if (cuts.size() < 2 || (!needs_no_loop && !siblings.has_loop(cuts.front(), cuts.back()))) return;
+    if (split_at_ways_in(parent, siblings, cuts, needs_no_loop)) return;
     const std::optional<Error> failure = try_region(parent, siblings, cuts.front(), cuts.back());
     if (!failure) return;
-    const auto is_same = [&](const Error& other) {
-      return other.diagnostic.range == failure->diagnostic.range &&
-             other.diagnostic.code == failure->diagnostic.code;
-    };
-    if (std::ranges::none_of(stops_, is_same)) stops_.push_back(*failure);
+    note(*failure);
 
     if (cuts.size() == 2) {
       descend(parent.children[cuts[0]]);

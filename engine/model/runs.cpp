@@ -11,6 +11,10 @@ Diagnostic stop(std::string code, std::string message, SourceRange range) {
   return {Severity::kError, std::move(code), std::move(message), range, {}};
 }
 
+Diagnostic entering(SourceRange jump) {
+  return stop("jump", "This jump enters the loops from outside.", jump);
+}
+
 bool holds_loop(const Construct& construct) {
   return construct.header >= 0 || std::ranges::any_of(construct.children, holds_loop);
 }
@@ -137,12 +141,21 @@ size_t Siblings::closed_end(size_t first, size_t last, std::optional<Diagnostic>
       if (source >= first && source < last) {
         end = std::max(end, source + 1);
       } else if (jump.to != children[first].entry) {
-        why = stop("jump", "This jump enters the loops from outside.", jump.from);
+        why = entering(jump.from);
         return 0;
       }
     }
   }
   return end;
+}
+
+std::optional<Diagnostic> Siblings::way_in(size_t index, size_t first, size_t last) const {
+  const Run run = Run(parent_.children).subspan(first, last - first);
+  for (const Jump& jump : arrivals_[index]) {
+    if (std::ranges::none_of(run, [&](const Construct& child) { return child.range.contains(jump.from); }))
+      return entering(jump.from);
+  }
+  return std::nullopt;
 }
 
 /// Whether the jump goes where control would go after the children up to `last`.

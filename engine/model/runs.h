@@ -20,6 +20,9 @@ class Siblings {
   /// The end of the shortest run from `first`, up to `last`, with one way in and one way out; or else 0,
   /// with the reason in `why`.
   size_t closed_end(size_t first, size_t last, std::optional<Diagnostic>& why) const;
+  /// Why child `index` cannot follow other statements in a region of the children [first, last): a jump or a
+  /// `switch` outside those leads to it.
+  std::optional<Diagnostic> way_in(size_t index, size_t first, size_t last) const;
   bool has_loop(size_t first, size_t last) const;
   /// Whether it can stay ahead of a region without being missed.
   bool is_inert(size_t index) const;

@@ -44,6 +44,29 @@ describeCases("findings", {
       ],
     ),
   ),
+  "a later case of a switch that is not one region": {
+    source: `void kernel(int n, int m, double A[]) {
+  switch (m) {
+    case 1: for (int i = 0; i < n; i++) A[i] = 1;
+    case 2: for (int i = 0; i < n; i++) A[i] += 2;
+    default: if (A[0] > 0) return;
+  }
+  static int calls;
+  A[0] = 5;
+}`,
+    steps: "reverse S0.i",
+  },
+  "a jump from outside to a later loop": {
+    source: `void kernel(int n, int m, double A[]) {
+  if (m > 2) goto second;
+#pragma scop
+  for (int i = 0; i < n; i++) A[i] = 1;
+second:
+  for (int i = 0; i < n; i++) A[i] += 2;
+#pragma endscop
+}`,
+    steps: "reverse S0.i",
+  },
   "cycles with several ways in, beside a loop": {
     source: `void kernel(int n, double A[], double B[restrict]) {
   int fuel = 9;

@@ -1,13 +1,14 @@
 /**
  * Random kernels under random legal scripts keep their results, with their arrays apart and overlapping.
  *
- * POLYPLAY_SEED is the first kernel's seed. POLYPLAY_SECONDS asks for further batches until that time is up.
+ * POLYPLAY_SEED is the first kernel's seed. POLYPLAY_SECONDS asks each test for further batches until that time is up.
  */
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { type TestContext, test } from "node:test";
 import { createEngine } from "../../wasm_bindings/src/node.js";
 import { type Comparison, compareAll } from "./harness.js";
+import { randomJumps } from "./random-jumps.js";
 import { Random, randomKernel, randomStep } from "./random-kernel.js";
 
 const batchSize = 30;
@@ -21,10 +22,14 @@ interface Trial extends Comparison {
 }
 
 /** Absent if the engine declines the kernel, for a reason that it states. */
-async function trialFor(seed: number, faults: string[]): Promise<Trial | undefined> {
+async function trialFor(
+  write: typeof randomKernel,
+  seed: number,
+  faults: string[],
+): Promise<Trial | undefined> {
   const random = new Random(seed);
   const signed = random.oneIn(3);
-  const source = randomKernel(random, signed);
+  const source = write(random, signed);
   const values = signed ? signedSizes : sizes;
   const engine = createEngine();
   const ask = async <T extends { diagnostics: { code: string }[] }>(steps: string, answer: Promise<T>) => {
@@ -52,7 +57,7 @@ async function trialFor(seed: number, faults: string[]): Promise<Trial | undefin
   return code === undefined ? undefined : { seed, steps, before: source, after: code, values, overlaps };
 }
 
-test("random kernels keep their results under random scripts", async (context) => {
+async function compareMany(write: typeof randomKernel, context: TestContext) {
   const first = Number(process.env.POLYPLAY_SEED ?? 1);
   const deadline = Date.now() + 1000 * Number(process.env.POLYPLAY_SECONDS ?? 0);
   const faults: string[] = [];
@@ -61,7 +66,7 @@ test("random kernels keep their results under random scripts", async (context) =
   do {
     const trials: Trial[] = [];
     for (const end = seed + batchSize; seed < end; seed++) {
-      const trial = await trialFor(seed, faults);
+      const trial = await trialFor(write, seed, faults);
       if (trial) trials.push(trial);
     }
     transformed += trials.filter((trial) => trial.steps !== "").length;
@@ -77,4 +82,9 @@ test("random kernels keep their results under random scripts", async (context) =
     transformed > (seed - first) / 2,
     `only ${transformed} of ${seed - first} kernels were transformed`,
   );
-});
+}
+
+test("random kernels keep their results under random scripts", (context) =>
+  compareMany(randomKernel, context));
+test("so do kernels whose jumps cut them into several regions", (context) =>
+  compareMany(randomJumps, context));
