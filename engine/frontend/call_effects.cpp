@@ -174,7 +174,8 @@ void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions
     if (function.type->kind != Type::kFunction) continue;
     const int index = function.index;
     const FunctionTraits traits = parsed.traits.contains(index) ? parsed.traits.at(index) : FunctionTraits{};
-    const auto known = traits.is_defined ? std::nullopt : library_function(function.name);
+    auto known = traits.is_defined ? std::nullopt : library_function(function.name);
+    if (known && !can_be(*known, *function.type)) known.reset();
     stops[index] = traits.never_returns || (known && !known->returns);
     const bool presumed = function.storage == Variable::kFree &&
                           (calls[index].only_for_value || is_integer_helper(function.name));

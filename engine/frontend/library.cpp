@@ -269,6 +269,20 @@ std::optional<LibraryFunction> library_function(std::string_view name) {
       row->effect, !lists(kNeverReturn, plain)};
 }
 
+bool can_be(const LibraryFunction& known, const Type& declared) {
+  // Old code declares `int` for `size_t`, and `()` for any parameters.
+  const auto is_like = [](const TypePtr& a, const TypePtr& b) {
+    if (a->kind == Type::kUnknown || b->kind == Type::kUnknown) return true;
+    return a->is_integer() ? b->is_integer() : a->kind == b->kind && a->bits == b->bits;
+  };
+  const std::vector<TypePtr>& wanted = known.type->parameters;
+  const std::vector<TypePtr>& given = declared.parameters;
+  if (!is_like(known.type->element, declared.element)) return false;
+  if (given.empty()) return true;
+  return (known.type->is_variadic ? given.size() >= wanted.size() : given.size() == wanted.size()) &&
+         std::equal(wanted.begin(), wanted.end(), given.begin(), is_like);
+}
+
 TypePtr library_type(std::string_view name) {
   const Types* row = find_row(kTypes, name);
   if (!row) return nullptr;

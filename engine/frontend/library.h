@@ -17,6 +17,8 @@ struct LibraryFunction {
 
 /// Also by its name with `__builtin_` in front.
 std::optional<LibraryFunction> library_function(std::string_view name);
+/// Whether a function that the program declares with this type can be the library's, and not a namesake.
+bool can_be(const LibraryFunction& known, const Type& declared);
 TypePtr library_type(std::string_view name);
 TypePtr library_variable(std::string_view name);
 /// A macro such as `INT_MAX` or `M_PI`.

@@ -29,7 +29,8 @@ Term Evaluator::call(const Expr& expr) {
     if (callee->index < std::ssize(program.call_effects)) effect = program.call_effects[callee->index];
     const auto body = std::ranges::find(program.functions, callee, &Function::name);
     Term known = kNone;
-    if (body == program.functions.end() || callee->name == "llvm_assume") {
+    if ((body == program.functions.end() && effect != CallEffect::kAnything) ||
+        callee->name == "llvm_assume") {
       known = builtin(callee->name, expr, arguments);
     } else if (effect == CallEffect::kNone && expr.type->is_integer()) {
       known = inlined(*body, arguments);

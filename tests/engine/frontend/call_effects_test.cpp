@@ -54,6 +54,16 @@ TEST(CallEffects, ComeFromDeclarationsAndOptions) {
   EXPECT_EQ(effect("int n; double sqrt(double x) { return n++; }", "sqrt"), kAnything);
 }
 
+TEST(CallEffects, AreNotTheLibrarysForANamesake) {
+  EXPECT_EQ(effect("int remainder(int);", "remainder"), kAnything);
+  EXPECT_EQ(effect("void round(double);", "round"), kAnything);
+  EXPECT_EQ(effect("double y1(double *);", "y1"), kAnything);
+  EXPECT_EQ(effect("double log(double, double);", "log"), kAnything);
+  EXPECT_EQ(effect("double sqrt();", "sqrt"), kNone);
+  EXPECT_EQ(effect("double frexp(double, int *);", "frexp"), kUsesArguments);
+  EXPECT_EQ(effect("char *memcpy(char *, char *, int);", "memcpy"), kUsesArguments);
+}
+
 TEST(CallEffects, PresumeOnlyABareNestsValuesPure) {
   EXPECT_EQ(effect("for (;;) x = f(1);", "f"), kNone);
   EXPECT_EQ(effect("for (;;) S(i);", "S"), kAnything);
