@@ -29,7 +29,7 @@ std::optional<InputForm> by_extension(const std::string& name) {
 /// tree starts with its domain.
 bool looks_like_json(std::string_view text) {
   text = trimmed(text);
-  if (text.starts_with("```")) text = trimmed(text.substr(std::min(text.find('\n'), text.size())));
+  if (text.starts_with("```")) text = trimmed(text.substr(std::min(text.find_first_of("\r\n"), text.size())));
   if (!text.starts_with('{')) return false;
   text = trimmed(text.substr(1));
   return text.starts_with('"') && !text.starts_with("\"domain\"");
@@ -37,7 +37,7 @@ bool looks_like_json(std::string_view text) {
 
 bool looks_like_ir(std::string_view text) {
   while (!(text = trimmed(text)).empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     const bool defines = line.starts_with("define ") || line.starts_with("declare ");
     if (defines && line.find('@') != std::string_view::npos) return true;
     if (line.starts_with("; ModuleID") || line.starts_with("target datalayout")) return true;

@@ -25,6 +25,7 @@ TEST(Requests, TellTheFormByExtensionThenByContent) {
   EXPECT_EQ(form("", "\n { \"version\": 1 }"), "json");
   EXPECT_EQ(form("", "[n] -> { S[i] : 0 <= i < n }"), "isl");
   EXPECT_EQ(form("", "; text\ndefine void @f() {\n ret void\n}"), "llvm");
+  EXPECT_EQ(form("", "; text\rdefine void @f() {\r ret void\r}"), "llvm");
   EXPECT_EQ(form("A.JSON", kStencil), "json");
 }
 
