@@ -19,7 +19,7 @@ target_link_options(engine-wasm PRIVATE
   -sEXPORTED_FUNCTIONS=_polyplay_request,_polyplay_feed,_malloc,_free
   -sEXPORTED_RUNTIME_METHODS=stringToNewUTF8,UTF8ToString
   # For clock.cpp and isl_repairs.cpp.
-  -Wl,--wrap=isl_ctx_next_operation,--wrap=isl_calloc_or_die
+  -Wl,--wrap=isl_ctx_next_operation
   -Wl,--wrap=isl_map_coalesce,--wrap=isl_set_coalesce,--wrap=isl_basic_map_try_find_any_output_div_mod
   # No eval, so that a strict Content-Security-Policy will do.
   -sDYNAMIC_EXECUTION=0

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "clock.h"
+
 namespace {
 
 constexpr std::size_t kGrain = 16;
@@ -53,6 +55,7 @@ extern "C" {
 void* __libc_realloc(void* block, std::size_t bytes);  // NOLINT(bugprone-reserved-identifier)
 
 void* malloc(std::size_t bytes) {
+  polyplay::request_clock::tick();
   if (bytes > kLargestBlock) return emscripten_builtin_malloc(bytes);
   const std::size_t grains = std::max<std::size_t>((bytes + kGrain - 1) / kGrain, 1);
   FreeBlock* const block = free_blocks[grains] ? free_blocks[grains] : add_page(grains);

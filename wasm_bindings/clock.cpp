@@ -1,11 +1,10 @@
-// Reports the time while isl works. isl has no hook for this, so the linker routes two of its frequent
-// internal calls through here.
 #include "clock.h"
 
 #include <emscripten.h>
+#include <emscripten/console.h>
 
 #include <algorithm>
-#include <cstddef>
+#include <string>
 
 #include "support/deadline.h"
 
@@ -17,48 +16,54 @@ EM_JS(double, processor_milliseconds, (), {
 })
 // clang-format on
 
+namespace polyplay::request_clock {
 namespace {
 
-constexpr unsigned kCallsPerLook = 256;
 constexpr double kShortestMilliseconds = 50;
 /// A longer gap between two looks is taken for a sleeping machine.
 constexpr double kLongestMilliseconds = 4000;
+/// For the engine to give up by itself, which names the stage and keeps the caches.
+constexpr double kSecondsOfGrace = 0.5;
 
+bool is_running = false;
 double last_wall = 0;
 double last_processor = 0;
 
-void report_time() {
-  static unsigned calls = 0;
-  if (++calls % kCallsPerLook != 0) return;
-  const double wall = emscripten_get_now();
-  if (wall - last_wall < kShortestMilliseconds) return;
-  // Processor time counts other threads too, so it can run ahead of the wall clock.
-  const double processor = processor_milliseconds();
-  polyplay::deadline::spend(std::min({wall - last_wall, processor - last_processor, kLongestMilliseconds}) /
-                            1000);
-  last_wall = wall;
-  last_processor = processor;
-}
-
 }  // namespace
 
-void polyplay::restart_clock() {
+void start() {
+  is_running = true;
   last_wall = emscripten_get_now();
   last_processor = processor_milliseconds();
 }
 
+void stop() { is_running = false; }
+
+void look() {
+  const double wall = emscripten_get_now();
+  if (!is_running || wall - last_wall < kShortestMilliseconds) return;
+  // Processor time counts other threads too, so it can run ahead of the wall clock.
+  const double processor = processor_milliseconds();
+  deadline::spend(std::min({wall - last_wall, processor - last_processor, kLongestMilliseconds}) / 1000);
+  last_wall = wall;
+  last_processor = processor;
+  if (deadline::overrun() <= kSecondsOfGrace) return;
+  stop();
+  // src/failures.ts reads this.
+  emscripten_err(("time limit " + std::to_string(deadline::limit())).c_str());
+  __builtin_trap();
+}
+
+}  // namespace polyplay::request_clock
+
+// isl can pivot for long without allocating. It has no hook, so the linker routes its count of operations
+// here.
 extern "C" {
 
 int __real_isl_ctx_next_operation(isl_ctx* context);
-void* __real_isl_calloc_or_die(isl_ctx* context, std::size_t count, std::size_t bytes);
 
 int __wrap_isl_ctx_next_operation(isl_ctx* context) {
-  report_time();
+  polyplay::request_clock::tick();
   return __real_isl_ctx_next_operation(context);
-}
-
-void* __wrap_isl_calloc_or_die(isl_ctx* context, std::size_t count, std::size_t bytes) {
-  report_time();
-  return __real_isl_calloc_or_die(context, count, bytes);
 }
 }

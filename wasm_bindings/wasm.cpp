@@ -8,8 +8,9 @@
 /// Takes and returns JSON in UTF-8. The caller owns `request`; the result lasts until the next call.
 extern "C" const char* polyplay_request(const char* request) {
   static std::string result;
-  polyplay::restart_clock();
+  polyplay::request_clock::start();
   result = polyplay::handle_request(request);
+  polyplay::request_clock::stop();
   return result.c_str();
 }
 

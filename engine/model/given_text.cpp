@@ -38,6 +38,25 @@ void check_tuples(const Notation& notation) {
   }
 }
 
+/// Nothing can interrupt isl while it reads a number, or raises one to a power.
+void check_numbers(const Notation& notation) {
+  const std::string& text = notation.text;
+  constexpr const char* kDigits = "0123456789";
+  for (size_t at = text.find_first_of(kDigits), end = 0; at != std::string::npos;
+       at = text.find_first_of(kDigits, end)) {
+    end = std::min(text.find_first_not_of(kDigits, at), text.size());
+    const size_t before = at == 0 ? std::string::npos : text.find_last_not_of(" \t\r\n", at - 1);
+    const bool is_exponent = before != std::string::npos && text[before] == '^';
+    if (end - at <= limits::kNotationDigits &&
+        (!is_exponent || std::strtoul(&text[at], nullptr, 10) <= limits::kNotationDigits))
+      continue;
+    throw Error(Failure::kLimit, "number-limit",
+                "This number's digits or exponent are past the limit of " +
+                    std::to_string(limits::kNotationDigits) + ".",
+                part_of(notation, static_cast<int>(at), static_cast<int>(end)));
+  }
+}
+
 /// isl's parser recurses on brackets, on chains of operators and on a tree's levels, with no limit of its
 /// own.
 void check_nesting(const Notation& notation) {
@@ -115,6 +134,7 @@ auto parse(const Notation& notation, Notation full, int added, Object* (*read)(i
            const std::string& expected) {
   check_nesting(notation);
   check_tuples(notation);
+  check_numbers(notation);
   full.text += '\n';
   const std::unique_ptr<FILE, int (*)(FILE*)> file(fmemopen(full.text.data(), full.text.size(), "r"), fclose);
   if (!file) throw std::bad_alloc();

@@ -32,7 +32,7 @@ void spend(double seconds) {
   stop_isl_if_late();
 }
 
-bool has_passed() { return spent_seconds > limit_seconds; }
+double overrun() { return spent_seconds - limit_seconds; }
 
 void enter_budget() {
   ++open_budgets;

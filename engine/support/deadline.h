@@ -15,9 +15,11 @@ inline constexpr int kSeconds = 8;
 void start(int seconds);
 int limit();
 
-/// For the host, which may call it from inside isl.
+/// For the host, which may call it from inside isl or an allocation.
 void spend(double seconds);
-bool has_passed();
+/// The seconds spent past the limit; negative before it.
+double overrun();
+inline bool has_passed() { return overrun() > 0; }
 
 /// For WorkBudget.
 void enter_budget();

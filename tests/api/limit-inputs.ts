@@ -50,6 +50,14 @@ export const limitInputs: Record<string, LimitInput> = {
     limit: 500_000,
     make: (size) => ({ source: `{"version": 1, "body": [${times(size, () => "0", ",")}]}` }),
   },
+  "digits in isl notation": {
+    limit: 1000,
+    make: (size) => ({ name: "f.isl", source: `{ S[i] : 0 <= i < ${"9".repeat(size)} }` }),
+  },
+  "exponents in isl notation": {
+    limit: 1000,
+    make: (size) => ({ name: "f.isl", source: `{ S[i] : 0 <= i < 9 ^ ${size} }` }),
+  },
   "IR instructions": {
     limit: 20_000,
     make: (size) => ({

@@ -29,6 +29,7 @@ export function timedOut(milliseconds: number): Result {
     "time-limit",
     `The work passed the time limit of ${milliseconds / 1000} s.`,
     "Try fewer steps, or a smaller region.",
+    "On the command line, `--timeout` allows more time.",
   );
 }
 
@@ -38,6 +39,8 @@ export function tooManyMembers(limit: number): Result {
 
 export function crashed(error: unknown): Result {
   const cause = messageOf(error);
+  const seconds = /^time limit (\d+)$/.exec(cause)?.[1];
+  if (seconds) return timedOut(1000 * Number(seconds));
   if (/call stack|stack overflow|too much recursion/i.test(cause)) {
     return failure(4, "stack-limit", "The program is nested too deeply for the engine's stack.");
   }
