@@ -1,6 +1,6 @@
 /** Builds isl into the cache, for wasm or natively, with its own integers in place of GMP. */
 
-import { rm } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { emptyFolder, inCache, once } from "./cache.js";
@@ -24,12 +24,32 @@ const targetOptions = {
 /** In wasm, these files take most of the engine's time and are built for speed. The rest is built for size. */
 const hotFiles = "affine_hull blk ctx dim_map int_sioimath map_simplify seq space tab vec".split(" ");
 
+/**
+ * isl 0.27 can take `x >= 0` and `x <= 3 floor(n / 3) + 2` for a pair of constant bounds, because its search
+ * for such pairs expects sorted constraints and is given others. A lexicographic optimum then comes out wrong.
+ * This line makes the search pass over a constraint that has further variables.
+ */
+const repair = {
+  file: "isl_map.c",
+  after: /^static isl_size find_earlier_constraint_in_pair\([\s\S]*?for \(.*\{\n/m,
+  line: "if (isl_seq_any_non_zero(bmap->ineq[j] + last + 2, isl_basic_map_dim(bmap, isl_dim_all) - last - 1)) continue;\n",
+};
+const sourceKey = archive.sha256 + repair.line;
+
+async function applyRepair(folder: string) {
+  const path = join(folder, repair.file);
+  const text = await readFile(path, "utf8");
+  if (!repair.after.test(text)) throw new Error(`${path} has no place for its repair.`);
+  await writeFile(path, text.replace(repair.after, `$&${repair.line}`));
+}
+
 export async function islSource(): Promise<string> {
   const folder = inCache("sources", name);
-  await once("isl-source", archive.sha256, async () => {
+  await once("isl-source", sourceKey, async () => {
     const upstream = `https://libisl.sourceforge.io/${archive.file}`;
     const file = await download({ ...archive, debianSource: "isl" }, { ...archive, url: upstream });
     await unpack(file, folder, (await toolchain()).env);
+    await applyRepair(folder);
   });
   return folder;
 }
@@ -44,7 +64,7 @@ export async function buildIsl(target: "wasm" | "native"): Promise<string> {
   const hot = target === "wasm" ? ["CFLAGS=-O3 -w", ...hotFiles.map((file) => `isl_${file}.lo`)] : [];
   const jobs = `-j${availableParallelism()}`;
 
-  await once(`isl-${target}`, [archive.sha256, version, ...options, ...hot].join("\n"), async () => {
+  await once(`isl-${target}`, [sourceKey, version, ...options, ...hot].join("\n"), async () => {
     const configure = join(await islSource(), "configure");
     const work = await emptyFolder(inCache("build", `isl-${target}`));
     await emptyFolder(prefix);

@@ -44,6 +44,17 @@ describeCases("findings", {
       ],
     ),
   ),
+  "a last value for which isl takes a bound with a division for a constant": {
+    source: `void kernel(int m, double X[]) {
+  int p, r = 77;
+#pragma scop
+  for (int i = 0; i < 6; i += 2)
+    for (p = 0; p < m; p += 3)
+      for (r = 2; r < p; r += 3) X[r]++;
+#pragma endscop
+  X[0] = r;
+}`,
+  },
   "a later case of a switch that is not one region": {
     source: `void kernel(int n, int m, double A[]) {
   switch (m) {
