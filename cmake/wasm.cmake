@@ -5,7 +5,8 @@ set_target_properties(engine-wasm PROPERTIES OUTPUT_NAME engine)
 target_link_libraries(engine-wasm PRIVATE engine)
 
 # Nearly all of the time is spent in isl, whose hot files are built for speed. Our own code is built for size.
-target_compile_options(engine PUBLIC -Oz -fwasm-exceptions -fno-rtti -DNDEBUG)
+target_compile_options(engine PUBLIC -Oz -fwasm-exceptions -fno-rtti -DNDEBUG
+  "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" "-ffile-prefix-map=${ISL_PREFIX}/include/=")
 # The cache simulator is the exception: it sees every access of a run.
 set_source_files_properties(engine/run/cache.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 # Without -fno-builtin, the compiler would turn calloc's own body into a call of calloc.

@@ -16,8 +16,10 @@ const archive = {
 
 /** The script insists on a compiler for the building machine, which may have none. The library never uses it. */
 const buildCompiler = ["CC_FOR_BUILD=emcc", "CPP_FOR_BUILD=emcc -E", "CFLAGS_FOR_BUILD=-O0"];
+/** isl's messages name its files, and the download should not tell where it was built. */
+const shortPaths = `CPPFLAGS=-ffile-prefix-map=${inCache("sources")}/=`;
 const targetOptions = {
-  wasm: ["--host=wasm32-unknown-emscripten", "CFLAGS=-Oz -w", ...buildCompiler],
+  wasm: ["--host=wasm32-unknown-emscripten", "CFLAGS=-Oz -w", shortPaths, ...buildCompiler],
   native: ["CFLAGS=-O2 -w -fPIE"],
 };
 
