@@ -8,14 +8,17 @@
 
 namespace polyplay {
 
-/// A piece at a time, since isl's min_val takes an empty first piece to have the value 0.
+/// A piece at a time, since isl's min_val takes an empty first piece to have the value 0. It also takes no
+/// fractions, such as the i / 2 that stands for floor(i / 2) where i is even.
 inline isl::val least_of(const isl::set& set, const isl::aff& function) {
+  const isl::val denominator = isl::manage(isl_aff_get_denominator_val(function.get()));
+  const isl::aff whole = function.scale(denominator);
   isl::val least = isl::val::nan(isl_context());
   set.foreach_basic_set([&](const isl::basic_set& piece) {
-    const isl::val own = isl::set(piece).min_val(function);
+    const isl::val own = isl::set(piece).min_val(whole);
     if (least.is_nan() || own.lt(least)) least = own;
   });
-  return least;
+  return least.div(denominator);
 }
 
 inline isl::val least_of(const isl::pw_aff& function) {
