@@ -14,7 +14,9 @@ Construct Parser::statement() {
   const size_t first = in_.position();
   Construct construct{.entry = body_.graph.current()};
   labels(construct);
-  if (in_.peek().is("}") && in_.position() > first) {
+  const bool has_labels = in_.position() > first;
+  const int labels_end = !has_labels ? 0 : in_.is_whole_since(first) ? in_.outer_range_since(first).end : -1;
+  if (in_.peek().is("}") && has_labels) {
     body_.graph.go_on(body_.graph.add("next"));
   } else if (body_.tolerant) {
     recover(construct);
@@ -22,6 +24,7 @@ Construct Parser::statement() {
     unlabelled(construct);
   }
   construct.exit = body_.graph.current();
+  construct.labels_end = labels_end;
   construct.range = in_.outer_range_since(first);
   construct.spelled = in_.is_whole_since(first) && construct.range.file == program_.c_file;
   if (construct.header < 0) return construct;
@@ -146,8 +149,18 @@ void Parser::recover(Construct& construct) {
     construct = {.kind = Construct::kExpression, .label = construct.label, .entry = construct.entry};
     emit(opaque(first, void_type()), first, {});
     body_.graph.go_on(body_.graph.add("next"));
+    may_jump("break", body_.break_targets, first);
+    may_jump("continue", body_.continue_targets, first);
     parsed_.failures.push_back(error);
   }
+}
+
+/// Adds the way to the innermost of `targets` if the unread tokens since `first` hold `keyword`.
+void Parser::may_jump(std::string_view keyword, const std::vector<BlockId>& targets, size_t first) {
+  const auto is_keyword = [&](const Token& token) { return token.is(keyword); };
+  if (targets.empty() || std::ranges::none_of(in_.tokens_since(first), is_keyword)) return;
+  const BlockId next = body_.graph.add("next");
+  branch(opaque(first, int_type()), targets.back(), next, next);
 }
 
 void Parser::compound(Construct& construct) {

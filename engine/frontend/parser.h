@@ -143,6 +143,7 @@ class Parser {
   void case_label();
   void unlabelled(Construct& construct);
   void recover(Construct& construct);
+  void may_jump(std::string_view keyword, const std::vector<BlockId>& targets, size_t first);
   void block_items(Construct& compound, const std::function<bool()>& at_end);
   void compound(Construct& construct);
   void meet_marks(const Construct& compound, std::optional<Site>& open);

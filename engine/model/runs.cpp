@@ -202,9 +202,15 @@ SourceRange Siblings::text_of(size_t first, size_t last) const {
                 "A preprocessing directive ties these statements to their neighbours.");
   }
   // Code outside may still jump to the region's start, so its labels stay in place.
-  if (std::ranges::any_of(arrivals_[first], is_outside)) {
-    range.begin += static_cast<int>(skip_labels(program_.sources.text(range)));
+  const int labels_end = children[first].labels_end;
+  if (labels_end == 0 || std::ranges::none_of(arrivals_[first], is_outside)) return range;
+  if (labels_end < 0) {
+    throw Error(Failure::kInput, "macro",
+                "A macro gives this statement together with a label that other code jumps to.",
+                children[first].range);
   }
+  range.begin = labels_end;
+  range.begin += static_cast<int>(skip_blanks(program_.sources.text(range), 0));
   return range;
 }
 

@@ -75,6 +75,8 @@ struct Construct {
   std::string label;    ///< The C label on it.
   SourceRange range;    ///< With its labels and its semicolon.
   bool spelled = true;  ///< As for Instruction.
+  /// Where the text of its labels and cases ends: 0 with none, and -1 if one macro gives a label and more.
+  int labels_end = 0;
   std::vector<Construct> children;
   BlockId entry = 0;
   BlockId exit = 0;     ///< Where control goes on when it ends normally: the next sibling's entry.

@@ -55,6 +55,17 @@ describeCases("findings", {
   X[0] = r;
 }`,
   },
+  "a coalesced loop whose value isl writes as a fraction": {
+    source: `void kernel(int n, double A[][48], double X[]) {
+  for (int i = 2; i <= 6; i += 2) {
+    for (int j = i; j <= 6; j += 3)
+      for (int k = 0; k < j; k += 2) A[j][k] += X[i + k];
+    if ((i + n) % 2 == 1) break;
+  }
+}`,
+    steps: "wavefront j k; shift j by=2; coalesce j k",
+    fallsBack: true,
+  },
   "a later case of a switch that is not one region": {
     source: `void kernel(int n, int m, double A[]) {
   switch (m) {
@@ -77,6 +88,32 @@ second:
 #pragma endscop
 }`,
     steps: "reverse S0.i",
+  },
+  "labels that macros give": {
+    source: `#define CASE(k) case k:
+#define LOOP(k) case k: for (int i = 0; i < n; i++)
+void kernel(int n, int m, double A[]) {
+  switch (m) {
+    static int calls;
+    CASE(1) for (int i = 0; i < n; i++) A[i] += 1;
+    CASE(2) for (int i = 0; i < n; i++) A[i] += 2;
+    LOOP(3) A[i] *= 3;
+  }
+}`,
+    steps: "reverse i",
+  },
+  "a break in a statement that cannot be read": {
+    source: `void kernel(int n, int m, double A[]) {
+  int i = 0;
+  for (int t = 0; t < 3; t++) {
+#pragma scop
+    for (i = 0; i < n; i++) A[i] += 1;
+#pragma endscop
+    ({ if (t == m) break; });
+    i = 0;
+  }
+  A[-1] = i;
+}`,
   },
   "cycles with several ways in, beside a loop": {
     source: `void kernel(int n, double A[], double B[restrict]) {
