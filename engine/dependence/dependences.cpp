@@ -57,12 +57,7 @@ class ArrayAnalysis {
     if (may_be_private()) find_private_depths(by_value);
     for (const Dependence& dependence : by_value) keep(dependence, result.value_based);
     for (const Use& source : uses_) {
-      for (const Use& sink : uses_) {
-        keep(memory_based(Dependence::kFlow, source, source.writes, sink, sink.reads), result.memory_based);
-        keep(memory_based(Dependence::kAnti, source, source.reads, sink, sink.writes), result.memory_based);
-        keep(memory_based(Dependence::kOutput, source, source.writes, sink, sink.writes),
-             result.memory_based);
-      }
+      for (const Use& sink : uses_) add_memory_based(source, sink, result.memory_based);
     }
     add_privates(result.privates);
   }
@@ -130,6 +125,23 @@ class ArrayAnalysis {
       }
     }
     return {kind, array_, source.statement, sink.statement, ordered};
+  }
+
+  void add_memory_based(const Use& source, const Use& sink, std::vector<Dependence>& list) const {
+    const size_t known = list.size();
+    keep(memory_based(Dependence::kOutput, source, source.writes, sink, sink.writes), list);
+    const bool has_output = list.size() > known;
+    // An update such as `A[i] += 1` reads just what it writes, so its dependences are one relation.
+    const auto add = [&](Dependence::Kind kind, const Use& reader, const isl::map& first,
+                         const isl::map& second) {
+      if (isl_map_plain_is_equal(reader.reads.get(), reader.writes.get()) != isl_bool_true) {
+        keep(memory_based(kind, source, first, sink, second), list);
+      } else if (has_output) {
+        list.push_back({kind, array_, source.statement, sink.statement, list[known].relation});
+      }
+    };
+    add(Dependence::kFlow, sink, source.writes, sink.reads);
+    add(Dependence::kAnti, source, source.reads, sink.writes);
   }
 
   bool under(int statement, size_t depth, int loop) const {
