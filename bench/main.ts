@@ -2,6 +2,7 @@
 
 import { againstNative, changedTileSize, manyNests, memoryAfterEdits } from "./engine-speed.js";
 import { againstPolly, runsInWasm } from "./generated-code.js";
+import { limits } from "./limits.js";
 import { keystrokes } from "./page.js";
 import { type Finding, printTable } from "./report.js";
 
@@ -13,6 +14,7 @@ const benchmarks: Record<string, () => Promise<Finding[]>> = {
   wasm: runsInWasm,
   memory: memoryAfterEdits,
   nests: manyNests,
+  limits,
 };
 
 export async function bench(names: string[]): Promise<void> {

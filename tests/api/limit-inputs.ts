@@ -1,4 +1,4 @@
-/** Inputs that grow along one stated limit each. */
+/** Inputs that grow along one stated limit each, or along one measure of size. */
 
 import type { Input } from "../../wasm_bindings/src/protocol.js";
 
@@ -97,5 +97,59 @@ export const limitInputs: Record<string, LimitInput> = {
   "unrolled copies": {
     limit: 1024,
     make: (size) => ({ ...kernel(`for (int i = 0; i < ${size}; i++) A[i] = 0;`), steps: "unroll i" }),
+  },
+};
+
+const tiled = (input: Input) => ({ ...input, steps: "tile S0.i size=32" });
+const sum = `${loop}A[i] += B[i];`;
+
+export const sizedInputs: Record<string, { usual: number; make(size: number): Input }> = {
+  "functions outside the region": {
+    usual: 100,
+    make: (size) =>
+      tiled(
+        kernel(
+          `#pragma scop\n${sum}\n#pragma endscop`,
+          times(size, (k) => `void g${k}(int n, int *A, int *B) { ${sum} }\n`),
+        ),
+      ),
+  },
+  macros: {
+    usual: 100,
+    make: (size) =>
+      tiled(
+        kernel(
+          sum,
+          times(size, (k) => `#define M${k}(x) ((x) + ${k})\nint v${k} = M${k}(1);\n`),
+        ),
+      ),
+  },
+  regions: {
+    usual: 10,
+    make: (size) => tiled(kernel(times(size, () => `#pragma scop\n${sum}\n#pragma endscop\n`))),
+  },
+  "nests in one region": { usual: 10, make: (size) => tiled(kernel(times(size, () => sum))) },
+  "statements in a loop, each on its own array": {
+    usual: 10,
+    make: (size) =>
+      tiled(
+        kernel(
+          `${loop}{ ${times(size, (k) => `G${k}[i] = G${k + 1}[i];`)} }`,
+          times(size + 1, (k) => `double G${k}[99];`),
+        ),
+      ),
+  },
+  "statements in a loop that share a temporary": {
+    usual: 10,
+    make: (size) =>
+      tiled(kernel(`double t; ${loop}{ ${times(size / 2, (k) => `t = B[i + ${k}]; A[i] += t;`)} }`)),
+  },
+  "statements in a loop, each pair at another distance": {
+    usual: 10,
+    make: (size) => tiled(kernel(`${loop}{ ${times(size, (k) => `A[i + ${k}] += B[i];`)} }`)),
+  },
+  "reads in one statement": {
+    usual: 10,
+    make: (size) => tiled(kernel(`${loop}A[i] = ${times(size, (k) => `A[i + ${k - size / 2}]`, " + ")};`)),
   },
 };
