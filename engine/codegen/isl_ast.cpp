@@ -25,8 +25,9 @@ isl::ast_build counting_copies(const isl::ast_build& build, std::map<std::string
   });
 }
 
-/// Turns the failures of isl's generator that the input can cause into diagnostics. isl 0.27 also has a fault
-/// of its own in coalescing some domains of many pieces, so that gets a second try with every loop atomic.
+/// Turns the failures of isl's generator that the input can cause into diagnostics. isl 0.27 also has faults
+/// of its own, in coalescing some domains of many pieces and in separating off an empty one. Those get a
+/// second try with every loop atomic.
 template <class Generate>
 isl::ast_node translating_failures(const Generate& generate) {
   try {
@@ -35,6 +36,7 @@ isl::ast_node translating_failures(const Generate& generate) {
     return generate(true);
   } catch (const isl::exception& failure) {
     const std::string_view reason = failure.what();
+    if (reason.find("void expression") != std::string_view::npos) return generate(true);
     if (reason.find("lower bound for unrolling") != std::string_view::npos) {
       throw Error(Failure::kUsage, "unroll-unbounded",
                   "A loop cannot be unrolled in full, because its trip count has no constant bound.", {},

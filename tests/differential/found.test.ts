@@ -66,6 +66,17 @@ describeCases("findings", {
     steps: "wavefront j k; shift j by=2; coalesce j k",
     fallsBack: true,
   },
+  "a loop of which isl separates off an empty part": {
+    source: `void kernel(int n, short m, double A[][48], double B[][48], double X[]) {
+  double s = 3;
+  int i = -2;
+  do {
+    A[2 * i][i] -= X[i / 2];
+    if ((i + m) % 2 == 1) s = B[i][i] / 8;
+  } while (++i < n);
+}`,
+    fallsBack: true,
+  },
   "a later case of a switch that is not one region": {
     source: `void kernel(int n, int m, double A[]) {
   switch (m) {
