@@ -241,12 +241,4 @@ const char* name_of(Dependence::Kind kind) {
   return kind == Dependence::kFlow ? "flow" : kind == Dependence::kAnti ? "anti" : "output";
 }
 
-isl::union_map relation_of(const std::vector<Dependence>& dependences) {
-  isl::union_map all = isl::union_map::empty(isl_context());
-  for (const Dependence& dependence : dependences) {
-    all = isl::manage(isl_union_map_add_map(all.release(), dependence.relation.copy()));
-  }
-  return all;
-}
-
 }  // namespace polyplay

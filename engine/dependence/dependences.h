@@ -43,9 +43,6 @@ Dependences find_dependences(const Scop& scop);
 
 const char* name_of(Dependence::Kind kind);
 
-/// The union of the relations.
-isl::union_map relation_of(const std::vector<Dependence>& dependences);
-
 /// What a dependence does along one loop: sink minus source, in the loop's direction of travel.
 struct Distance {
   std::optional<long long> constant;

@@ -91,11 +91,6 @@ const Loop& loop_of(const Node& node) {
   return *node.loop;
 }
 
-const Leaf& leaf_of(const Node& node) {
-  if (!node.leaf) throw std::logic_error("this node is not a leaf");
-  return *node.leaf;
-}
-
 std::vector<const Leaf*> leaves_under(const Node& node) {
   std::vector<const Leaf*> leaves;
   collect_leaves(node, leaves);

@@ -82,7 +82,6 @@ struct Draft {
 
 Node node_of(Loop loop, std::vector<Node> children);
 const Loop& loop_of(const Node& node);
-const Leaf& leaf_of(const Node& node);
 
 std::vector<const Leaf*> leaves_under(const Node& node);
 std::set<int> statements_under(const Node& node);

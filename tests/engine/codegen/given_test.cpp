@@ -72,8 +72,9 @@ TEST(IslNotation, StepsWorkOnATree) {
 TEST(IslNotation, AccessesGiveDependences) {
   const Generated code(kTree + "writes: { B[i] -> x[i] }\nreads: { A[i, j] -> x[j] : j >= i }\n");
   const Dependences dependences = find_dependences(code.model().regions[0]);
-  EXPECT_TRUE(relation_of(dependences.value_based)
-                  .is_equal(isl::union_map(isl_context(), "[n] -> { B[j] -> A[i, j] : 0 <= i <= j < n }")));
+  ASSERT_EQ(dependences.value_based.size(), 1U);
+  EXPECT_TRUE(dependences.value_based[0].relation.is_equal(
+      isl::map(isl_context(), "[n] -> { B[j] -> A[i, j] : 0 <= i <= j < n }")));
 }
 
 TEST(IslNotation, AnInstanceThatRunsTwiceTakesNoSteps) {
