@@ -74,9 +74,10 @@ function loopLines(loops: Loop[]): string[] {
 
 function regionLines(region: Region, index: number): string[] {
   const { source, parameters, script, legal, code, memoryDependences } = region;
-  const place = [region.function, source && `lines ${source.line}-${source.endLine}`]
-    .filter(Boolean)
-    .join(", ");
+  const lines =
+    source &&
+    (source.line === source.endLine ? `line ${source.line}` : `lines ${source.line}-${source.endLine}`);
+  const place = [region.function, lines].filter(Boolean).join(", ");
   const assumptions = region.assumptions.map(({ kind, reason, condition }) => [
     kind,
     `${reason} ${condition}`,
