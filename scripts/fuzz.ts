@@ -77,7 +77,15 @@ export async function fuzz(args: string[]): Promise<void> {
     for (const [k, seed] of (await seeds()).entries()) await writeFile(join(corpus, `seed-${k}`), seed);
     // Compared values include addresses, which differ from run to run.
     const length = values.quick
-      ? [`-runs=${quickRuns}`, "-seed=1", "-use_cmp=0", "-reload=0", "-verbosity=0", "-print_final_stats=1"]
+      ? [
+          `-runs=${quickRuns}`,
+          "-seed=1",
+          "-use_cmp=0",
+          "-reload=0",
+          "-verbosity=0",
+          "-print_funcs=0",
+          "-print_final_stats=1",
+        ]
       : [`-max_total_time=${values.seconds}`];
     const common = [...length, "-timeout=120", `-artifact_prefix=${folder}/${name}-`];
     const env = { ...process.env, FUZZ_FORM: name };
