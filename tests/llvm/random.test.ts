@@ -1,12 +1,8 @@
-/**
- * Random C kernels keep their results on the way through clang's IR, the LLVM module and a random legal step.
- *
- * POLYPLAY_SEED is the first kernel's seed. POLYPLAY_SECONDS asks for further batches until that time is up.
- */
+/** Random C kernels keep their results on the way through clang's IR, the LLVM module and a random legal step. */
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type Comparison, compareAll } from "../differential/harness.js";
+import { compareBatches, type Trial } from "../differential/batches.js";
 import { Random, randomKernel, randomStep } from "../differential/random-kernel.js";
 import { engine, irOf, needing, patiently } from "./support.js";
 
@@ -16,7 +12,7 @@ const values = { n: [0, 1, 4, 9], m: [0, 2, 7], T: [0, 1, 3] };
 const overlaps: Record<string, string>[] = [{ B: "A + 1" }, { X: "A + 47" }, { B: "A" }];
 
 /** Absent if the engine declines the kernel, for a reason that it states. */
-async function trialFor(seed: number): Promise<(Comparison & { title: string }) | undefined> {
+async function trialFor(seed: number): Promise<Trial | undefined> {
   const random = new Random(seed);
   const before = randomKernel(random, false);
   const level = random.pick(...levels);
@@ -36,22 +32,8 @@ async function trialFor(seed: number): Promise<(Comparison & { title: string }) 
 }
 
 test("random kernels keep their results as IR", needing("clang-19"), async (context) => {
-  const first = Number(process.env.POLYPLAY_SEED ?? 1);
-  const deadline = Date.now() + 1000 * Number(process.env.POLYPLAY_SECONDS ?? 0);
-  const faults: string[] = [];
-  let seed = first;
-  let compared = 0;
-  do {
-    const trials = [];
-    for (const end = seed + batchSize; seed < end; seed++) {
-      const trial = await trialFor(seed);
-      if (trial) trials.push(trial);
-    }
-    compared += trials.length;
-    for (const [k, fault] of compareAll(trials).entries())
-      if (fault) faults.push(`${trials[k].title}: ${fault}\n${trials[k].before}\n${trials[k].after}`);
-  } while (Date.now() < deadline);
-  context.diagnostic(`seeds ${first} to ${seed - 1}: ${compared} kernels were compared`);
+  const { range, tried, trials, faults } = await compareBatches(batchSize, trialFor);
+  context.diagnostic(`${range}: ${trials.length} kernels were compared`);
   assert.ok(faults.length === 0, faults.join("\n\n"));
-  assert.ok(compared > (seed - first) / 2, `only ${compared} of ${seed - first} kernels were compared`);
+  assert.ok(trials.length > tried / 2, `only ${trials.length} of ${tried} kernels were compared`);
 });
