@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "support/quoted.h"
+#include "support/source.h"
+
 namespace polyplay::codegen {
 
 namespace {
@@ -14,12 +17,8 @@ bool is_word(char c) {
 }
 
 size_t token_length(std::string_view rest) {
+  if (rest[0] == '"' || rest[0] == '\'') return quoted_text(rest).length;
   size_t length = 1;
-  if (rest[0] == '"' || rest[0] == '\'') {
-    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n')
-      length += rest[length] == '\\' ? 2 : 1;
-    return std::min(length + 1, rest.size());
-  }
   if (is_word(rest[0])) {
     while (length < rest.size() && (is_word(rest[length]) || (is_digit(rest[0]) && rest[length] == '.')))
       ++length;
@@ -45,7 +44,7 @@ std::vector<Token> tokens_of(std::string_view text) {
     if (static_cast<unsigned char>(rest[0]) <= ' ' || rest[0] == '\\') {
       ++at;
     } else if (rest.starts_with("//")) {
-      at += std::min(rest.find('\n'), rest.size());
+      at += logical_line_length(rest);
     } else if (rest.starts_with("/*")) {
       at += std::min(rest.find("*/", 2), rest.size()) + 2;
     } else {

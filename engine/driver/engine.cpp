@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "driver/byte_strings.h"
 #include "driver/region_json.h"
 #include "driver/run_json.h"
 #include "driver/step_json.h"
@@ -106,8 +107,9 @@ class Exchange {
     std::vector<ScheduledRegion> regions;
     for (const Outcome* outcome : apply_steps(request)) regions.push_back(outcome->scheduled());
     if (result_["status"] != 0) return;
-    result_["code"] =
+    const std::string code =
         within_budget("Generating code", [&] { return generate_file(stages_->program(), regions, options); });
+    result_["code"] = request.flag("bytes") ? to_byte_string(code) : code;
   }
 
   void plot(const JsonRequest& request) {

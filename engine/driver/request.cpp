@@ -1,8 +1,10 @@
 #include "driver/request.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
+#include "driver/byte_strings.h"
 #include "driver/input_form.h"
 #include "driver/step_json.h"
 
@@ -18,11 +20,20 @@ const std::vector<std::string>& form_names() {
   throw Error(Failure::kUsage, "bad-request", "`" + key + "` must be " + expected + ".");
 }
 
+/// Makes `8.0` and `1e2` integers as they are parsed. No field of a request is a real.
+bool read_whole_numbers(int /*depth*/, Json::parse_event_t event, Json& value) {
+  if (event != Json::parse_event_t::value || !value.is_number_float()) return true;
+  const auto real = value.get<double>();
+  if (real != std::trunc(real) || std::abs(real) > 0x1p53) return true;
+  value = real < 0 ? Json(static_cast<long long>(real)) : Json(static_cast<unsigned long long>(real));
+  return true;
+}
+
 }  // namespace
 
 const std::string& name_of(InputForm form) { return form_names()[static_cast<size_t>(form)]; }
 
-JsonRequest::JsonRequest(const std::string& text) : json_(Json::parse(text, nullptr, false)) {
+JsonRequest::JsonRequest(const std::string& text) : json_(Json::parse(text, read_whole_numbers, false)) {
   if (!json_.is_object()) {
     throw Error(Failure::kUsage, "bad-request",
                 "The request is not a JSON object of well-formed Unicode text.");
@@ -77,7 +88,14 @@ std::optional<int> JsonRequest::choice(const char* key, const std::vector<std::s
 
 ProgramInput JsonRequest::program() const {
   if (!field("source")) reject("source", "a string");
-  ProgramInput input{.name = text("name"), .source = text("source"), .lowered = text("lowered")};
+  const auto content = [is_bytes = flag("bytes")](const char* key, std::string given) {
+    if (!is_bytes) return given;
+    std::optional<std::string> bytes = from_byte_string(given);
+    if (!bytes) reject(key, "one byte in each character when `bytes` is set");
+    return std::move(*bytes);
+  };
+  ProgramInput input{
+      .name = text("name"), .source = content("source", text("source")), .lowered = text("lowered")};
   const std::optional<int> form = choice("from", form_names());
   input.form = form ? static_cast<InputForm>(*form) : guess_form(input.name, input.source);
   input.read.defines = texts("defines");
@@ -87,7 +105,7 @@ ProgramInput JsonRequest::program() const {
   if (const Json* files = field("files")) {
     for (auto file = files->begin(); file != files->end(); ++file) {
       if (!files->is_object() || !file->is_string()) reject("files", "an object of strings");
-      input.read.files[file.key()] = file->get<std::string>();
+      input.read.files[file.key()] = content("files", file->get<std::string>());
     }
   }
   input.model.assume = texts("assume");

@@ -89,8 +89,23 @@ void CWriter::note_use(const Piece& piece) {
   called_.insert(piece.called.begin(), piece.called.end());
 }
 
-void CWriter::expression(const JsonValue& value, int precedence) {
-  const Piece piece = checked_piece(value, Piece::kExpression);
+bool CWriter::names_real_type(const Piece& piece) const {
+  return std::ranges::any_of(piece.names, [&](const std::string& name) {
+    const TypePtr known = library_type(name);
+    return real_types_.contains(name) || (known && known->kind == Type::kFloating);
+  });
+}
+
+bool CWriter::is_real(const JsonValue* type, std::string_view otherwise) const {
+  if (!type) return real_types_.contains(std::string(otherwise));
+  return names_real_type(checked_piece(*type, Piece::kType));
+}
+
+void CWriter::returned_value(const JsonValue& value) { expression(value, kComma, returns_real_); }
+
+void CWriter::expression(const JsonValue& value, int precedence, bool is_real) {
+  Piece piece = checked_piece(value, Piece::kExpression);
+  if (!is_real) piece.text = value.integer_text().value_or(piece.text);
   note_use(piece);
   if (piece.precedence < precedence) write("(");
   write_from(value, piece.text);
@@ -101,6 +116,12 @@ void CWriter::piece(const JsonValue& value, Piece::Kind kind) {
   const Piece piece = checked_piece(value, kind);
   note_use(piece);
   if (kind == Piece::kDeclaration) functions_.insert(piece.called.begin(), piece.called.end());
+  if (piece.names.contains("typedef") && names_real_type(piece) &&
+      piece.text.find_first_of("{*") == std::string::npos) {
+    for (const std::string& name : piece.names) {
+      if (is_c_name(name)) real_types_.insert(name);
+    }
+  }
   write_from(value, piece.text);
 }
 

@@ -22,8 +22,14 @@ class CWriter {
   void derive(const JsonValue& object, const std::function<void()>& print);
 
   void name(const JsonValue& value);
-  /// In parentheses unless it binds at least this tightly.
-  void expression(const JsonValue& value, int precedence);
+  /// In parentheses unless it binds at least this tightly. A whole JSON number prints as an integer, unless
+  /// it goes with a variable that `is_real`.
+  void expression(const JsonValue& value, int precedence, bool is_real = false);
+  /// Whether the type in `type`, or else `otherwise`, is a floating type.
+  bool is_real(const JsonValue* type, std::string_view otherwise) const;
+  /// Gives the type of the function that is printed next, for returned_value().
+  void note_return_type(const JsonValue* type) { returns_real_ = is_real(type, "void"); }
+  void returned_value(const JsonValue& value);
   void piece(const JsonValue& value, Piece::Kind kind);
   /// A declaration of the type in `type`, or else `otherwise`, round what `print_name` writes.
   void typed(const JsonValue* type, std::string_view otherwise, const std::function<void()>& print_name);
@@ -45,6 +51,7 @@ class CWriter {
  private:
   void write_from(const JsonValue& value, std::string_view text);
   SourceRange source_of(const JsonValue& position) const;
+  bool names_real_type(const Piece& piece) const;
 
   const Sources& sources_;
   int json_file_;
@@ -54,6 +61,9 @@ class CWriter {
   std::set<std::string> names_;
   std::set<std::string> called_;
   std::set<std::string> functions_;
+  /// The words that make a type floating, with the program's own typedefs.
+  std::set<std::string> real_types_{"float", "double", "_Float16", "_Float128", "__fp16", "__float128"};
+  bool returns_real_ = false;
 };
 
 }  // namespace polyplay::frontend

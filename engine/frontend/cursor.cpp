@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "support/utf8.h"
+
 namespace polyplay::frontend {
 namespace {
 
@@ -60,6 +62,8 @@ void Cursor::fail_expected(const std::string& what) const {
   std::vector<std::string> notes;
   if (found.kind == Token::kStray && found.text.find_first_of("\"'") != std::string_view::npos) {
     notes.emplace_back("This quote is not closed on its line.");
+  } else if (found.kind == Token::kStray && !is_utf8(found.text)) {
+    notes.emplace_back("This byte is not UTF-8. Only comments and strings may be in another encoding.");
   }
   if (found.from_macro) notes.emplace_back("That comes from the expansion of a macro.");
   fail_input(

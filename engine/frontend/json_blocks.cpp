@@ -112,7 +112,7 @@ class BlockPrinter {
     }
     out_.name(item.at("let"));
     out_.write(" = ");
-    out_.expression(item.at("value"), kAssignment);
+    out_.expression(item.at("value"), kAssignment, out_.is_real(item.find("type"), "double"));
     out_.write(";");
   }
 
@@ -132,7 +132,7 @@ class BlockPrinter {
     }
     if (kind == "return") {
       out_.line(way->kind == JsonValue::kNull ? "return" : "return ");
-      if (way->kind != JsonValue::kNull) out_.expression(*way, kComma);
+      if (way->kind != JsonValue::kNull) out_.returned_value(*way);
       return out_.write(";");
     }
     out_.line(kind + " (");
@@ -229,7 +229,7 @@ class BlockPrinter {
     out_.derive(*copy.phi, [&] {
       print_target();
       out_.write(" = ");
-      out_.expression(*copy.value, kAssignment);
+      out_.expression(*copy.value, kAssignment, out_.is_real(copy.phi->find("type"), "double"));
       out_.write(";");
     });
   }

@@ -34,9 +34,9 @@ void print_for(const JsonValue& loop, CWriter& out) {
   loop.allow_keys({"for", "type", "from", "below", "to", "above", "step", "body", "source"});
   const JsonValue& end = loop_end(loop);
   const JsonValue* step = loop.find("step");
-  std::string stride = step                   ? checked_piece(*step, Piece::kExpression).text
-                       : end.key() == "above" ? "-1"
-                                              : "1";
+  const bool is_real = out.is_real(loop.find("type"), "int");
+  std::string stride = end.key() == "above" ? "-1" : "1";
+  if (step) stride = step->integer_text().value_or(checked_piece(*step, Piece::kExpression).text);
   std::erase(stride, ' ');
   const bool descends = stride.starts_with('-');
   if (step && stride == "0") step->fail("must not be 0");
@@ -46,17 +46,17 @@ void print_for(const JsonValue& loop, CWriter& out) {
   out.write("for (");
   out.variable(loop, "for", "int");
   out.write(" = ");
-  out.expression(loop.at("from"), kAssignment);
+  out.expression(loop.at("from"), kAssignment, is_real);
   out.write("; ");
   out.name(loop.at("for"));
   out.write(std::string(descends ? " >" : " <") + (end.key() == "to" ? "= " : " "));
-  out.expression(end, binary_precedence("<") + 1);
+  out.expression(end, binary_precedence("<") + 1, is_real);
   out.write("; ");
   out.derive(step ? *step : loop, [&] {
     out.name(loop.at("for"));
     if (!step || stride == "1" || stride == "-1") return out.write(descends ? "--" : "++");
     out.write(" += ");
-    out.expression(*step, kAssignment);
+    out.expression(*step, kAssignment, is_real);
   });
   out.write(")");
   print_braced(loop.at("body"), out);
@@ -119,7 +119,7 @@ void print_let(const JsonValue& node, CWriter& out) {
   }
   if (value) {
     out.write(" = ");
-    out.expression(*value, kAssignment);
+    out.expression(*value, kAssignment, out.is_real(node.find("type"), "double"));
   }
   out.write(";");
 }
@@ -132,7 +132,7 @@ void print_jump(const JsonValue& node, std::string_view keyword, CWriter& out) {
     if (!value.as_boolean()) value.fail("must be true");
   } else if (value.kind != JsonValue::kNull) {
     out.write(" ");
-    out.expression(value, kComma);
+    out.returned_value(value);
   }
   out.write(";");
 }

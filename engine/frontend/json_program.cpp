@@ -57,6 +57,7 @@ void print_signature(const JsonValue& function, CWriter& out) {
 
 void open_function(const JsonValue& function, CWriter& out) {
   print_signature(function, out);
+  out.note_return_type(function.find("returns"));
   out.open_block();
   for (const JsonValue& local : function.list("locals")) {
     out.line();

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 #include <set>
 
 #include "support/limits.h"
+#include "support/utf8.h"
 
 namespace polyplay {
 namespace {
@@ -38,8 +40,7 @@ class JsonReader {
   char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
   SourceRange since(size_t begin) const { return {file_, static_cast<int>(begin), static_cast<int>(at_)}; }
   SourceRange here() const {
-    size_t end = std::min(at_ + 1, text_.size());
-    while (end < text_.size() && (text_[end] & 0xC0) == 0x80) ++end;
+    const size_t end = at_ < text_.size() ? at_ + first_character(text_.substr(at_)).length : text_.size();
     return {file_, static_cast<int>(at_), static_cast<int>(end)};
   }
 
@@ -48,6 +49,7 @@ class JsonReader {
     const std::string_view rest = text_.substr(at_);
     if (rest.starts_with('\'') || rest.starts_with("“")) notes = {"JSON takes straight double quotes."};
     if (rest.starts_with('/')) notes = {"JSON has no comments."};
+    if (!rest.empty() && !first_character(rest).valid) notes = {"This byte is not UTF-8."};
     throw Error(Failure::kInput, "json-syntax", message, here(), notes);
   }
 
@@ -228,14 +230,36 @@ const std::string& JsonValue::as_string() const {
   return text;
 }
 
+std::optional<std::string> JsonValue::integer_text() const {
+  if (kind != kNumber) return std::nullopt;
+  const size_t exponent_at = std::min(text.find_first_of("eE"), text.size());
+  std::string digits = text.substr(0, exponent_at);
+  const size_t point = digits.find('.');
+  // The value is `digits` times ten to the power `shift`. It is never rounded through a double.
+  long long shift = point == std::string::npos ? 0 : -static_cast<long long>(digits.size() - point - 1);
+  std::erase_if(digits, [](char c) { return c == '-' || c == '.'; });
+  digits.erase(0, digits.find_first_not_of('0'));
+  if (digits.empty()) return "0";
+  if (exponent_at < text.size()) {
+    int exponent = 0;
+    const char* first = text.data() + exponent_at + (text[exponent_at + 1] == '+' ? 2 : 1);
+    if (std::from_chars(first, text.data() + text.size(), exponent).ec != std::errc()) return std::nullopt;
+    shift += exponent;
+  }
+  for (; digits.ends_with('0'); digits.pop_back()) ++shift;
+  if (shift < 0 || shift > std::numeric_limits<unsigned long long>::digits10) return std::nullopt;
+  digits.append(shift, '0');
+  unsigned long long magnitude = 0;
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), magnitude).ec != std::errc())
+    return std::nullopt;
+  return text[0] == '-' ? "-" + digits : digits;
+}
+
 long long JsonValue::as_integer() const {
+  const std::string digits = integer_text().value_or("");
   long long result = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), result);
-  // JSON Schema counts `1.0` as an integer, and some languages write it so.
-  const std::string_view rest(end, text.data() + text.size());
-  const bool is_whole =
-      rest.empty() || (rest[0] == '.' && rest.find_first_not_of('0', 1) == std::string_view::npos);
-  if (kind != kNumber || error != std::errc() || !is_whole) fail("must be an integer");
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), result).ec != std::errc())
+    fail("must be an integer");
   return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,10 @@ struct JsonValue {
   const std::vector<JsonValue>& list(std::string_view name) const;
   /// Requires an object with no other keys.
   void allow_keys(std::initializer_list<std::string_view> names) const;
+
+  /// A whole number of up to 64 bits in plain digits, however it is written: "100" for `100.0` and `1e2`.
+  /// JSON has one kind of number, and many writers spell an integer so. Absent for any other value.
+  std::optional<std::string> integer_text() const;
 
   const std::string& as_string() const;
   long long as_integer() const;

@@ -2,8 +2,11 @@
 #include "frontend/lexer.h"
 
 #include <algorithm>
+#include <set>
 
 #include "support/limits.h"
+#include "support/quoted.h"
+#include "support/utf8.h"
 
 namespace polyplay::frontend {
 namespace {
@@ -15,9 +18,23 @@ bool is_word(char c) {
 }
 
 /// Accented Latin, Greek and Cyrillic letters, by the first byte of their UTF-8.
-bool starts_letter(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return byte >= 0xC3 && byte <= 0xD4;
+bool starts_letter(std::string_view text) {
+  const auto byte = static_cast<unsigned char>(text.empty() ? '\0' : text[0]);
+  return byte >= 0xC3 && byte <= 0xD4 && first_character(text).valid;
+}
+
+/// Whether the first line of `text` has more than blanks and a `//` comment.
+bool starts_with_code(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return !text.empty() && !is_line_end(text[0]) && !text.starts_with("//");
+}
+
+[[noreturn]] void fail_ambiguous_backslash(const std::string& message, SourceRange range,
+                                           std::string advice) {
+  fail_input("ambiguous-backslash", message, range,
+             {"The file is not UTF-8. In Shift-JIS, GBK and Big5, the byte 0x5C of `\\` also ends other "
+              "characters, and a compiler reads it one way or the other by its settings.",
+              std::move(advice)});
 }
 
 size_t punctuator_length(std::string_view text) {
@@ -35,13 +52,20 @@ class Lexer {
  public:
   /// Keeps `text` without its line splices, and where they were.
   Lexer(const std::string& text, int file, std::string& kept) : file_(file) {
+    std::optional<bool> utf8;
     for (size_t at = 0; at < text.size(); ++at) {
       const size_t end = text[at] == '\\' ? text.find_first_not_of(" \t", at + 1) : std::string::npos;
       if (end == std::string::npos || !is_line_end(text[end])) {
         kept += text[at];
         continue;
       }
+      const size_t backslash = at;
       at = text.compare(end, 2, "\r\n") == 0 ? end + 1 : end;
+      if (backslash > 0 && (text[backslash - 1] & 0x80) != 0 &&
+          starts_with_code(std::string_view(text).substr(at + 1))) {
+        if (!utf8) utf8 = is_utf8(text);
+        if (!*utf8) ambiguous_splices_.insert(static_cast<int>(backslash));
+      }
       splices_.emplace_back(kept.size(), at + 1 - kept.size());
     }
     text_ = kept;
@@ -62,6 +86,14 @@ class Lexer {
       tokens.push_back(token);
     } while (tokens.back().kind != Token::kEnd);
     tokens.back().starts_line = true;
+    if (!ambiguous_splices_.empty()) {
+      const int backslash = *ambiguous_splices_.begin();
+      fail_ambiguous_backslash(
+          "This line ends in a byte 0x5C, which may be a backslash that continues it over the next line, or "
+          "part of a character.",
+          {file_, backslash, backslash + 1},
+          "Put a `.` after the character or a space before the backslash, or convert the file to UTF-8.");
+    }
     return tokens;
   }
 
@@ -89,6 +121,9 @@ class Lexer {
         if (end == std::string_view::npos) {
           fail_input("expected", "Expected `*/` to close this comment.", range(at_, at_ + 2));
         }
+        // Here it makes no difference whether a line is continued.
+        ambiguous_splices_.erase(ambiguous_splices_.lower_bound(original(at_)),
+                                 ambiguous_splices_.lower_bound(original(end)));
         at_ = end + 2;
       } else {
         return;
@@ -100,7 +135,7 @@ class Lexer {
     if (at_ == text_.size()) return Token::kEnd;
     if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return scan_number();
     const size_t begin = at_;
-    while (is_word(peek()) || starts_letter(peek())) skip_character();
+    while (is_word(peek()) || starts_letter(text_.substr(at_))) skip_character();
     const std::string_view word = text_.substr(begin, at_ - begin);
     const bool is_prefix = word.empty() || word == "L" || word == "u" || word == "U" || word == "u8";
     if (is_prefix && (peek() == '"' || peek() == '\'')) return scan_quoted();
@@ -112,11 +147,7 @@ class Lexer {
     return Token::kStray;
   }
 
-  void skip_character() {
-    do {
-      ++at_;
-    } while ((peek() & 0xC0) == 0x80);
-  }
+  void skip_character() { at_ += first_character(text_.substr(at_)).length; }
 
   Token::Kind scan_number() {
     for (++at_;; ++at_) {
@@ -128,19 +159,23 @@ class Lexer {
 
   /// An unclosed quote takes the rest of its line.
   Token::Kind scan_quoted() {
-    const char quote = text_[at_++];
-    while (at_ < text_.size() && !is_line_end(peek())) {
-      const char c = text_[at_++];
-      if (c == quote) return quote == '"' ? Token::kString : Token::kCharacter;
-      if (c == '\\' && at_ < text_.size()) ++at_;
+    const char quote = peek();
+    const QuotedText literal = quoted_text(text_.substr(at_));
+    if (literal.ambiguous) {
+      fail_ambiguous_backslash(
+          "Where this quoted text ends depends on whether a byte 0x5C in it is a backslash or part of a "
+          "character.",
+          range(at_, at_ + literal.length), "Convert the file to UTF-8.");
     }
-    return Token::kStray;
+    at_ += literal.length;
+    return !literal.closed ? Token::kStray : quote == '"' ? Token::kString : Token::kCharacter;
   }
 
   std::string_view text_;
   int file_;
   size_t at_ = 0;
   std::vector<std::pair<size_t, size_t>> splices_;  ///< An offset in text_, and the bytes dropped before it.
+  std::set<int> ambiguous_splices_;  ///< Where in the file a splice's `\` may be a character's second byte.
 };
 
 bool would_merge(const Token& left, const Token& right) {

@@ -1,5 +1,5 @@
-// Text in, C's preprocessing tokens out. Only an unclosed comment is an error here: a stray character is
-// a token, since it may lie in a group that `#if` skips.
+// Bytes in, C's preprocessing tokens out. The errors here are an unclosed comment, and a byte 0x5C whose
+// meaning depends on the file's encoding. A stray character is a token, since `#if` may skip it.
 #pragma once
 
 #include <deque>

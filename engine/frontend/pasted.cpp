@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+#include "support/quoted.h"
+#include "support/utf8.h"
+
 namespace polyplay::frontend {
 namespace {
 
@@ -31,14 +34,13 @@ size_t find_fence(std::string_view text, size_t at) {
   return text.size();
 }
 
-/// The length of the comment or the string that `text` starts with, else 1.
+/// The length of what `text` starts with: a comment, a string, a word in another encoding, or a character.
 size_t verbatim_length(std::string_view text) {
-  if (text.starts_with("//")) return std::min(text.find_first_of("\r\n"), text.size());
+  if (text.starts_with("//")) return logical_line_length(text);
   if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
-  if (text[0] != '"' && text[0] != '\'') return 1;
-  size_t at = 1;
-  while (at < text.size() && text[at] != text[0] && text[at] != '\n') at += text[at] == '\\' ? 2 : 1;
-  return std::min(at + 1, text.size());
+  if (text[0] == '"' || text[0] == '\'') return quoted_text(text).length;
+  if (const Utf8Character character = first_character(text); character.valid) return character.length;
+  return std::ranges::find_if(text, [](char c) { return (c & 0x80) == 0; }) - text.begin();
 }
 
 }  // namespace

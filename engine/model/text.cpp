@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "support/quoted.h"
+#include "support/source.h"
+
 namespace polyplay::model {
 namespace {
 
@@ -17,8 +20,7 @@ std::string_view token_at(std::string_view text, size_t at) {
   if (at >= text.size()) return {};
   size_t end = at + 1;
   if (text[at] == '"' || text[at] == '\'') {
-    while (end < text.size() && text[end] != text[at] && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
-    ++end;
+    end = at + quoted_text(text.substr(at)).length;
   } else if (is_word(text[at])) {
     while (end < text.size() && (is_word(text[end]) || (text[end] == '.' && is_digit(text[at])))) ++end;
   }
@@ -35,7 +37,7 @@ size_t skip_blanks(std::string_view text, size_t at) {
   while (at < text.size()) {
     const std::string_view rest = text.substr(at);
     if (rest.starts_with("//")) {
-      at = std::min(text.find('\n', at), text.size());
+      at += logical_line_length(rest);
     } else if (rest.starts_with("/*")) {
       at = std::min(text.find("*/", at + 2), text.size() - 2) + 2;
     } else if (std::string_view(" \t\r\n\f\v\\").find(rest[0]) != std::string_view::npos) {

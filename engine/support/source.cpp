@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/utf8.h"
+
 namespace polyplay {
 
 SourceRange join(SourceRange a, SourceRange b) {
@@ -14,13 +16,23 @@ bool ends_line(std::string_view text, size_t at) {
   return text[at] == '\n' || (text[at] == '\r' && text.substr(at + 1, 1) != "\n");
 }
 
+size_t logical_line_length(std::string_view text) {
+  const auto is_continued = [&](size_t end) {
+    const size_t last = text.substr(0, end).find_last_not_of(" \t");
+    return last != std::string_view::npos && text[last] == '\\';
+  };
+  size_t end = text.find_first_of("\r\n");
+  while (end != std::string_view::npos && is_continued(end))
+    end = text.find_first_of("\r\n", end + (ends_line(text, end) ? 1 : 2));
+  return std::min(end, text.size());
+}
+
 Position position_in(std::string_view text, int byte_offset) {
   Position position;
   const std::string_view before = text.substr(0, std::max(byte_offset, 0));
-  for (size_t at = 0; at < before.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(before[at]);
-    if ((byte & 0xC0) == 0x80) continue;
-    position.utf16_offset += byte >= 0xF0 ? 2 : 1;
+  for (size_t at = 0, length = 0; at < before.size(); at += length) {
+    length = (text[at] & 0x80) == 0 ? 1 : first_character(text.substr(at)).length;
+    position.utf16_offset += length == 4 ? 2 : 1;
     if (ends_line(text, at)) {
       ++position.line;
       position.column = 1;

@@ -9,7 +9,7 @@
 
 namespace polyplay {
 
-/// Bytes [begin, end) of one file's UTF-8 text.
+/// Bytes [begin, end) of one file.
 struct SourceRange {
   static constexpr int kNowhere = -1;
   static constexpr int kSteps = -2;  ///< The script of steps, which changes apart from the program.
@@ -43,7 +43,7 @@ struct SourceFile {
   std::vector<Derivation> derivations;
 };
 
-/// A place as a person counts it: from 1, with columns in Unicode code points.
+/// A place as a person counts it: from 1, with columns in characters of UTF-8.
 struct Position {
   int line = 1;
   int column = 1;
@@ -52,6 +52,9 @@ struct Position {
 
 /// Whether a line's last byte is at `at`. Lines end in LF, CR LF or a lone CR.
 bool ends_line(std::string_view text, size_t at);
+
+/// The length of the first line of C text, with the lines that a last backslash joins to it.
+size_t logical_line_length(std::string_view text);
 
 Position position_in(std::string_view text, int byte_offset);
 

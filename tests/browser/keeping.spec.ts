@@ -137,16 +137,18 @@ test("a file opens with its header, and one that is not text is refused", async 
   await expect(stepsBox(page)).toHaveText("reverse i");
 });
 
-test("a file in UTF-16 or Latin-1 opens as the same text", async ({ page }) => {
+test("a file in UTF-16 opens as the same text, and one in Latin-1 is refused with the cause", async ({
+  page,
+}) => {
   const text = `// Größe\n${transpose}`;
+  const open = (name: string, buffer: Buffer) =>
+    page.getByLabel("Files to open").setInputFiles({ name, mimeType: "text/plain", buffer });
   await openPlayground(page);
-  for (const [name, buffer] of Object.entries({
-    "wide.c": Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"),
-    "old.c": Buffer.from(text, "latin1"),
-  })) {
-    await page.getByLabel("Files to open").setInputFiles({ name, mimeType: "text/plain", buffer });
-    await expect.poll(() => stateOf(page)).toMatchObject({ name, source: text });
-  }
+  await open("wide.c", Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"));
+  await expect.poll(() => stateOf(page)).toMatchObject({ name: "wide.c", source: text });
+  await open("old.c", Buffer.from(text, "latin1"));
+  await expect(page.getByRole("alert").first()).toContainText("not valid UTF-8");
+  expect(await stateOf(page)).toMatchObject({ name: "wide.c", source: text });
 });
 
 test("a file dropped on the editor opens, and is not typed into it", async ({ page }) => {

@@ -3,8 +3,6 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
-import fc from "fast-check";
-import { decode, encode } from "../../wasm_bindings/src/cli/encoding.js";
 import { cli, kernel, workspace } from "./polyplay.js";
 
 const text = `/* Größe */\n${kernel}`;
@@ -12,7 +10,6 @@ const encodings = {
   "UTF-8 with a mark": (source) => Buffer.from(`\ufeff${source}`),
   "UTF-16LE": (source) => Buffer.from(`\ufeff${source}`, "utf16le"),
   "UTF-16BE": (source) => Buffer.from(`\ufeff${source}`, "utf16le").swap16(),
-  "UTF-16LE without a mark": (source) => Buffer.from(source, "utf16le"),
   "Latin-1": (source) => Buffer.from(source, "latin1"),
   CRLF: (source) => Buffer.from(source.replaceAll("\n", "\r\n")),
 };
@@ -26,17 +23,6 @@ for (const [name, bytesOf] of Object.entries(encodings)) {
     assert.deepEqual(read("my file.c"), bytesOf(expected));
   });
 }
-
-test("decoding and encoding give back any bytes", () => {
-  const start = fc.constantFrom([], [0xff, 0xfe], [0xfe, 0xff], [0xef, 0xbb, 0xbf]);
-  const rest = fc.array(fc.oneof(fc.constant(0), fc.nat(127), fc.nat(255)));
-  const property = fc.property(start, rest, (mark, others) => {
-    const bytes = Buffer.from([...mark, ...others]);
-    const { text, encoding } = decode(bytes);
-    assert.deepEqual(encode(text, encoding), bytes);
-  });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
-});
 
 test("the output keeps its permissions, and a link stays a link", (t) => {
   const { run, path, read, list } = workspace(t);

@@ -10,6 +10,7 @@ import { type CallOptions, Engine, type Operation, type RequestOf, type ResultOf
 import { type Backend, type ModuleName, type ModuleProgress, StartFailure } from "./backend.js";
 import { asResultOf, crashed, timedOut, tooManyMembers, unavailable } from "./failures.js";
 import type { Input, ProgramResult, Result } from "./protocol.js";
+import { displayed } from "./text.js";
 
 export type ModuleEvent = { module: ModuleName } & (ModuleProgress | { state: "ready" | "failed" });
 
@@ -216,7 +217,7 @@ class Queue {
     if (this.modules.get("llvm") !== "ready") return undefined;
 
     const lowering = JSON.stringify({
-      source: request.source,
+      source: request.bytes ? displayed(request.source ?? "") : request.source,
       name: request.name,
       function: request.function,
       pure: request.pure,

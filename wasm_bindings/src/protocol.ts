@@ -25,6 +25,8 @@ export interface Input {
   includeDirs?: string[];
   /** Headers, by path. */
   files?: Record<string, string>;
+  /** `source`, `files` and the `code` of `codegen` hold one byte in each character, in any ASCII-based encoding. */
+  bytes?: boolean;
   /** Conditions on the parameters, in C syntax, that you vouch for. */
   assume?: string[];
   /** Functions whose value depends on their arguments alone. */
@@ -226,6 +228,8 @@ export interface CodegenRequest extends Input {
 
 export interface CodegenResult extends Result {
   code?: string;
+  /** Only in the command line's `--json`, when the code is not UTF-8: its exact bytes. */
+  codeBase64?: string;
 }
 
 export interface PlotRequest extends Input {

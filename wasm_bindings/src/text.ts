@@ -1,34 +1,45 @@
-/** Tells the encoding of a source file, for the command line and the page alike. */
+/** Bytes to text, for the page, the widget and the command line. Nothing guesses an encoding. */
 
-export type EncodingName = "utf-8" | "utf-16le" | "utf-16be" | "latin1";
+const byteOrderMarks = {
+  "utf-8": [0xef, 0xbb, 0xbf],
+  "utf-16le": [0xff, 0xfe],
+  "utf-16be": [0xfe, 0xff],
+};
 
-/** Source text is mostly ASCII, so UTF-16 without a mark shows as a zero in every other byte. */
-function utf16Order(bytes: Uint8Array): EncodingName | undefined {
-  if (bytes.length % 2 !== 0) return undefined;
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  const zeros = [0, 0];
-  for (let at = 0; at < bytes.length; at++) if (bytes[at] === 0) zeros[at % 2]++;
-  const [even, odd] = zeros.map((count) => count > bytes.length / 4);
-  if (even === odd) return undefined;
-  return odd ? "utf-16le" : "utf-16be";
+export type Mark = keyof typeof byteOrderMarks;
+
+/** The encoding that the first bytes declare, if they are a byte-order mark. */
+export function markOf(bytes: Uint8Array): Mark | undefined {
+  const names = Object.keys(byteOrderMarks) as Mark[];
+  return names.find((name) => byteOrderMarks[name].every((byte, at) => bytes[at] === byte));
 }
 
-function isUtf8(bytes: Uint8Array): boolean {
+/** Throws a sentence for the user if `content` cannot be a source in any encoding that polyplay reads. */
+export function refuseZeros(content: string): string {
+  if (!content.includes("\0")) return content;
+  throw new Error(
+    "It has zero bytes, so it is UTF-16 without a byte-order mark, UTF-32, or not a text file. Save it as UTF-8.",
+  );
+}
+
+/** UTF-8, or UTF-16 with its mark, as text without the mark. Throws a sentence for the user. */
+export function decodeText(bytes: Uint8Array): string {
+  const encoding = markOf(bytes) ?? "utf-8";
+  let text: string;
   try {
-    new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    return true;
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    return false;
+    throw new Error(`It is not valid ${encoding.toUpperCase()}. Save it as UTF-8.`);
   }
+  return refuseZeros(text);
 }
 
-export function encodingOf(bytes: Uint8Array): EncodingName {
-  return utf16Order(bytes) ?? (isUtf8(bytes) ? "utf-8" : "latin1");
-}
-
-/** The text of a file or a response, without its byte-order mark. */
 export async function textOf(body: Blob | Response): Promise<string> {
-  const bytes = new Uint8Array(await body.arrayBuffer());
-  return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/^\xef\xbb\xbf/, "");
+  return decodeText(new Uint8Array(await body.arrayBuffer()));
+}
+
+/** A string with one byte in each character, read as UTF-8 for display. Other bytes show as U+FFFD. */
+export function displayed(byteString: string): string {
+  const bytes = Uint8Array.from(byteString, (character) => character.charCodeAt(0));
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
 }

@@ -1,6 +1,7 @@
 /** Prints diagnostics as compilers do: `file:line:column: error: …`, an excerpt, a caret, then notes. */
 
 import type { Diagnostic, Input, Location } from "../protocol.js";
+import { displayed } from "../text.js";
 
 const excerptWidth = 100;
 
@@ -35,9 +36,9 @@ function excerpt(text: string, { line, column, endLine, endColumn }: Location): 
 }
 
 function textOf({ file }: Location, input: Input): string {
-  if (file === undefined) return input.source;
   if (file === "steps" && typeof input.steps === "string") return input.steps;
-  return input.files?.[file] ?? "";
+  const content = file === undefined ? input.source : (input.files?.[file] ?? "");
+  return input.bytes ? displayed(content) : content;
 }
 
 export function formatDiagnostic(diagnostic: Diagnostic, input?: Input): string {

@@ -3,14 +3,15 @@
 import { createReadStream } from "node:fs";
 import { access, constants, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { decode } from "./encoding.js";
+import { messageOf } from "../failures.js";
+import { type Source, sourceOf } from "./encoding.js";
 import { causeOf, Refusal } from "./refusal.js";
 
 /** Well above the engine's limit on a source, in any encoding. It ends the reading of an endless stream. */
 const mostBytes = 32_000_000;
 
 /** `-` is standard input. */
-export async function readText(path: string): Promise<ReturnType<typeof decode>> {
+export async function readSource(path: string): Promise<Source> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -25,13 +26,17 @@ export async function readText(path: string): Promise<ReturnType<typeof decode>>
   if (size > mostBytes) {
     throw new Refusal(4, "limit", `\`${path}\` passes the limit of ${mostBytes / 1e6} MB on a file's size.`);
   }
-  return decode(Buffer.concat(chunks));
+  try {
+    return sourceOf(Buffer.concat(chunks));
+  } catch (error) {
+    throw new Refusal(1, "encoding", `\`${path}\` cannot be read. ${messageOf(error)}`);
+  }
 }
 
 /** Undefined unless `path` is an ordinary file. */
 export async function readHeader(path: string): Promise<string | undefined> {
   const found = await stat(path).catch(() => undefined);
-  return found?.isFile() ? (await readText(path === "-" ? "./-" : path)).text : undefined;
+  return found?.isFile() ? (await readSource(path === "-" ? "./-" : path)).bytes : undefined;
 }
 
 async function replace(path: string, bytes: Buffer) {

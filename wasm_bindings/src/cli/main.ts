@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 /** The command line, built to dist/node/cli.js. docs/cli.md describes it. */
 
+import { isUtf8 } from "node:buffer";
 import { fileURLToPath } from "node:url";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
@@ -8,12 +9,12 @@ import { messageOf } from "../failures.js";
 import { dist } from "../node-backend.js";
 import type { AnalyzeResult, CodegenResult } from "../protocol.js";
 import { printable } from "./diagnostics.js";
-import { encode } from "./encoding.js";
+import { fileOf } from "./encoding.js";
 import { writeOutput } from "./files.js";
 import { addMeasuringCommands } from "./measuring.js";
 import { causeOf, Refusal } from "./refusal.js";
 import { formatReport } from "./report.js";
-import { type CommonFlags, runOperation, wholeNumber, withCommonFlags } from "./session.js";
+import { type CommonFlags, once, runOperation, wholeNumber, withCommonFlags } from "./session.js";
 
 interface AnalyzeFlags extends CommonFlags {
   emit?: "c" | "openmp";
@@ -38,14 +39,21 @@ function analyze(file: string, flags: AnalyzeFlags) {
   });
 }
 
+/** JSON holds only Unicode text, so code in another encoding comes with its exact bytes as well. */
+function codeForJson(code: Buffer): Pick<CodegenResult, "code" | "codeBase64"> {
+  return { code: code.toString(), codeBase64: isUtf8(code) ? undefined : code.toString("base64") };
+}
+
 function codegen(file: string, flags: CodegenFlags) {
   const { emit, fallback, output = "-" } = flags;
   return runOperation<CodegenResult>(file, flags, {
     ask: (engine, input) => engine.codegen({ ...input, emit, fallback }),
-    async deliver({ status, code }, encoding) {
-      if (status !== 0 || code === undefined) return;
-      if (output !== "-") await writeOutput(output, encode(code, encoding));
-      else if (!flags.json) process.stdout.write(encode(code, encoding));
+    async deliver(result, mark) {
+      if (result.status !== 0 || result.code === undefined) return;
+      const content = fileOf({ bytes: result.code, mark });
+      if (output !== "-") await writeOutput(output, content);
+      else if (!flags.json) process.stdout.write(content);
+      if (flags.json) Object.assign(result, codeForJson(Buffer.from(result.code, "latin1")));
     },
   });
 }
@@ -74,7 +82,7 @@ withCommonFlags(program.command("codegen").description("print the file with its 
   .addOption(
     new Option("--fallback <code>", "what runs when an assumption fails").choices(["original", "trap"]),
   )
-  .option("-o, --output <file>", "write here, not to standard output")
+  .option("-o, --output <file>", "write here, not to standard output", once(String))
   .action(codegen);
 
 addMeasuringCommands(program);

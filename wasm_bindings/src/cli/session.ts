@@ -4,9 +4,9 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Engine } from "../api.js";
 import { createEngine } from "../node.js";
 import type { Input, InputForm, Result } from "../protocol.js";
+import type { Mark } from "../text.js";
 import { formatDiagnostic } from "./diagnostics.js";
-import { type Encoding, utf8 } from "./encoding.js";
-import { readHeader, readText } from "./files.js";
+import { readHeader, readSource } from "./files.js";
 import { Refusal } from "./refusal.js";
 
 export interface CommonFlags {
@@ -24,6 +24,17 @@ export interface CommonFlags {
 }
 
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** For a flag that says where the steps go. If its last value won, the steps meant for the first would follow it. */
+export function once<T>(parse: (text: string) => T): (text: string, earlier?: T) => T {
+  return (text, earlier) => {
+    const value = parse(text);
+    if (earlier === undefined || earlier === value) return value;
+    throw new InvalidArgumentError(
+      `The flag was already given as '${earlier}', and all -t steps form one script. Run polyplay once for each.`,
+    );
+  };
+}
 
 export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
@@ -43,9 +54,9 @@ export function withCommonFlags(command: Command): Command {
     .option("-t, --steps <script>", 'steps to apply, such as "skew j by=i; tile i j size=32,32"', repeated)
     .option("-I, --include-dir <dir>", "look for headers here", repeated)
     .option("-D, --define <name[=value]>", "define a macro", repeated)
-    .option("--function <name>", "take only this function")
+    .option("--function <name>", "take only this function", once(String))
     .addOption(new Option("--from <form>", "the input's form").choices(["c", "json", "isl", "llvm"]))
-    .option("--region <n>", "the region that steps apply to, from 1", wholeNumber(1, 1_000_000))
+    .option("--region <n>", "the region that steps apply to, from 1", once(wholeNumber(1, 1_000_000)))
     .option("--assume <condition>", 'a fact about the parameters, such as "n % 4 == 0"', repeated)
     .option("--pure <name>", "a function whose value depends on its arguments alone", repeated)
     .option("--assume-no-alias", "vouch that arrays do not overlap")
@@ -57,10 +68,11 @@ export function withCommonFlags(command: Command): Command {
     .option("--json", "print the result as JSON");
 }
 
-async function readInput(file: string, flags: CommonFlags): Promise<{ input: Input; encoding: Encoding }> {
-  const { text, encoding } = await readText(file);
+async function readInput(file: string, flags: CommonFlags): Promise<{ input: Input; mark?: Mark }> {
+  const { bytes, mark } = await readSource(file);
   const input: Input = {
-    source: text,
+    source: bytes,
+    bytes: true,
     name: file === "-" ? "<stdin>" : file,
     from: flags.from,
     steps: flags.steps?.join("\n"),
@@ -74,7 +86,7 @@ async function readInput(file: string, flags: CommonFlags): Promise<{ input: Inp
     workSeconds:
       flags.timeout === undefined ? undefined : Math.min(Math.ceil(flags.timeout) || Infinity, 1e9),
   };
-  return { input, encoding };
+  return { input, mark };
 }
 
 /** Adds the wanted headers that exist to `input.files`, and tells whether there were any. */
@@ -90,8 +102,8 @@ async function addHeaders(input: Input, wanted: string[] = []): Promise<boolean>
 
 interface Task<R extends Result> {
   ask(engine: Engine, input: Input): Promise<R>;
-  /** Gets the encoding that output should have. */
-  deliver(result: R, encoding: Encoding): void | Promise<void>;
+  /** Gets the byte-order mark that output should have. */
+  deliver(result: R, mark?: Mark): void | Promise<void>;
   /** The fields that the result has even when the file cannot be read. */
   empty?: Partial<R>;
 }
@@ -106,7 +118,7 @@ export async function runOperation<R extends Result>(
   let result: Result;
   let messages: string[];
   try {
-    const { input, encoding } = await readInput(file, flags);
+    const { input, mark } = await readInput(file, flags);
     // The front end alone finds the headers, so that the costly stages run once.
     let searching = /#[ \t]*include/.test(input.source);
     while (searching) searching = await addHeaders(input, (await engine.read(input)).wantedFiles);
@@ -116,7 +128,7 @@ export async function runOperation<R extends Result>(
     delete answer.wantedFiles;
     result = answer;
 
-    await task.deliver(answer, answer.form === "c" ? encoding : utf8);
+    await task.deliver(answer, answer.form === "c" ? mark : undefined);
     messages = result.diagnostics.map((diagnostic) => formatDiagnostic(diagnostic, input));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -16,8 +16,9 @@ const fileBytes = 4_000_000;
 async function sourceOf(file: File): Promise<string> {
   if (file.size > fileBytes)
     throw new Error(`“${file.name}” is past the limit of ${fileBytes / 1_000_000} MB.`);
-  const text = await textOf(file);
-  if (text.includes("\0")) throw new Error(`“${file.name}” is not a text file.`);
+  const text = await textOf(file).catch((error) => {
+    throw new Error(`“${file.name}” cannot be read. ${messageOf(error)}`);
+  });
   return text.replace(/\r\n?/g, "\n");
 }
 
