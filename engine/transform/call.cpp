@@ -120,9 +120,9 @@ std::vector<std::string> Call::new_names(size_t count) const {
   return names;
 }
 
-std::vector<Term> Call::terms(const Leaf& leaf, const std::vector<const Loop*>& loops) const {
+std::vector<NamedValue> Call::terms(const Leaf& leaf, const std::vector<const Loop*>& loops) const {
   const isl::space space = leaf.instances.space();
-  std::vector<Term> terms;
+  std::vector<NamedValue> terms;
   for (const auto& [key, word] : step.options) {
     for (auto begin = word.text.begin(); begin != word.text.end();) {
       begin = std::find_if(begin, word.text.end(), starts_name);

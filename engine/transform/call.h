@@ -39,7 +39,7 @@ class Call {
   std::vector<std::string> new_names(size_t count) const;
 
   /// What a formula on a leaf's instances can use: the parameters and the variables of `loops`.
-  std::vector<Term> terms(const Leaf& leaf, const std::vector<const Loop*>& loops) const;
+  std::vector<NamedValue> terms(const Leaf& leaf, const std::vector<const Loop*>& loops) const;
 
   Draft& draft;
   const Step& step;

@@ -147,6 +147,17 @@ bool is_innermost(Draft& draft, int loop) {
   return innermost;
 }
 
+int last_of_group(Draft& draft, int id) {
+  const Node* node = draft.locate(id).node;
+  for (int left = loop_of(*node).coalesced; left > 0; --left) node = &node->children.at(0);
+  return loop_of(*node).id;
+}
+
+bool holds_any(const Node& node, const std::vector<const Leaf*>& leaves) {
+  const std::vector<const Leaf*> own = leaves_under(node);
+  return std::ranges::find_first_of(own, leaves) != own.end();
+}
+
 std::vector<Node*> chain_between(const Place& outer, const Place& inner) {
   std::vector<Node*> chain(std::ranges::find(inner.above, outer.node), inner.above.end());
   chain.push_back(inner.node);

@@ -41,7 +41,7 @@ struct LoopNotes {
   SourceRange coalesced_by;
 };
 
-/// A node and the way down to it. Any change to the tree's shape ends its life.
+/// A node and the way down to it. Any change to the tree's shape invalidates it.
 struct Place {
   Node* node = nullptr;
   std::vector<Node*> above;  ///< From the root to the parent.
@@ -99,6 +99,12 @@ std::vector<const Loop*> tile_loops_of(const Draft& draft, const Place& place);
 bool is_unrolled(const Draft& draft, int loop);
 /// Whether it prints as a loop with no other in it.
 bool is_innermost(Draft& draft, int loop);
+
+/// The innermost loop of the coalesced group that `id` heads, or `id` itself.
+int last_of_group(Draft& draft, int id);
+
+/// Whether any of `leaves` lies at or below `node`.
+bool holds_any(const Node& node, const std::vector<const Leaf*>& leaves);
 
 /// The loops from `outer` down to `inner`, both included.
 std::vector<Node*> chain_between(const Place& outer, const Place& inner);

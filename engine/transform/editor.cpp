@@ -39,16 +39,16 @@ void Editor::run(const Step& step) {
   script.push_back(step);
 }
 
-void Editor::run(const std::string& verb, const std::vector<int>& loops, const Options& options) {
+void Editor::run(const StepKind& kind, const std::vector<int>& loops, const Options& options) {
   std::vector<std::string> operands;
   operands.reserve(loops.size());
   for (const int loop : loops) operands.push_back(reference(loop));
-  run(make_step(verb, operands, options));
+  run(make_step(kind, operands, options));
 }
 
 void Editor::skew(int loop, int by, long long factor) {
   const long long written = factor * draft.notes.at(loop).sign * draft.notes.at(by).sign;
-  run("skew", {loop}, {{"by", reference(by)}, {"factor", std::to_string(written)}});
+  run(steps::kSkew, {loop}, {{"by", reference(by)}, {"factor", std::to_string(written)}});
 }
 
 void Editor::order_children(int loop, const std::vector<int>& wanted) {
@@ -58,7 +58,7 @@ void Editor::order_children(int loop, const std::vector<int>& wanted) {
     if (statements_under(child).contains(wanted[k])) continue;
     const std::vector<const Leaf*> leaves = leaves_under(parent);
     const Leaf& moved = **std::ranges::find(leaves, wanted[k], &Leaf::statement);
-    run(make_step("move", {reference_to(draft, moved)},
+    run(make_step(steps::kMove, {reference_to(draft, moved)},
                   {{"before", reference_to(draft, *leaves_under(child)[0])}}));
   }
 }
@@ -76,7 +76,8 @@ std::pair<int, int> Editor::split_off(int loop, const Statements& first) {
   }
   order_children(loop, wanted);
   const bool two_children = draft.locate(loop).node->children.size() == 2;
-  run("distribute", {loop}, two_children ? Options() : Options{{"after", statement_name(wanted.back())}});
+  run(steps::kDistribute, {loop},
+      two_children ? Options() : Options{{"after", statement_name(wanted.back())}});
   const Place place = draft.locate(loop);
   return {loop, loop_of(place.parent().children.at(place.position() + 1)).id};
 }
@@ -85,7 +86,7 @@ std::vector<int> Editor::distribute(int loop, const std::vector<Statements>& gro
   std::vector<int> pieces;
   const Place place = draft.locate(loop);
   if (groups.size() > 1 && std::ranges::equal(place.node->children, groups, {}, statements_under)) {
-    run("distribute", {loop});
+    run(steps::kDistribute, {loop});
     const Place first = draft.locate(loop);
     for (size_t k = 0; k < groups.size(); ++k)
       pieces.push_back(loop_of(first.parent().children[first.position() + k]).id);
@@ -106,7 +107,7 @@ std::optional<Editor::Halves> Editor::cut(int loop, const std::string& at) {
   const size_t siblings = place.parent().children.size();
   const int parent = place.parent().loop ? loop_of(place.parent()).id : -1;
   Editor attempt = *this;
-  attempt.run("cut", {loop}, {{"at", at}});
+  attempt.run(steps::kCut, {loop}, {{"at", at}});
   const std::vector<Node>& nodes = attempt.draft.node_at(parent).children;
   if (nodes.size() == siblings) return std::nullopt;
   const Halves halves{loop_of(nodes[position]).id, loop_of(nodes[position + 1]).id};

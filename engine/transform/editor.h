@@ -2,12 +2,12 @@
 #pragma once
 
 #include "dependence/order.h"
-#include "transform/steps.h"
+#include "transform/apply.h"
+#include "transform/steps/table.h"
 
 namespace polyplay::transform {
 
 using Statements = std::set<int>;
-using Options = std::vector<std::pair<std::string, std::string>>;
 
 /// Copy one to try something out. Its methods throw Error as the steps do.
 class Editor {
@@ -15,7 +15,7 @@ class Editor {
   explicit Editor(Draft start) : draft(std::move(start)) {}
 
   void run(const Step& step);
-  void run(const std::string& verb, const std::vector<int>& loops, const Options& options = {});
+  void run(const StepKind& kind, const std::vector<int>& loops, const Options& options = {});
 
   /// Adds `factor` times the value of `by` to the value of `loop`, whichever way their variables count.
   void skew(int loop, int by, long long factor);

@@ -8,8 +8,9 @@
 #include "support/extremes.h"
 #include "support/limits.h"
 #include "support/numbers.h"
+#include "transform/apply.h"
 #include "transform/names.h"
-#include "transform/steps.h"
+#include "transform/steps/regroup/coalesce.h"
 #include "transform/values.h"
 #include "transform/words.h"
 
@@ -33,7 +34,7 @@ class Finisher {
     if (!node.loop) return;
     Loop& loop = *node.loop;
     const LoopNotes& notes = draft_.notes.at(loop.id);
-    if (loop.coalesced > 0) check_coalesced(path_, node, notes.coalesced_by);
+    if (loop.coalesced > 0) steps::check_coalesced(path_, node, notes.coalesced_by);
     if (loop.tile) loop.tile->point_loop = point_loop_below(node, loop.tile->point_loop);
     path_.push_back(&loop);
     excluded_.emplace_back();

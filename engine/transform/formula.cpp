@@ -13,7 +13,7 @@ namespace {
 /// As in C, a condition is a number that is not zero, so one grammar serves both.
 class FormulaReader {
  public:
-  FormulaReader(const Step::Word& word, const isl::space& space, const std::vector<Term>& terms)
+  FormulaReader(const Step::Word& word, const isl::space& space, const std::vector<NamedValue>& terms)
       : word_(word), text_(word.text), space_(space), terms_(terms) {}
 
   isl::pw_aff whole() {
@@ -174,11 +174,11 @@ class FormulaReader {
   }
 
   isl::pw_aff variable(const std::string& name) const {
-    for (const Term& term : std::views::reverse(terms_)) {
+    for (const NamedValue& term : std::views::reverse(terms_)) {
       if (term.name == name) return term.value;
     }
     std::vector<std::string> names;
-    for (const Term& term : terms_) {
+    for (const NamedValue& term : terms_) {
       if (std::ranges::count(names, term.name) == 0) names.push_back(term.name);
     }
     fail(backticked(name) + " is not a parameter or a loop that this step can use.",
@@ -188,18 +188,20 @@ class FormulaReader {
   const Step::Word& word_;
   std::string_view text_;
   const isl::space& space_;
-  const std::vector<Term>& terms_;
+  const std::vector<NamedValue>& terms_;
   size_t at_ = 0;
   int depth_ = 0;
 };
 
 }  // namespace
 
-isl::pw_aff read_number(const Step::Word& word, const isl::space& space, const std::vector<Term>& terms) {
+isl::pw_aff read_number(const Step::Word& word, const isl::space& space,
+                        const std::vector<NamedValue>& terms) {
   return FormulaReader(word, space, terms).whole().coalesce();
 }
 
-isl::set read_condition(const Step::Word& word, const isl::space& space, const std::vector<Term>& terms) {
+isl::set read_condition(const Step::Word& word, const isl::space& space,
+                        const std::vector<NamedValue>& terms) {
   FormulaReader reader(word, space, terms);
   return reader.holds(reader.whole());
 }

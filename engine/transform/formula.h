@@ -12,13 +12,15 @@
 namespace polyplay::transform {
 
 /// A name that a formula may use, with its value on the formula's space.
-struct Term {
+struct NamedValue {
   std::string name;
   isl::pw_aff value;
 };
 
 /// Of several terms with one name, the last counts. Both throw Error(Failure::kUsage), located in `word`.
-isl::pw_aff read_number(const Step::Word& word, const isl::space& space, const std::vector<Term>& terms);
-isl::set read_condition(const Step::Word& word, const isl::space& space, const std::vector<Term>& terms);
+isl::pw_aff read_number(const Step::Word& word, const isl::space& space,
+                        const std::vector<NamedValue>& terms);
+isl::set read_condition(const Step::Word& word, const isl::space& space,
+                        const std::vector<NamedValue>& terms);
 
 }  // namespace polyplay::transform

@@ -1,65 +1,45 @@
 // Takes a script and one of its loops, and returns the common steps that apply to that loop, each judged.
+#include "transform/offers.h"
+
+#include <algorithm>
+
 #include "support/deadline.h"
-#include "transform/editor.h"
 #include "transform/names.h"
 
 namespace polyplay::transform {
 namespace {
 
 constexpr unsigned long kOperationsPerOffer = 3'000'000;
-constexpr size_t kMostTiledLoops = 4;
 
-Script candidates(Draft& draft, int id) {
-  const Place place = draft.locate(id);
-  const auto word = [&](int loop) { return reference_to(draft, loop); };
-  const std::string self = word(id);
-  const std::vector<int> chain = perfect_chain(*place.node);
-  Script steps;
-  std::vector<std::string> band;
-  std::string sizes;
-  for (size_t k = 0; k < chain.size() && k < kMostTiledLoops; ++k) {
-    band.push_back(word(chain[k]));
-    sizes += k == 0 ? "4" : ",4";
-    steps.push_back(make_step("tile", band, {{"size", sizes}}));
+Script candidates(Draft& draft, int loop) {
+  Script offered;
+  for (const StepKind* kind : steps::kTable) {
+    if (kind->offer == nullptr) continue;
+    OfferSite site(draft, loop, *kind, offered);
+    kind->offer(site);
   }
-  if (place.parent().loop) {
-    const std::string outer = word(loop_of(place.parent()).id);
-    steps.push_back(make_step("interchange", {outer, self}));
-    steps.push_back(make_step("skew", {self}, {{"by", outer}, {"factor", "1"}}));
-  }
-  bool has_inner_loop = false;
-  for (const Node& child : place.node->children) {
-    if (!child.loop || has_inner_loop) continue;
-    has_inner_loop = true;
-    const std::string inner = word(child.loop->id);
-    for (const char* verb : {"interchange", "wavefront", "coalesce"})
-      steps.push_back(make_step(verb, {self, inner}));
-    steps.push_back(make_step("jam", {self}, {{"factor", "2"}}));
-  }
-  steps.push_back(make_step("reverse", {self}));
-  if (leaves_under(*place.node).size() > 1) {
-    for (const char* verb : {"distribute", "separate"}) steps.push_back(make_step(verb, {self}));
-  }
-  const std::vector<Node>& siblings = place.parent().children;
-  const size_t position = place.position();
-  if (position > 0 && siblings[position - 1].loop) {
-    steps.push_back(make_step("fuse", {word(loop_of(siblings[position - 1]).id), self}));
-  }
-  if (position + 1 < siblings.size() && siblings[position + 1].loop) {
-    steps.push_back(make_step("fuse", {self, word(loop_of(siblings[position + 1]).id)}));
-  }
-  if (siblings.size() > 1) steps.push_back(make_step("shift", {self}, {{"by", "1"}}));
-  if (!place.loop().parallel) steps.push_back(make_step("parallel", {self}));
-  if (!place.loop().vectorize && !has_inner_loop) steps.push_back(make_step("vectorize", {self}));
-  if (!place.loop().promote && !has_inner_loop) steps.push_back(make_step("promote", {self}));
-  steps.push_back(make_step("unroll", {self}, {{"factor", "4"}}));
-  steps.push_back(make_step("unroll", {self}));
-  steps.push_back(make_step("peel", {self}, {{"first", "1"}}));
-  steps.push_back(make_step("isolate", {self}));
-  return steps;
+  return offered;
 }
 
 }  // namespace
+
+OfferSite::OfferSite(Draft& draft, int loop, const StepKind& kind, Script& offered)
+    : place(draft.locate(loop)),
+      self(reference_to(draft, loop)),
+      draft_(draft),
+      kind_(kind),
+      offered_(offered) {
+  if (place.parent().loop) outer = word(loop_of(place.parent()).id);
+  const std::vector<Node>& children = place.node->children;
+  const auto child = std::ranges::find_if(children, [](const Node& node) { return node.loop.has_value(); });
+  if (child != children.end()) inner = word(loop_of(*child).id);
+}
+
+std::string OfferSite::word(int loop) const { return reference_to(draft_, loop); }
+
+void OfferSite::offer(const std::vector<std::string>& operands, const Options& options) {
+  offered_.push_back(make_step(kind_, operands, options));
+}
 
 }  // namespace polyplay::transform
 

@@ -1,6 +1,6 @@
-// Makes an imperfect nest perfect, for the steps that move one loop past another.
+#include "transform/perfect.h"
+
 #include "support/numbers.h"
-#include "transform/steps.h"
 #include "transform/values.h"
 
 namespace polyplay::transform {

@@ -196,6 +196,10 @@ namespace polyplay {
 
 using namespace transform;
 
+SourceRange Step::verb_range() const {
+  return {range.file, range.begin, std::min(range.end, range.begin + static_cast<int>(verb.size()))};
+}
+
 Script parse_script(const std::string& text) { return ScriptReader(text).script(); }
 
 std::string to_text(const Step& step) {

@@ -23,6 +23,8 @@ struct Step {
   std::vector<Word> operands;
   std::vector<std::pair<std::string, Word>> options;
   SourceRange range;
+
+  SourceRange verb_range() const;
 };
 
 using Script = std::vector<Step>;

@@ -11,7 +11,8 @@
 #include "transform/auto/explain.h"
 #include "transform/auto/nest.h"
 #include "transform/auto/scheduler.h"
-#include "transform/timetable.h"
+#include "transform/call.h"
+#include "transform/map_to_tree.h"
 #include "transform/words.h"
 
 namespace polyplay::transform::steps {
@@ -88,7 +89,7 @@ void reorder_all(Editor& editor, TileSize size, AutoMemory& memory) {
   }
   Node root;
   for (const Reordering& nest : nests) std::ranges::copy(nest.nodes, std::back_inserter(root.children));
-  editor.run(make_step("schedule", {times_as_text(original.scop(), root)}));
+  editor.run(make_step(kSchedule, {times_as_text(original.scop(), root)}));
 }
 
 struct Stage {
@@ -155,7 +156,7 @@ bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
   const bool legal = succeeds([&] {
     for (Step step : *memory.tiling) {
       const std::vector<std::string> sizes(step.operands.size(), std::to_string(size));
-      if (step.verb == "tile") step.options = {{"size", {joined(sizes, ",")}}};
+      if (&kind_of(step) == &kTile) step.options = {{"size", {joined(sizes, ",")}}};
       sized.run(step);
     }
     return size == kUsualSize || sized.is_legal();
@@ -164,9 +165,7 @@ bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
   return legal;
 }
 
-}  // namespace
-
-Script automatic(const Call& call) {
+Script choose_steps(const Call& call) {
   TileSize size;
   if (const Step::Word* word = call.option("tile")) {
     size = call.integer(*word, "The tile size");
@@ -189,5 +188,16 @@ Script automatic(const Call& call) {
   call.draft = std::move(editor.draft);
   return editor.script;
 }
+
+}  // namespace
+
+const StepKind kAuto{
+    .verb = "auto",
+    .summary = "Let the engine choose order and tiles",
+    .example = "auto tile=32",
+    .other_names = {"pluto"},
+    .options = {{"tile", Argument::kInteger, "one size for all tiles, or 0 for none"}},
+    .choose = choose_steps,
+};
 
 }  // namespace polyplay::transform::steps

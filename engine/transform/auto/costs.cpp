@@ -7,21 +7,20 @@ namespace {
 
 /// About the cycles that an instance takes with this loop innermost. A jump between rows costs less in a
 /// tile, where the line is still in the cache when the next column needs it.
-int cost_as_innermost(const Profile& profile, int loop, bool tiled) {
-  const Motion motion = profile.motion(loop);
-  if (!motion.moves) return 100;
-  const int jumps = motion.strided * (tiled ? 8 : 16);
-  return jumps + (profile.recurs_along(loop) ? 4 + 3 * motion.adjacent : 2 * motion.adjacent);
+int cost_as_innermost(const AccessStrides& strides, int loop, bool tiled) {
+  const StrideCounts counts = strides.along(loop);
+  if (!counts.moves) return 100;
+  const int jumps = counts.strided * (tiled ? 8 : 16);
+  return jumps + (strides.recurs_along(loop) ? 4 + 3 * counts.adjacent : 2 * counts.adjacent);
 }
 
 /// Whether each loop walks some array by columns, as in a transposition. With a recurrence, `jam` serves
 /// better than tiles.
-bool is_transposing(Draft& draft, const Profile& profile, int top) {
-  const std::vector<int> loops = loops_from(draft, profile, top);
-  return std::ranges::any_of(loops, [&](int loop) { return profile.motion(loop).adjacent > 0; }) &&
-         std::ranges::all_of(loops, [&](int loop) {
-           return profile.motion(loop).strided > 0 && !profile.recurs_along(loop);
-         });
+bool is_transposing(Draft& draft, const AccessStrides& strides, int top) {
+  const std::vector<int> loops = loops_from(draft, strides, top);
+  return std::ranges::any_of(loops, [&](int loop) { return strides.along(loop).adjacent > 0; }) &&
+         std::ranges::all_of(
+             loops, [&](int loop) { return strides.along(loop).strided > 0 && !strides.recurs_along(loop); });
 }
 
 }  // namespace
@@ -52,40 +51,40 @@ std::vector<int> band_at(Draft& draft, int loop, const FactsByLoop& facts) {
   return band;
 }
 
-int best_innermost(const std::vector<Profile>& profiles, const std::vector<int>& loops, bool tiled) {
+int best_innermost(const std::vector<AccessStrides>& statements, const std::vector<int>& loops, bool tiled) {
   int best = loops.back();
   int least = -1;
   for (const int loop : loops) {
     int cost = 0;
-    for (const Profile& profile : profiles) cost += cost_as_innermost(profile, loop, tiled);
+    for (const AccessStrides& strides : statements) cost += cost_as_innermost(strides, loop, tiled);
     if (least >= 0 && cost > least) continue;
     least = cost;
     best = loop;
   }
   const auto jumps = [&](int loop) {
     int count = 0;
-    for (const Profile& profile : profiles) count += profile.motion(loop).strided;
+    for (const AccessStrides& strides : statements) count += strides.along(loop).strided;
     return count;
   };
   // Without tiles, trading some walks down columns for others gains nothing.
   return tiled || 2 * jumps(best) <= jumps(loops.back()) ? best : loops.back();
 }
 
-std::vector<int> loops_from(Draft& draft, const Profile& profile, int first) {
-  std::vector<int> loops(std::ranges::find(profile.loops(), first), profile.loops().end());
+std::vector<int> loops_from(Draft& draft, const AccessStrides& strides, int first) {
+  std::vector<int> loops(std::ranges::find(strides.loops(), first), strides.loops().end());
   std::erase_if(loops, [&](int loop) { return is_short(draft, loop); });
   return loops;
 }
 
-bool reuses_data(const Profile& profile, int loop) {
-  const auto [work, data] = profile.work_and_data(loop);
+bool reuses_data(const AccessStrides& strides, int loop) {
+  const auto [work, data] = strides.work_and_data(loop);
   return work > data && data > 0;
 }
 
 bool is_worth_tiling(Draft& draft, const std::vector<int>& band) {
   if (std::ranges::count_if(band, [&](int loop) { return !is_short(draft, loop); }) < 2) return false;
-  return std::ranges::any_of(heavy_statements(draft, band[0]), [&](const Profile& profile) {
-    return reuses_data(profile, band[0]) || is_transposing(draft, profile, band[0]);
+  return std::ranges::any_of(heavy_statements(draft, band[0]), [&](const AccessStrides& strides) {
+    return reuses_data(strides, band[0]) || is_transposing(draft, strides, band[0]);
   });
 }
 
@@ -100,7 +99,7 @@ bool has_band_worth_tiling(Draft& draft) {
 bool has_reuse(Draft& draft) {
   return std::ranges::any_of(loops_among(draft.root().children), [&](int loop) {
     return std::ranges::any_of(heavy_statements(draft, loop),
-                               [&](const Profile& profile) { return reuses_data(profile, loop); });
+                               [&](const AccessStrides& strides) { return reuses_data(strides, loop); });
   });
 }
 

@@ -1,7 +1,7 @@
 // What `auto` believes about the machine: which loop should be innermost, and where tiles pay.
 #pragma once
 
-#include "transform/auto/profile.h"
+#include "transform/auto/strides.h"
 #include "transform/editor.h"
 
 namespace polyplay::transform {
@@ -19,13 +19,13 @@ bool is_short(Draft& draft, int loop);
 std::vector<int> band_at(Draft& draft, int loop, const FactsByLoop& facts);
 
 /// The statement's loops from `first` inward, without the short ones.
-std::vector<int> loops_from(Draft& draft, const Profile& profile, int first);
+std::vector<int> loops_from(Draft& draft, const AccessStrides& strides, int first);
 
 /// The last of the best, so that a loop stays innermost unless another beats it.
-int best_innermost(const std::vector<Profile>& profiles, const std::vector<int>& loops, bool tiled);
+int best_innermost(const std::vector<AccessStrides>& statements, const std::vector<int>& loops, bool tiled);
 
 /// Whether the loop does more work than it touches data.
-bool reuses_data(const Profile& profile, int loop);
+bool reuses_data(const AccessStrides& strides, int loop);
 /// Whether any outermost loop does, so that some order of it could be tiled.
 bool has_reuse(Draft& draft);
 

@@ -46,7 +46,7 @@ bool shift_to(Editor& editor, int id, const Loop& wanted) {
   for (const auto& [amount, statements] : by_amount) {
     Options options{{"by", std::to_string(amount)}};
     if (by_amount.size() > 1) options.emplace_back("only", editor.statement_names(statements));
-    if (amount != 0) editor.run("shift", {id}, options);
+    if (amount != 0) editor.run(steps::kShift, {id}, options);
   }
   return true;
 }
@@ -77,8 +77,8 @@ bool realise(Editor& editor, int top, const Loop& wanted, std::vector<int>& made
   }
   if (!own) return false;
   const int id = ids[*own];
-  if (id != top) editor.run("interchange", {top, id});
-  if ((*factors)[*own] < 0) editor.run("reverse", {id});
+  if (id != top) editor.run(steps::kInterchange, {top, id});
+  if ((*factors)[*own] < 0) editor.run(steps::kReverse, {id});
   for (size_t k = 0; k < ids.size(); ++k) {
     if (k != *own && (*factors)[k] != 0) editor.skew(id, ids[k], (*factors)[k]);
   }
@@ -123,7 +123,7 @@ bool explain_children(Editor& editor, int parent, const std::vector<Node>& targe
     }
     const auto sign = [&](int id) { return editor.draft.notes.at(id).sign; };
     if (!std::ranges::all_of(made, [&](int id) { return sign(id) == sign(made[0]); })) return false;
-    if (made.size() > 1) editor.run("fuse", made);
+    if (made.size() > 1) editor.run(steps::kFuse, made);
     if (!explain_children(editor, made[0], targets[k].children)) return false;
   }
   return true;

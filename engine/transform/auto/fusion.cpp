@@ -13,9 +13,9 @@ constexpr size_t kMostFusedStatements = 8;
 /// The arrays that the loop makes one pass over, and how deep it is nested to do so.
 std::set<std::pair<int, size_t>> passes_of(Draft& draft, int loop) {
   std::set<std::pair<int, size_t>> passes;
-  for (const Profile& profile : heavy_statements(draft, loop)) {
-    if (reuses_data(profile, loop)) return {};
-    for (const int array : profile.walked_by_rows(loop)) passes.emplace(array, profile.depth());
+  for (const AccessStrides& strides : heavy_statements(draft, loop)) {
+    if (reuses_data(strides, loop)) return {};
+    for (const int array : strides.walked_by_rows(loop)) passes.emplace(array, strides.depth());
   }
   return passes;
 }
@@ -52,7 +52,7 @@ void fuse_passes(Editor& editor) {
   const bool must_be_parallel =
       is_flat ? std::ranges::any_of(loops, is_parallel) : std::ranges::all_of(loops, is_parallel);
   Editor attempt = editor;
-  attempt.run("fuse", loops);
+  attempt.run(steps::kFuse, loops);
   if (attempt.is_legal() && (!must_be_parallel || facts_of(attempt.draft).at(loops[0]).parallel))
     editor = std::move(attempt);
 }

@@ -24,9 +24,9 @@ class Planner {
  private:
   /// Whether some statement would run faster with an outer loop innermost.
   bool wants_other_order(int loop) {
-    return std::ranges::any_of(heavy_statements(draft_, loop), [&](const Profile& profile) {
-      const std::vector<int> loops = loops_from(draft_, profile, loop);
-      return loops.size() > 1 && loops[0] == loop && best_innermost({profile}, loops, false) == loop;
+    return std::ranges::any_of(heavy_statements(draft_, loop), [&](const AccessStrides& strides) {
+      const std::vector<int> loops = loops_from(draft_, strides, loop);
+      return loops.size() > 1 && loops[0] == loop && best_innermost({strides}, loops, false) == loop;
     });
   }
 
@@ -69,13 +69,13 @@ class Planner {
     std::vector<int> loops = band;
     std::erase_if(loops, [&](int loop) { return is_short(draft_, loop); });
     if (loops.empty()) return band[0];
-    const std::vector<Profile> heavy = heavy_statements(draft_, band[0]);
+    const std::vector<AccessStrides> heavy = heavy_statements(draft_, band[0]);
     std::vector<int> rivals = loops_from(draft_, heavy[0], band[0]);
     if (heavy.size() > 1 || rivals.empty()) rivals = loops;
     if (loops.size() > 1) std::erase(loops, best_innermost(heavy, rivals, tiled));
     if (loops[0] == band[0]) return band[0];
     Editor attempt = editor_;
-    attempt.run("interchange", {band[0], loops[0]});
+    attempt.run(steps::kInterchange, {band[0], loops[0]});
     if (!draft_.subject->dependences.privates.empty() && !attempt.is_legal()) return band[0];
     editor_ = std::move(attempt);
     return loops[0];
@@ -84,7 +84,7 @@ class Planner {
   /// The innermost loop gets long rows, for vectors and the prefetcher. The others share what is left of a
   /// second-level cache.
   std::vector<long long> sizes_for_cache(const std::vector<int>& band) {
-    const std::vector<Profile> heavy = heavy_statements(draft_, band[0]);
+    const std::vector<AccessStrides> heavy = heavy_statements(draft_, band[0]);
     const auto [work, data] = heavy[0].work_and_data(band[0]);
     std::vector<long long> sizes(band.size(), data > 2 ? kTileOfCubes : kTile);
     std::vector<int> loops = loops_from(draft_, heavy[0], band[0]);
@@ -144,7 +144,7 @@ class Planner {
     bool parallel =
         std::ranges::any_of(around, [&](const Loop* loop) { return facts.at(loop->id).parallel; });
     Editor attempt = editor_;
-    attempt.run("tile", loops, {{"size", joined(words, ",")}});
+    attempt.run(steps::kTile, loops, {{"size", joined(words, ",")}});
     if (!draft_.subject->dependences.privates.empty() && !attempt.is_legal()) return false;
 
     std::vector<int> tiles;
@@ -155,7 +155,7 @@ class Planner {
     }
     editor_ = attempt;
     if (parallel || tiles.size() < 2 || size_of(loops[0]) != size_of(loops[1])) return true;
-    attempt.run("wavefront", {tiles[0], tiles[1]});
+    attempt.run(steps::kWavefront, {tiles[0], tiles[1]});
     if (draft_.subject->dependences.privates.empty() || attempt.is_legal()) editor_ = std::move(attempt);
     return true;
   }

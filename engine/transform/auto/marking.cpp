@@ -12,8 +12,8 @@ void mark_under(Editor& editor, int loop, const FactsByLoop& facts, bool in_para
   const bool innermost = is_innermost(draft, loop);
   const bool useful = facts.at(loop).parallel && (innermost || !in_parallel) &&
                       !last_by_others(points_of(path, leaves_under(*place.node))).is_single_valued();
-  if (useful && !in_parallel && !place.loop().parallel) editor.run("parallel", {loop});
-  if (useful && innermost && !is_short(draft, loop)) editor.run("vectorize", {loop});
+  if (useful && !in_parallel && !place.loop().parallel) editor.run(steps::kParallel, {loop});
+  if (useful && innermost && !is_short(draft, loop)) editor.run(steps::kVectorize, {loop});
   for (const int id : inner_loops(draft, loop)) mark_under(editor, id, facts, in_parallel || useful);
 }
 

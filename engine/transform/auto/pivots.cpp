@@ -64,7 +64,7 @@ void cut_at_pivots(Editor& editor) {
 std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& band) {
   Editor attempt = editor;
   Draft& draft = attempt.draft;
-  const std::vector<Profile> heavy = heavy_statements(draft, band[0]);
+  const std::vector<AccessStrides> heavy = heavy_statements(draft, band[0]);
   const bool is_triangle = std::ranges::all_of(band, [&](int loop) {
     return counts_up_by_one(draft, loop) && !is_short(draft, loop) && never_behind(draft, loop, band[0]);
   });
@@ -82,15 +82,15 @@ std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& ban
     if (loop != blocked) families.insert(families.begin(), draft.notes.at(loop).family);
   }
   const std::string size = std::to_string(kPivotsInBlock);
-  if (looks_back) attempt.run("interchange", {band[0], blocked});
-  attempt.run("tile", {blocked}, {{"size", size}});
+  if (looks_back) attempt.run(steps::kInterchange, {band[0], blocked});
+  attempt.run(steps::kTile, {blocked}, {{"size", size}});
   const std::string at =
       size + "*" + loop_of(draft.locate(blocked).parent()).name + (looks_back ? "" : "+" + size);
 
   Blocks blocks{blocked};
   for (const int family : families) {
     const int loop = relative_under(draft, blocks.interior, family);
-    attempt.run("interchange", {blocks.interior, loop});
+    attempt.run(steps::kInterchange, {blocks.interior, loop});
     blocks.interior = loop;
     const std::optional<Editor::Halves> halves = attempt.cut(loop, at);
     if (!halves) continue;

@@ -17,54 +17,56 @@ class Jammer {
   explicit Jammer(Editor& editor) : editor_(editor), draft_(editor.draft), facts_(facts_of(draft_)) {}
 
   void jam_under(int top) {
-    std::map<int, std::vector<Profile>> by_innermost;
-    for (const Profile& profile : heavy_statements(draft_, top)) {
-      if (profile.loops().size() > 1) by_innermost[profile.loops().back()].push_back(profile);
+    std::map<int, std::vector<AccessStrides>> by_innermost;
+    for (const AccessStrides& strides : heavy_statements(draft_, top)) {
+      if (strides.loops().size() > 1) by_innermost[strides.loops().back()].push_back(strides);
     }
     std::erase_if(by_innermost, [&](const auto& entry) {
       return is_short(draft_, entry.first) || !inner_loops(draft_, entry.first).empty();
     });
     std::map<int, bool> tried;
-    for (const auto& [inner, profiles] : by_innermost) {
+    for (const auto& [inner, statements] : by_innermost) {
       if (!inner_loops(draft_, inner).empty()) continue;  // It has been jammed with an earlier one.
       const bool recurs =
-          !facts_.at(inner).parallel && (profiles.size() > 1 || profiles[0].recurs_along(inner));
-      jam_into(inner, profiles, recurs, tried);
+          !facts_.at(inner).parallel && (statements.size() > 1 || statements[0].recurs_along(inner));
+      jam_into(inner, statements, recurs, tried);
     }
-    for (const auto& [inner, profiles] : by_innermost) {
+    for (const auto& [inner, statements] : by_innermost) {
       const bool holds_still = std::ranges::any_of(
-          profiles, [&, loop = inner](const Profile& profile) { return profile.motion(loop).still > 0; });
-      if (holds_still || !inner_loops(draft_, inner).empty()) editor_.run("promote", {inner});
+          statements,
+          [&, loop = inner](const AccessStrides& strides) { return strides.along(loop).still > 0; });
+      if (holds_still || !inner_loops(draft_, inner).empty()) editor_.run(steps::kPromote, {inner});
     }
   }
 
  private:
   /// What jamming `outer` into `inner` would gain: independent chains beside a recurrence, and loads and
   /// stores that the copies share.
-  int gain_of_jam(const std::vector<Profile>& profiles, int outer, int inner, bool recurs) const {
+  int gain_of_jam(const std::vector<AccessStrides>& statements, int outer, int inner, bool recurs) const {
     int gain = 0;
-    for (const Profile& profile : profiles) {
-      const Motion across = profile.motion(outer);
+    for (const AccessStrides& strides : statements) {
+      const StrideCounts across = strides.along(outer);
       if (!across.moves) return 0;
-      gain += profile.shared_along(outer, inner);
-      if (recurs && (!across.same_target || profiles.size() > 1 || facts_.at(outer).parallel)) gain += 4;
+      gain += strides.shared_along(outer, inner);
+      if (recurs && (!across.same_target || statements.size() > 1 || facts_.at(outer).parallel)) gain += 4;
     }
     return gain;
   }
 
   /// Jams the one or two loops just around `inner` that gain most. `tried` says which have been, or cannot
   /// be.
-  void jam_into(int inner, const std::vector<Profile>& profiles, bool recurs, std::map<int, bool>& tried) {
-    const std::vector<int>& loops = profiles[0].loops();
+  void jam_into(int inner, const std::vector<AccessStrides>& statements, bool recurs,
+                std::map<int, bool>& tried) {
+    const std::vector<int>& loops = statements[0].loops();
     std::vector<std::pair<int, size_t>> choices;  // Gain and depth.
     for (size_t k = loops.size() > 3 ? loops.size() - 3 : 0; k + 1 < loops.size(); ++k) {
-      const int gain = gain_of_jam(profiles, loops[k], inner, recurs);
+      const int gain = gain_of_jam(statements, loops[k], inner, recurs);
       if (gain > 0 && !is_short(draft_, loops[k])) choices.emplace_back(gain, k);
     }
     sort_with(choices, std::greater<>());
     // Partial groups of two loops at once have too many shapes where other statements or skews cut them.
-    const bool plain =
-        profiles.size() == 1 && profiles[0].accesses() <= kMostJammedAccesses && !profiles[0].is_skewed();
+    const bool plain = statements.size() == 1 && statements[0].accesses() <= kMostJammedAccesses &&
+                       !statements[0].is_skewed();
     long long factor = kFirstJam;
     for (const auto& [gain, depth] : choices) {
       const auto [jammed, is_new] = tried.try_emplace(loops[depth], false);
@@ -73,7 +75,7 @@ class Jammer {
       if (factor == kSecondJam && (!plain || leaves_under(*draft_.locate(loops[depth]).node).size() > 1))
         return;
       Editor attempt = editor_;
-      attempt.run("jam", {loops[depth]}, {{"factor", std::to_string(factor)}});
+      attempt.run(steps::kJam, {loops[depth]}, {{"factor", std::to_string(factor)}});
       if (!attempt.is_legal()) continue;
       editor_ = std::move(attempt);
       jammed->second = true;

@@ -4,7 +4,7 @@
 
 #include "support/deadline.h"
 #include "support/extremes.h"
-#include "transform/timetable.h"
+#include "transform/map_to_tree.h"
 #include "transform/values.h"
 
 namespace polyplay::transform {
@@ -166,7 +166,8 @@ std::optional<Script> attempt(Draft& draft, const Problem& problem, bool expandi
     for (const Violation& violation : lost()) {
       const Array& array = draft.scop().arrays[violation.dependence.array];
       if (violation.cause != Violation::kInterleaved || !array.is_scalar()) return std::nullopt;
-      if (parted.insert(violation.dependence.array).second) editor.run(make_step("expand", {array.name}));
+      if (parted.insert(violation.dependence.array).second)
+        editor.run(make_step(steps::kExpand, {array.name}));
     }
     if (!parted.empty() && !editor.is_legal()) return std::nullopt;
     draft = std::move(editor.draft);

@@ -1,9 +1,11 @@
-// The steps that give the loops of one nest new values, or new places: affine changes of coordinates.
+// `matrix`: multiplies the variables of a nest's loops by a unimodular matrix.
 #include <algorithm>
 
 #include "support/numbers.h"
-#include "transform/names.h"
-#include "transform/steps.h"
+#include "transform/call.h"
+#include "transform/perfect.h"
+#include "transform/repair/strategies.h"
+#include "transform/steps/table.h"
 #include "transform/values.h"
 #include "transform/words.h"
 
@@ -11,40 +13,6 @@ namespace polyplay::transform::steps {
 namespace {
 
 using Matrix = std::vector<std::vector<long long>>;
-
-/// The innermost loop of the coalesced group that `id` heads, or `id` itself.
-int last_of_group(Draft& draft, int id) {
-  const Node* node = draft.locate(id).node;
-  for (int left = loop_of(*node).coalesced; left > 0; --left) node = &node->children.at(0);
-  return loop_of(*node).id;
-}
-
-/// Adds `amount` to the loop's value, for the statements of `only=` or else for all.
-void add_to(const Call& call, int id, const std::function<isl::pw_aff(const Leaf&)>& amount) {
-  const Place place = call.draft.locate(id);
-  const std::vector<const Leaf*> leaves = leaves_under(*place.node);
-  std::vector<const Leaf*> chosen;
-  for (const Step::Word& word : call.list("only")) {
-    const std::vector<const Leaf*> named = find_leaves(call.draft, word);
-    if (std::ranges::find_first_of(named, leaves) == named.end()) {
-      call.fail("not-inside", backticked(word.text) + " is not inside " + call.spell(id) + ".");
-    }
-    chosen.insert(chosen.end(), named.begin(), named.end());
-  }
-  place.loop().value = value_from(leaves, [&](const Leaf& leaf) {
-    const isl::pw_aff value = formula_of(place.loop(), leaf);
-    return chosen.empty() || std::ranges::count(chosen, &leaf) > 0 ? value.add(amount(leaf)) : value;
-  });
-}
-
-/// Adds `factor` times the value of `by` to the value of `id`.
-void add_multiple(const Call& call, int id, int by, long long factor) {
-  call.need_affine(id);
-  call.need_affine(by);
-  if (call.nested({id, by})[0] == id) make_perfect(call, id, by);
-  const Loop& other = call.draft.locate(by).loop();
-  add_to(call, id, [&](const Leaf& leaf) { return formula_of(other, leaf).scale(to_val(factor)); });
-}
 
 Matrix read_matrix(const Call& call, size_t size) {
   const Step::Word& word = call.required("by");
@@ -93,63 +61,7 @@ isl::val determinant(const Matrix& matrix) {
   return product;
 }
 
-}  // namespace
-
-void interchange(const Call& call) {
-  Draft& draft = call.draft;
-  const std::vector<int> ids = call.nested(call.loops());
-  make_perfect(call, ids[0], ids[1]);
-  const std::vector<Node*> chain =
-      chain_between(draft.locate(ids[0]), draft.locate(last_of_group(draft, ids[1])));
-  // A coalesced group moves as one loop.
-  std::vector<std::vector<Loop>> units;
-  for (const Node* node : chain) {
-    if (units.empty() || units.back().size() > static_cast<size_t>(units.back()[0].coalesced))
-      units.emplace_back();
-    units.back().push_back(loop_of(*node));
-  }
-  std::swap(units.front(), units.back());
-  auto node = chain.begin();
-  for (std::vector<Loop>& unit : units) {
-    for (Loop& loop : unit) (*node++)->loop = std::move(loop);
-  }
-}
-
-void skew(const Call& call) {
-  const std::vector<int> ids = find_loops(call.draft, {call.step.operands[0], call.required("by")});
-  const Step::Word* word = call.option("factor");
-  const long long factor = word != nullptr ? call.integer(*word, "The factor") : 1;
-  add_multiple(call, ids[0], ids[1],
-               factor * call.draft.notes.at(ids[0]).sign * call.draft.notes.at(ids[1]).sign);
-}
-
-void shift(const Call& call) {
-  const int id = call.loops()[0];
-  call.need_affine(id);
-  const Step::Word& by = call.required("by");
-  const isl::val step = to_val(call.draft.locate(id).loop().step);
-  add_to(call, id, [&](const Leaf& leaf) {
-    return read_number(by, leaf.instances.space(), call.terms(leaf, {})).scale(step);
-  });
-}
-
-void reverse(const Call& call) {
-  Draft& draft = call.draft;
-  for (const int id : call.loops()) {
-    for (Node* node : chain_between(draft.locate(id), draft.locate(last_of_group(draft, id)))) {
-      Loop loop = loop_of(*node);
-      // floor((-v - 1) / T) = -floor(v / T) - 1, so run-time tiles stay the same and come in reverse.
-      const long offset = loop.has_runtime_size() ? -1 : 0;
-      loop.value = value_from(leaves_under(*node), [&](const Leaf& leaf) {
-        return formula_of(loop, leaf).neg().add_constant(offset);
-      });
-      if (!loop.has_runtime_size()) loop.descending = !loop.descending;
-      node->loop = std::move(loop);
-    }
-  }
-}
-
-void matrix(const Call& call) {
+void apply_matrix(const Call& call) {
   Draft& draft = call.draft;
   const std::vector<int> ids = call.loops();
   const std::vector<int> nest = call.nested(ids);
@@ -199,14 +111,23 @@ void matrix(const Call& call) {
   }
 }
 
-void wavefront(const Call& call) {
-  const std::vector<int> ids = call.loops();
-  for (size_t k = 1; k < ids.size(); ++k) add_multiple(call, ids[0], ids[k], 1);
-  Loop& front = call.draft.locate(ids[0]).loop();
-  front.parallel = front.vectorize = false;  // It now carries what the others did.
-  Loop& marked = call.draft.locate(ids[1]).loop();
-  marked.parallel = true;
-  marked.marked_by = call.draft.steps_done;
+void repair_matrix(Remedies& remedies) {
+  prepare_band(remedies);
+  distribute_or_reverse_afterwards(remedies);
+  mend_afterwards(remedies);
 }
+
+}  // namespace
+
+const StepKind kMatrix{
+    .verb = "matrix",
+    .summary = "Apply a unimodular matrix to loops",
+    .example = "matrix i j by=\"[[1,0],[1,1]]\"",
+    .operands = {Argument::kLoop, 1, kWholeNest},
+    .options = {{"by", Argument::kMatrix, "one row for each loop", Option::kRequired},
+                {"as", Argument::kNewName, "new names for the loops", Option::kList}},
+    .apply = apply_matrix,
+    .repair = repair_matrix,
+};
 
 }  // namespace polyplay::transform::steps

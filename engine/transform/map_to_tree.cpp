@@ -1,4 +1,4 @@
-#include "transform/timetable.h"
+#include "transform/map_to_tree.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "transform/auto/profile.h"
+#include "transform/auto/strides.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -55,7 +55,7 @@ size_t followers_in(const isl::set& instances, const std::vector<Row>& short_row
 
 }  // namespace
 
-Profile::Profile(const Draft& draft, const PlacedLeaf& placed)
+AccessStrides::AccessStrides(const Draft& draft, const PlacedLeaf& placed)
     : dependences_(draft.subject->dependences), leaf_(*placed.leaf) {
   const size_t size = leaf_.instances.tuple_dim();
   for (size_t k = 0; k < size; ++k) {
@@ -86,12 +86,12 @@ Profile::Profile(const Draft& draft, const PlacedLeaf& placed)
   }
 }
 
-bool Profile::is_skewed() const {
+bool AccessStrides::is_skewed() const {
   return std::ranges::any_of(rows_,
                              [](const Row& row) { return std::ranges::count(row, 0) + 1 < std::ssize(row); });
 }
 
-std::optional<Row> Profile::direction(int loop) const {
+std::optional<Row> AccessStrides::direction(int loop) const {
   const size_t own = std::ranges::find(loops_, loop) - loops_.begin();
   if (own == loops_.size() || is_zero(rows_[own])) return std::nullopt;
   // Hold still each other loop that can be: one whose value is tied to this loop's moves with it.
@@ -109,31 +109,31 @@ std::optional<Row> Profile::direction(int loop) const {
   return moving(still);
 }
 
-bool Profile::stays(const Stream& stream, const Row& direction) {
+bool AccessStrides::stays(const Stream& stream, const Row& direction) {
   return stream.subscripts &&
          std::ranges::all_of(*stream.subscripts, [&](const Row& row) { return dot(row, direction) == 0; });
 }
 
-Motion Profile::motion(int loop) const {
+StrideCounts AccessStrides::along(int loop) const {
   const std::optional<Row> step = direction(loop);
   if (!step) return {};
-  Motion motion{.moves = true};
+  StrideCounts counts{.moves = true};
   for (const Stream& stream : streams_) {
     if (stays(stream, *step)) {
-      motion.same_target = motion.same_target || stream.writes;
-      motion.still += stream.subscripts && !stream.subscripts->empty() ? 1 : 0;
+      counts.same_target = counts.same_target || stream.writes;
+      counts.still += stream.subscripts && !stream.subscripts->empty() ? 1 : 0;
     } else if (stream.subscripts && std::llabs(dot(stream.subscripts->back(), *step)) <= kNear &&
                std::all_of(stream.subscripts->begin(), stream.subscripts->end() - 1,
                            [&](const Row& row) { return dot(row, *step) == 0; })) {
-      ++motion.adjacent;
+      ++counts.adjacent;
     } else {
-      ++motion.strided;
+      ++counts.strided;
     }
   }
-  return motion;
+  return counts;
 }
 
-bool Profile::recurs_along(int loop) const {
+bool AccessStrides::recurs_along(int loop) const {
   const std::optional<Row> step = direction(loop);
   if (!step) return false;
   return std::ranges::any_of(dependences_.value_based, [&](const Dependence& flow) {
@@ -155,7 +155,7 @@ bool Profile::recurs_along(int loop) const {
   });
 }
 
-int Profile::shared_along(int outer, int inner) const {
+int AccessStrides::shared_along(int outer, int inner) const {
   const std::optional<Row> across = direction(outer);
   const std::optional<Row> along = direction(inner);
   if (!across || !along) return 0;
@@ -163,7 +163,7 @@ int Profile::shared_along(int outer, int inner) const {
       streams_, [&](const Stream& stream) { return stays(stream, *across) && !stays(stream, *along); }));
 }
 
-std::vector<int> Profile::walked_by_rows(int loop) const {
+std::vector<int> AccessStrides::walked_by_rows(int loop) const {
   const size_t own = std::ranges::find(loops_, loop) - loops_.begin();
   std::vector<int> arrays;
   for (const Stream& stream : streams_) {
@@ -176,7 +176,7 @@ std::vector<int> Profile::walked_by_rows(int loop) const {
   return arrays;
 }
 
-std::pair<size_t, size_t> Profile::work_and_data(int loop) const {
+std::pair<size_t, size_t> AccessStrides::work_and_data(int loop) const {
   std::vector<Row> still = short_rows_;
   still.insert(still.end(), rows_.begin(),
                rows_.begin() + (std::ranges::find(loops_, loop) - loops_.begin()));
@@ -191,17 +191,17 @@ std::pair<size_t, size_t> Profile::work_and_data(int loop) const {
   return {work, data};
 }
 
-std::vector<Profile> heavy_statements(Draft& draft, int loop) {
-  std::vector<Profile> all;
+std::vector<AccessStrides> heavy_statements(Draft& draft, int loop) {
+  std::vector<AccessStrides> all;
   size_t deepest = 0;
   for (const PlacedLeaf& placed : leaves_of(draft.root())) {
     if (std::ranges::count(placed.loops, loop, &Loop::id) == 0) continue;
     all.emplace_back(draft, placed);
     deepest = std::max(deepest, all.back().depth());
   }
-  std::vector<Profile> heavy;
+  std::vector<AccessStrides> heavy;
   std::ranges::copy_if(all, std::back_inserter(heavy),
-                       [&](const Profile& profile) { return profile.depth() == deepest; });
+                       [&](const AccessStrides& strides) { return strides.depth() == deepest; });
   return heavy;
 }
 

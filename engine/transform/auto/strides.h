@@ -12,7 +12,7 @@
 namespace polyplay::transform {
 
 /// What one step of a loop does to a statement's accesses. Those that differ by constants count once.
-struct Motion {
+struct StrideCounts {
   int adjacent = 0;          ///< Accesses that move along a row.
   int strided = 0;           ///< Those that jump between rows, or in an unknown way.
   int still = 0;             ///< Those to an array that stay on one element.
@@ -20,9 +20,9 @@ struct Motion {
   bool same_target = false;  ///< It writes the element that it wrote before.
 };
 
-class Profile {
+class AccessStrides {
  public:
-  Profile(const Draft& draft, const PlacedLeaf& placed);
+  AccessStrides(const Draft& draft, const PlacedLeaf& placed);
 
   int statement() const { return leaf_.statement; }
   /// How many iterators it has, not counting those that stay near a constant or near another.
@@ -33,7 +33,7 @@ class Profile {
   /// The ids of the affine loops around it, outermost first. Tile loops are not among them.
   const std::vector<int>& loops() const { return loops_; }
 
-  Motion motion(int loop) const;
+  StrideCounts along(int loop) const;
   /// Whether an iteration of the loop needs the statement's own result from an earlier one.
   bool recurs_along(int loop) const;
   /// How many accesses move with `inner` and stay still along `outer`.
@@ -69,7 +69,7 @@ class Profile {
 };
 
 /// One for each leaf under the loop that is nested as deeply as any.
-std::vector<Profile> heavy_statements(Draft& draft, int loop);
+std::vector<AccessStrides> heavy_statements(Draft& draft, int loop);
 
 /// The most iterations that the loop has, if a constant bounds them for these or else all
 /// parameter values.

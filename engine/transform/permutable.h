@@ -10,9 +10,21 @@
 
 namespace polyplay::transform {
 
-/// Straightens `top` and each loop under it that is in `loops`. Returns false if one cannot be, as when a
-/// dependence reaches arbitrarily far back.
-bool straighten(Editor& editor, int top, const std::set<int>& loops);
+/// The distance vectors of one dependence along the loops of a band.
+struct BandDistances {
+  int source = 0;
+  int sink = 0;
+  bool against_text = false;  ///< The sink comes first in the code.
+  isl::set distances;
+};
+
+/// For the affine loops from `top` down to `loop`, and the dependences under `loop` that no loop around
+/// `top` carries. They hold for all valid parameter values.
+std::vector<BandDistances> distances_in_band(Draft& draft, int top, int loop);
+
+/// Makes `top` permutable with each loop under it that is in `loops`. Returns false if that cannot be, as
+/// when a dependence's distance has no lower bound.
+bool make_permutable(Editor& editor, int top, const std::set<int>& loops);
 
 /// Fuses neighbouring loops under `top`, at every level, each with the smallest legal shift.
 void fuse_siblings(Editor& editor, int top);

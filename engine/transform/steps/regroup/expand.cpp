@@ -1,12 +1,15 @@
 // `expand`: gives a scalar one cell for each iteration of the loops around its uses.
 //
 // Whether each value still reaches its reads is for legality to judge.
+#include "transform/steps/regroup/expand.h"
+
 #include <algorithm>
 
-#include "transform/steps.h"
+#include "transform/call.h"
+#include "transform/steps/table.h"
 #include "transform/words.h"
 
-namespace polyplay::transform {
+namespace polyplay::transform::steps {
 namespace {
 
 int scalar_called(const Call& call, const Step::Word& word, size_t from) {
@@ -100,6 +103,16 @@ std::vector<Expansion> expansions_of(const Call& call, int array) {
   return {{array, cell}};
 }
 
+void apply_expand(const Call& call) {
+  for (const Step::Word& word : call.step.operands) {
+    // Several variables of one region can have the same name.
+    for (int array = scalar_called(call, word, 0); array >= 0; array = scalar_called(call, word, array + 1)) {
+      for (const Expansion& expansion : expansions_of(call, array))
+        add_expansion(call.draft.schedule, expansion);
+    }
+  }
+}
+
 }  // namespace
 
 void add_expansion(Schedule& schedule, const Expansion& expansion) {
@@ -116,14 +129,12 @@ void add_expansion(Schedule& schedule, const Expansion& expansion) {
   schedule.expansions.push_back(expansion);
 }
 
-void steps::expand(const Call& call) {
-  for (const Step::Word& word : call.step.operands) {
-    // Several variables of one region can have the same name.
-    for (int array = scalar_called(call, word, 0); array >= 0; array = scalar_called(call, word, array + 1)) {
-      for (const Expansion& expansion : expansions_of(call, array))
-        add_expansion(call.draft.schedule, expansion);
-    }
-  }
-}
+const StepKind kExpand{
+    .verb = "expand",
+    .summary = "Give each iteration its own copy of a scalar",
+    .example = "expand x",
+    .operands = {Argument::kScalar, 1, kWholeNest},
+    .apply = apply_expand,
+};
 
-}  // namespace polyplay::transform
+}  // namespace polyplay::transform::steps

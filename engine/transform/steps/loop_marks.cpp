@@ -1,8 +1,9 @@
-// The steps that keep the order and say how a loop is to run or to print.
+#include "transform/steps/loop_marks.h"
+
 #include <algorithm>
 
-#include "transform/names.h"
-#include "transform/steps.h"
+#include "transform/call.h"
+#include "transform/repair/strategies.h"
 #include "transform/values.h"
 #include "transform/words.h"
 
@@ -64,7 +65,23 @@ void allow_reduction(const Call& call, const Place& place, const Step::Word& wor
   }
 }
 
-void mark(const Call& call, bool Loop::* flag) {
+/// Retries the step with `reduce=` for each reduction that stands in its way.
+void allow_reductions(Remedies& remedies) {
+  const Scop& scop = remedies.before.scop();
+  std::set<std::string> names;
+  for (const Violation& violation : remedies.violations) {
+    const std::optional<Reduction>& reduction = scop.statements[violation.dependence.source].reduction;
+    if (reduction && reduction->array == violation.dependence.array)
+      names.insert(scop.arrays[reduction->array].name);
+  }
+  if (names.empty()) return;
+  if (const std::string own = option_of(remedies.step, "reduce"); !own.empty()) names.insert(own);
+  remedies.add(taking(with_option(remedies.step, "reduce", joined({names.begin(), names.end()}, ","))));
+}
+
+}  // namespace
+
+void mark_loops_as(const Call& call, bool Loop::* flag) {
   for (const int id : call.loops()) {
     const Place place = call.draft.locate(id);
     place.loop().*flag = true;
@@ -73,7 +90,14 @@ void mark(const Call& call, bool Loop::* flag) {
   }
 }
 
-/// The instances under the loop that meet `where=`, which may use that loop and those around it.
+void repair_mark(Remedies& remedies) {
+  allow_reductions(remedies);
+  take_on_distributed_pieces(remedies);
+  let_another_loop_carry(remedies);
+  mend_afterwards(remedies);
+  try_other_loops(remedies);
+}
+
 std::optional<isl::union_set> chosen_instances(const Call& call, int id) {
   const Step::Word* where = call.option("where");
   if (where == nullptr) return std::nullopt;
@@ -88,63 +112,13 @@ std::optional<isl::union_set> chosen_instances(const Call& call, int id) {
   return instances;
 }
 
-void request(const Call& call, LoopOption::Kind kind) {
+void request_option(const Call& call, LoopOption::Kind kind) {
   for (const int id : call.loops()) {
     call.need_affine(id);
     std::vector<Request>& requests = call.draft.notes.at(id).requests;
     const std::optional<isl::union_set> instances = chosen_instances(call, id);
     if (!instances) requests.clear();
     requests.push_back({kind, instances, call.step.range});
-  }
-}
-
-}  // namespace
-
-void parallel(const Call& call) { mark(call, &Loop::parallel); }
-void vectorize(const Call& call) { mark(call, &Loop::vectorize); }
-void separate(const Call& call) { request(call, LoopOption::kSeparate); }
-void atomic(const Call& call) { request(call, LoopOption::kAtomic); }
-
-void promote(const Call& call) {
-  for (const int id : call.loops()) {
-    Node& top = *call.draft.locate(id).node;
-    for_each_loop(top, [&](Loop& loop) { loop.promote |= is_innermost(call.draft, loop.id); });
-  }
-}
-
-void unroll(const Call& call) {
-  const Step::Word* word = call.option("factor");
-  if (word == nullptr) {
-    if (const Step::Word* names = call.option("as"))
-      call.malformed("A full unroll leaves no loop to name.", names->range);
-    request(call, LoopOption::kUnroll);
-    return;
-  }
-  const long long factor = call.positive(*word, "The factor");
-  if (call.step.operands.size() > 1)
-    call.malformed("With a factor, `unroll` takes one loop.", call.step.operands[1].range);
-  const int id = call.loops()[0];
-  call.need_affine(id);
-  strip_and_unroll(call, id, factor, chosen_instances(call, id));
-}
-
-void isolate(const Call& call) {
-  Draft& draft = call.draft;
-  const std::vector<int> ids = call.nested(call.loops());
-  const std::optional<isl::union_set> instances = chosen_instances(call, ids.back());
-  bool tiled = true;
-  for (const int id : ids) {
-    call.need_affine(id);
-    if (!tile_loops_of(draft, draft.locate(id)).empty()) continue;
-    tiled = false;
-    if (instances) continue;
-    call.fail("not-tiled",
-              "`isolate` sets full tiles apart, but " + call.spell(id) + " is not a point loop of a tile.",
-              {"Tile it first, or say which iterations to set apart with `where=`."});
-  }
-  for (const int id : ids) {
-    if (tiled || id == ids.back())
-      draft.notes.at(id).isolation = Isolation{draft.steps_done, tiled, instances};
   }
 }
 

@@ -4,16 +4,20 @@
 //     sum over k of (v_k - L_k) / s_k · (the product of N_j for j > k).
 // That is affine when the inner counts are constants, and the result is then an ordinary loop. Otherwise
 // the loops stay in the tree, marked for the code generator to print as one.
+#include "transform/steps/regroup/coalesce.h"
+
 #include <algorithm>
 
 #include "support/extremes.h"
 #include "support/numbers.h"
+#include "transform/call.h"
 #include "transform/names.h"
-#include "transform/steps.h"
+#include "transform/offers.h"
+#include "transform/steps/table.h"
 #include "transform/values.h"
 #include "transform/words.h"
 
-namespace polyplay::transform {
+namespace polyplay::transform::steps {
 namespace {
 
 LoopPath members_of(const Node& head, SourceRange range) {
@@ -67,31 +71,7 @@ std::optional<isl::union_pw_aff> flat_value(const LoopPath& around, const LoopPa
   });
 }
 
-}  // namespace
-
-void check_coalesced(const std::vector<const Loop*>& around, const Node& head, SourceRange range) {
-  const LoopPath members = members_of(head, range);
-  const std::vector<const Leaf*> leaves = leaves_under(head);
-  LoopPath path = around;
-  for (const Loop* member : members) {
-    path.push_back(member);
-    if (member == members[0]) continue;
-    // The box of the earlier members' points and this one's values.
-    LoopPath alone = around;
-    alone.push_back(member);
-    const isl::set points = points_of(path, leaves);
-    const isl::set values = isl::manage(isl_set_insert_dims(points_of(alone, leaves).release(), isl_dim_set,
-                                                            around.size(), path.size() - alone.size()));
-    const isl::set box = padded(first_coordinates(points, path.size() - 1), path.size()).intersect(values);
-    if (has_only_holes(box, points)) continue;
-    throw Error(Failure::kUsage, "not-rectangular",
-                "`coalesce` needs a rectangular nest, but the bounds of " + backticked(member->name) +
-                    " depend on a loop that it is coalesced with.",
-                range);
-  }
-}
-
-void steps::coalesce(const Call& call) {
+void apply_coalesce(const Call& call) {
   Draft& draft = call.draft;
   const std::vector<int> ids = call.nested(call.loops());
   const std::vector<std::string> names = call.new_names(1);
@@ -147,4 +127,44 @@ void steps::coalesce(const Call& call) {
   }
 }
 
-}  // namespace polyplay::transform
+void offer_coalesce(OfferSite& site) {
+  if (site.inner) site.offer({site.self, *site.inner});
+}
+
+}  // namespace
+
+void check_coalesced(const std::vector<const Loop*>& around, const Node& head, SourceRange range) {
+  const LoopPath members = members_of(head, range);
+  const std::vector<const Leaf*> leaves = leaves_under(head);
+  LoopPath path = around;
+  for (const Loop* member : members) {
+    path.push_back(member);
+    if (member == members[0]) continue;
+    // The box of the earlier members' points and this one's values.
+    LoopPath alone = around;
+    alone.push_back(member);
+    const isl::set points = points_of(path, leaves);
+    const isl::set values = isl::manage(isl_set_insert_dims(points_of(alone, leaves).release(), isl_dim_set,
+                                                            around.size(), path.size() - alone.size()));
+    const isl::set box = padded(first_coordinates(points, path.size() - 1), path.size()).intersect(values);
+    if (has_only_holes(box, points)) continue;
+    throw Error(Failure::kUsage, "not-rectangular",
+                "`coalesce` needs a rectangular nest, but the bounds of " + backticked(member->name) +
+                    " depend on a loop that it is coalesced with.",
+                range);
+  }
+}
+
+const StepKind kCoalesce{
+    .verb = "coalesce",
+    .summary = "Flatten a nest into one loop",
+    .example = "coalesce i j",
+    .other_names = {"collapse"},
+    .operands = {Argument::kLoop, 2, kWholeNest},
+    .options = {{"as", Argument::kNewName, "a name for the one loop"}},
+    .apply = apply_coalesce,
+    .offer = offer_coalesce,
+    .merges_nest = true,
+};
+
+}  // namespace polyplay::transform::steps

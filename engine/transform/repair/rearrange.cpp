@@ -1,16 +1,17 @@
-#include "transform/rearrange.h"
+#include "transform/repair/rearrange.h"
 
 #include <algorithm>
 
-#include "transform/steps.h"
+#include "transform/apply.h"
+#include "transform/steps/table.h"
 
 namespace polyplay::transform {
 namespace {
 
-bool is_mark(const Step& step) { return step.verb == "parallel" || step.verb == "vectorize"; }
+bool is_mark(const Step& step) { return kind_of(step).claims_independence; }
 
-/// A mark follows its loop through later steps, to where it may no longer hold. So this makes the user's
-/// marks last, and leaves out those of `auto`.
+/// A loop keeps its mark through later steps, which may make it carry a dependence. So this moves the
+/// user's marks to the end of the script, and leaves out those of `auto`.
 Script with_marks_last(const Subject& subject, const Script& script) {
   Draft draft(subject);
   Script steps;
@@ -31,7 +32,7 @@ Script moved(Script script, size_t from, size_t to) {
 /// Where a coalesced loop does not allow a step, one of the loops that it was made of may.
 void add_before_coalescing(const Script& script, size_t fault, std::vector<Script>& variants) {
   for (size_t k = fault; k-- > 0 && script[fault].operands.size() == 1;) {
-    if (script[k].verb != "coalesce") continue;
+    if (!kind_of(script[k]).merges_nest) continue;
     for (const Step::Word& member : script[k].operands) {
       variants.push_back(moved(script, fault, k));
       variants.back()[k].operands = {member};
@@ -45,9 +46,9 @@ void add_before_coalescing(const Script& script, size_t fault, std::vector<Scrip
 std::vector<Script> rearrangements(const Subject& subject, const Script& script, size_t fault) {
   std::vector<Script> variants{with_marks_last(subject, script)};
   add_before_coalescing(script, fault, variants);
-  if (fault > 0 && script[fault - 1].verb != "auto") variants.push_back(moved(script, fault, fault - 1));
-  if (fault + 1 < script.size() && script[fault + 1].verb != "auto")
-    variants.push_back(moved(script, fault, fault + 1));
+  const auto can_pass = [&](size_t k) { return kind_of(script[k]).choose == nullptr; };
+  if (fault > 0 && can_pass(fault - 1)) variants.push_back(moved(script, fault, fault - 1));
+  if (fault + 1 < script.size() && can_pass(fault + 1)) variants.push_back(moved(script, fault, fault + 1));
   std::erase_if(variants, [&](const Script& variant) { return to_text(variant) == to_text(script); });
   return variants;
 }

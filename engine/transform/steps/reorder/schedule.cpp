@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "support/limits.h"
-#include "support/numbers.h"
 #include "support/tree_text.h"
-#include "transform/steps.h"
-#include "transform/timetable.h"
+#include "transform/call.h"
+#include "transform/map_to_tree.h"
+#include "transform/repair/strategies.h"
+#include "transform/steps/table.h"
 #include "transform/values.h"
 #include "transform/words.h"
 
@@ -144,9 +145,7 @@ std::map<int, isl::map> times_by_statement(const Call& call, const isl::union_ma
   return found;
 }
 
-}  // namespace
-
-void schedule(const Call& call) {
+void apply_schedule(const Call& call) {
   Draft& draft = call.draft;
   const Scop& scop = draft.scop();
   const std::map<int, isl::map> times = times_by_statement(call, read_times(call));
@@ -181,5 +180,22 @@ void schedule(const Call& call) {
   }
   draft.root().children = nodes_for(draft, leaves, call.new_names(call.list("as").size()));
 }
+
+void repair_schedule(Remedies& remedies) {
+  distribute_or_reverse_afterwards(remedies);
+  mend_afterwards(remedies);
+}
+
+}  // namespace
+
+const StepKind kSchedule{
+    .verb = "schedule",
+    .summary = "Give any isl schedule",
+    .example = "schedule \"{ S0[i,j] -> [j,i] }\"",
+    .operands = {Argument::kSchedule, 1, 1},
+    .options = {{"as", Argument::kNewName, "names for the outermost loops", Option::kList}},
+    .apply = apply_schedule,
+    .repair = repair_schedule,
+};
 
 }  // namespace polyplay::transform::steps

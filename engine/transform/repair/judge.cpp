@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "support/deadline.h"
-#include "transform/rearrange.h"
-#include "transform/remedies.h"
+#include "transform/repair/rearrange.h"
+#include "transform/repair/remedies.h"
 #include "transform/words.h"
 
 namespace polyplay::transform {
@@ -100,14 +100,14 @@ class RepairSearch {
         remedies = remedies_for(fault.before, script_[fault.index], fault.after, violations);
       return true;
     });
-    std::set<std::string>
-        kinds;  // Of the repairs found, so that the next is not one of them with a larger number.
+    // The verbs of each repair found, so that the next is not the same steps with a larger number.
+    std::set<std::string> kinds;
     for (const Remedy& remedy : remedies) {
       if (attempts_left_ <= 0 || found_.size() == kMostRepairs) break;
       Editor editor(fault.before);
       std::optional<Fault> next;
       const bool mended = attempt([&] {
-        if (!remedy(editor) || kinds.contains(kind_of(editor.script)) || !editor.is_legal()) return false;
+        if (!remedy(editor) || kinds.contains(verbs_of(editor.script)) || !editor.is_legal()) return false;
         next = find_fault(editor.draft, script_, fault.index + 1, false);
         return true;
       });
@@ -118,13 +118,13 @@ class RepairSearch {
         repaired.push_back(script_[k]);
       if (next && (faults == kMostFaults || !search(repaired, *next, faults + 1))) continue;
       if (!next) keep(to_text(repaired));
-      kinds.insert(kind_of(editor.script));
+      kinds.insert(verbs_of(editor.script));
       if (faults > 1) break;
     }
     return !kinds.empty();
   }
 
-  static std::string kind_of(const Script& steps) {
+  static std::string verbs_of(const Script& steps) {
     std::string verbs;
     for (const Step& step : steps) verbs += step.verb + " ";
     return verbs;
