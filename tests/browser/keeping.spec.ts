@@ -67,6 +67,7 @@ test("a copied link gives another browser the whole state", async ({ page, conte
   expect(await stateOf(other)).toEqual({
     ...JSON.parse(fixture("draft-v1.json")).state,
     parameters: { n: 9 },
+    anchor: expect.objectContaining({ functions: [""], index: 0 }),
   });
   await expect(codeOf(other)).toContainText("f(i, j)");
   await other.close();

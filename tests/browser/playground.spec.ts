@@ -7,7 +7,6 @@ import {
   openPlayground,
   programBox,
   settled,
-  stateOf,
   stepsBox,
   test,
   transpose,
@@ -92,8 +91,8 @@ test("the JSON Program can take the place of the C", async ({ page }) => {
   await page.getByRole("tab", { name: "Code" }).click();
   await settled(page);
   await expect(codeOf(page)).toContainText("A[i - 1][j + 1]");
-  await page.getByRole("button", { name: "Undo" }).click();
-  expect((await stateOf(page)).source).toBe(leaning);
+  await page.goBack();
+  await expect(programBox(page)).toContainText("S: A[i][j]");
 });
 
 test("isl notation says why it has no JSON Program, and a blank page is no error", async ({ page }) => {

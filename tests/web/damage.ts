@@ -8,6 +8,7 @@ import { linkBytes } from "../../web/src/core/share-link.ts";
 const read = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url), "utf8"));
 const plain = read("fixtures/draft-v1.json").state;
 const inLesson = { ...plain, lesson: read("../../examples/lessons/07-tiling.json"), answer: "" };
+const anchored = read("fixtures/document-v1.polyplay.json").state;
 
 const words = ["", "__proto__", "constructor", "toString", "length", "version", "\r\n", "\ud83d", "\0"];
 const markup = ["</poly-play><b>", "'\"&amp;", "\\input{x}$%", '# a; b\n"c', "i,j", "k,k,i", "32k,64,8"];
@@ -72,7 +73,9 @@ const editedText = (text) => edited(text, character).map((list) => list.join("")
 const linkTo = (bytes) => `#v1=${Buffer.from(bytes).toString("base64url")}`;
 
 const view = fc.dictionary(fc.constantFrom(...settings), scalar, { maxKeys: 4 });
-const state = fc.tuple(fc.constantFrom(plain, inLesson), view).map(([base, view]) => ({ ...base, view }));
+const state = fc
+  .tuple(fc.constantFrom(plain, inLesson, anchored), view)
+  .map(([base, view]) => ({ ...base, view }));
 const stateJson = misshapen(state);
 
 /** Links whose packing is sound, whatever they hold. */

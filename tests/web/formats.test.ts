@@ -1,10 +1,11 @@
-/** Links and drafts. The fixtures are of the first format, and every later version must still open them. */
+/** Links, drafts and documents. The fixtures are of the first format, and every later version must still open them. */
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { beforeEach, test } from "node:test";
 import { deflateSync } from "node:zlib";
 import fc from "fast-check";
+import { documentText, readDocument } from "../../web/src/app/document-file.ts";
 import { Drafts } from "../../web/src/app/drafts.ts";
 import { fragmentOf, linkBytes, stateOfFragment } from "../../web/src/core/share-link.ts";
 import { emptyState } from "../../web/src/core/state.ts";
@@ -65,6 +66,12 @@ test("a draft of version 1 opens", () => {
   assert.deepEqual(new Drafts().list(), [{ id: "old", saved: 1790000000000, state: saved }]);
 });
 
+test("a document of version 1 opens, and is written as it was read", () => {
+  const text = fixture("document-v1.polyplay.json");
+  assert.deepEqual(readDocument(text), JSON.parse(text).state);
+  assert.deepEqual(JSON.parse(documentText(readDocument(text))), JSON.parse(text));
+});
+
 test("a draft that cannot be read is listed and left alone", () => {
   localStorage.setItem("polyplay.draft.bad", '{"version": 2');
   const drafts = new Drafts();
@@ -97,9 +104,9 @@ test("what full storage refuses stays in memory, and is written once there is ro
   storage.full = true;
   const id = drafts.save(undefined, saved);
   assert.equal(drafts.atRisk, true);
-  assert.deepEqual(drafts.load(id), saved);
+  assert.deepEqual(drafts.load(id).state, saved);
   storage.full = false;
   drafts.remove(old);
   assert.equal(drafts.atRisk, false);
-  assert.deepEqual(new Drafts().load(id), saved);
+  assert.deepEqual(new Drafts().load(id).state, saved);
 });

@@ -37,7 +37,7 @@ function fuzz(name, cases, batch, outcomes, holds) {
 
 async function assertUsable(state) {
   installStorage();
-  assert.deepEqual(new Drafts().load(new Drafts().save(undefined, state)), state);
+  assert.deepEqual(new Drafts().load(new Drafts().save(undefined, state)).state, state);
   assert.deepEqual(await stateOfFragment(await fragmentOf(state)), state);
   assert.doesNotMatch(figureSvg(picture, { ...state, name: "" }), /NaN|Infinity|undefined/);
   for (const { from, to } of entriesOf(state.steps)) assert.ok(from < to && to <= state.steps.length);

@@ -9,7 +9,7 @@ import { Chooser } from "./chooser.ts";
 import type { Draft } from "./drafts.ts";
 
 class DraftList extends Chooser {
-  static override properties = { doomed: { state: true } };
+  static override properties = { doomed: { state: true }, persisted: { state: true } };
   static override styles = [
     controls,
     parts,
@@ -26,6 +26,17 @@ class DraftList extends Chooser {
   /** The draft whose deletion awaits a second click. */
   declare doomed: string | undefined;
 
+  /** Whether the browser has promised not to clear the drafts by itself. */
+  declare persisted: boolean;
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    navigator.storage?.persisted().then(
+      (persisted) => Object.assign(this, { persisted }),
+      () => undefined,
+    );
+  }
+
   #row({ id, saved, state }: Draft) {
     const name = state ? state.name || "Untitled" : "A draft that this version cannot read";
     const open = () => {
@@ -40,7 +51,9 @@ class DraftList extends Chooser {
     return html`<li>
       <button class="open" ?disabled=${!state} @click=${open}>
         <span>${name}</span><span class="muted">${state && time}</span>
-        <code class="muted">${(state?.steps.replaceAll("\n", "; ") || state?.source)?.slice(0, 120)}</code>
+        ${[state?.source, state?.answer || state?.steps.trim().replaceAll("\n", "; ")].map(
+          (text) => text && html`<code class="muted">${text.slice(0, 200)}</code>`,
+        )}
       </button>
       ${this.doomed === id ? html`<span role="status">Again to delete</span>` : ""}
       ${iconButton("trash", `Delete ${name}`, remove)}
@@ -49,7 +62,8 @@ class DraftList extends Chooser {
 
   override render() {
     const drafts = this.workspace.drafts.list();
-    return html`<p class="muted">Whatever you edit is kept here, in this browser, until you delete it.</p>
+    return html`<p class="muted">Whatever you edit is kept here, in this browser, until you delete it.
+        ${this.persisted ? "" : "A browser may clear its storage, so use File › Save the document for work that must last."}</p>
       ${drafts.length > 0 ? html`<ul>${drafts.map((draft) => this.#row(draft))}</ul>` : html`<p class="empty">Nothing yet.</p>`}`;
   }
 }

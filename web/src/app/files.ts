@@ -6,16 +6,19 @@ import { textOf } from "../../../wasm_bindings/src/text.ts";
 import { noProgram } from "../core/diagnostics.ts";
 import { readLesson } from "../core/lesson.ts";
 import type { Session } from "../core/session.ts";
-import { emptyState, inputOf, type State, viewOption } from "../core/state.ts";
+import { emptyState, type State, viewOption } from "../core/state.ts";
 import { stateOfLesson } from "../core/stored.ts";
+import { documentEnding, documentText, isDocument, readDocument } from "./document-file.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** The engine's own limit on a source. */
 const fileBytes = 4_000_000;
+/** A document holds a source and its headers. */
+const documentBytes = 100_000_000;
 
 async function sourceOf(file: File): Promise<string> {
-  if (file.size > fileBytes)
-    throw new Error(`“${file.name}” is past the limit of ${fileBytes / 1_000_000} MB.`);
+  const limit = isDocument(file.name, await file.slice(0, 100).text()) ? documentBytes : fileBytes;
+  if (file.size > limit) throw new Error(`“${file.name}” is past the limit of ${limit / 1_000_000} MB.`);
   const text = await textOf(file).catch((error) => {
     throw new Error(`“${file.name}” cannot be read. ${messageOf(error)}`);
   });
@@ -23,6 +26,13 @@ async function sourceOf(file: File): Promise<string> {
 }
 
 function stateOfFile(name: string, source: string): State {
+  if (isDocument(name, source)) {
+    try {
+      return readDocument(source);
+    } catch (error) {
+      throw new Error(`“${name}” cannot be opened. ${messageOf(error)}`);
+    }
+  }
   if (!name.endsWith(".json") || !/"exercise"\s*:/.test(source)) return { ...emptyState, name, source };
   try {
     return stateOfLesson(readLesson(JSON.parse(source), "lesson"));
@@ -44,7 +54,7 @@ export async function openFiles(workspace: Workspace, chosen: File[]): Promise<v
   for (const state of programs) workspace.openNew({ ...state, ...withHeaders(state) });
 }
 
-export type Format = "source" | "c" | "json" | "svg" | "png" | "tex";
+export type Format = "document" | "source" | "c" | "json" | "svg" | "png" | "tex";
 
 function required(text: string | undefined, { diagnostics }: Result): string {
   if (text !== undefined) return text;
@@ -54,15 +64,19 @@ function required(text: string | undefined, { diagnostics }: Result): string {
 }
 
 async function contentOf(session: Session, format: Format): Promise<string | Blob> {
+  if (format === "document") return documentText(session.store.value);
+  if (format === "source") return session.store.value.source;
+  const input = await session.confirmedInput().catch((error) => {
+    throw new Error(`There is nothing to export. ${messageOf(error)}`);
+  });
   const state = session.store.value;
-  if (format === "source") return state.source;
   if (format === "c") {
     const emit = viewOption(state, "code.openmp", false) ? "openmp" : "c";
-    const result = await session.ask("codegen", { ...inputOf(state), emit });
+    const result = await session.ask("codegen", { ...input, emit });
     return required(result.code, result);
   }
   if (format === "json") {
-    const result = await session.ask("program", { ...inputOf(state), steps: "" });
+    const result = await session.ask("program", { ...input, steps: "" });
     if (result.form === "isl") throw new Error(noProgram);
     return required(result.program, result);
   }
@@ -76,7 +90,9 @@ export async function exportAs(session: Session, format: Format): Promise<void> 
   const content = await contentOf(session, format);
   const words = session.store.value.name.replace(/\.\w+$/, "").match(/[\p{L}\p{N}_]+/gu);
   const form = session.results.value.latest?.analysis.form ?? "c";
-  const ending = { source: form === "llvm" ? "ll" : form, c: "out.c" }[format as string] ?? format;
+  const ending =
+    { document: documentEnding, source: form === "llvm" ? "ll" : form, c: "out.c" }[format as string] ??
+    format;
   const link = document.createElement("a");
   link.download = `${words?.join("-").toLowerCase().slice(0, 80) ?? "polyplay"}.${ending}`;
   link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));

@@ -100,6 +100,10 @@ class Playground extends LitElement {
   /** Text fields keep the browser's own undo, and the editors call the store themselves. */
   #onKey(event: KeyboardEvent): void {
     if (event.key === "Escape") this.workspace.session.select();
+    if (event.key === "s" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      void this.#attempt(exportAs(this.workspace.session, "document"));
+    }
     const inText = (event.composedPath()[0] as Element).matches?.(
       "textarea, input:is([type=text], [type=search], [type=number])",
     );
@@ -149,7 +153,8 @@ class Playground extends LitElement {
       <button @click=${() => this.workspace.openNew({ ...emptyState })}>New program</button>
       <button @click=${() => this.renderRoot.querySelector<HTMLElement>("[type=file]")?.click()}>Open a file…</button>
       <button @click=${() => this.#show("work")}>Your work…</button>
-      <button @click=${download("source")}>Save the program</button>
+      <button @click=${download("document")}>Save the document <span class="muted">with steps</span></button>
+      <button @click=${download("source")}>Save the program <span class="muted">text only</span></button>
       <hr />
       <h3>Export</h3>
       ${formats.map(([format, what, kind]) => html`<button @click=${download(format)}>${what} <span class="muted">${kind}</span></button>`)}
@@ -193,7 +198,7 @@ class Playground extends LitElement {
       ${
         saving.value === "refused"
           ? html`<p class="note warn notice">Your work is not saved, because this browser's storage is full or blocked.
-              It lasts while this tab is open: copy a link from Share, or save the program from File.</p>`
+              It lasts while this tab is open: copy a link from Share, or save the document from File.</p>`
           : ""
       }
     </div>`;
@@ -254,7 +259,7 @@ class Playground extends LitElement {
       examples: html`<pp-gallery .workspace=${workspace}></pp-gallery>`,
       lessons: html`<pp-lesson-list .workspace=${workspace}></pp-lesson-list>`,
       work: html`<pp-draft-list .workspace=${workspace}></pp-draft-list>`,
-      share: html`<pp-share .state=${workspace.session.store.value}></pp-share>`,
+      share: html`<pp-share .state=${workspace.session.store.value} .lost=${workspace.session.results.value.latest?.lost}></pp-share>`,
     };
     // The dialog is also the target of a press on its own scroll bar.
     const onPress = ({ target, currentTarget, clientX: x, clientY: y }: MouseEvent) => {

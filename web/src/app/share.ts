@@ -13,9 +13,12 @@ import { parts } from "../ui/parts.ts";
 import { defaultPanels } from "../widget/attributes.ts";
 import { iframeCode, widgetCode } from "../widget/embed-code.ts";
 
+const listedHeaders = 8;
+
 class Share extends LitElement {
   static override properties = {
     state: { attribute: false },
+    lost: { type: Boolean },
     fragment: { state: true },
     problem: { state: true },
     panels: { state: true },
@@ -38,6 +41,8 @@ class Share extends LitElement {
   ];
 
   declare state: State;
+  /** Whether the steps' region is gone. A link can say so, and a widget's attributes cannot. */
+  declare lost: boolean;
   declare fragment: string | undefined;
   declare problem: string | undefined;
   declare panels: readonly string[];
@@ -68,6 +73,18 @@ class Share extends LitElement {
     </section>`;
   }
 
+  /** Headers are out of sight on the page, and may not be the user's to publish. */
+  #headers() {
+    const names = Object.keys(this.state.options.files);
+    if (names.length === 0) return "";
+    const listed = names
+      .slice(0, listedHeaders)
+      .map((name, index) => html`${index > 0 ? ", " : ""}<code>${name}</code>`);
+    const more = names.length > listedHeaders ? ` and ${names.length - listedHeaders} more` : "";
+    return html`<p class="note warn">The link and the embed code also hold the whole text of the
+      ${names.length === 1 ? "header" : "headers"} that you opened: ${listed}${more}. You can remove headers under Options.</p>`;
+  }
+
   #choices() {
     const toggle = (id: string) => {
       this.panels = allPanels
@@ -91,9 +108,10 @@ class Share extends LitElement {
     const { state, fragment, panels, readOnly } = this;
     const embedding = { site: siteUrl, panels, readOnly };
     return html`
-      ${this.#offer("Link", "It holds the program, the steps and the view. Nothing is uploaded.", "Copy link", `${siteUrl}#${fragment}`, 2)}
+      ${this.#headers()}
+      ${this.#offer("Link", `It holds the program, the steps${state.lesson ? ", the lesson with your answer," : ""} and the view. Nothing is uploaded.`, "Copy link", `${siteUrl}#${fragment}`, 2)}
       ${this.#choices()}
-      ${this.#offer("Widget", "For a page that allows scripts.", "Copy embed code", widgetCode(state, embedding), 4)}
+      ${this.lost ? html`<p class="note">There is no widget code while the steps have no region.</p>` : this.#offer("Widget", "For a page that allows scripts.", "Copy embed code", widgetCode(state, embedding), 4)}
       ${this.#offer("Iframe", "For a course platform that strips scripts.", "Copy iframe code", iframeCode(state, fragment, embedding), 2)}`;
   }
 }

@@ -6,12 +6,14 @@
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { Cell } from "../core/cell.ts";
 import { ask } from "../core/engine.ts";
+import { type Lesson, sourceOf } from "../core/lesson.ts";
 import { Session } from "../core/session.ts";
 import { stateOfFragment } from "../core/share-link.ts";
 import { emptyState, type State } from "../core/state.ts";
 import { store, stored } from "../core/storage.ts";
 import { stateOfLesson } from "../core/stored.ts";
-import { Drafts } from "./drafts.ts";
+import { difference } from "../core/text-edit.ts";
+import { type Draft, Drafts } from "./drafts.ts";
 
 /** Milliseconds between an edit and its save. */
 const saveDelay = 250;
@@ -20,6 +22,25 @@ const saveDelay = 250;
 const shownKey = "polyplay.shown";
 
 const withoutFragment = () => location.pathname + location.search;
+
+/** A shorter program is not worth a draft of its own when it is replaced. */
+const keptLength = 20;
+
+/** Whether one edit took away most of a program, as pasting another over it does. */
+function replaces(old: string, source: string): boolean {
+  const { from, to } = difference(old, source);
+  return old.length >= keptLength && to - from > old.length / 2;
+}
+
+/** True of the draft that an undo of such an edit returns to. */
+function isSameWork(one: State, other: State): boolean {
+  const work = ({ view, anchor, ...rest }: State) => JSON.stringify(Object.entries(rest).sort());
+  return work(one) === work(other);
+}
+
+function changedKeys(old: State, state: State): (keyof State)[] {
+  return (Object.keys({ ...old, ...state }) as (keyof State)[]).filter((key) => old[key] !== state[key]);
+}
 
 export class Workspace {
   readonly session = new Session(emptyState, ask);
@@ -31,18 +52,31 @@ export class Workspace {
   #draft: string | undefined;
   /** The state when it was last opened or saved. */
   #kept = emptyState;
+  /** When the draft's text was last edited. */
+  #edited: number | undefined;
+  #askedToPersist = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
   /** Counts openings, so that a slow one gives way to a later one. */
   #turn = 0;
 
   async start(): Promise<void> {
+    let before = this.session.store.value;
     this.session.store.subscribe(() => {
-      // The first edit is saved at once: a reload must not find the address of what was opened.
-      if (this.#draft === undefined) this.save();
-      else this.#timer ??= setTimeout(() => this.save(), saveDelay);
+      const old = before;
+      before = this.session.store.value;
+      this.#onChange(old);
     });
+    this.session.openBeside = (state, notice) => {
+      this.openNew(state);
+      this.notice.set(notice);
+    };
     addEventListener("popstate", () => void this.#route());
-    addEventListener("pagehide", () => this.save());
+    addEventListener("pagehide", () => {
+      this.save();
+      this.drafts.hold(undefined);
+    });
+    addEventListener("pageshow", () => this.drafts.hold(this.#draft));
+    addEventListener("storage", () => this.#noticeDeletion());
     document.addEventListener("visibilitychange", () => this.save());
     addEventListener("beforeunload", (event) => {
       this.save();
@@ -51,6 +85,23 @@ export class Workspace {
     this.#resumeAfterReload();
     await this.#route();
     this.session.start();
+  }
+
+  #onChange(old: State): void {
+    const { value: state, cause } = this.session.store;
+    if (cause === "amendment" && old === this.#kept) this.#kept = state;
+    if (cause !== "edit") return;
+    if (this.#draft !== undefined && replaces(old.source, state.source)) {
+      // The old program stays as a draft, because undo does not outlast the tab.
+      this.#keep(old, true);
+      this.#draft = this.drafts
+        .list()
+        .find(({ id, state: other }) => other && isSameWork(other, state) && this.drafts.owns(id))?.id;
+      this.save();
+    }
+    // The first edit is saved at once: a reload must not find the address of what was opened.
+    else if (this.#draft === undefined) this.save();
+    else this.#timer ??= setTimeout(() => this.save(), saveDelay);
   }
 
   /** The history changes a moment after it is told to, so a reload can still find the address before an edit. */
@@ -62,23 +113,39 @@ export class Workspace {
 
   #setDraft(id: string | undefined): void {
     this.#draft = id;
+    this.drafts.hold(id);
     store(shownKey, id ?? null, "sessionStorage");
   }
 
   /** `here` says that the browser's current history entry is still this document's. */
   save(here = true): void {
+    this.#keep(this.session.store.value, here);
+  }
+
+  #keep(state: State, here: boolean): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const state = this.session.store.value;
-    const edited = (Object.keys(state) as (keyof State)[]).some(
-      (key) => key !== "view" && state[key] !== this.#kept[key],
-    );
-    if (!edited && (this.#draft === undefined || state === this.#kept)) return;
-    const id = this.drafts.save(this.#draft, state);
+    const keys = changedKeys(this.#kept, state);
+    if (keys.length === 0) return;
+    // A look at another view makes neither a draft nor a copy, and a slider does not make a draft the newest.
+    const owned = this.#draft !== undefined && this.drafts.owns(this.#draft);
+    if (!owned && keys.every((key) => key === "view")) return;
+    if (keys.some((key) => key !== "view" && key !== "parameters")) this.#edited = Date.now();
+    this.#edited ??= Date.now();
+    const id = this.drafts.save(this.#draft, state, this.#edited);
     if (here && id !== history.state?.draft) history.replaceState({ draft: id }, "", withoutFragment());
     this.#setDraft(id);
     this.#kept = state;
-    this.saving.set(this.drafts.atRisk ? "refused" : "saved");
+    this.#reportSaving();
+    this.#persist();
+  }
+
+  /** Without this a browser may clear the drafts to make room. Some browsers ask the user, so it waits for work. */
+  #persist(): void {
+    if (this.#askedToPersist) return;
+    this.#askedToPersist = true;
+    // Plain HTTP has no `navigator.storage`.
+    navigator.storage?.persist().catch(() => undefined);
   }
 
   /** `fragment` is `example=ID` or `lesson=ID`. */
@@ -98,11 +165,16 @@ export class Workspace {
   openNew(state: State): void {
     this.save();
     this.openDraft(this.drafts.save(undefined, state));
+    this.#persist();
   }
 
   removeDraft(id: string): void {
     this.drafts.remove(id);
-    if (id === this.#draft) this.#setDraft(undefined);
+    this.#noticeDeletion();
+  }
+
+  #noticeDeletion(): void {
+    if (this.#draft !== undefined && !this.drafts.has(this.#draft)) this.#setDraft(undefined);
     this.#reportSaving();
   }
 
@@ -116,7 +188,7 @@ export class Workspace {
     this.notice.set(undefined);
     let found: Found | undefined;
     try {
-      found = this.#fromDraft(history.state?.draft) ?? (await fromFragment(location.hash));
+      found = this.#fromDraft(history.state?.draft) ?? this.#resumed(await fromFragment(location.hash));
     } catch (error) {
       if (turn !== this.#turn) return;
       this.notice.set(`${messageOf(error)} Your own work is as you left it.`);
@@ -128,20 +200,38 @@ export class Workspace {
     if (found.draft !== undefined) history.replaceState({ draft: found.draft }, "", withoutFragment());
     this.#setDraft(found.draft);
     this.#kept = found.state;
+    this.#edited = found.edited;
     this.caption.set(found.caption);
     this.session.open(found.state);
     this.#reportSaving();
   }
 
   #fromDraft(id: unknown): Found | undefined {
-    const state = typeof id === "string" ? this.drafts.load(id) : undefined;
-    return state && { state, draft: String(id) };
+    const draft = typeof id === "string" ? this.drafts.load(id) : undefined;
+    return draft?.state && { state: draft.state, draft: draft.id, edited: draft.saved };
+  }
+
+  /** One of the site's lessons goes on from the newest answer to it. */
+  #resumed(found: Found | undefined): Found | undefined {
+    const lesson = found?.lesson;
+    if (!lesson) return found;
+    const isAttempt = ({ state }: Draft) =>
+      state?.source === sourceOf(lesson) && JSON.stringify(state.lesson) === JSON.stringify(lesson);
+    const attempt = this.#fromDraft(this.drafts.list().find(isAttempt)?.id);
+    if (!attempt) return found;
+    return {
+      ...attempt,
+      state: { ...attempt.state, view: { ...attempt.state.view, "lesson.closed": false } },
+    };
   }
 }
 
 interface Found {
   state: State;
   draft?: string;
+  edited?: number;
+  /** Set for a lesson that was asked for by name. */
+  lesson?: Lesson;
   caption?: Caption;
 }
 
@@ -168,7 +258,7 @@ async function fromFragment(fragment: string): Promise<Found | undefined> {
   if (lessonId !== null) {
     const lesson = (await import("../lessons/catalogue.ts")).lessons.get(lessonId);
     if (!lesson) throw new Error(`There is no lesson called “${lessonId}”.`);
-    return { state: stateOfLesson(lesson) };
+    return { state: stateOfLesson(lesson), lesson };
   }
   const state = await stateOfFragment(fragment);
   if (!state && fragment.length > 1) throw new Error("This link is damaged: it holds no program.");

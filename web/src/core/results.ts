@@ -14,8 +14,10 @@ import type {
   Region,
 } from "../../../wasm_bindings/src/protocol.ts";
 import { parseCache } from "../../../wasm_bindings/src/run/presets.ts";
-import { Cell, type Readable } from "./cell.ts";
-import { inputOf, type State, viewOption } from "./state.ts";
+import { anchorAt, hasScript, locate, refusal } from "./anchor.ts";
+import { Cell } from "./cell.ts";
+import { type Anchor, inputOf, type State, viewOption } from "./state.ts";
+import type { Store } from "./store.ts";
 
 /** Sends one request. Bad input is a result; only a failure of the engine itself, or `signal`, rejects. */
 export type Ask = <Op extends keyof Operations>(
@@ -44,13 +46,21 @@ export interface Code {
   readonly problem?: Diagnostic;
 }
 
+export interface Latest {
+  readonly input: Input;
+  readonly analysis: AnalyzeResult;
+  readonly anchor?: Anchor;
+  /** Whether the region that the steps were written for is gone. `analysis` then refuses them. */
+  readonly lost?: boolean;
+}
+
 export interface Results {
   /** The last good picture, which stays while the input is broken. */
   readonly picture?: Picture;
   /** Whether the input has an error, so that `picture` is of an earlier state. */
   readonly stale: boolean;
   /** The newest analysis, good or not, and what it is of. */
-  readonly latest?: { readonly input: Input; readonly analysis: AnalyzeResult };
+  readonly latest?: Latest;
   /** The last code generated. It is current if its `input` is the picture's. */
   readonly code?: Code;
   readonly busy: boolean;
@@ -82,7 +92,7 @@ function plotSettingsOf(state: State) {
 
 export class Deriver {
   readonly results = new Cell<Results>({ stale: false, busy: false });
-  readonly #state: Readable<State>;
+  readonly #state: Store;
   readonly #ask: Ask;
   #running: AbortController | undefined;
   /** The state's input when the running stage began. */
@@ -91,15 +101,22 @@ export class Deriver {
   #plotted: ReturnType<typeof plotSettingsOf> | undefined;
   /** The work that failed last, which is not tried again until the state changes. */
   #failed: string | undefined;
+  /** While the steps have no anchor: the state in which they were written. */
+  #unanchored: State | undefined;
   #impatience: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(state: Readable<State>, ask: Ask) {
+  constructor(state: Store, ask: Ask) {
     this.#state = state;
     this.#ask = ask;
   }
 
   /** Brings the results up to date with the state. */
   refresh(): void {
+    const state = this.#state.value;
+    if (state.anchor || !hasScript(state)) this.#unanchored = undefined;
+    else if (this.#state.cause === "reset" || (this.#unanchored ?? state).source === state.source) {
+      this.#unanchored = state;
+    }
     if (this.#running) {
       if (this.#impatience === undefined && !isCurrent(this.#input, this.#state.value)) {
         this.#impatience = setTimeout(() => this.#running?.abort(superseded), patience);
@@ -170,7 +187,11 @@ export class Deriver {
     const state = this.#state.value;
     const input = inputOf(state);
     const { latest, picture, code } = this.results.value;
-    if (!same(latest?.input, input)) return (signal) => this.#analyze(input, signal);
+    const written = this.#unanchored;
+    if (written && written.source !== state.source) return (signal) => this.#anchorLate(written, signal);
+    if (!same(latest?.input, input) || !same(latest?.anchor, state.anchor)) {
+      return (signal) => this.#analyze(state, signal);
+    }
     if (!picture) return undefined;
     if (!same(this.#plotted, plotSettingsOf(state))) return (signal) => this.#plot(picture, {}, signal);
     if (this.results.value.stale && picture.input === latest?.input) {
@@ -182,14 +203,59 @@ export class Deriver {
     return undefined;
   }
 
-  async #analyze(input: Input, signal: AbortSignal): Promise<void> {
+  #survey(input: Input, signal: AbortSignal): Promise<AnalyzeResult> {
+    return this.#ask("analyze", { ...input, steps: "", region: 1, code: false }, signal);
+  }
+
+  /** For a source that was edited before the engine had said which region the steps were for. */
+  async #anchorLate(written: State, signal: AbortSignal): Promise<void> {
+    const analysis = await this.#survey(inputOf(written), signal);
+    if (written !== this.#unanchored) return;
+    this.#unanchored = undefined;
+    this.#anchor(written, analysis, written.options.region - 1);
+  }
+
+  /** Ties the steps to a region of `analysed`, unless the user has since tied them elsewhere. */
+  #anchor(analysed: State, analysis: AnalyzeResult, index: number): void {
+    const now = this.#state.value;
+    const { options } = now;
+    if (now.anchor?.functions !== analysed.anchor?.functions || options.region !== analysed.options.region)
+      return;
+    const anchor = anchorAt({ source: analysed.source, analysis }, index, now.source);
+    if (!anchor || !hasScript(now) || (same(anchor, now.anchor) && options.region === index + 1)) return;
+    this.#state.amend({
+      anchor,
+      options: options.region === index + 1 ? options : { ...options, region: index + 1 },
+    });
+  }
+
+  async #analyze(state: State, signal: AbortSignal): Promise<void> {
+    const input = inputOf(state);
     const analysis = await this.#ask("analyze", { ...input, code: false }, signal);
-    const latest = { input, analysis };
-    const region = analysis.regions?.[(input.region ?? 1) - 1];
-    // A half-typed step leaves the original order; the last picture of the same program is calmer.
-    const badStep = analysis.status === 2 && this.results.value.picture?.input.source === input.source;
+    const survey = { source: state.source, analysis };
+    const asked = state.options.region - 1;
+    let { anchor } = state;
+    if (analysis.regions.length > 0 && hasScript(state)) {
+      const index = anchor ? locate(anchor, survey).index : asked;
+      if (index === undefined) return this.#refuse(state, anchor as Anchor, signal);
+      this.#anchor(state, analysis, index);
+      // The steps went to another region, so this analysis is dropped, and the next has the new number.
+      if (index !== asked) return;
+      anchor = anchorAt(survey, index, state.source);
+    }
+    const latest = { input, analysis, anchor };
+    const region = analysis.regions[asked];
+    const shown = this.results.value.picture?.input;
+    // A half-typed step leaves the original order; the last picture of the same region is calmer.
+    const badStep = analysis.status === 2 && shown?.source === input.source && shown.region === input.region;
     if (!region || badStep) this.#publish({ latest, stale: true });
     else await this.#plot({ input, analysis, region }, { latest, stale: false }, signal);
+  }
+
+  async #refuse(state: State, anchor: Anchor, signal: AbortSignal): Promise<void> {
+    const input = inputOf(state);
+    const analysis = refusal(anchor, state.source, await this.#survey(input, signal));
+    this.#publish({ latest: { input, analysis, anchor, lost: true }, stale: true });
   }
 
   async #plot({ input, analysis, region }: Picture, also: Partial<Results>, signal: AbortSignal) {

@@ -28,6 +28,12 @@ export function scriptOf(entries: readonly Pick<Entry, "text" | "on">[]): string
   return entries.map(({ text, on }) => (on ? text : `# ${oneLine(text)}`)).join("\n");
 }
 
+/** `steps` in place of a script's own. Its comments, and its steps that are off, stay above them. */
+export function withSteps(script: string, steps: string): string {
+  const comments = entriesOf(script).filter(({ on }) => !on);
+  return [...comments.map(({ from, to }) => script.slice(from, to)), steps].join("\n");
+}
+
 export function appendStep(script: string, step: string): string {
   return script.trim() === "" ? step : `${script.trimEnd()}\n${step}`;
 }

@@ -1,10 +1,12 @@
 /** One program under study: its state, the results derived from it, and what the user points at. */
 
+import type { Input } from "../../../wasm_bindings/src/protocol.ts";
+import { regionChosen } from "./anchor.ts";
 import { Cell, type Readable } from "./cell.ts";
 import { type Highlight, link, type Target } from "./links.ts";
-import { type Ask, Deriver, type Results } from "./results.ts";
-import { appendStep } from "./script.ts";
-import type { State } from "./state.ts";
+import { type Ask, Deriver, isCurrent, type Results } from "./results.ts";
+import { appendStep, withSteps } from "./script.ts";
+import { inputOf, type State } from "./state.ts";
 import { Store } from "./store.ts";
 
 export class Session {
@@ -22,6 +24,10 @@ export class Session {
   readonly playRequested = new Cell(false);
   /** Whether the program and the steps are locked. Parameters and views stay free. */
   readonly readOnly = new Cell(false);
+  /** Counts the documents that have been opened. What a view keeps of one must not reach the next. */
+  readonly opened = new Cell(0);
+  /** Opens a state as a new document, with a notice. A widget has only one document, and lacks it. */
+  openBeside: ((state: State, notice: string) => void) | undefined;
   readonly #deriver: Deriver;
   #hover: Target | undefined;
   #started = false;
@@ -57,6 +63,7 @@ export class Session {
   open(state: State): void {
     this.#deriver.forget();
     this.playhead.set(undefined);
+    this.opened.set(this.opened.value + 1);
     this.store.reset(state);
     if (this.#started) this.#deriver.refresh();
   }
@@ -76,6 +83,35 @@ export class Session {
   /** Replaces the script. A drag passes one `gesture` throughout, then calls `store.endGesture()`. */
   setSteps(steps: string, gesture?: string): void {
     if (!this.readOnly.value) this.store.update({ steps }, gesture);
+  }
+
+  /** Puts a script of the engine's in place of the steps, and keeps the user's comments. */
+  replaceSteps(steps: string): void {
+    this.setSteps(withSteps(this.store.value.steps, steps));
+  }
+
+  /** `index` is a place among the newest analysis's regions. */
+  chooseRegion(index: number): void {
+    const { latest } = this.results.value;
+    if (!latest) return;
+    const survey = { source: latest.input.source, analysis: latest.analysis };
+    this.store.update(regionChosen(this.store.value, survey, index));
+  }
+
+  /** The state's input, once the engine has confirmed that the steps go to their own region. Else it throws. */
+  async confirmedInput(): Promise<Input> {
+    while (this.results.value.busy) {
+      await new Promise<void>((resolve) => {
+        const unsubscribe = this.results.subscribe(() => {
+          unsubscribe();
+          resolve();
+        });
+      });
+    }
+    const { latest, failure } = this.results.value;
+    if (!isCurrent(latest?.input, this.store.value)) throw new Error(failure);
+    if (latest?.lost) throw new Error(latest.analysis.diagnostics[0]?.message);
+    return inputOf(this.store.value);
   }
 
   addStep(step: string): void {

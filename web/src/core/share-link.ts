@@ -15,7 +15,7 @@ const tooNew = "This link was made by a newer version of polyplay.";
 
 export async function fragmentOf(state: State): Promise<string> {
   const json = new Blob([JSON.stringify(storedForm(state))]);
-  if (json.size > linkBytes) throw new Error(`A link cannot hold ${tooLarge}. Save the program as a file.`);
+  if (json.size > linkBytes) throw new Error(`A link cannot hold ${tooLarge}. Save the document as a file.`);
   const packed = await new Response(
     json.stream().pipeThrough(new CompressionStream("deflate")),
   ).arrayBuffer();

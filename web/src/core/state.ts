@@ -17,6 +17,22 @@ export interface Options {
   readonly files: Readonly<Record<string, string>>;
 }
 
+/** Finds a region again after the program has changed. See anchor.ts. */
+export interface Anchor {
+  /** The function of each of the program's regions when this one was last found, and its place among them. */
+  readonly functions: readonly string[];
+  readonly index: number;
+  /** Where its text is in the source. */
+  readonly from: number;
+  readonly to: number;
+}
+
+/** The script of a region that is not on show. */
+export interface Parked {
+  readonly anchor: Anchor;
+  readonly steps: string;
+}
+
 export interface State {
   readonly version: 1;
   /** A title or a file name. */
@@ -25,6 +41,9 @@ export interface State {
   /** `auto` goes by the content. */
   readonly form: InputForm | "auto";
   readonly steps: string;
+  /** The region that the steps were written for. Without it, that is the one that `options.region` numbers. */
+  readonly anchor?: Anchor;
+  readonly parked?: readonly Parked[];
   /** The values that the user chose. The engine picks the rest. */
   readonly parameters: Readonly<Record<string, number>>;
   readonly options: Options;

@@ -1,15 +1,20 @@
 /** Holds the state and its history. Typing, sliders, gestures and undo all go through `update`. */
 
+import { changed } from "./anchor.ts";
 import { Cell } from "./cell.ts";
 import type { State, ViewOption } from "./state.ts";
 
 const historyLimit = 200;
+
+/** What made a state: the user, a fact that the engine found, or the opening of a document. */
+type Cause = "edit" | "amendment" | "reset";
 
 export class Store {
   readonly #state: Cell<State>;
   #past: State[] = [];
   #future: State[] = [];
   #gesture: string | undefined;
+  #cause: Cause = "reset";
 
   constructor(state: State) {
     this.#state = new Cell(state);
@@ -17,6 +22,15 @@ export class Store {
 
   get value(): State {
     return this.#state.value;
+  }
+
+  get cause(): Cause {
+    return this.#cause;
+  }
+
+  #set(state: State, cause: Cause): void {
+    this.#cause = cause;
+    this.#state.set(state);
   }
 
   subscribe(listener: () => void): () => void {
@@ -29,16 +43,21 @@ export class Store {
    */
   update(change: Partial<State>, gesture?: string): void {
     const before = this.value;
-    const changed = (Object.keys(change) as (keyof State)[]).filter((key) => change[key] !== before[key]);
-    if (changed.length === 0) return;
-    if (changed.some((key) => key !== "view")) {
+    const keys = (Object.keys(change) as (keyof State)[]).filter((key) => change[key] !== before[key]);
+    if (keys.length === 0) return;
+    if (keys.some((key) => key !== "view")) {
       if (gesture === undefined || gesture !== this.#gesture) {
         this.#past = [...this.#past.slice(1 - historyLimit), before];
       }
       this.#future = [];
       this.#gesture = gesture;
     }
-    this.#state.set({ ...before, ...change });
+    this.#set(changed(before, change), "edit");
+  }
+
+  /** Records what the engine found. It is no edit, so it is neither undone nor a reason to save. */
+  amend(change: Partial<State>): void {
+    this.#set({ ...this.value, ...change }, "amendment");
   }
 
   /** Makes the next update a new entry of the history, whatever gesture it names. */
@@ -59,7 +78,7 @@ export class Store {
     this.#past = [];
     this.#future = [];
     this.endGesture();
-    this.#state.set(state);
+    this.#set(state, "reset");
   }
 
   get canUndo(): boolean {
@@ -83,6 +102,6 @@ export class Store {
     if (!state) return;
     to.push(this.value);
     this.endGesture();
-    this.#state.set({ ...state, view: this.value.view });
+    this.#set({ ...state, view: this.value.view }, "edit");
   }
 }

@@ -13,7 +13,7 @@ import {
   text,
   version1,
 } from "./shape.ts";
-import { emptyState, type Options, type State } from "./state.ts";
+import { type Anchor, emptyState, type Options, type Parked, type State } from "./state.ts";
 
 export const readForm = oneOf("auto", "c", "json", "isl", "llvm");
 
@@ -30,10 +30,23 @@ export const readOptions: Reader<Options> = (value, path) => {
   };
 };
 
+const readAnchor: Reader<Anchor> = (value, path) => {
+  const field = fieldsOf(value, path);
+  const [index, from, to] = ["index", "from", "to"].map((key) => Math.max(0, field(key, integer)));
+  return { functions: field("functions", listOf(text)), index, from, to };
+};
+
+const readParked: Reader<Parked> = (value, path) => {
+  const field = fieldsOf(value, path);
+  return { anchor: field("anchor", readAnchor), steps: field("steps", text) };
+};
+
 export function readState(value: unknown): State {
   const field = fieldsOf(value, "state");
   const version = field("version", version1);
   const lesson = field<Lesson | undefined>("lesson", readLesson, undefined);
+  const anchor = field<Anchor | undefined>("anchor", readAnchor, undefined);
+  const parked = field("parked", listOf(readParked), []);
   return {
     version,
     name: field("name", text, ""),
@@ -43,6 +56,8 @@ export function readState(value: unknown): State {
     parameters: field("parameters", recordOf(integer), {}),
     options: field("options", readOptions, emptyState.options),
     view: field("view", recordOf(scalar), {}),
+    ...(anchor && { anchor }),
+    ...(parked.length > 0 && { parked }),
     ...(lesson && { lesson, answer: field("answer", text, "") }),
   };
 }

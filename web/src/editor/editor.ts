@@ -16,6 +16,7 @@ import {
 import { Decoration, EditorView, keymap } from "@codemirror/view";
 import type { Diagnostic, Location } from "../../../wasm_bindings/src/protocol.ts";
 import type { Session } from "../core/session.ts";
+import { difference } from "../core/text-edit.ts";
 import { type Language, tokensOf } from "./tokens.ts";
 
 /** A pause in typing of this many milliseconds starts a new entry of the history. */
@@ -82,16 +83,6 @@ function colouring(language: Language): Extension {
     }
     return marks.finish();
   });
-}
-
-/** The one replacement that turns `old` into `text`. */
-function difference(old: string, text: string) {
-  const shortest = Math.min(old.length, text.length);
-  let from = 0;
-  while (from < shortest && old[from] === text[from]) from++;
-  let tail = 0;
-  while (tail < shortest - from && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-  return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
 }
 
 /** The browser's own would take only the lines that are drawn. */

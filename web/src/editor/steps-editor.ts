@@ -45,7 +45,9 @@ const entriesField = StateField.define<Entry[]>({
   update: (entries, { docChanged, newDoc }) => (docChanged ? entriesOf(newDoc.toString()) : entries),
 });
 
-function complete(session: Session, { state, pos, explicit }: CompletionContext) {
+function complete(session: Session, { state, pos, explicit, view }: CompletionContext) {
+  // A list that opened after the focus had left would never close.
+  if (!view?.hasFocus) return null;
   const line = state.sliceDoc(state.doc.lineAt(pos).from, pos);
   const step = line.slice(line.lastIndexOf(";") + 1);
   if (line.includes("#") || (step.trim() === "" && !explicit)) return null;

@@ -3,6 +3,7 @@
 import { css, html } from "lit";
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { type Lesson, sourceOf } from "../core/lesson.ts";
+import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
 import { icon, iconButton } from "../ui/icons.ts";
 import { parts } from "../ui/parts.ts";
@@ -19,6 +20,8 @@ class LessonView extends View {
       section { display: grid; grid-template-columns: minmax(0, 1fr); gap: var(--space-2); padding: var(--space-3) var(--space-4); font-size: var(--text-s); line-height: 1.5; }
       .title { display: flex; align-items: center; gap: var(--space-2); margin: -2px -10px -4px 0; }
       h2 { font-size: var(--text-l); letter-spacing: -0.01em; }
+      .closed { font-size: var(--text-s); }
+      .closed button.quiet { flex: none; color: var(--accent); }
       .task { padding-left: 10px; border-left: 3px solid var(--accent); }
       textarea { width: 100%; border-color: var(--line-strong); font-family: var(--mono); font-variant-ligatures: none; resize: vertical; }
       [role="status"]:empty { display: none; }
@@ -85,6 +88,10 @@ class LessonView extends View {
     const { lesson, source } = this.state;
     if (!lesson) return "";
     const { store } = this.session;
+    if (viewOption(this.state, "lesson.closed", false)) {
+      return html`<div class="bar closed"><span class="spacer muted">${lesson.title}</span>
+        <button class="quiet" @click=${() => store.setView("lesson.closed", false)}>Back to the lesson</button></div>`;
+    }
     const { exercise } = lesson;
     const all = [...lessons];
     const place = all.findIndex(([, { title }]) => title === lesson.title);
@@ -97,7 +104,7 @@ class LessonView extends View {
       <div class="title">
         <h2 class="spacer">${lesson.title}</h2>
         ${place >= 0 ? html`<span class="badge muted">Lesson ${place + 1} of ${all.length}</span>` : ""}
-        ${iconButton("close", "Leave the lesson", () => store.update({ lesson: undefined, answer: undefined }))}
+        ${iconButton("close", "Leave the lesson", () => store.setView("lesson.closed", true))}
       </div>
       ${lesson.text.map((paragraph) => html`<p>${prose(paragraph)}</p>`)}
       <p class="task"><strong>Your turn.</strong> ${prose(exercise.prompt)}</p>

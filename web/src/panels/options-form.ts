@@ -3,6 +3,7 @@
 import { css, html } from "lit";
 import type { Options, State } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
+import { asTyped } from "../ui/as-typed.ts";
 import { iconButton } from "../ui/icons.ts";
 import { parts } from "../ui/parts.ts";
 
@@ -17,6 +18,11 @@ export const formTitles: Record<State["form"], string> = {
 const listedHeaders = 100;
 
 const typed = (event: Event) => (event.target as HTMLInputElement).value;
+const linesOf = (text: string) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 class OptionsForm extends View {
   static override styles = [
@@ -35,21 +41,18 @@ class OptionsForm extends View {
     return [this.session.store];
   }
 
-  #set(change: Partial<Options>): void {
-    this.session.store.update({ options: { ...this.state.options, ...change } });
+  #set(change: Partial<Options>, gesture?: string): void {
+    const { options } = this.state;
+    if (JSON.stringify({ ...options, ...change }) === JSON.stringify(options)) return;
+    this.session.store.update({ options: { ...options, ...change } }, gesture);
   }
 
   #list(key: "defines" | "assume" | "pure", title: string, help: string, example: string) {
-    const onChange = (event: Event) =>
-      this.#set({
-        [key]: typed(event)
-          .split("\n")
-          .map((line) => line.trim())
-          .filter(Boolean),
-      });
     return html`<label><span>${title} <small>${help}</small></span>
       <textarea rows="2" spellcheck="false" autocapitalize="off" placeholder=${example}
-        .value=${this.state.options[key].join("\n")} @change=${onChange}></textarea></label>`;
+        .value=${asTyped(this.state.options[key].join("\n"), (text) => linesOf(text).join("\n"))}
+        @input=${(event: Event) => this.#set({ [key]: linesOf(typed(event)) }, `typing ${key}`)}
+        @change=${() => this.session.store.endGesture()}></textarea></label>`;
   }
 
   #header(name: string) {
@@ -69,8 +72,10 @@ class OptionsForm extends View {
         </select>
       </label>
       <label>Function
-        <input type="text" spellcheck="false" autocapitalize="off" placeholder="every one that has a loop" .value=${options.function}
-          @change=${(event: Event) => this.#set({ function: typed(event).trim(), region: 1 })} />
+        <input type="text" spellcheck="false" autocapitalize="off" placeholder="every one that has a loop"
+          .value=${asTyped(options.function, (text) => text.trim())}
+          @input=${(event: Event) => this.#set({ function: typed(event).trim(), region: 1 }, "typing function")}
+          @change=${() => this.session.store.endGesture()} />
       </label>
       ${this.#list("defines", "Defines", "one a line", "N=64")}
       ${this.#list("assume", "Assume", "conditions that you vouch for, one a line", "n % 4 == 0")}

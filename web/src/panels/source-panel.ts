@@ -1,7 +1,9 @@
 /** The program: its editor, its options, and the list of what is wrong with it. */
 
 import { css, html } from "lit";
+import { live } from "lit/directives/live.js";
 import type { Diagnostic } from "../../../wasm_bindings/src/protocol.ts";
+import { functionOf } from "../core/anchor.ts";
 import { sourceDiagnostics, tones } from "../core/diagnostics.ts";
 import { define, View } from "../core/view.ts";
 import { SourceEditor } from "../editor/source-editor.ts";
@@ -10,6 +12,7 @@ import { icon } from "../ui/icons.ts";
 import { parts, placePopover } from "../ui/parts.ts";
 import { prose } from "../ui/prose.ts";
 import { formTitles } from "./options-form.ts";
+import { regionTitle } from "./region-title.ts";
 
 class SourcePanel extends View {
   static override styles = [
@@ -19,7 +22,7 @@ class SourcePanel extends View {
     css`
       :host { display: flex; flex-direction: column; height: 100%; }
       .badge { color: var(--muted); }
-      .bar select { min-width: 0; margin-left: var(--space-2); }
+      .bar select { min-width: 0; margin-left: var(--space-2); text-overflow: ellipsis; }
       .editor { display: flex; flex: 1 1 auto; min-height: 96px; max-height: var(--editor-height, none); }
       .problems { flex: none; max-height: 180px; overflow: auto; }
       .problems .note { margin: var(--space-2); }
@@ -35,19 +38,17 @@ class SourcePanel extends View {
   }
 
   #regions() {
-    const { options } = this.state;
-    const regions = this.session.results.value.latest?.analysis.regions ?? [];
-    if (regions.length < 2 && options.region === 1) return "";
-    const titles = regions.map(({ function: name, source }) =>
-      [name, source && `line ${source.line}`].filter(Boolean).join(", "),
-    );
-    const numbers = [...new Set([1, ...regions.map((_, index) => index + 1), options.region])];
+    const { options, anchor } = this.state;
+    const { latest } = this.session.results.value;
+    const titles = latest?.analysis.regions.map(regionTitle) ?? [];
+    const chosen = latest?.lost ? 0 : options.region;
+    if (titles.length === 0 || (titles.length === 1 && chosen === 1)) return "";
+    const missing = `${(anchor && functionOf(anchor)) || `Region ${options.region}`} (not modelled)`;
     const choose = (event: Event) =>
-      this.session.store.update({
-        options: { ...options, region: Number((event.target as HTMLSelectElement).value) },
-      });
+      this.session.chooseRegion(Number((event.target as HTMLSelectElement).value) - 1);
     return html`<select aria-label="Region" @change=${choose}>
-      ${numbers.map((n) => html`<option value=${n} .selected=${n === options.region}>${titles[n - 1] || `Region ${n}`}</option>`)}
+      ${titles[chosen - 1] ? "" : html`<option disabled .selected=${live(true)}>${missing}</option>`}
+      ${titles.map((title, index) => html`<option value=${index + 1} .selected=${live(index + 1 === chosen)}>${title}</option>`)}
     </select>`;
   }
 

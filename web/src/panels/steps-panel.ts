@@ -7,6 +7,7 @@ import { tokenColours } from "../editor/tokens.ts";
 import { suggestedSteps } from "../editor/verbs.ts";
 import { icon, iconButton } from "../ui/icons.ts";
 import { closeOnChoice, parts, placePopover } from "../ui/parts.ts";
+import "./other-steps.ts";
 import "./verdict.ts";
 
 class StepsPanel extends View {
@@ -54,7 +55,8 @@ class StepsPanel extends View {
     return html`
       <div class="bar"><h2>Steps</h2><span class="spacer"></span>${this.session.readOnly.value ? "" : this.#tools()}</div>
       <div class="editor"></div>
-      <pp-verdict .session=${this.session}></pp-verdict>`;
+      <pp-verdict .session=${this.session}></pp-verdict>
+      <pp-other-steps .session=${this.session}></pp-other-steps>`;
   }
 }
 

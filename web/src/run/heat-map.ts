@@ -12,6 +12,7 @@ export const heatStyles = css`
   .maps th, .maps td { padding: 1px; border: 0; text-align: center; }
   .maps th[scope="row"] { padding-right: 4px; text-align: right; }
   .cell { width: 100%; min-width: 36px; padding: 0 4px; border: 0; border-radius: 3px; font-size: var(--text-xs); font-variant-numeric: tabular-nums; }
+  button.cell:disabled { opacity: 1; }
   .cell.best { box-shadow: 0 0 0 2px var(--text); }
   .whole .cell { width: auto; padding-inline: 10px; }
   ${unsafeCSS(
@@ -26,7 +27,11 @@ export const heatStyles = css`
 const ascending = (values: number[]) => [...new Set(values)].sort((a, b) => a - b);
 
 /** A cell shows its cost as a multiple of the least, and is darker the nearer it comes. */
-export function heatMaps(trials: Trial[], shown: (cost: number) => string, choose: (script: string) => void) {
+export function heatMaps(
+  trials: Trial[],
+  shown: (cost: number) => string,
+  choose?: (script: string) => void,
+) {
   const least = Math.min(...trials.map(({ cost }) => cost));
   const ratioOf = ({ cost }: Trial) => (cost === least ? 1 : cost / least);
   const widest = Math.log(Math.max(1.1, ...trials.map(ratioOf)));
@@ -36,7 +41,7 @@ export function heatMaps(trials: Trial[], shown: (cost: number) => string, choos
     const shade = Math.round((shades - 1) * Math.sqrt(Math.log(ratio) / widest));
     const about = `${trial.script.replaceAll("\n", "; ") || "No steps"}: ${shown(trial.cost)}`;
     return html`<button class="cell shade-${shade} ${trial.cost === least ? "best" : ""}" title=${about} aria-description=${about}
-      @click=${() => choose(trial.script)}>${name} ${ratio.toFixed(ratio < 9.95 ? 1 : 0)}×</button>`;
+      ?disabled=${!choose} @click=${() => choose?.(trial.script)}>${name} ${ratio.toFixed(ratio < 9.95 ? 1 : 0)}×</button>`;
   };
   const grid = (order: string) => {
     const own = trials.filter((trial) => trial.order === order && trial.sizes);
@@ -56,5 +61,5 @@ export function heatMaps(trials: Trial[], shown: (cost: number) => string, choos
   );
   return html`<div class="toolbar whole" role="group" aria-label="Whole scripts">${trials.filter(({ sizes }) => !sizes).map((trial) => cell(trial, trial.order))}</div>
     <div class="maps">${[...tiledOrders].map(grid)}</div>
-    <p class="muted">Each cell is a cost as a multiple of the least; choose one to use its steps. Rows are the outer loops' tile size, and columns the innermost loop's.</p>`;
+    <p class="muted">Each cell is a cost as a multiple of the least${choose ? "; choose one to use its steps" : ""}. Rows are the outer loops' tile size, and columns the innermost loop's.</p>`;
 }

@@ -4,8 +4,10 @@ import { css, html, nothing } from "lit";
 import type { Objective, Result, RunRequest } from "../../../wasm_bindings/src/protocol.ts";
 import { change, count, duration, progressText } from "../../../wasm_bindings/src/run/figures.ts";
 import { cachePresets } from "../../../wasm_bindings/src/run/presets.ts";
+import { withSteps } from "../core/script.ts";
 import { inputOf, viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
+import { asTyped } from "../ui/as-typed.ts";
 import { prose } from "../ui/prose.ts";
 import { cacheOf, cacheSetting } from "./cache.ts";
 import { heatMaps, heatStyles } from "./heat-map.ts";
@@ -14,6 +16,10 @@ import { type Measurements, Runner } from "./runner.ts";
 
 const sizeKey = (name: string) => `run.size.${name}`;
 const controlOf = (event: Event) => event.target as HTMLInputElement;
+const sizeOf = (typed: string) => (typed === "" ? "" : Math.round(Number(typed)));
+
+/** The fields of a search's request that may change, and leave its scripts written for the region on show. */
+const searchSettings = ["steps", "objective", "budget", "parameters", "cache"];
 
 class RunView extends View {
   static override styles = [
@@ -62,20 +68,20 @@ class RunView extends View {
     const used = run?.result.parameters ?? tune?.result?.parameters ?? {};
     const setting = cacheSetting(this.state);
     const isPreset = cachePresets.some(({ name }) => name === setting);
-    const setSize = (name: string, { value, valueAsNumber }: HTMLInputElement) =>
-      store.setView(sizeKey(name), value === "" ? "" : Math.round(valueAsNumber));
+    const setSize = (name: string, { value }: HTMLInputElement) =>
+      store.setView(sizeKey(name), sizeOf(value));
     return html`<div class="toolbar">
       ${this.#names.map(
         (
           name,
         ) => html`<label><code>${name}</code><input type="number" placeholder=${Object.hasOwn(used, name) ? used[name] : "auto"}
-          .value=${String(this.state.view[sizeKey(name)] ?? "")} @change=${(event: Event) => setSize(name, controlOf(event))}></label>`,
+          .value=${asTyped(String(this.state.view[sizeKey(name)] ?? ""), (typed) => String(sizeOf(typed)))} @input=${(event: Event) => setSize(name, controlOf(event))}></label>`,
       )}
       <label>Cache <select @change=${(event: Event) => store.setView("run.cache", controlOf(event).value)}>
         ${cachePresets.map(({ name, title }) => html`<option value=${name} .selected=${name === setting}>${title}</option>`)}
         <option value="16k,64,4; 256k,64,8" .selected=${!isPreset}>Your own…</option>
       </select></label>
-      ${isPreset ? nothing : html`<label>Bytes, line, ways <input .value=${setting} aria-invalid=${!cacheOf(this.state)} @change=${(event: Event) => store.setView("run.cache", controlOf(event).value)}></label>`}
+      ${isPreset ? nothing : html`<label>Bytes, line, ways <input .value=${setting} aria-invalid=${!cacheOf(this.state)} @input=${(event: Event) => store.setView("run.cache", controlOf(event).value)}></label>`}
       <label><input type="checkbox" .checked=${viewOption(this.state, "run.reuse", false)} @change=${(event: Event) => store.setView("run.reuse", controlOf(event).checked)}>Reuse distances</label>
     </div>`;
   }
@@ -91,12 +97,17 @@ class RunView extends View {
           : progress?.stage === "simulating" && progress.total
             ? progress.accesses / progress.total
             : undefined;
-    const run = () =>
-      this.#runner.run({ ...this.#request, reuse: viewOption(this.state, "run.reuse", false) });
+    const ready = this.picture && !this.session.results.value.latest?.lost;
+    // If the input cannot be confirmed, the steps box or the plot says why.
+    const start = (work: () => unknown) => () => this.session.confirmedInput().then(work, () => undefined);
+    const run = start(() =>
+      this.#runner.run({ ...this.#request, reuse: viewOption(this.state, "run.reuse", false) }),
+    );
+    const tune = start(() => this.#runner.tune({ ...this.#request, objective: this.#objective, budget }));
     return html`<div class="toolbar">
-      <button class="primary" ?disabled=${!progress && !this.picture} @click=${progress ? () => this.#runner.stop() : run}>${progress ? "Stop" : "Run"}</button>
+      <button class="primary" ?disabled=${!progress && !ready} @click=${progress ? () => this.#runner.stop() : run}>${progress ? "Stop" : "Run"}</button>
       <span class="rule"></span>
-      <button ?disabled=${progress !== undefined || !this.picture} @click=${() => this.#runner.tune({ ...this.#request, objective: this.#objective, budget })}>Tune</button>
+      <button ?disabled=${progress !== undefined || !ready} @click=${tune}>Tune</button>
       <label>by <select aria-label="Tune by" @change=${(event: Event) => store.setView("run.by", controlOf(event).value)}>
         ${["misses", "time"].map((by) => html`<option .selected=${by === this.#objective}>${by}</option>`)}
       </select></label>
@@ -119,26 +130,31 @@ class RunView extends View {
     );
   }
 
-  #outOfDate(request: RunRequest, ignored: string[]) {
+  #isCurrent(request: RunRequest, ignored: string[]): boolean {
     const text = (each: RunRequest) =>
       JSON.stringify(Object.entries(each).filter(([key]) => !ignored.includes(key)));
-    return text(request) === text(this.#request)
+    return text(request) === text(this.#request);
+  }
+
+  #outOfDate(request: RunRequest, ignored: string[]) {
+    return this.#isCurrent(request, ignored)
       ? nothing
       : html`<p><span class="badge warn">Out of date</span> The program or the settings have changed since.</p>`;
   }
 
   #search({ request, result, trials }: NonNullable<Measurements["tune"]>) {
     const shown = request.objective === "time" ? duration : (cost: number) => `${count(cost)} misses`;
-    const use = (script: string) => this.session.setSteps(script);
+    const usable = !this.session.readOnly.value && this.#isCurrent(request, searchSettings);
+    const use = (script: string) => this.session.replaceSteps(script);
     const { script, cost } = result ?? {};
     const best =
       script && cost
         ? html`<p><span class="badge good">${change(cost.before, cost.after)}</span> The best of ${trials.length} scripts takes ${shown(cost.after)}, against ${shown(cost.before)}.</p>
         <pre>${script}</pre>
-        <p><button ?disabled=${this.session.readOnly.value || script === this.state.steps} @click=${() => use(script)}>Use these steps</button></p>`
+        <p><button ?disabled=${!usable || withSteps(this.state.steps, script) === this.state.steps} @click=${() => use(script)}>Use these steps</button></p>`
         : cost &&
           html`<p>None of ${trials.length} scripts beats the original order.${result?.complete ? "" : " The time ran out: try a longer search."}</p>`;
-    return html`${this.#outOfDate(request, ["steps", "objective", "budget"])}${result && this.#problems(result)}${best}${trials.length > 0 ? heatMaps(trials, shown, use) : nothing}`;
+    return html`${this.#outOfDate(request, ["steps", "objective", "budget"])}${result && this.#problems(result)}${best}${trials.length > 0 ? heatMaps(trials, shown, usable ? use : undefined) : nothing}`;
   }
 
   protected override render() {

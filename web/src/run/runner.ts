@@ -29,7 +29,7 @@ const runners = new WeakMap<Session, Runner>();
 export class Runner {
   /** It outlives its panel, so that a look at another tab loses nothing. */
   static of(session: Session): Runner {
-    const runner = runners.get(session) ?? new Runner();
+    const runner = runners.get(session) ?? new Runner(session);
     runners.set(session, runner);
     return runner;
   }
@@ -37,23 +37,33 @@ export class Runner {
   readonly measurements = new Cell<Measurements>({});
   readonly #engine = host.client({ timeout: Number.POSITIVE_INFINITY });
 
+  /** Counts the runs and searches, and the documents, so that work for an earlier one reports nothing. */
+  #turn = 0;
+
+  constructor(session: Session) {
+    session.opened.subscribe(() => {
+      this.#turn++;
+      this.stop();
+      this.measurements.set({});
+    });
+  }
+
   run(request: RunRequest): Promise<void> {
-    return this.#work({}, async () => {
+    return this.#work({}, async (publish) => {
       const result = await this.#engine.run(request, {
-        onProgress: (progress) => this.#publish({ progress }),
+        onProgress: (progress) => publish({ progress }),
       });
-      this.#publish({ run: { request, result } });
+      publish({ run: { request, result } });
     });
   }
 
   tune(request: TuneRequest): Promise<void> {
-    return this.#work({ tune: { request, trials: [] } }, async () => {
+    return this.#work({ tune: { request, trials: [] } }, async (publish) => {
       const onProgress = (progress: Progress) => {
-        if (progress.stage === "tuning")
-          this.#publish({ progress, tune: { request, trials: progress.trials } });
+        if (progress.stage === "tuning") publish({ progress, tune: { request, trials: progress.trials } });
       };
       const result = await this.#engine.tune(request, { onProgress });
-      this.#publish({ tune: { request, result, trials: result.trials } });
+      publish({ tune: { request, result, trials: result.trials } });
     });
   }
 
@@ -61,19 +71,22 @@ export class Runner {
     this.#engine.stop();
   }
 
-  #publish(change: Measurements): void {
-    this.measurements.set({ ...this.measurements.value, ...change });
-  }
-
-  async #work(start: Measurements, work: () => Promise<void>): Promise<void> {
+  async #work(
+    start: Measurements,
+    work: (publish: (change: Measurements) => void) => Promise<void>,
+  ): Promise<void> {
+    const turn = ++this.#turn;
+    const publish = (change: Measurements) => {
+      if (turn === this.#turn) this.measurements.set({ ...this.measurements.value, ...change });
+    };
     this.measurements.set({ ...start, progress: { stage: "compiling" } });
     try {
-      await work();
+      await work(publish);
     } catch (error) {
       if (!isCancelled(error)) throw error;
-      this.#publish({ stopped: true });
+      publish({ stopped: true });
     } finally {
-      this.#publish({ progress: undefined });
+      publish({ progress: undefined });
     }
   }
 }

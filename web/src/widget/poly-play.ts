@@ -4,6 +4,7 @@ import { css, html, LitElement } from "lit";
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type { AnalyzeResult } from "../../../wasm_bindings/src/protocol.ts";
 import { textOf } from "../../../wasm_bindings/src/text.ts";
+import { changed } from "../core/anchor.ts";
 import { ask } from "../core/engine.ts";
 import { Session } from "../core/session.ts";
 import { integer, recordOf, text } from "../core/shape.ts";
@@ -17,6 +18,8 @@ import "./widget-body.ts";
 
 /** A script may set these before the element is defined. */
 const scriptable = ["state", "source", "steps", "parameters", "panels", "readOnly", "theme", "src"] as const;
+
+const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
 export class PolyPlay extends LitElement {
   static override styles = [
@@ -55,13 +58,12 @@ export class PolyPlay extends LitElement {
   readonly #content = new MutationObserver(() => this.#readContent());
   #lastContent = "";
   #started = false;
-  /** Whether the state is being changed by the page, which needs no event about it. */
-  #assigning = false;
+  #fetching = false;
 
   constructor() {
     super();
     const { store, results } = this.#session;
-    store.subscribe(() => this.#assigning || this.#emit("polyplay-change", store.value));
+    store.subscribe(() => store.cause === "edit" && this.#emit("polyplay-change", store.value));
     results.subscribe(() => {
       const { busy, failure } = results.value;
       if (!busy && !failure && this.result) this.#emit("polyplay-result", this.result);
@@ -73,7 +75,7 @@ export class PolyPlay extends LitElement {
   }
 
   set state(state: State) {
-    this.#assign(readState(state));
+    this.#reset(readState(state));
   }
 
   get source(): string {
@@ -142,7 +144,7 @@ export class PolyPlay extends LitElement {
 
   override attributeChangedCallback(name: string, _old: string | null, value: string | null): void {
     this.#problems.delete(name);
-    if (name === "readonly") this.#session.readOnly.set(value !== null);
+    if (name === "readonly") this.#lock();
     else if (name === "theme") announceThemeChange();
     else if (name === "src" && this.#started) void this.#fetchSource();
     else if (stateAttributes.includes(name)) {
@@ -178,12 +180,21 @@ export class PolyPlay extends LitElement {
   }
 
   /** What the page sets is where the reader's undo stops. */
+  #reset(state: State): void {
+    const keys = Object.keys({ ...state, ...this.state }) as (keyof State)[];
+    if (!keys.every((key) => same(state[key], this.state[key]))) this.#session.store.reset(state);
+  }
+
+  /** New steps or options from the page are for the region that the options number. */
   #assign(change: Partial<State>): void {
-    const keys = Object.keys(change) as (keyof State)[];
-    if (keys.every((key) => JSON.stringify(change[key]) === JSON.stringify(this.state[key]))) return;
-    this.#assigning = true;
-    this.#session.store.reset({ ...this.state, ...change });
-    this.#assigning = false;
+    const { steps, options } = { ...this.state, ...change };
+    const retargets = !same([steps, options], [this.state.steps, this.state.options]);
+    this.#reset(changed(this.state, { ...change, ...(retargets && { anchor: undefined }) }));
+  }
+
+  /** A program that is on its way would replace whatever the reader had typed meanwhile. */
+  #lock(): void {
+    this.#session.readOnly.set(this.readOnly || this.#fetching);
   }
 
   #readContent(): void {
@@ -208,6 +219,8 @@ export class PolyPlay extends LitElement {
 
   async #fetchSource(): Promise<void> {
     const { src } = this;
+    this.#fetching = true;
+    this.#lock();
     try {
       const response = src ? await fetch(src) : new Response(this.#lastContent);
       if (!response.ok) throw new Error(`The server answered ${response.status}.`);
@@ -219,6 +232,8 @@ export class PolyPlay extends LitElement {
       if (src === this.src) this.#problems.set("src", `\`${src}\` could not be loaded. ${messageOf(error)}`);
       this.requestUpdate();
     }
+    if (src === this.src) this.#fetching = false;
+    this.#lock();
   }
 
   override render() {

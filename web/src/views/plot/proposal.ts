@@ -1,7 +1,7 @@
 /** A gesture under way: the step that it would write, and the engine's verdict on the script with that step. */
 
 import { html, nothing } from "lit";
-import { entriesOf } from "../../core/script.ts";
+import { entriesOf, withSteps } from "../../core/script.ts";
 import type { View } from "../../core/view.ts";
 import { editOf, type Gesture } from "./gestures.ts";
 import type { Scene } from "./scene.ts";
@@ -26,7 +26,8 @@ export class Proposal {
     const { store, results } = this.#view.session;
     const { analysis, region } = results.value.picture ?? {};
     const isAuto = entriesOf(store.value.steps).some(({ on, text }) => on && /^auto\b/.test(text));
-    return isAuto && region && analysis?.regions.length === 1 ? region.script : store.value.steps;
+    const { steps } = store.value;
+    return isAuto && region && analysis?.regions.length === 1 ? withSteps(steps, region.script) : steps;
   }
 
   set(scene: Scene, gesture: Gesture, dragging: boolean): void {

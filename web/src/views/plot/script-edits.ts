@@ -27,7 +27,7 @@ const finishingVerbs = [
 ];
 
 const stepsOf = (script: string) => entriesOf(script).filter((entry) => entry.on);
-const wordsOf = (entry: Entry) => entry.text.split(/\s+/);
+const wordsOf = (entry: Entry) => entry.text.replace(/\s*,\s*/g, ",").split(/\s+/);
 const verbOf = (entry: Entry) => wordsOf(entry)[0];
 
 function replaced(script: string, entry: Entry, step: string): string {
@@ -85,7 +85,7 @@ export function withTileSizes(script: string, wanted: TileSize[]): Edit {
   const entry = stepsOf(script).findLast(
     (step) => verbOf(step) === "tile" && wordsOf(step).slice(1).some(sizeFor),
   );
-  const option = entry?.text.match(/\bsize=("[^"]*"|\S+)/);
+  const option = entry?.text.match(/\bsize=("[^"]*"|[^\s,]+(?:\s*,\s*[^\s,]+)*)/);
   if (!entry || !option) {
     const loops = wanted.slice(
       Math.max(
