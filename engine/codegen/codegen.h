@@ -26,6 +26,8 @@ struct ScheduledRegion {
   const Scop& scop;
   const Dependences& dependences;
   const Schedule& schedule;
+  /// If set, printing with OpenMP leaves here why marked loops got no pragma.
+  std::vector<Diagnostic>* pragma_warnings = nullptr;
 };
 
 /// The bare loop nest, as the page shows it: no guard, no fallback, no wide types.

@@ -226,19 +226,16 @@ Passage LoopPrinter::loop(const Code& code, Scope outer) {
                              increment(code, name, ranges) + ")";
 
   inner.loop_names.insert(name);
-  if (directive) {
-    inner.in_parallel |= directive->forks;
-    inner.in_simd |= directive->simd;
-    inner.shared_reductions.insert(directive->shared_reductions.begin(), directive->shared_reductions.end());
-  }
+  if (directive) directive->enter(inner);
   counters_.push_back(name);
   const size_t first_inner = counters_.size();
   const int id = code.loop ? code.loop->id : -1;
   const bool independent = code.loop && (code.loop->vectorize || directive);
-  const RegisterPrinter registers(
-      frame_, statements_, terms_,
-      inner.shared_reductions.empty() ? statements_.registers_of(code, independent) : std::vector<Register>(),
-      inner);
+  std::vector<Register> held_elements = statements_.registers_of(code, independent);
+  if (std::ranges::any_of(held_elements,
+                          [&](const Register& one) { return inner.redirects(one.uses[0].element->array); }))
+    held_elements.clear();
+  const RegisterPrinter registers(frame_, statements_, terms_, std::move(held_elements), inner);
   Passage passage = Passage::headed({header, -1, id}, registers.around_body(print(code.body, inner), inner));
   if (hinted) {
     hint.lines.push_back({{terms_.call(Helper::kIndependent), -1, id}});
@@ -250,7 +247,7 @@ Passage LoopPrinter::loop(const Code& code, Scope outer) {
     for (size_t k = first_inner; k < counters_.size() && !frame_.declares_in_for(); ++k) {
       if (std::ranges::count(full.privates, counters_[k]) == 0) full.privates.push_back(counters_[k]);
     }
-    passage.lines.insert(passage.lines.begin(), Passage::Line{{full.text(), -1, id}});
+    passage = full.around(std::move(passage), id);
   }
   if (!last || !(registers.spans_loop() || (directive && directive->needs_an_iteration))) return passage;
 

@@ -1,6 +1,9 @@
 #include "codegen/openmp.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "codegen/reduction_clauses.h"
 
 namespace polyplay::codegen {
 
@@ -15,21 +18,38 @@ bool is_whole_variable(const Array& array) {
   return array.element && array.variable->type->kind == array.element->kind;
 }
 
-std::vector<const Code*> instances_in(const Code& loop) {
-  std::vector<const Code*> instances;
-  for_each_code(loop, [&](const Code& code) {
-    if (code.kind == Code::kInstance && code.statement >= 0) instances.push_back(&code);
-  });
-  return instances;
-}
-
 }  // namespace
 
-std::string Directive::text() const {
-  std::string text = std::string("#pragma omp") + (forks ? " parallel for" : "") + (simd ? " simd" : "");
-  if (!privates.empty()) text += " private(" + joined(privates, ", ") + ")";
-  for (const std::string& reduction : reductions) text += " reduction(" + reduction + ")";
-  return text;
+void Directive::enter(Scope& scope) const {
+  scope.in_parallel |= forks;
+  scope.in_simd |= simd;
+  scope.copied.insert(copied.begin(), copied.end());
+  scope.shared_reductions.insert(shared_reductions.begin(), shared_reductions.end());
+  for (const auto& [array, accumulator] : accumulators) {
+    scope.accumulators[array] = accumulator;
+    scope.loop_names.insert(accumulator.name);
+  }
+}
+
+Passage Directive::around(Passage loop, int id) const {
+  std::string pragma = std::string("#pragma omp") + (forks ? " parallel for" : "") + (simd ? " simd" : "");
+  if (!privates.empty()) pragma += " private(" + joined(privates, ", ") + ")";
+  for (const std::string& reduction : reductions) pragma += " reduction(" + reduction + ")";
+  loop.lines.insert(loop.lines.begin(), Passage::Line{{pragma, -1, id}});
+  // With -fopenmp-simd, GCC takes a pragma that it ignores for a statement, so this one needs braces.
+  if (!simd) ++loop.statements;
+
+  Passage all;
+  for (const auto& [array, accumulator] : accumulators)
+    all.declare(accumulator.type + " " + accumulator.name + " = " + accumulator.target);
+  for (const std::string& declaration : operators) {
+    all.lines.push_back({{declaration}});
+    all.declares = true;
+  }
+  all.extend(std::move(loop));
+  for (const auto& [array, accumulator] : accumulators)
+    all.extend(Passage::statement(accumulator.target + " = " + accumulator.name + ";"));
+  return all;
 }
 
 DirectivePlanner::DirectivePlanner(const Frame& frame, const std::vector<Cells>& cells,
@@ -55,46 +75,6 @@ bool DirectivePlanner::add_private(int array, const Code& loop, Directive& direc
   if (!is_whole_variable(own)) return false;
   if (statements_.needs_storage(own.variable)) directive.privates.push_back(frame_.name_of(*own.variable));
   return true;
-}
-
-/// `x[i:1]`, if that is all that the loop touches of the array, and each of its iterations does.
-std::optional<std::string> DirectivePlanner::reduced_element(int array, const Code& loop,
-                                                             const Ranges& ranges, TermPrinter& terms) const {
-  const Array& own = frame_.scop.arrays[array];
-  if (!is_subscripted_as_declared(own)) return std::nullopt;
-  std::set<int> inner;
-  for_each_code(loop, [&](const Code& code) {
-    if (code.kind == Code::kFor || code.kind == Code::kLet) inner.insert(code.symbol);
-  });
-  std::optional<std::vector<Term>> element;
-  bool always = false;
-  for (const Code* instance : instances_in(loop)) {
-    const Statement& statement = frame_.scop.statements[instance->statement];
-    for (const Access& access : statement.accesses) {
-      if (access.array != array) continue;
-      if (!access.exact || !access.relation.is_single_valued()) return std::nullopt;
-      // Through another pointer, the statement would miss the thread's copy.
-      if (std::ranges::count(statement.body.mentions, own.variable, &Body::Mention::variable) == 0 ||
-          binding_of(statement.body, own.variable)) {
-        return std::nullopt;
-      }
-      const isl::pw_multi_aff function = access.relation.as_pw_multi_aff();
-      std::vector<Term> subscripts;
-      for (int k = 0; k < static_cast<int>(own.extents.size()); ++k) {
-        subscripts.push_back(
-            InstanceFunction(function.at(k), statement.domain).at(instance->iterators, frame_.parameters));
-        if (uses_any(subscripts.back(), inner)) return std::nullopt;
-      }
-      if (element && *element != subscripts) return std::nullopt;
-      element = subscripts;
-      always |= std::ranges::any_of(loop.body, [&](const Code& child) { return &child == instance; });
-    }
-  }
-  if (!element || !always) return std::nullopt;
-  std::string text = frame_.name_of(*own.variable);
-  for (const Term& subscript : *element)
-    text += "[" + terms.print(subscript, ranges).at(Precedence::kSum) + ":1]";
-  return text;
 }
 
 /// Iterations that share a temporary in memory are independent only once each has a copy.
@@ -129,37 +109,71 @@ bool DirectivePlanner::deserves_hint(const Code& loop) const {
   });
 }
 
+void DirectivePlanner::withhold(const Loop& loop, const std::string& pragma,
+                                const std::string& reason) const {
+  const std::string& name = loop.coalesced > 0 ? loop.coalesced_name : loop.name;
+  warnings_[{loop.id, pragma}] = {Severity::kWarning, "no-pragma",
+                                  "Loop `" + name + "` gets no `omp " + pragma + "`: " + reason + ".",
+                                  loop.range};
+}
+
+std::vector<Diagnostic> DirectivePlanner::warnings() const {
+  for_each_node(frame_.schedule.root, [&](const Node& node, const std::vector<const Loop*>&) {
+    if (!node.loop || !is_marked(*node.loop) || !frame_.options.openmp || planned_.contains(node.loop->id))
+      return;
+    withhold(*node.loop, node.loop->parallel ? "parallel for" : "simd",
+             "it is unrolled or runs at most once, so the code has no such loop");
+  });
+  std::vector<Diagnostic> all;
+  all.reserve(warnings_.size());
+  for (const auto& [key, warning] : warnings_) all.push_back(warning);
+  return all;
+}
+
 std::optional<Directive> DirectivePlanner::plan(const Code& loop, const Scope& scope,
                                                 TermPrinter& terms) const {
-  if (!loop.loop || !loop.last || scope.in_simd || !facts_.contains(loop.loop->id)) return std::nullopt;
-  Directive directive{loop.loop->parallel && !scope.in_parallel, loop.loop->vectorize};
+  if (!loop.loop || !is_marked(*loop.loop) || !facts_.contains(loop.loop->id)) return std::nullopt;
+  planned_.insert(loop.loop->id);
+  Directive directive{loop.loop->parallel, loop.loop->vectorize};
+  const auto keep_from_threads = [&](const std::string& reason) {
+    if (std::exchange(directive.forks, false)) withhold(*loop.loop, "parallel for", reason);
+  };
+  const auto keep_from_lanes = [&](const std::string& reason) {
+    if (std::exchange(directive.simd, false)) withhold(*loop.loop, "simd", reason);
+  };
+  const auto give_up = [&](const std::string& reason) {
+    keep_from_threads(reason);
+    keep_from_lanes(reason);
+    return std::nullopt;
+  };
+  const auto name_of = [&](int array) { return "`" + frame_.scop.arrays[array].name + "`"; };
+
+  if (!loop.last) return give_up("it has no last iteration");
+  if (scope.in_simd) return give_up("it is inside a vector loop");
+  if (scope.in_parallel) keep_from_threads("it is inside a loop that already runs on threads");
   if (!directive.forks && !directive.simd) return std::nullopt;
+
   for (const int array : facts_.at(loop.loop->id).privates) {
-    if (std::ranges::count(loop.loop->reductions, array, &Reduction::array) > 0) continue;
-    if (!add_private(array, loop, directive)) return std::nullopt;
+    if (!add_private(array, loop, directive))
+      return give_up("each iteration needs its own " + name_of(array) +
+                     ", which no `private` clause can copy");
+    directive.copied.insert(array);
   }
+  Scope named = scope;
   for (const Reduction& reduction : loop.loop->reductions) {
-    const Array& array = frame_.scop.arrays[reduction.array];
-    const bool expanded = std::ranges::count(cells_, reduction.array, &Cells::array) > 0;
-    std::optional<std::string> target;
-    if (!expanded && !scope.shared_reductions.contains(reduction.array)) {
-      target = array.is_scalar() && is_whole_variable(array)
-                   ? frame_.name_of(*array.variable)
-                   : reduced_element(reduction.array, loop, scope.ranges, terms);
+    if (directive.copied.contains(reduction.array)) continue;
+    if (!add_reduction(frame_, statements_, reduction, loop, named, terms, directive)) {
+      return give_up("a part of the reduction into " + name_of(reduction.array) +
+                     " could overflow, and its statement cannot be rewritten to prevent that");
     }
-    if (target) {
-      directive.reductions.push_back(reduction.op + ":" + *target);
-      directive.needs_an_iteration |= !array.is_scalar();
-    } else {
-      directive.shared_reductions.insert(reduction.array);
-    }
+    for (const auto& [array, accumulator] : directive.accumulators) named.loop_names.insert(accumulator.name);
   }
-  // An atomic update cannot be done in vector lanes.
   for (const Code* instance : instances_in(loop)) {
     const std::optional<Reduction>& reduction = frame_.scop.statements[instance->statement].reduction;
     if (reduction && (directive.shared_reductions.contains(reduction->array) ||
                       scope.shared_reductions.contains(reduction->array))) {
-      directive.simd = false;
+      keep_from_lanes("its updates of " + name_of(reduction->array) +
+                      " must run one at a time, since no `reduction` clause covers them");
     }
   }
   if (!directive.forks && !directive.simd) return std::nullopt;

@@ -1,7 +1,8 @@
 // The OpenMP directive for a loop that steps marked `parallel` or `vectorize`.
 //
-// Only the outermost parallel loop forks. A reduction into a scalar, or into one array element, gets a
-// `reduction` clause; one into several elements makes each update atomic.
+// Only the outermost parallel loop forks. A reduction into one scalar or one array element gets a
+// `reduction` clause, on the variable itself or on an accumulator; one into several elements makes each
+// update atomic. The code means the same with -fopenmp, with -fopenmp-simd and with neither.
 #pragma once
 
 #include <map>
@@ -18,12 +19,18 @@ struct Directive {
   bool forks = false;
   bool simd = false;
   std::vector<std::string> privates;
-  std::vector<std::string> reductions;  ///< As in the clause: `+: sum`.
-  std::set<int> shared_reductions;
-  /// A clause touches an array element, which may not exist when the loop is empty.
+  std::vector<std::string> reductions;  ///< As in the clause: `+:sum`.
+  std::set<std::string> operators;      ///< The `declare reduction` directives that those need.
+  std::map<int, Accumulator> accumulators;
+  std::set<int> copied;  ///< Arrays of which each thread gets a copy.
+  std::map<int, Scope::Exclusion> shared_reductions;
+  /// It must not run for an empty loop: it touches an element that may not exist then, or adds 0 to -0.0.
   bool needs_an_iteration = false;
 
-  std::string text() const;
+  /// Adds what holds in the loop's body.
+  void enter(Scope& scope) const;
+  /// The loop under its pragma, between the loads and stores of its accumulators.
+  Passage around(Passage loop, int id) const;
 };
 
 class DirectivePlanner {
@@ -33,6 +40,9 @@ class DirectivePlanner {
   /// Absent for a loop that runs as it stands.
   std::optional<Directive> plan(const Code& loop, const Scope& scope, TermPrinter& terms) const;
 
+  /// Why marked loops did not get their pragmas, once the nest has been printed.
+  std::vector<Diagnostic> warnings() const;
+
   /// Whether to tell the compiler, outside OpenMP, that the loop's iterations are independent. Compilers test
   /// that at run time for a loop of one statement, but give up on the many accesses of jammed copies.
   bool deserves_hint(const Code& loop) const;
@@ -40,13 +50,15 @@ class DirectivePlanner {
  private:
   bool keeps_privates_in_registers(const Statement& statement) const;
   bool add_private(int array, const Code& loop, Directive& directive) const;
-  std::optional<std::string> reduced_element(int array, const Code& loop, const Ranges& ranges,
-                                             TermPrinter& terms) const;
+  /// Records that the loop does not get `pragma`.
+  void withhold(const Loop& loop, const std::string& pragma, const std::string& reason) const;
 
   const Frame& frame_;
   const std::vector<Cells>& cells_;
   const StatementPrinter& statements_;
   std::map<int, LoopFacts> facts_;
+  mutable std::set<int> planned_;                                       ///< Ids of loops.
+  mutable std::map<std::pair<int, std::string>, Diagnostic> warnings_;  ///< By loop id and pragma.
 };
 
 }  // namespace polyplay::codegen

@@ -62,6 +62,10 @@ struct Plan {
     return all;
   }
 
+  void report_to(const ScheduledRegion& region) const {
+    if (region.pragma_warnings && frame.options.openmp) *region.pragma_warnings = directives.warnings();
+  }
+
   Frame frame;
   std::vector<Cells> cells;
   Nest nest;
@@ -334,7 +338,9 @@ class RegionPrinter {
 Passage print_for_page(const Program& program, const ScheduledRegion& region, const CodeOptions& options) {
   const Plan plan(program, region, options, Dialect::kPage);
   const Limit none;
-  return RegionPrinter(plan, none, 0).for_page();
+  Passage code = RegionPrinter(plan, none, 0).for_page();
+  plan.report_to(region);
+  return code;
 }
 
 Passage print_original(const Program& program, const ScheduledRegion& region, Dialect dialect) {
@@ -356,6 +362,7 @@ Passage print_for_file(const Program& program, const ScheduledRegion& region, co
     Passage code = printer.for_file(surroundings);
     if (!printer.overflowed()) {
       labels = printer.labels();
+      plan.report_to(region);
       return code;
     }
     limit.size = next;

@@ -1,6 +1,7 @@
 #include "codegen/statements.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace polyplay::codegen {
@@ -91,9 +92,59 @@ class StatementPrinter::Instance {
     return substituted(element);
   }
 
+  Accumulator accumulator(int unsigned_bits) {
+    const Update& update = prepared_.update;
+    const std::string& array = frame_.scop.arrays[statement_.reduction.value().array].name;
+    const std::string target = update.variable() ? place_of(*update.variable()) : text_of(update.spans.at(0));
+    return {frame_.unused_name(array + "_part", scope_.loop_names),
+            accumulator_type(frame_, update, unsigned_bits, target), target, unsigned_bits};
+  }
+
   Passage print(int& labels) {
     if (const auto own = scope_.stand_ins.find(&code_); own != scope_.stand_ins.end())
       stand_ins_ = own->second;
+    if (!statement_.reduction) return print_text(labels);
+    const int array = statement_.reduction->array;
+    if (const auto shared = scope_.shared_reductions.find(array); shared != scope_.shared_reductions.end())
+      return print_exclusive(statement_.reduction->op, shared->second, labels);
+    if (const auto outer = scope_.accumulators.find(array); outer != scope_.accumulators.end())
+      redirect_to(outer->second);
+    return print_text(labels);
+  }
+
+ private:
+  void redirect_to(const Accumulator& accumulator) {
+    accumulator_ = accumulator;
+    for (const TextSpan span : prepared_.update.spans) stand_ins_[span.begin] = {span.end, accumulator.name};
+  }
+
+  /// An update that other threads make too.
+  Passage print_exclusive(const std::string& op, Scope::Exclusion exclusion, int& labels) {
+    const Update& update = prepared_.update;
+    const auto exclusive = [&](Passage passage) {
+      // A `critical` without a name would wait for the caller's own.
+      const std::string pragma = exclusion == Scope::kAtomic
+                                     ? "#pragma omp atomic"
+                                     : "#pragma omp critical(" + frame_.unused_name("pp_reduction") + ")";
+      if (passage.needs_braces()) passage = std::move(passage).in_braces();
+      passage.lines.insert(passage.lines.begin(), Passage::Line{{pragma, code_.statement}});
+      ++passage.statements;  // As for `parallel for`, GCC needs braces around the pragma.
+      return passage;
+    };
+    if (exclusion == Scope::kAtomic && update.has_atomic_form) return print_text(labels, exclusive);
+    if (is_extremum(op) || !update.takes_accumulator()) return exclusive(print_text(labels));
+
+    const Accumulator part = Instance(owner_, code_, scope_, terms_).accumulator(update.unsigned_bits);
+    redirect_to(part);
+    Passage all;
+    all.declare(part.type + " " + part.name + " = " + identity_of(op, *update.target->type));
+    all.append(print_text(labels));
+    all.extend(exclusive(Passage::statement(part.target + " " + op + "= " + part.name + ";")));
+    return all;
+  }
+
+  /// The statement, through `wrap`, with the declarations that it needs.
+  Passage print_text(int& labels, const std::function<Passage(Passage)>& wrap = std::identity()) {
     for (size_t k = 0; k < body_.bindings.size(); ++k)
       bind(body_.bindings[k], owner_.evaluate(prepared_.values[k], code_));
     for (const Variable* variable : body_.hidden) {
@@ -107,11 +158,7 @@ class StatementPrinter::Instance {
     // A box may start with a declaration, which must not meet that of its next copy.
     own.declares = !body_.is_simple && starts_a_declaration(text);
 
-    if (statement_.reduction && scope_.shared_reductions.contains(statement_.reduction->array)) {
-      const bool is_operator = statement_.reduction->op.size() == 1 && body_.is_simple;
-      before_.extend({{{{is_operator ? "#pragma omp atomic" : "#pragma omp critical"}}}});
-      if (!body_.is_simple) own = std::move(own).in_braces();
-    }
+    own = wrap(std::move(own));
     if (before_.declares) {
       before_.append(std::move(own));
     } else {
@@ -121,7 +168,6 @@ class StatementPrinter::Instance {
     return std::move(before_);
   }
 
- private:
   /// False only where the text is sure to declare nothing in the enclosing scope.
   static bool starts_a_declaration(const std::string& text) {
     int depth = 0;
@@ -139,18 +185,26 @@ class StatementPrinter::Instance {
 
   TextSpan whole() const { return {0, static_cast<int>(body_.text.size())}; }
 
-  /// Calls `visit` on each mention in the span that no stand-in covers, and on the first of those that one
-  /// does. It may move the end of what the mention takes.
+  /// Calls `visit` on each stand-in in the span, and on each mention that none covers. It may move the end of
+  /// what the mention takes.
   template <class Visit>
   void for_each_site(TextSpan span, const Visit& visit) const {
     int done = span.begin;
+    const auto visit_stand_ins = [&](int through) {
+      for (const auto& [begin, stand_in] : stand_ins_) {
+        if (begin < done || begin > through) continue;
+        done = stand_in.end;
+        visit(MentionSite{.begin = begin}, &stand_in.name, done);
+      }
+    };
     for (const MentionSite& site : prepared_.sites) {
-      if (site.begin < done || site.begin >= span.end) continue;  // A macro may use its argument twice.
-      const auto stand_in = stand_ins_.find(site.begin);
-      const bool is_covered = stand_in != stand_ins_.end();
-      done = is_covered ? stand_in->second.end : site.end;
-      visit(site, is_covered ? &stand_in->second.name : nullptr, done);
+      if (site.begin >= span.end) continue;
+      visit_stand_ins(site.begin);
+      if (site.begin < done) continue;  // A macro may use its argument twice.
+      done = site.end;
+      visit(site, nullptr, done);
     }
+    visit_stand_ins(span.end - 1);
   }
 
   int uses_of(const Variable& variable, TextSpan span) const {
@@ -180,6 +234,7 @@ class StatementPrinter::Instance {
 
   /// Where generated code keeps a variable that is memory.
   std::string place_of(const Variable& variable) const {
+    if (accumulator_ && prepared_.update.variable() == &variable) return accumulator_->name;
     const Cells* cells = owner_.cells_for(code_.statement, &variable);
     if (!cells) return frame_.name_of(variable);
     std::vector<Term> cell;
@@ -199,7 +254,10 @@ class StatementPrinter::Instance {
       after_.directive("#undef " + variable.name);
       return;
     }
-    before_.declare(declare_mutable(*variable.type, variable.name) + " = " + place);
+    const bool is_accumulated = accumulator_ && prepared_.update.variable() == &variable;
+    before_.declare((is_accumulated ? accumulator_->type + " " + variable.name
+                                    : declare_mutable(*variable.type, variable.name)) +
+                    " = " + place);
     const bool written = std::ranges::any_of(statement_.accesses, [&](const Access& access) {
       return access.kind != Access::kRead && frame_.scop.arrays[access.array].variable == &variable;
     });
@@ -255,6 +313,7 @@ class StatementPrinter::Instance {
   std::map<const Variable*, std::pair<Term, Printed>> values_;
   std::map<const Variable*, std::string> names_;  ///< Of the variables that `before_` declares.
   std::map<int, Scope::StandIn> stand_ins_;
+  std::optional<Accumulator> accumulator_;  ///< What takes the place of a reduction's target.
   Passage before_;
   Passage after_;
 };
@@ -285,6 +344,7 @@ StatementPrinter::StatementPrinter(const Frame& frame, const std::vector<Cells>&
       }
       prepared.values.push_back(std::move(bound));
     }
+    if (statement.reduction) prepared.update = update_of(frame, statement);
     prepared_.push_back(std::move(prepared));
   }
 }
@@ -368,6 +428,11 @@ Printed StatementPrinter::value_of(const Binding& binding, const Term& value, co
 std::string StatementPrinter::text_of(const Code& instance, TextSpan element, const Scope& scope,
                                       TermPrinter& terms) const {
   return Instance(*this, instance, scope, terms).text_of(element);
+}
+
+Accumulator StatementPrinter::accumulator_for(const Code& instance, int unsigned_bits, const Scope& scope,
+                                              TermPrinter& terms) const {
+  return Instance(*this, instance, scope, terms).accumulator(unsigned_bits);
 }
 
 const std::vector<Element>& StatementPrinter::elements(int statement) const {

@@ -15,6 +15,7 @@
 #include "codegen/mention.h"
 #include "codegen/passage.h"
 #include "codegen/registers.h"
+#include "codegen/updates.h"
 
 namespace polyplay::codegen {
 
@@ -24,8 +25,16 @@ struct Scope {
   std::set<std::string> loop_names;
   bool in_parallel = false;
   bool in_simd = false;
+  std::set<int> copied;                     ///< Arrays of which each thread has a copy.
+  std::map<int, Accumulator> accumulators;  ///< By array.
+  enum Exclusion { kAtomic, kCritical };
   /// Arrays that threads reduce into without copies of their own.
-  std::set<int> shared_reductions;
+  std::map<int, Exclusion> shared_reductions;
+
+  /// Whether reductions into the array are not printed as they stand.
+  bool redirects(int array) const {
+    return accumulators.contains(array) || shared_reductions.contains(array);
+  }
 
   /// A variable that takes the place of an element's text.
   struct StandIn {
@@ -46,6 +55,16 @@ class StatementPrinter {
   std::string text_of(const Code& instance, TextSpan element, const Scope& scope, TermPrinter& terms) const;
 
   const std::vector<Element>& elements(int statement) const;
+
+  /// The statement must be a reduction.
+  const Update& update(int statement) const { return prepared_[statement].update; }
+
+  /// For an instance whose update takes one.
+  Accumulator accumulator_for(const Code& instance, int unsigned_bits, const Scope& scope,
+                              TermPrinter& terms) const;
+
+  /// The expansion that the statement has in place of the variable, if any.
+  const Cells* cells_for(int statement, const Variable* variable) const;
 
   /// As plan_registers gives them. Each loop is planned once, however often it is printed.
   const std::vector<Register>& registers_of(const Code& loop, bool independent) const;
@@ -75,11 +94,11 @@ class StatementPrinter {
     std::vector<BoundValue> values;  ///< By binding.
     std::set<std::string> names;
     bool calls_function = false;
+    Update update;
   };
   class Instance;
 
   Term evaluate(const BoundValue& bound, const Code& instance) const;
-  const Cells* cells_for(int statement, const Variable* variable) const;
   Printed pointer(const Binding& binding, const Term& bytes, const Ranges& ranges, TermPrinter& terms) const;
 
   const Frame& frame_;

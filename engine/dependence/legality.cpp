@@ -9,6 +9,13 @@ namespace {
 
 bool runs_at_once(const Loop& loop) { return loop.parallel || loop.vectorize; }
 
+/// Whether two reductions see their element as one kind of number, which through a union they may not.
+bool updates_alike(const Statement& first, const Statement& second) {
+  const Type& a = *first.body.effect->operands[0]->type;
+  const Type& b = *second.body.effect->operands[0]->type;
+  return a.kind == b.kind && a.bits == b.bits && a.is_signed == b.is_signed;
+}
+
 /// Whether the user lets `loop` reassociate the reduction that this dependence belongs to.
 bool is_reassociated(const Scop& scop, const Loop& loop, const Dependence& dependence) {
   return std::ranges::any_of(loop.reductions, [&](const Reduction& allowed) {
@@ -16,7 +23,8 @@ bool is_reassociated(const Scop& scop, const Loop& loop, const Dependence& depen
       const std::optional<Reduction>& own = scop.statements[statement].reduction;
       return own && own->array == allowed.array && own->op == allowed.op;
     };
-    return allowed.array == dependence.array && performs(dependence.source) && performs(dependence.sink);
+    return allowed.array == dependence.array && performs(dependence.source) && performs(dependence.sink) &&
+           updates_alike(scop.statements[dependence.source], scop.statements[dependence.sink]);
   });
 }
 

@@ -36,7 +36,7 @@ class Exchange {
             {bug.what()}});
     }
     if (stages_) {
-      for (const Diagnostic& warning : stages_->warnings()) diagnostics_.push_back(locator_.to_json(warning));
+      warn(stages_->warnings());
       const std::set<std::string>& wanted = stages_->wanted_files();
       if (!wanted.empty()) result_["wantedFiles"] = std::vector<std::string>(wanted.begin(), wanted.end());
     }
@@ -96,8 +96,9 @@ class Exchange {
       result_["regions"].push_back(within_budget("Describing the region", [&] {
         return region_json(region, outcome, locator_, request.flag("memoryBased"));
       }));
-      if (request.flag("code", true) && !outcome.refusal())
-        add_code(result_["regions"].back(), region.scop(), outcome.nest(options));
+      if (!request.flag("code", true) || outcome.refusal()) continue;
+      add_code(result_["regions"].back(), region.scop(), outcome.nest(options));
+      if (options.openmp) warn(outcome.pragma_warnings());
     }
   }
 
@@ -110,6 +111,9 @@ class Exchange {
     const std::string code =
         within_budget("Generating code", [&] { return generate_file(stages_->program(), regions, options); });
     result_["code"] = request.flag("bytes") ? to_byte_string(code) : code;
+    for (const ScheduledRegion& region : regions) {
+      if (options.openmp) warn(*region.pragma_warnings);
+    }
   }
 
   void plot(const JsonRequest& request) {
@@ -277,6 +281,10 @@ class Exchange {
     std::vector<Outcome*> outcomes;
     for (RegionStages& region : stages_->regions()) outcomes.push_back(&apply_steps_to(region, request));
     return outcomes;
+  }
+
+  void warn(const std::vector<Diagnostic>& warnings) {
+    for (const Diagnostic& warning : warnings) diagnostics_.push_back(locator_.to_json(warning));
   }
 
   void fail(const Error& error) {

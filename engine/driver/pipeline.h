@@ -26,7 +26,11 @@ class Outcome {
   const Script& script() const { return script_; }
   const Transformed& transformed() const { return transformed_; }
   const Schedule& schedule() const { return transformed_.schedule; }
-  ScheduledRegion scheduled() const { return {subject_.scop, subject_.dependences, schedule()}; }
+  ScheduledRegion scheduled() const {
+    return {subject_.scop, subject_.dependences, schedule(), &pragma_warnings_};
+  }
+  /// Known once the region has been printed with OpenMP.
+  const std::vector<Diagnostic>& pragma_warnings() const { return pragma_warnings_; }
   const std::optional<Refusal>& refusal() const { return refusal_; }
 
   const std::map<int, LoopFacts>& facts();
@@ -43,6 +47,7 @@ class Outcome {
   std::optional<Refusal> refusal_;
   std::optional<std::map<int, LoopFacts>> facts_;
   std::map<bool, std::vector<CodeLine>> nests_;  ///< By CodeOptions::openmp.
+  mutable std::vector<Diagnostic> pragma_warnings_;
 };
 
 class RegionStages {

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "model/memory.h"
+#include "model/reductions.h"
 #include "model/text.h"
 #include "support/limits.h"
 
@@ -326,33 +327,8 @@ class Builder {
       access.relation = region_.parameters.tidy(access.relation.coalesce());
       statement.accesses.push_back(access);
     }
-    if (unit.box == nullptr) find_reduction(*unit.items[0], statement);
-  }
-
-  static void find_reduction(const Item& item, Statement& statement) {
-    const std::optional<std::string> op = reduction_operator(item);
-    const auto writes = [](const Access& access) { return access.kind != Access::kRead; };
-    if (!op || std::ranges::count_if(statement.accesses, writes) != 1 ||
-        statement.accesses.back().kind != Access::kWrite)
-      return;
-    const Access& write = statement.accesses.back();
-    const auto is_elsewhere = [&](const Access& access) {
-      return access.array == write.array && (!access.exact || !access.relation.is_subset(write.relation));
-    };
-    const bool chooses =
-        without_casts(*item.expr->operands.back()).kind == Expr::kConditional && item.expr->text == "=";
-    const auto uses = std::ranges::count(statement.accesses, write.array, &Access::array);
-    // A tracked variable has one read access however often it is named.
-    int mentions = 0;
-    const Expr& target = *item.expr->operands[0];
-    for_each_expr(*item.expr, [&](const Expr& part) {
-      mentions += part.kind == target.kind && to_c(part) == to_c(target) ? 1 : 0;
-    });
-    if (chooses ? uses <= 3
-                : uses == 2 && mentions == (item.expr->text == "=" ? 2 : 1) &&
-                      std::ranges::none_of(statement.accesses, is_elsewhere)) {
-      statement.reduction = Reduction{write.array, *op};
-    }
+    if (unit.box == nullptr)
+      statement.reduction = find_reduction(region_.scope.program, *unit.items[0]->expr, statement);
   }
 
   Region& region_;

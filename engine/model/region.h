@@ -138,9 +138,6 @@ struct Initialiser {
 };
 Initialiser initialiser_of(const Sources& sources, const Instruction& declarator);
 
-/// The operator, if the item is `x op= e` or `x = x op e` for one that may be reassociated.
-std::optional<std::string> reduction_operator(const Item& item);
-
 /// Runs all passes. Appends what was boxed or approximated to `warnings`.
 Scop model_region(const Scope& scope, Run run, const ModelOptions& options,
                   std::vector<Diagnostic>& warnings);

@@ -33,7 +33,7 @@ struct LoopOption {
 /// A reduction that the user lets a parallel or vector loop reassociate.
 struct Reduction {
   int array = 0;   ///< Index in Scop::arrays.
-  std::string op;  ///< As OpenMP spells it: + * & | ^ min max.
+  std::string op;  ///< One of + * & | ^ min max, or fmin or fmax, which pass over NaNs.
 };
 
 struct Loop {

@@ -129,72 +129,8 @@ class StatementBuilder {
   std::map<LoopId, Iterator> iterators_;
 };
 
-bool is_same(const Expr& a, const Expr& b) { return to_c(without_casts(a)) == to_c(without_casts(b)); }
-
-/// The value without implicit conversions that keep to one kind of number.
-const Expr& plain(const Expr& expr) {
-  const bool is_plain =
-      expr.kind == Expr::kCast && expr.implicit && expr.type->kind == expr.operands[0]->type->kind;
-  return is_plain ? plain(*expr.operands[0]) : expr;
-}
-
-/// Whether `target` is one of the operands of a chain of `op`, added and not subtracted.
-bool is_operand(const Expr& target, const Expr& chain, const std::string& op) {
-  const Expr& value = plain(chain);
-  if (value.kind == Expr::kCast) return false;
-  if (is_same(value, target)) return true;
-  if (value.kind != Expr::kBinary || (value.text != op && (op != "+" || value.text != "-"))) return false;
-  return is_operand(target, *value.operands[0], op) ||
-         (value.text == op && is_operand(target, *value.operands[1], op));
-}
-
 }  // namespace
 
 void build_statements(Region& region) { StatementBuilder(region).run(); }
-
-std::optional<std::string> reduction_operator(const Item& item) {
-  const Expr& expr = *item.expr;
-  if (expr.kind != Expr::kAssign && expr.kind != Expr::kIncrement) return std::nullopt;
-  const Expr& target = *expr.operands[0];
-  if (target.type->kind != Type::kInteger && target.type->kind != Type::kFloating) return std::nullopt;
-  if (expr.kind == Expr::kIncrement) return "+";
-  const auto associative = [](const std::string& op) -> std::optional<std::string> {
-    if (op == "+" || op == "-") return "+";
-    return op == "*" || op == "&" || op == "|" || op == "^" ? std::optional(op) : std::nullopt;
-  };
-  const Expr& value = plain(*expr.operands[1]);
-  if (expr.text != "=") {
-    if (expr.operands[1]->type->kind != target.type->kind) return std::nullopt;
-    return associative(expr.text.substr(0, expr.text.size() - 1));
-  }
-  if (value.kind == Expr::kBinary) {
-    const std::optional<std::string> op = associative(value.text);
-    return op && is_operand(target, value, *op) ? op : std::nullopt;
-  }
-  if (value.type->bits > target.type->bits && target.type->is_integer()) return std::nullopt;
-  if (value.kind == Expr::kCall && value.operands.size() == 3 && callee_of(value) != nullptr) {
-    const std::string& name = callee_of(value)->name;
-    const bool is_known = name == "fmin" || name == "fmax" || name == "fminf" || name == "fmaxf";
-    if (is_known && (is_same(*value.operands[1], target) || is_same(*value.operands[2], target)))
-      return name.substr(1, 3);
-  }
-  if (value.kind == Expr::kConditional) {
-    const Expr& test = *value.operands[0];
-    const Expr& then = *value.operands[1];
-    const Expr& otherwise = *value.operands[2];
-    const bool compares = test.kind == Expr::kBinary &&
-                          (test.text == "<" || test.text == "<=" || test.text == ">" || test.text == ">=");
-    if (!compares || is_same(then, target) == is_same(otherwise, target)) return std::nullopt;
-    const bool in_order = is_same(*test.operands[0], then) && is_same(*test.operands[1], otherwise);
-    if (!in_order && !(is_same(*test.operands[1], then) && is_same(*test.operands[0], otherwise)))
-      return std::nullopt;
-    const Expr& other = is_same(then, target) ? otherwise : then;
-    bool is_apart = true;
-    for_each_expr(other,
-                  [&](const Expr& part) { is_apart &= part.kind == Expr::kCast || !is_same(part, target); });
-    if (is_apart) return (test.text[0] == '<') == in_order ? "min" : "max";
-  }
-  return std::nullopt;
-}
 
 }  // namespace polyplay::model

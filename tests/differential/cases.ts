@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { createEngine } from "../../wasm_bindings/src/node.js";
 import type { CodegenRequest } from "../../wasm_bindings/src/protocol.js";
-import { type Comparison, compareAll, rewrite } from "./harness.js";
+import { type Build, type Comparison, compareAll, rewrite } from "./harness.js";
 
 export interface Case extends Omit<Comparison, "before" | "after">, CodegenRequest {
   /** The C that `source` stands for, if that is in another form. */
@@ -16,7 +16,7 @@ export interface Case extends Omit<Comparison, "before" | "after">, CodegenReque
   lacks?: RegExp;
 }
 
-export function describeCases(title: string, cases: Record<string, Case>): void {
+export function describeCases(title: string, cases: Record<string, Case>, builds?: Build[]): void {
   describe(title, () => {
     const outputs = new Map<string, string>();
     const faults = new Map<string, string>();
@@ -42,7 +42,7 @@ export function describeCases(title: string, cases: Record<string, Case>): void 
           faults.set(name, String(error));
         }
       }
-      const answers = compareAll([...comparisons.values()]);
+      const answers = compareAll([...comparisons.values()], builds);
       for (const [k, name] of [...comparisons.keys()].entries()) faults.set(name, answers[k] ?? "no answer");
     });
 

@@ -25,11 +25,22 @@ export interface Comparison {
   order?: string;
   /** Lines for the compiler to see before both files. */
   prelude?: string;
+  /** All that the files declare at file scope besides `kernel`. Given these, they compile far sooner. */
+  names?: string[];
   /** For reassociated sums: the relative error allowed in arrays of `double`. */
   tolerance?: number;
 }
 
 const compiler = process.env.CC ?? "cc";
+
+/** A compiler and its options. */
+export type Build = [compiler: string, ...flags: string[]];
+
+/** Both compilers with threads, with vector pragmas alone, and with every pragma ignored. */
+export const everyBuild = ["gcc", "clang-19"].flatMap((name) =>
+  ["-fopenmp", "-fopenmp-simd", "-fno-openmp"].map((mode): Build => [name, "-O2", mode]),
+);
+
 const words = 1 << 14;
 const smallValues = [0, 1, 2, 3, 5, 8, 13];
 const maxCalls = 60;
@@ -203,13 +214,21 @@ static void isolated(void (*check)(void)) {
 }
 `;
 
-/** Kernels with nothing else at file scope can share a translation unit, which compiles far sooner. */
+/** Kernels whose other names are known can share a translation unit, which compiles far sooner. */
 function translationUnits(comparisons: Comparison[]): string[] {
   const units = ["double tick(int, int, int);\n"];
   comparisons.forEach((comparison, index) => {
+    const { names, prelude = "", before } = comparison;
     for (const side of ["before", "after"] as const) {
-      const text = `#undef kernel\n#define kernel ${side}${index}\n${comparison.prelude ?? ""}\n#line 1 "${side}${index}.c"\n${comparison[side]}\n`;
-      if (!comparison.prelude && !/^\s*(.*static|typedef|struct|#\s*(define|if))/m.test(comparison.before)) {
+      const own = `${prelude}\n#line 1 "${side}${index}.c"\n${comparison[side]}\n`;
+      const macros = [...own.matchAll(/^\s*#\s*define\s+(\w+)/gm)].map((match) => match[1]);
+      const text = [
+        `#define kernel ${side}${index}`,
+        ...(names ?? []).map((name) => `#define ${name} ${name}_${side}${index}`),
+        own,
+        ...["kernel", ...(names ?? []), ...macros].map((name) => `#undef ${name}\n`),
+      ].join("\n");
+      if (names || (!prelude && !/^\s*(.*static|typedef|struct|#\s*(define|if))/m.test(before))) {
         units[0] += text;
       } else {
         units.push(`double tick(int, int, int);\n${text}`);
@@ -219,11 +238,15 @@ function translationUnits(comparisons: Comparison[]): string[] {
   return units;
 }
 
-/** For each comparison, what went wrong, or "" if nothing did. */
-export function compareAll(comparisons: Comparison[]): string[] {
+const plainBuild: Build = [compiler, ...(hasOpenMp ? ["-fopenmp"] : [])];
+
+/** For each comparison, what went wrong in the first build in which anything did, or "". */
+export function compareAll(comparisons: Comparison[], builds = [plainBuild]): string[] {
   return inFolder((folder) => {
     const main = `int main(void) { ${comparisons.map((_, k) => `isolated(check${k});`).join(" ")} return 0; }\n`;
     writeFileSync(join(folder, "driver.c"), driver + comparisons.map(checkFunction).join("\n") + main);
+    const driven = run(compiler, ["-std=gnu11", "-w", "-c", "driver.c"], folder);
+    assert.equal(driven.status, 0, driven.error?.message ?? driven.stderr);
     const files = translationUnits(comparisons).map((text, k) => {
       writeFileSync(join(folder, `unit${k}.c`), text);
       return `unit${k}.c`;
@@ -231,15 +254,25 @@ export function compareAll(comparisons: Comparison[]): string[] {
     const flags = [
       ...["-std=gnu11", "-w", "-ffp-contract=off", "-Werror=implicit-function-declaration"],
       ...["-fsanitize=signed-integer-overflow,integer-divide-by-zero", "-fsanitize-undefined-trap-on-error"],
-      ...(hasOpenMp ? ["-fopenmp"] : []),
     ];
-    const built = run(compiler, [...flags, "driver.c", ...files, "-o", "check", "-lm"], folder);
-    if (built.status === 0) {
-      const answers = run(join(folder, "check"), [], folder).stdout.split("\f");
-      return comparisons.map((_, k) => (k + 1 < answers.length ? (answers[k] ?? "") : "it did not run"));
-    }
-    if (comparisons.length === 1) return [`it does not compile: ${built.error?.message ?? built.stderr}`];
-    const half = comparisons.length >> 1;
-    return [...compareAll(comparisons.slice(0, half)), ...compareAll(comparisons.slice(half))];
+    const answersOf = (build: Build): string[] => {
+      const [command, ...options] = build;
+      const labelled = (answer: string) => answer && `${build.join(" ")}: ${answer}`;
+      const built = run(command, [...flags, ...options, "driver.o", ...files, "-o", "check", "-lm"], folder);
+      assert.ifError(built.error);
+      if (built.status === 0) {
+        const answers = run(join(folder, "check"), [], folder).stdout.split("\f");
+        return comparisons.map((_, k) =>
+          labelled(k + 1 < answers.length ? (answers[k] ?? "") : "it did not run"),
+        );
+      }
+      if (comparisons.length === 1) return [labelled(`it does not compile: ${built.stderr}`)];
+      const half = comparisons.length >> 1;
+      return [comparisons.slice(0, half), comparisons.slice(half)].flatMap((some) =>
+        compareAll(some, [build]),
+      );
+    };
+    const answers = builds.map(answersOf);
+    return comparisons.map((_, k) => answers.find((list) => list[k])?.[k] ?? "");
   });
 }

@@ -438,7 +438,7 @@ describeCases("OpenMP", {
     steps: "parallel j reduce=Y",
     emit: "openmp",
     values: many,
-    contains: /reduction\(\+:Y\[i:1\]\)/,
+    contains: /reduction\(\+:Y_part\)/,
   },
   "sums into a row": {
     source: kernel(

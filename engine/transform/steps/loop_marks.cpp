@@ -47,11 +47,17 @@ void allow_reduction(const Call& call, const Place& place, const Step::Word& wor
   }
   const bool by_name = std::ranges::count(names, word.text) > 0;
   std::erase_if(all, [&](const auto& entry) {
-    return by_name ? scop.arrays[entry.second.array].name != word.text : entry.second.op != op;
+    return by_name ? scop.arrays[entry.second.array].name != word.text
+                   : entry.second.op != op && entry.second.op != "f" + op;
   });
   if (all.empty()) {
     std::vector<std::string> notes = suggestions(word.text, names, "It has reductions into");
-    notes.emplace_back("A reduction is a statement such as `x += e`, where `e` does not use `x`.");
+    notes.emplace_back(
+        "A reduction is a statement such as `x += e`, where `e` does not use `x`. If `x` is an integer, `e` "
+        "must be one too.");
+    notes.emplace_back(
+        "A maximum is `x = fmax(x, e)`, or `x = e > x ? e : x` where the type of `x` holds each `e`. In "
+        "floating point, `x = x > e ? x : e` is none, because a NaN restarts it.");
     throw Error(Failure::kUsage, "unknown-reduction",
                 call.spell(place.loop().id) + " has no reduction " + backticked(word.text) + ".", word.range,
                 notes);
