@@ -54,6 +54,7 @@ class Exchange {
         {"codegen", &Exchange::codegen},
         {"plot", &Exchange::plot},
         {"offers", &Exchange::offers},
+        {"steps", &Exchange::list_steps},
         {"read", &Exchange::read},
         {"program", &Exchange::program},
         {"flowGraph", &Exchange::flow_graph},
@@ -85,7 +86,9 @@ class Exchange {
       fail(error);
     }
     result_["steps"] = Json::array();
+    result_["parsedSteps"] = Json::array();
     for (const Step& step : script_) {
+      result_["parsedSteps"].push_back(words_json(step, locator_));
       Json& entry = result_["steps"].emplace_back();
       entry["step"] = to_json(step);
       locator_.locate(entry, step.range);
@@ -189,6 +192,8 @@ class Exchange {
     }
   }
 
+  void list_steps(const JsonRequest& /*request*/) { result_["steps"] = step_table_json(); }
+
   void read(const JsonRequest& request) {
     load(request);
     stages_->program();
@@ -263,6 +268,11 @@ class Exchange {
     if (&region != &chosen_region(request))
       std::erase_if(own, [](const Step& step) { return step.verb != "auto"; });
     Outcome& outcome = region.after(own, steps_);
+    for (const Remark& remark : outcome.transformed().remarks) {
+      if (remark.outcome == Remark::kFailed)
+        diagnostics_.push_back(
+            locator_.to_json({Severity::kWarning, "rule-failed", remark.message, remark.range}));
+    }
     if (const std::optional<Refusal>& refusal = outcome.refusal()) {
       const auto number = static_cast<int>(&region.scop() - stages_->model().regions.data()) + 1;
       result_["status"] = Failure::kIllegal;

@@ -1,6 +1,7 @@
 #include "driver/region_json.h"
 
 #include "driver/order_json.h"
+#include "driver/step_json.h"
 
 namespace polyplay {
 namespace {
@@ -155,6 +156,8 @@ Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator,
     json["tileSizes"] = tile_size_names(outcome.schedule().root);
     json["legal"] = !outcome.refusal();
     json["script"] = outcome.transformed().explicit_script;
+    if (const std::vector<Remark>& remarks = outcome.transformed().remarks; !remarks.empty())
+      json["remarks"] = remarks_json(remarks, locator);
     outcome.report = std::move(json);
   }
   Json json = *outcome.report;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "transform/steps/table.h"
+
 namespace polyplay {
 namespace {
 
@@ -26,6 +28,24 @@ Json option_to_json(const std::string& key, const std::string& text) {
     start = end + 1;
   }
   return items;
+}
+
+const char* type_name(transform::Argument type) {
+  constexpr const char* kNames[] = {"loop",      "statement", "scalar",    "integer", "size",   "expression",
+                                    "condition", "matrix",    "reduction", "name",    "choice", "schedule"};
+  static_assert(std::size(kNames) == static_cast<size_t>(transform::Argument::kSchedule) + 1);
+  return kNames[static_cast<size_t>(type)];
+}
+
+Json option_description(const transform::Option& option) {
+  Json json;
+  json["key"] = option.key;
+  json["type"] = type_name(option.type);
+  json["meaning"] = option.meaning;
+  json["required"] = (option.flags & transform::Option::kRequired) != 0;
+  json["list"] = (option.flags & transform::Option::kList) != 0;
+  for (const char* choice : option.choices) json["choices"].push_back(choice);
+  return json;
 }
 
 class StepReader {
@@ -91,6 +111,53 @@ Json to_json(const Step& step) {
   for (const Step::Word& operand : step.operands) json["loops"].push_back(operand.text);
   for (const auto& [key, value] : step.options) json[key] = option_to_json(key, value.text);
   return json;
+}
+
+Json words_json(const Step& step, const Locator& locator) {
+  const auto located = [&](const Step::Word& word) {
+    Json json;
+    json["text"] = word.text;
+    locator.locate(json, word.range);
+    return json;
+  };
+  Json json;
+  json["verb"] = located({step.verb, step.verb_range()});
+  json["operands"] = Json::array();
+  for (const Step::Word& operand : step.operands) json["operands"].push_back(located(operand));
+  json["options"] = Json::object();
+  for (const auto& [key, value] : step.options) json["options"][key] = located(value);
+  locator.locate(json, step.range);
+  return json;
+}
+
+Json step_table_json() {
+  Json table = Json::array();
+  for (const transform::StepKind* kind : transform::steps::kTable) {
+    Json& entry = table.emplace_back();
+    entry["verb"] = kind->verb;
+    entry["summary"] = kind->summary;
+    entry["example"] = kind->example;
+    entry["operands"]["type"] = type_name(kind->operands.type);
+    entry["operands"]["fewest"] = kind->operands.fewest;
+    entry["operands"]["most"] = kind->operands.most;
+    entry["options"] = Json::array();
+    for (const transform::Option& option : kind->options)
+      entry["options"].push_back(option_description(option));
+  }
+  return table;
+}
+
+Json remarks_json(const std::vector<Remark>& remarks, const Locator& locator) {
+  constexpr const char* kOutcomes[] = {"applied", "declined", "failed"};
+  Json list = Json::array();
+  for (const Remark& remark : remarks) {
+    Json& entry = list.emplace_back();
+    entry["rule"] = remark.rule;
+    entry["outcome"] = kOutcomes[remark.outcome];
+    entry["message"] = remark.message;
+    locator.locate(entry, remark.range);
+  }
+  return list;
 }
 
 std::string script_from_json(const Json& steps) {

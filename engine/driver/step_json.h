@@ -4,11 +4,20 @@
 #include <string>
 
 #include "driver/json.h"
+#include "driver/locator.h"
 #include "transform/transform.h"
 
 namespace polyplay {
 
 Json to_json(const Step& step);
+
+/// The step's words as they were parsed, each with its range in the script.
+Json words_json(const Step& step, const Locator& locator);
+
+/// The table of steps, as `StepDescription` in protocol.ts.
+Json step_table_json();
+
+Json remarks_json(const std::vector<Remark>& remarks, const Locator& locator);
 
 /// The script's text, one step a line. Throws Error(Failure::kUsage) for what is not a list of steps.
 std::string script_from_json(const Json& steps);

@@ -76,6 +76,7 @@ struct Draft {
   const Subject* subject;
   Schedule schedule;  ///< Always right about order, marks and expansions; `finish` adds the AST options.
   std::map<int, LoopNotes> notes;  ///< By loop id.
+  std::vector<Remark> remarks;
   int next_id = 0;
   int steps_done = 0;
 };

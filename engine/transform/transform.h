@@ -34,19 +34,33 @@ Script parse_script(const std::string& text);
 std::string to_text(const Step& step);
 std::string to_text(const Script& script);
 
+/// What one rule of `auto` did to a loop, or why it did nothing.
+struct Remark {
+  enum Outcome { kApplied, kDeclined, kFailed };  ///< A failure is a fault in polyplay.
+
+  std::string rule;
+  Outcome outcome = kApplied;
+  std::string message;
+  SourceRange range;
+
+  bool operator==(const Remark&) const = default;
+};
+
 /// The loops that isl's scheduler gives one outermost nest, before tiling.
 struct Reordering {
   std::vector<Node> nodes;
   Script expansions;
   std::optional<Script> named_steps;
+  std::vector<Remark> remarks;
 };
 
 /// What `auto` has found of one region that no tile size changes.
 struct AutoMemory {
   /// One for each outermost node, by whether a size was given at all.
   std::map<bool, std::vector<Reordering>> reorderings;
-  /// The steps after those, for tiles of the usual size.
+  /// The steps after those, for tiles of the usual size, and the remarks on them, which name no size.
   std::optional<Script> tiling;
+  std::vector<Remark> tiling_remarks;
 };
 
 /// What steps work on.
@@ -63,6 +77,7 @@ struct Transformed {
   Schedule schedule;  ///< The final one, legal or not.
   /// The script with each `auto` replaced by steps that give the same schedule.
   std::string explicit_script;
+  std::vector<Remark> remarks;  ///< Of the last `auto`.
 };
 
 /// Applies the steps without judging them. Throws Error(Failure::kUsage or kLimit) for one that cannot be

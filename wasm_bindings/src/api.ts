@@ -51,6 +51,11 @@ export abstract class Engine {
     return this.request("offers", request, options);
   }
 
+  /** Every kind of step, with its typed arguments. */
+  steps(options?: CallOptions): Promise<P.StepsResult> {
+    return this.request("steps", {}, options);
+  }
+
   /** Reads the input and builds no model: the quick way to its syntax errors and `wantedFiles`. */
   read(request: P.Input, options?: CallOptions): Promise<P.Result> {
     return this.request("read", request, options);

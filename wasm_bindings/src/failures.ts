@@ -6,6 +6,7 @@ import type { Result } from "./protocol.js";
 const emptyLists: Partial<Record<Operation, string>> = {
   analyze: "regions",
   offers: "offers",
+  steps: "steps",
   describe: "objects",
 };
 

@@ -182,6 +182,16 @@ export interface CodeLine {
   loop?: number;
 }
 
+export interface Remark {
+  /** Such as `tile` or `cut-at-pivot`; docs/steps.md lists them. */
+  rule: string;
+  /** `failed` is a fault in polyplay. The rule's steps are then left out. */
+  outcome: "applied" | "declined" | "failed";
+  message: string;
+  /** The loop that it is about. */
+  source?: Location;
+}
+
 /** A region's model. `schedule`, `loops` and `tree` are those after the steps, legal or not. */
 export interface Region extends Order {
   function: string;
@@ -202,6 +212,8 @@ export interface Region extends Order {
   legal: boolean;
   /** The script, with `auto` replaced by the steps that it chose. */
   script: string;
+  /** What each rule of `auto` did, or why it declined. Absent without `auto`. */
+  remarks?: Remark[];
   /** The bare loop nest. Absent when the steps are illegal, or `code` was false. */
   code?: string;
   codeLines?: CodeLine[];
@@ -219,6 +231,60 @@ export interface AnalyzeResult extends Result {
   regions: Region[];
   /** The script in its JSON form, and where each step is in its text. */
   steps?: { step: Step; source: Location }[];
+  /** The same steps word by word, for editing the script in place. */
+  parsedSteps?: ParsedStep[];
+}
+
+/** The range of a quoted word leaves out its quotes. */
+export interface ParsedWord {
+  text: string;
+  source: Location;
+}
+
+export interface ParsedStep {
+  verb: ParsedWord;
+  operands: ParsedWord[];
+  /** Each option's value, by its key. Verbs and keys are in lower case. */
+  options: Record<string, ParsedWord>;
+  source: Location;
+}
+
+/** `size` is a positive integer or a name that is read at run time, and `name` is a new loop's. */
+export type ArgumentType =
+  | "loop"
+  | "statement"
+  | "scalar"
+  | "integer"
+  | "size"
+  | "expression"
+  | "condition"
+  | "matrix"
+  | "reduction"
+  | "name"
+  | "choice"
+  | "schedule";
+
+export interface StepOption {
+  key: string;
+  type: ArgumentType;
+  meaning: string;
+  required: boolean;
+  /** Whether it takes several values, between commas. */
+  list: boolean;
+  choices?: string[];
+}
+
+export interface StepDescription {
+  verb: string;
+  summary: string;
+  example: string;
+  operands: { type: ArgumentType; fewest: number; most: number };
+  options: StepOption[];
+}
+
+export interface StepsResult extends Result {
+  /** The commonest first. */
+  steps: StepDescription[];
 }
 
 export interface CodegenRequest extends Input {
@@ -456,6 +522,7 @@ export interface Operations {
   codegen: [CodegenRequest, CodegenResult];
   plot: [PlotRequest, PlotResult];
   offers: [OffersRequest, OffersResult];
+  steps: [Record<string, never>, StepsResult];
   read: [Input, Result];
   program: [Input, ProgramResult];
   flowGraph: [Input, FlowGraphResult];

@@ -2,11 +2,9 @@
 //
 // It starts from the original order and treats each outermost nest alone. First isl's scheduler may give
 // the nest deeper bands, and then come the stages of choices.h. A nest stays as it was if a stage fails, is
-// illegal or spends its budget.
+// illegal or spends its budget. Each rule leaves remarks on what it did (remarks.h).
 #include <algorithm>
 
-#include "support/deadline.h"
-#include "support/stage.h"
 #include "transform/auto/choices.h"
 #include "transform/auto/explain.h"
 #include "transform/auto/nest.h"
@@ -18,47 +16,60 @@
 namespace polyplay::transform::steps {
 namespace {
 
-constexpr unsigned long kOperationsPerStage = 8'000'000;
 constexpr long long kUsualSize = 32;
+constexpr int kWholeRegion = -1;  ///< In place of a loop's id.
 
-/// Whether `work` ran to its end and returned true.
-bool succeeds(const std::function<bool()>& work) {
-  const deadline::Attempt budget(kOperationsPerStage);
-  bool succeeded = false;
-  try {
-    succeeded = work();
-  } catch (const isl::exception&) {
-    succeeded = false;
-  } catch (const Error&) {
-    succeeded = false;
-  }
-  // What is chosen, and remembered, must not depend on the machine's speed.
-  check_work("`auto`", {}, false);
-  return succeeded;
+/// Gives the draft, which holds one nest, the order of isl's scheduler, and returns the `expand` steps that
+/// this needs. Absent, with `why_not` set, if the nest is better left as it is.
+std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::string& why_not) {
+  const auto decline = [&](const char* reason) {
+    why_not = reason;
+    return std::nullopt;
+  };
+  const FactsByLoop facts = facts_of(draft);
+  if (facts.size() == 1) return decline("A single loop has no other order to find.");
+  const bool serial = std::ranges::none_of(facts, [](const auto& entry) { return entry.second.parallel; });
+  if (!size && !serial && !has_reuse(draft))
+    return decline("The nest has a parallel loop already, and reuses no data.");
+  std::optional<Script> expansions = reschedule(draft);
+  if (!expansions) return decline("isl's scheduler finds no legal order within its budget.");
+  const auto is_band = [](const auto& entry) { return entry.second.permutable > 1; };
+  if (!size && !(serial ? std::ranges::any_of(facts_of(draft), is_band) : has_band_worth_tiling(draft)))
+    return decline("The order from isl's scheduler has no band that is worth tiling.");
+  return expansions;
 }
 
 Reordering reorder(const Draft& original, const Node& node, TileSize size) {
   Reordering result{{node}, {}, Script()};
   if (!node.loop) return result;
+  const int top = node.loop->id;
   const Nest nest(original, {.children = {node}});
-  succeeds([&] {
-    Draft draft = nest.editor().draft;
-    const auto facts_now = [&] { return loop_facts(draft.scop(), nest.dependences(), draft.schedule); };
-    const std::map<int, LoopFacts> facts = facts_now();
-    if (facts.size() == 1) return false;
-    const bool serial = std::ranges::none_of(facts, [](const auto& entry) { return entry.second.parallel; });
-    if (!size && !serial && !has_reuse(draft)) return false;
-    std::optional<Script> expansions = reschedule(draft);
-    if (!expansions) return false;
-    const auto is_band = [](const auto& entry) { return entry.second.permutable > 1; };
-    if (!size && !(serial ? std::ranges::any_of(facts_now(), is_band) : has_band_worth_tiling(draft)))
-      return false;
-
+  Draft unchanged = nest.editor().draft;
+  Draft draft = unchanged;
+  std::optional<Script> expansions;
+  std::string why_not;
+  if (rules::kReschedule.attempt(unchanged, top, [&] {
+        expansions = reschedule_if_useful(draft, size, why_not);
+        return expansions.has_value();
+      })) {
     Editor editor = nest.editor();
-    const bool explained = succeeds([&] { return explain(editor, draft.root()); });
-    result = {draft.root().children, *expansions, explained ? std::optional(editor.script) : std::nullopt};
-    return true;
-  });
+    const bool named =
+        rules::kNameSteps.attempt(unchanged, top, [&] { return explain(editor, draft.root()); });
+    result = {draft.root().children, expansions.value_or(Script()),
+              named ? std::optional(editor.script) : std::nullopt};
+    if (named && editor.script.empty()) {
+      rules::kReschedule.declined(unchanged, top, "isl's scheduler finds the order that the nest has.");
+    } else {
+      rules::kReschedule.applied(
+          unchanged, top, "Takes the order from isl's scheduler, for deeper bands of permutable loops.");
+    }
+    if (!named)
+      rules::kNameSteps.declined(unchanged, top,
+                                 "No named steps give that order, so it is written as `schedule`.");
+  } else if (!why_not.empty()) {
+    rules::kReschedule.declined(unchanged, top, why_not);
+  }
+  result.remarks = std::move(unchanged.remarks);
   return result;
 }
 
@@ -75,6 +86,7 @@ void reorder_all(Editor& editor, TileSize size, AutoMemory& memory) {
 
   std::set<std::string> expanded;
   for (const Reordering& nest : nests) {
+    add_remarks(editor.draft, nest.remarks);
     for (const Step& step : nest.expansions) {
       if (expanded.insert(to_text(step)).second) editor.run(step);
     }
@@ -93,6 +105,7 @@ void reorder_all(Editor& editor, TileSize size, AutoMemory& memory) {
 }
 
 struct Stage {
+  const Rule& rule;  ///< Of the rules that it runs, the one that reports if it comes to nothing.
   std::function<void(Editor&)> take_steps;
   bool needs_judging = false;  ///< Other stages check each step that could be illegal.
 };
@@ -103,12 +116,19 @@ void improve(Editor& whole, std::vector<Node> nodes, const std::vector<Stage>& s
   Editor best = nest.editor();
   for (const Stage& stage : stages) {
     Editor editor = best;
-    const bool legal = succeeds([&] {
+    const int top = loop_of(best.draft.root().children.at(0)).id;
+    bool legal = true;
+    const bool ended = stage.rule.attempt(best.draft, top, [&] {
       stage.take_steps(editor);
-      return !stage.needs_judging || editor.script.size() == best.script.size() || editor.is_legal();
+      legal = !stage.needs_judging || editor.script.size() == best.script.size() || editor.is_legal();
+      return true;
     });
-    if (legal) best = std::move(editor);
+    if (!legal)
+      stage.rule.declined(best.draft, top,
+                          "The tiles and the order that suit the cache would break a dependence.");
+    if (ended && legal) best = std::move(editor);
   }
+  add_remarks(whole.draft, best.draft.remarks);
   for (const Step& step : best.script) whole.run(step);
 }
 
@@ -123,15 +143,20 @@ void fuse_neighbours(Editor& editor) {
     const size_t count = nodes.size();
     const Node& first = nodes[next - 1];
     const Node& second = nodes[next];
-    if (first.loop && second.loop &&
-        succeeds([&] { return shares_a_pass(editor.draft, loop_of(first).id, loop_of(second).id); }))
-      improve(editor, {first, second}, {{fuse_passes}});
+    const auto is_wanted = [&] {
+      const std::optional<std::string> reason =
+          reason_not_to_fuse(editor.draft, loop_of(first).id, loop_of(second).id);
+      if (reason) rules::kFuse.declined(editor.draft, loop_of(second).id, *reason);
+      return !reason;
+    };
+    if (first.loop && second.loop && rules::kFuse.attempt(editor.draft, second.loop->id, is_wanted))
+      improve(editor, {first, second}, {{rules::kFuse, fuse_passes}});
     if (nodes.size() == count) ++next;
   }
 }
 
 Stage arranging(TileSize size) {
-  return {[size](Editor& nest) { improve_locality(nest, size); }, true};
+  return {rules::kTile, [size](Editor& nest) { improve_locality(nest, size); }, true};
 }
 
 /// Whether each loop fills more than one tile at this size just if it does at the usual size.
@@ -149,11 +174,13 @@ bool tiles_as_usual(Draft& draft, long long size) {
 bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
   if (!memory.tiling) {
     Editor usual(editor.draft);
-    improve_each(usual, {arranging(kUsualSize), {mark_loops}});
+    usual.draft.remarks.clear();
+    improve_each(usual, {arranging(kUsualSize), {rules::kParallel, mark_loops}});
+    memory.tiling_remarks = usual.draft.remarks;
     memory.tiling = usual.script;
   }
   Editor sized = editor;
-  const bool legal = succeeds([&] {
+  const bool legal = rules::kTile.attempt(editor.draft, kWholeRegion, [&] {
     for (Step step : *memory.tiling) {
       const std::vector<std::string> sizes(step.operands.size(), std::to_string(size));
       if (&kind_of(step) == &kTile) step.options = {{"size", {joined(sizes, ",")}}};
@@ -161,8 +188,10 @@ bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
     }
     return size == kUsualSize || sized.is_legal();
   });
-  if (legal) editor = std::move(sized);
-  return legal;
+  if (!legal) return false;
+  editor = std::move(sized);
+  add_remarks(editor.draft, memory.tiling_remarks);
+  return true;
 }
 
 Script choose_steps(const Call& call) {
@@ -172,18 +201,21 @@ Script choose_steps(const Call& call) {
     if (*size < 0) call.malformed("The tile size must be at least 1, or 0 for no tiles.", word->range);
   }
   Editor editor(call.draft);
+  editor.draft.remarks.clear();
   // An earlier step may have expanded a scalar, which changes what is legal.
   AutoMemory own;
   AutoMemory* const kept = call.draft.subject->memory;
   AutoMemory& memory = kept != nullptr && call.draft.steps_done == 0 ? *kept : own;
   reorder_all(editor, size, memory);
   if (!size) {
-    improve_each(editor, {{cut_at_pivots}, arranging(size)});
+    improve_each(editor, {{rules::kCutAtPivot, cut_at_pivots}, arranging(size)});
     fuse_neighbours(editor);
-    improve_each(editor, {{tile_for_registers}, {mark_loops}});
-  } else if (*size == 0 || !succeeds([&] { return tiles_as_usual(editor.draft, *size); }) ||
+    improve_each(editor, {{rules::kJam, tile_for_registers}, {rules::kParallel, mark_loops}});
+  } else if (*size == 0 ||
+             !rules::kTile.attempt(editor.draft, kWholeRegion,
+                                   [&] { return tiles_as_usual(editor.draft, *size); }) ||
              !tile_as_usual(editor, *size, memory)) {
-    improve_each(editor, {arranging(size), {mark_loops}});
+    improve_each(editor, {arranging(size), {rules::kParallel, mark_loops}});
   }
   call.draft = std::move(editor.draft);
   return editor.script;

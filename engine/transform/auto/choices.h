@@ -1,8 +1,9 @@
 // The choices of `auto`, in the order in which it makes them. Each takes steps on the nest or nests of one
-// editor. Only `improve_locality` may leave an illegal order, for its caller to find.
+// editor. Only `improve_locality` may leave an illegal order, for its caller to find. Each leaves remarks.
 #pragma once
 
 #include "transform/auto/costs.h"
+#include "transform/auto/remarks.h"
 
 namespace polyplay::transform {
 
@@ -24,8 +25,9 @@ struct Blocks {
 /// Absent, with no step taken, for a band of another kind (pivots.cpp).
 std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& band);
 
-/// Whether two neighbouring outermost loops each make one pass over the rows of the same array (fusion.cpp).
-bool shares_a_pass(Draft& draft, int first, int second);
+/// Why two neighbouring outermost loops should stay apart. Absent if each makes one pass over the rows of the
+/// same array (fusion.cpp).
+std::optional<std::string> reason_not_to_fuse(Draft& draft, int first, int second);
 /// Fuses the editor's two outermost loops, unless that costs a parallel loop which both have.
 void fuse_passes(Editor& editor);
 

@@ -66,7 +66,7 @@ int best_innermost(const std::vector<AccessStrides>& statements, const std::vect
     for (const AccessStrides& strides : statements) count += strides.along(loop).strided;
     return count;
   };
-  // Without tiles, trading some walks down columns for others gains nothing.
+  // Without tiles, an interchange gains nothing if it only changes which arrays are walked by columns.
   return tiled || 2 * jumps(best) <= jumps(loops.back()) ? best : loops.back();
 }
 

@@ -1,4 +1,4 @@
-// What `auto` believes about the machine: which loop should be innermost, and where tiles pay.
+// The cost model of `auto`: which loop should be innermost, and where tiles pay.
 #pragma once
 
 #include "transform/auto/strides.h"

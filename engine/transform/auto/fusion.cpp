@@ -35,13 +35,18 @@ bool have_one_in_common(const Set& a, const Set& b) {
 
 }  // namespace
 
-bool shares_a_pass(Draft& draft, int first, int second) {
+std::optional<std::string> reason_not_to_fuse(Draft& draft, int first, int second) {
   const Node& a = *draft.locate(first).node;
   const Node& b = *draft.locate(second).node;
-  return !loop_of(a).tile && !loop_of(b).tile && loop_of(a).descending == loop_of(b).descending &&
-         leaves_under(a).size() + leaves_under(b).size() <= kMostFusedStatements &&
-         have_one_in_common(arrays_under(draft, a), arrays_under(draft, b)) &&
-         have_one_in_common(passes_of(draft, first), passes_of(draft, second));
+  if (loop_of(a).tile || loop_of(b).tile) return "This nest or the one before it is tiled.";
+  if (loop_of(a).descending != loop_of(b).descending)
+    return "This nest and the one before it run in opposite directions.";
+  if (leaves_under(a).size() + leaves_under(b).size() > kMostFusedStatements)
+    return "With the nest before it, one loop would have too many statements.";
+  if (!have_one_in_common(arrays_under(draft, a), arrays_under(draft, b)) ||
+      !have_one_in_common(passes_of(draft, first), passes_of(draft, second)))
+    return "There is no array over which this nest and the one before it each make one pass.";
+  return std::nullopt;
 }
 
 void fuse_passes(Editor& editor) {
@@ -53,8 +58,15 @@ void fuse_passes(Editor& editor) {
       is_flat ? std::ranges::any_of(loops, is_parallel) : std::ranges::all_of(loops, is_parallel);
   Editor attempt = editor;
   attempt.run(steps::kFuse, loops);
-  if (attempt.is_legal() && (!must_be_parallel || facts_of(attempt.draft).at(loops[0]).parallel))
-    editor = std::move(attempt);
+  if (!attempt.is_legal())
+    return rules::kFuse.declined(editor.draft, loops[1],
+                                 "Fusion with the nest before it would break a dependence.");
+  if (must_be_parallel && !facts_of(attempt.draft).at(loops[0]).parallel)
+    return rules::kFuse.declined(editor.draft, loops[1],
+                                 "Fusion with the nest before it would cost a parallel loop.");
+  editor = std::move(attempt);
+  rules::kFuse.applied(editor.draft, loops[0],
+                       "Fuses this nest with the next, which then finds their shared rows in the cache.");
 }
 
 }  // namespace polyplay::transform

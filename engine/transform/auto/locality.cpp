@@ -35,9 +35,16 @@ class Planner {
     const bool nested = !inner_loops(draft_, loop).empty();
     if (tiled || (nested && wants_other_order(loop))) {
       if (const std::vector<Statements> groups = components_of(draft_, loop); groups.size() > 1) {
+        rules::kDistribute.applied(draft_, loop,
+                                   "Distributes " + loop_names(draft_, {loop}) +
+                                       ", so that each part can have its own order of loops.");
         for (const int piece : editor_.distribute(loop, groups)) arrange_band(piece, tiled);
         return;
       }
+      if (statements_under(*draft_.locate(loop).node).size() > 1)
+        rules::kDistribute.declined(
+            draft_, loop,
+            "A cycle of dependences holds the statements of " + loop_names(draft_, {loop}) + " together.");
     }
     arrange_band(loop, tiled);
   }
@@ -51,7 +58,14 @@ class Planner {
         arrange(loop, true);
         return;
       }
-      loop = bring_out(band, tiled);
+      if (!tiled && band.size() == 1)
+        rules::kTile.declined(draft_, loop,
+                              loop_names(draft_, {loop}) + " is not permutable with the loop inside it.");
+      loop = choose_outermost(band, tiled);
+    } else if (!tiled && !inner_loops(draft_, loop).empty()) {
+      rules::kTile.declined(
+          draft_, loop,
+          loop_names(draft_, {loop}) + " holds more than one loop or statement, so it starts no band.");
     }
     for (const int inner : inner_loops(draft_, loop)) arrange(inner, tiled);
   }
@@ -64,8 +78,8 @@ class Planner {
     return true;
   }
 
-  /// Puts outermost the first loop of the band that is not wanted further in, and returns it.
-  int bring_out(const std::vector<int>& band, bool tiled) {
+  /// Puts outermost the band's first loop that is neither short nor the best innermost one, and returns it.
+  int choose_outermost(const std::vector<int>& band, bool tiled) {
     std::vector<int> loops = band;
     std::erase_if(loops, [&](int loop) { return is_short(draft_, loop); });
     if (loops.empty()) return band[0];
@@ -73,11 +87,21 @@ class Planner {
     std::vector<int> rivals = loops_from(draft_, heavy[0], band[0]);
     if (heavy.size() > 1 || rivals.empty()) rivals = loops;
     if (loops.size() > 1) std::erase(loops, best_innermost(heavy, rivals, tiled));
-    if (loops[0] == band[0]) return band[0];
+    const auto decline = [&](const std::string& reason) {
+      rules::kInterchange.declined(draft_, band[0], reason);
+      return band[0];
+    };
+    if (band.size() == 1) return band[0];
+    const std::string outer = loop_names(draft_, {band[0]});
+    if (loops[0] == band[0]) return decline("Memory would be walked no better with " + outer + " innermost.");
     Editor attempt = editor_;
     attempt.run(steps::kInterchange, {band[0], loops[0]});
-    if (!draft_.subject->dependences.privates.empty() && !attempt.is_legal()) return band[0];
+    if (!draft_.subject->dependences.privates.empty() && !attempt.is_legal())
+      return decline("Moving " + outer + " inward would part a private variable's write from its read.");
     editor_ = std::move(attempt);
+    rules::kInterchange.applied(draft_, band[0],
+                                "Moves " + outer + " inside " + loop_names(draft_, {loops[0]}) +
+                                    ", for cheaper steps through memory in the inner loop.");
     return loops[0];
   }
 
@@ -94,8 +118,8 @@ class Planner {
     return sizes;
   }
 
-  /// One pass gains nothing from a cache. Its tiles are only for a wavefront, and keep rows long for the
-  /// prefetcher, as far as that leaves several tiles.
+  /// A nest that reads its data once gains nothing from a cache, and is tiled only for a wavefront. Its rows
+  /// stay long for the prefetcher, as far as that leaves several tiles.
   std::vector<long long> sizes_for_threads(const std::vector<int>& band) {
     long long row = kRowOfVectors;
     for (const int loop : band) {
@@ -115,16 +139,29 @@ class Planner {
     return found;
   }
 
-  /// Empty if the band is better left whole.
-  std::vector<long long> sizes_for(const std::vector<int>& band, const FactsByLoop& facts) {
-    if (size_) return std::vector<long long>(*size_ == 0 ? 0 : band.size(), *size_);
-    if (is_worth_tiling(draft_, band)) return sizes_for_cache(band);
-    return has_parallel_loop(band[0], facts) ? std::vector<long long>() : sizes_for_threads(band);
+  struct Tiling {
+    std::vector<long long> sizes;  ///< Empty if the band is better left whole.
+    const char* reason;
+  };
+
+  Tiling tiling_for(const std::vector<int>& band, const FactsByLoop& facts) {
+    if (size_ == 0) return {{}, "`tile=0` asks for no tiles."};
+    if (size_) return {std::vector<long long>(band.size(), *size_), "as `tile=` asks."};
+    if (is_worth_tiling(draft_, band))
+      return {sizes_for_cache(band), "so that reused data stays in the cache."};
+    if (!has_parallel_loop(band[0], facts))
+      return {sizes_for_threads(band), "so that tiles can run in parallel."};
+    return {{}, "tiles would keep no more data in the cache, and a loop is parallel already."};
   }
 
   bool tile(const std::vector<int>& band, const FactsByLoop& facts) {
-    std::vector<long long> sizes = sizes_for(band, facts);
-    if (sizes.empty()) return false;
+    const auto decline = [&](const std::string& reason) {
+      rules::kTile.declined(draft_, band[0], "Leaves " + loop_names(draft_, band) + " whole: " + reason);
+      return false;
+    };
+    Tiling tiling = tiling_for(band, facts);
+    std::vector<long long>& sizes = tiling.sizes;
+    if (sizes.empty()) return decline(tiling.reason);
     // A wavefront of tiles with unequal sides has bounds that take isl minutes to find. Tiles of vectors
     // hold little data, so both of their sides can be long.
     const bool serial = !facts.at(band[0]).parallel && !facts.at(band[1]).parallel;
@@ -139,13 +176,16 @@ class Planner {
       loops.push_back(band[k]);
       words.push_back(std::to_string(sizes[k]));
     }
-    if (loops.empty()) return false;
+    if (loops.empty()) return decline("none of them would fill more than one tile.");
     const std::vector<const Loop*> around = draft_.locate(band[0]).loops_above();
     bool parallel =
         std::ranges::any_of(around, [&](const Loop* loop) { return facts.at(loop->id).parallel; });
     Editor attempt = editor_;
     attempt.run(steps::kTile, loops, {{"size", joined(words, ",")}});
-    if (!draft_.subject->dependences.privates.empty() && !attempt.is_legal()) return false;
+    if (!draft_.subject->dependences.privates.empty() && !attempt.is_legal())
+      return decline("tiles would part a private variable's write from its read.");
+    rules::kTile.applied(attempt.draft, loops[0],
+                         "Tiles " + loop_names(draft_, loops) + ", " + tiling.reason);
 
     std::vector<int> tiles;
     const FactsByLoop tiled_facts = facts_of(attempt.draft);
@@ -153,11 +193,27 @@ class Planner {
       tiles.push_back(tile_loops_of(attempt.draft, attempt.draft.locate(loop)).back()->id);
       parallel = parallel || tiled_facts.at(tiles.back()).parallel;
     }
-    editor_ = attempt;
-    if (parallel || tiles.size() < 2 || size_of(loops[0]) != size_of(loops[1])) return true;
-    attempt.run(steps::kWavefront, {tiles[0], tiles[1]});
-    if (draft_.subject->dependences.privates.empty() || attempt.is_legal()) editor_ = std::move(attempt);
+    editor_ = std::move(attempt);
+    if (parallel) {
+      rules::kWavefront.declined(draft_, tiles[0], "The tiles lie in a parallel loop already.");
+    } else if (tiles.size() < 2 || size_of(loops[0]) != size_of(loops[1])) {
+      rules::kWavefront.declined(draft_, tiles[0], "A wavefront needs two tile loops of equal size.");
+    } else {
+      run_in_wavefront(tiles[0], tiles[1]);
+    }
     return true;
+  }
+
+  void run_in_wavefront(int outer, int inner) {
+    Editor attempt = editor_;
+    attempt.run(steps::kWavefront, {outer, inner});
+    if (!draft_.subject->dependences.privates.empty() && !attempt.is_legal())
+      return rules::kWavefront.declined(draft_, outer,
+                                        "It would part a private variable's write from its read.");
+    editor_ = std::move(attempt);
+    rules::kWavefront.applied(
+        draft_, outer,
+        "No tile loop is parallel, so tiles run by diagonals of " + loop_names(draft_, {outer, inner}) + ".");
   }
 
   Editor& editor_;

@@ -12,8 +12,21 @@ void mark_under(Editor& editor, int loop, const FactsByLoop& facts, bool in_para
   const bool innermost = is_innermost(draft, loop);
   const bool useful = facts.at(loop).parallel && (innermost || !in_parallel) &&
                       !last_by_others(points_of(path, leaves_under(*place.node))).is_single_valued();
-  if (useful && !in_parallel && !place.loop().parallel) editor.run(steps::kParallel, {loop});
-  if (useful && innermost && !is_short(draft, loop)) editor.run(steps::kVectorize, {loop});
+  const std::string name = loop_names(draft, {loop});
+  const std::string why_not =
+      name + (!facts.at(loop).parallel ? " carries a dependence." : " has too few iterations.");
+  if (useful && !in_parallel) {
+    if (!place.loop().parallel) editor.run(steps::kParallel, {loop});
+    rules::kParallel.applied(draft, loop, name + " is the outermost loop that carries no dependence.");
+  } else if (!in_parallel) {
+    rules::kParallel.declined(draft, loop, why_not);
+  }
+  if (useful && innermost && !is_short(draft, loop)) {
+    editor.run(steps::kVectorize, {loop});
+    rules::kVectorize.applied(draft, loop, name + " is innermost, and carries no dependence.");
+  } else if (innermost) {
+    rules::kVectorize.declined(draft, loop, why_not);
+  }
   for (const int id : inner_loops(draft, loop)) mark_under(editor, id, facts, in_parallel || useful);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "transform/auto/choices.h"
+#include "transform/words.h"
 
 namespace polyplay::transform {
 namespace {
@@ -14,7 +15,8 @@ bool counts_up_by_one(Draft& draft, int loop) {
   return draft.notes.at(loop).sign > 0 && own.step == 1 && !own.tile && !own.descending;
 }
 
-/// Returns the loops that are parallel now: those before and past the pivot, or else none.
+/// Cuts the loop before and after the iteration that equals an outer loop's variable, if that makes both
+/// sides parallel. Returns those two loops, or else none.
 std::vector<int> cut_around_pivot(Editor& editor, int loop) {
   if (!counts_up_by_one(editor.draft, loop)) return {};
   for (const Loop* outer : editor.draft.locate(loop).loops_above()) {
@@ -23,7 +25,11 @@ std::vector<int> cut_around_pivot(Editor& editor, int loop) {
     if (!around || !facts_of(attempt.draft).at(around->later).parallel) continue;
     const std::optional<Editor::Halves> before = attempt.cut(around->earlier, outer->name);
     if (!before || !facts_of(attempt.draft).at(before->earlier).parallel) continue;
+    const std::string pivot = backticked(outer->name);
     editor = std::move(attempt);
+    rules::kCutAtPivot.applied(editor.draft, before->earlier,
+                               "Cuts " + loop_names(editor.draft, {before->earlier}) + " where it meets " +
+                                   pivot + ", so that the parts on both sides are parallel.");
     return {before->earlier, around->later};
   }
   return {};
@@ -50,18 +56,29 @@ int relative_under(Draft& draft, int top, int family) {
 void cut_at_pivots(Editor& editor) {
   Draft& draft = editor.draft;
   const Node& nest = draft.root().children.at(0);
-  if (leaves_under(nest).size() > 1) return;
   const std::vector<int> chain = perfect_chain(nest);
-  if (chain.size() < 2 || facts_of(draft).at(chain.back()).parallel) return;
-  if (heavy_statements(draft, chain[0])[0].recurs_along(chain.back())) return;
+  const auto decline = [&](const char* reason) { rules::kCutAtPivot.declined(draft, chain[0], reason); };
+  if (leaves_under(nest).size() > 1 || chain.size() < 2)
+    return decline("It takes only one statement in two or more loops.");
+  if (facts_of(draft).at(chain.back()).parallel) return decline("The innermost loop is parallel already.");
+  if (heavy_statements(draft, chain[0])[0].recurs_along(chain.back()))
+    return decline("The innermost loop has a recurrence, which no cut removes.");
+  const size_t steps_before = editor.script.size();
   // Rows are for threads, and the innermost loop is for vectors.
   std::vector<int> rows;
   if (chain.size() > 2) rows = cut_around_pivot(editor, chain[1]);
   if (rows.empty()) rows = {chain[0]};
   for (const int row : rows) cut_around_pivot(editor, perfect_chain(*draft.locate(row).node).back());
+  if (editor.script.size() == steps_before)
+    decline("No cut at an outer loop's variable makes a loop parallel.");
 }
 
 std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& band) {
+  const std::string names = loop_names(editor.draft, band);
+  const auto decline = [&](const char* reason) {
+    rules::kBlockTriangle.declined(editor.draft, band[0], names + reason);
+    return std::nullopt;
+  };
   Editor attempt = editor;
   Draft& draft = attempt.draft;
   const std::vector<AccessStrides> heavy = heavy_statements(draft, band[0]);
@@ -70,10 +87,11 @@ std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& ban
   });
   if (!is_triangle || heavy[0].depth() != band.size() + draft.locate(band[0]).loops_above().size() ||
       heavy.size() == leaves_under(*draft.locate(band[0]).node).size())
-    return std::nullopt;
+    return decline(" are not a triangle with a pivot.");
 
-  // Blocks of pivots update all that lies past them. But where one pass runs along the pivots' own loop,
-  // its rows stay whole if each block of them takes in all the pivots before it.
+  // The usual blocking is right-looking: each block of pivots updates all that lies past it. A single pass
+  // whose rows run along the pivots' loop is left-looking instead, which keeps those rows whole: each block
+  // of rows applies all the pivots before it.
   const bool looks_back =
       band.size() == 2 && !reuses_data(heavy[0], band[0]) && best_innermost(heavy, band, true) == band[0];
   const int blocked = band[looks_back ? 1 : 0];
@@ -102,8 +120,11 @@ std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& ban
   if (blocks.edges.empty() ||
       std::ranges::none_of(chain, [&](int loop) { return facts.at(loop).parallel; }) ||
       (!draft.subject->dependences.privates.empty() && !attempt.is_legal()))
-    return std::nullopt;
+    return decline(" are a triangle, but blocks of pivots leave no legal parallel part.");
   editor = std::move(attempt);
+  rules::kBlockTriangle.applied(
+      editor.draft, blocks.interior,
+      names + " are a triangle: takes its pivots in blocks, and cuts off the part away from them.");
   return blocks;
 }
 

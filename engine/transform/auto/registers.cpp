@@ -24,6 +24,8 @@ class Jammer {
     std::erase_if(by_innermost, [&](const auto& entry) {
       return is_short(draft_, entry.first) || !inner_loops(draft_, entry.first).empty();
     });
+    if (by_innermost.empty())
+      rules::kJam.declined(draft_, top, "No innermost loop is both long and inside another.");
     std::map<int, bool> tried;
     for (const auto& [inner, statements] : by_innermost) {
       if (!inner_loops(draft_, inner).empty()) continue;  // It has been jammed with an earlier one.
@@ -35,7 +37,13 @@ class Jammer {
       const bool holds_still = std::ranges::any_of(
           statements,
           [&, loop = inner](const AccessStrides& strides) { return strides.along(loop).still > 0; });
-      if (holds_still || !inner_loops(draft_, inner).empty()) editor_.run(steps::kPromote, {inner});
+      const std::string name = loop_names(draft_, {inner});
+      if (holds_still || !inner_loops(draft_, inner).empty()) {
+        editor_.run(steps::kPromote, {inner});
+        rules::kPromote.applied(draft_, inner, "Keeps in variables the elements that " + name + " reuses.");
+      } else {
+        rules::kPromote.declined(draft_, inner, "No access stays on one element all through " + name + ".");
+      }
     }
   }
 
@@ -53,8 +61,8 @@ class Jammer {
     return gain;
   }
 
-  /// Jams the one or two loops just around `inner` that gain most. `tried` says which have been, or cannot
-  /// be.
+  /// Jams the one or two loops just around `inner` that gain most. `tried` maps each loop that was tried
+  /// before to whether it was jammed.
   void jam_into(int inner, const std::vector<AccessStrides>& statements, bool recurs,
                 std::map<int, bool>& tried) {
     const std::vector<int>& loops = statements[0].loops();
@@ -64,7 +72,11 @@ class Jammer {
       if (gain > 0 && !is_short(draft_, loops[k])) choices.emplace_back(gain, k);
     }
     sort_with(choices, std::greater<>());
-    // Partial groups of two loops at once have too many shapes where other statements or skews cut them.
+    const std::string into = loop_names(draft_, {inner});
+    if (choices.empty())
+      rules::kJam.declined(draft_, inner,
+                           "Copies of " + into + " would share no access and hide no recurrence.");
+    // With two jammed loops, the remainders need too many cases if the nest has other statements or a skew.
     const bool plain = statements.size() == 1 && statements[0].accesses() <= kMostJammedAccesses &&
                        !statements[0].is_skewed();
     long long factor = kFirstJam;
@@ -72,12 +84,21 @@ class Jammer {
       const auto [jammed, is_new] = tried.try_emplace(loops[depth], false);
       if (jammed->second) return;
       if (!is_new) continue;
+      const std::string both = loop_names(draft_, {loops[depth]}) + " into " + into;
       if (factor == kSecondJam && (!plain || leaves_under(*draft_.locate(loops[depth]).node).size() > 1))
-        return;
+        return rules::kJam.declined(draft_, loops[depth],
+                                    "A second jam, of " + both + ", would make too much code.");
       Editor attempt = editor_;
       attempt.run(steps::kJam, {loops[depth]}, {{"factor", std::to_string(factor)}});
-      if (!attempt.is_legal()) continue;
+      if (!attempt.is_legal()) {
+        rules::kJam.declined(draft_, loops[depth], "Jamming " + both + " would break a dependence.");
+        continue;
+      }
       editor_ = std::move(attempt);
+      rules::kJam.applied(draft_, loops[depth],
+                          "Jams " + both +
+                              (recurs ? ", so that several recurrences run side by side."
+                                      : ", so that the copies share loads and stores."));
       jammed->second = true;
       factor = kSecondJam;
     }

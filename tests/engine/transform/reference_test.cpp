@@ -5,6 +5,7 @@
 
 #include "codegen/codegen.h"
 #include "replay.h"
+#include "transform/steps/table.h"
 
 namespace polyplay {
 namespace {
@@ -54,12 +55,8 @@ TEST(Reference, ShowsWhatEachStepDoes) {
     page += block + "```\n";
   }
   if (update) std::ofstream(path) << page;
-  for (const char* verb : {"auto",    "tile",     "interchange", "skew",       "shift",    "matrix",
-                           "expand",  "reverse",  "fuse",        "distribute", "move",     "cut",
-                           "peel",    "coalesce", "unroll",      "jam",        "separate", "atomic",
-                           "isolate", "parallel", "vectorize",   "wavefront",  "schedule", "promote"}) {
-    EXPECT_TRUE(verbs.contains(verb)) << verb << " has no example";
-  }
+  for (const transform::StepKind* kind : transform::steps::kTable)
+    EXPECT_TRUE(verbs.contains(kind->verb)) << kind->verb << " has no example";
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "replay.h"
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 
 #include "support/numbers.h"
@@ -26,7 +28,10 @@ Scripted::Scripted(const Analysed& analysed, const std::string& steps)
     : subject{analysed.scop, analysed.dependences, analysed.program->names, analysed.program.get()},
       script(parse_script(steps)),
       transformed(apply_script(subject, script)),
-      refusal(judge(subject, script, transformed.schedule)) {}
+      refusal(judge(subject, script, transformed.schedule)) {
+  for (const Remark& remark : transformed.remarks)
+    EXPECT_NE(remark.outcome, Remark::kFailed) << steps << ": " << remark.rule << ": " << remark.message;
+}
 
 Replay::Replay(const Scop& scop, const Schedule& schedule, const ParameterValues& parameters,
                long long tile_size)

@@ -15,6 +15,7 @@ import { addMeasuringCommands } from "./measuring.js";
 import { causeOf, Refusal } from "./refusal.js";
 import { formatReport } from "./report.js";
 import { type CommonFlags, once, runOperation, wholeNumber, withCommonFlags } from "./session.js";
+import { addStepsCommand } from "./steps.js";
 
 interface AnalyzeFlags extends CommonFlags {
   emit?: "c" | "openmp";
@@ -86,6 +87,7 @@ withCommonFlags(program.command("codegen").description("print the file with its 
   .action(codegen);
 
 addMeasuringCommands(program);
+addStepsCommand(program);
 
 program
   .command("serve")

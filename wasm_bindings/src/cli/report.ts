@@ -1,6 +1,6 @@
 /** The text that `analyze` prints without `--json`. */
 
-import type { Dependence, Loop, Region, Statement } from "../protocol.js";
+import type { Dependence, Loop, Region, Remark, Statement } from "../protocol.js";
 import { printable } from "./diagnostics.js";
 
 const indent = (lines: string[]) => lines.map((line) => line && `  ${line}`);
@@ -72,6 +72,10 @@ function loopLines(loops: Loop[]): string[] {
   );
 }
 
+function remarkRow({ source, rule, outcome, message }: Remark): string[] {
+  return [source ? `line ${source.line}` : "", rule, outcome, message];
+}
+
 function regionLines(region: Region, index: number): string[] {
   const { source, parameters, script, legal, code, memoryDependences } = region;
   const lines =
@@ -90,6 +94,7 @@ function regionLines(region: Region, index: number): string[] {
     ...section("Dependences", dependenceLines(region.dependences)),
     ...section("Memory-based dependences", memoryDependences ? dependenceLines(memoryDependences) : []),
     ...section(legal ? "Steps" : "Steps (illegal)", script ? script.trim().split("\n") : []),
+    ...section("Remarks", table(region.remarks?.map(remarkRow) ?? [])),
     ...section("Loops", loopLines(region.loops)),
     ...section("Schedule", [region.schedule]),
     ...section("Code", code ? code.trimEnd().split(/\r?\n/) : []),
