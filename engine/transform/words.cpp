@@ -6,7 +6,7 @@ namespace polyplay::transform {
 namespace {
 
 constexpr size_t kQuotedBytes = 72;
-constexpr size_t kListedWords = 24;
+constexpr size_t kListedWords = 32;
 
 /// Insertions, deletions, changes and swaps of neighbours.
 size_t edit_distance(const std::string& a, const std::string& b) {
