@@ -37,10 +37,8 @@ test("the index lists each file once", () => {
   assert.equal(new Set(examples.map(({ id }) => id)).size, examples.length);
 });
 
-test("every step has an example", () => {
-  const verbs =
-    `atomic auto coalesce cut distribute expand fuse interchange isolate jam matrix move parallel peel
-    promote reverse schedule separate shift skew tile unroll vectorize wavefront`.split(/\s+/);
+test("every step has an example", async () => {
+  const verbs = (await engine.steps()).steps.map(({ verb }) => verb).sort();
   const used = examples.flatMap(({ steps }) => steps.match(/^\w+/gm) ?? []);
   assert.deepEqual([...new Set(used)].sort(), verbs);
 });

@@ -8,14 +8,15 @@ namespace polyplay::transform {
 namespace steps {
 
 extern const StepKind kTile, kInterchange, kSkew, kReverse, kShift, kFuse, kDistribute, kParallel, kVectorize,
-    kWavefront, kAuto, kMatrix, kMove, kExpand, kCut, kPeel, kCoalesce, kUnroll, kJam, kPromote, kSeparate,
-    kAtomic, kIsolate, kSchedule;
+    kWavefront, kDiamond, kAuto, kMatrix, kMove, kExpand, kCut, kPeel, kCoalesce, kUnroll, kJam, kPromote,
+    kSeparate, kAtomic, kIsolate, kSchedule;
 
 /// The commonest first, which is the order of menus and of completion.
-inline constexpr const StepKind* kTable[] = {
-    &kTile,      &kInterchange, &kSkew, &kReverse, &kShift,    &kFuse,   &kDistribute, &kParallel,
-    &kVectorize, &kWavefront,   &kAuto, &kMatrix,  &kMove,     &kExpand, &kCut,        &kPeel,
-    &kCoalesce,  &kUnroll,      &kJam,  &kPromote, &kSeparate, &kAtomic, &kIsolate,    &kSchedule};
+inline constexpr const StepKind* kTable[] = {&kTile,    &kInterchange, &kSkew,     &kReverse,   &kShift,
+                                             &kFuse,    &kDistribute,  &kParallel, &kVectorize, &kWavefront,
+                                             &kDiamond, &kAuto,        &kMatrix,   &kMove,      &kExpand,
+                                             &kCut,     &kPeel,        &kCoalesce, &kUnroll,    &kJam,
+                                             &kPromote, &kSeparate,    &kAtomic,   &kIsolate,   &kSchedule};
 
 }  // namespace steps
 

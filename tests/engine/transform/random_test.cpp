@@ -104,6 +104,7 @@ std::string random_step(Dice& dice, const Scop& scop, const Node& root) {
                                          "parallel %l reduce=sum",
                                          "vectorize %i",
                                          "wavefront %o %i",
+                                         "diamond %o %i size=%p",
                                          "schedule \"{ %m }\"",
                                          "auto tile=%p",
                                          "auto"});
