@@ -344,7 +344,9 @@ Passage print_for_page(const Program& program, const ScheduledRegion& region, co
 }
 
 Passage print_original(const Program& program, const ScheduledRegion& region, Dialect dialect) {
-  const Plan plan(program, {region.scop, region.dependences, region.scop.original}, {}, dialect);
+  Scop scop = region.scop;
+  scop.assumed = isl::set::universe(scop.assumed.space());  // These loops run where the assumptions fail.
+  const Plan plan(program, {scop, region.dependences, region.scop.original}, {}, dialect);
   const Limit none;
   return RegionPrinter(plan, none, 0).for_page();
 }

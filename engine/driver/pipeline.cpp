@@ -100,7 +100,7 @@ void ProgramStages::read() {
       break;
     case InputForm::kJson:
       if (is_json_scop(input_.source)) {
-        model_ = read_json_scop(program_, input_.model);
+        model_ = read_json_scop(program_, input_.read, input_.model);
       } else {
         read_json(program_, 0, input_.read);
       }

@@ -3,13 +3,14 @@
 
 #include <string>
 
+#include "frontend/frontend.h"
 #include "model/model.h"
 
 namespace polyplay {
 
 /// Each reads file 0 of `program`, adds to it what code generation needs, and throws Error for bad input.
 Model read_isl_notation(Program& program, const ModelOptions& options);
-Model read_json_scop(Program& program, const ModelOptions& options);
+Model read_json_scop(Program& program, const ReadOptions& reading, const ModelOptions& options);
 
 /// Whether this JSON Program has "statements". Never throws.
 bool is_json_scop(const std::string& text);

@@ -1,12 +1,13 @@
 // Reads the scop form of the JSON Program.
 //
-// The model is taken as it is given. Each statement's "do" is printed into a C function, with its iterators
-// declared before it, and read back: that checks its names and types, and gives code generation a file to
-// splice into.
+// Domains and the schedule are taken as they are given. Each statement's "do" is printed into a C function,
+// with its iterators declared before it, and read back: that checks its names and types, shows what it
+// touches, and gives code generation a file to splice into.
 #include <algorithm>
 
 #include "frontend/json_program.h"
 #include "model/given.h"
+#include "model/given_accesses.h"
 #include "model/given_scop.h"
 #include "support/sorting.h"
 
@@ -78,6 +79,7 @@ void describe_order(const JsonValue& root, given::Parser& parser, given::Descrip
     if (const isl::union_map map = parser.map(notation_of(*options)); !map.is_empty()) schedule.options = map;
     given::check_options(description, options->text_range());
   }
+  given::pad_times(schedule);
 }
 
 /// Prints the function, and sets each statement's range to its text there.
@@ -115,146 +117,37 @@ SourceFile print_function(const Program& program, const JsonValue& root, Scop& s
   return file;
 }
 
-struct Use {
-  const Expr* name = nullptr;
-  bool is_written = false;
-};
-
-void collect_uses(const Expr& expr, bool is_written, std::vector<Use>& uses) {
-  if (expr.kind == Expr::kVariable) uses.push_back({&expr, is_written});
-  const bool writes = expr.kind == Expr::kAssign || expr.kind == Expr::kIncrement;
-  const bool passes_on = expr.kind == Expr::kSubscript || expr.kind == Expr::kCast ||
-                         expr.kind == Expr::kMember || expr.kind == Expr::kUnary;
-  for (size_t k = 0; k < expr.operands.size(); ++k)
-    collect_uses(*expr.operands[k], k == 0 && (writes || (passes_on && is_written)), uses);
-  // `x += 1` reads x too.
-  if (writes && expr.text != "=") collect_uses(*expr.operands[0], false, uses);
-}
-
-std::vector<Use> uses_in(const Function& function, SourceRange range) {
-  std::vector<Use> uses;
+/// The expression that the function has for this statement's "do".
+const Expr* action_at(const Function& function, SourceRange range) {
   for (const Block& block : function.blocks) {
     for (const Instruction& instruction : block.instructions) {
-      if (instruction.effect && range.contains(instruction.range))
-        collect_uses(*instruction.effect, false, uses);
+      if (instruction.effect && range.contains(instruction.range)) return instruction.effect.get();
     }
   }
-  sort_by(uses, [](const Use& use) { return std::pair(use.name->range, use.is_written); });
-  return uses;
+  throw Error(Failure::kInput, "unknown-access", "This \"do\" is not an expression that can be modelled.", range);
 }
 
-void bind_iterators(const Scop& scop, const std::vector<Use>& uses, Statement& statement) {
+void bind_iterators(const Expr& action, Statement& statement) {
+  std::vector<const Expr*> names;
+  for_each_part(action, [&](const Expr& part) {
+    if (part.kind == Expr::kVariable) names.push_back(&part);
+  });
+  sort_by(names, &Expr::range);
   Body& body = statement.body;
   body.mentions.clear();
   body.bindings.clear();
   const isl::multi_aff iterators = statement.domain.space().identity_multi_aff_on_domain();
-  for (const Use& use : uses) {
-    const Variable* variable = use.name->variable;
-    const int offset = use.name->range.begin - statement.range.begin;
+  for (const Expr* name : names) {
+    const Variable* variable = name->variable;
+    const int offset = name->range.begin - statement.range.begin;
     if (body.mentions.empty() || body.mentions.back().offset != offset)
       body.mentions.push_back({offset, variable});
     const auto iterator = std::ranges::find(statement.iterators, variable->name, &Iterator::name);
-    const bool is_fixed = iterator != statement.iterators.end() ||
-                          std::ranges::count(scop.parameters, variable->name, &Parameter::name) > 0;
-    if (is_fixed && use.is_written)
-      given::reject(use.name->range,
-                    "A statement cannot change `" + variable->name + "`, on which the domains depend.");
     if (iterator != statement.iterators.end() &&
         std::ranges::count(body.bindings, variable, &Binding::variable) == 0) {
       body.bindings.push_back(
           {variable, iterators.at(static_cast<int>(iterator - statement.iterators.begin()))});
     }
-  }
-}
-
-/// A variable that is written, and left out of a statement's accesses, would make illegal steps pass.
-void require_accesses(const Scop& scop, const std::vector<std::vector<Use>>& uses) {
-  std::set<std::string> written;
-  for (const std::vector<Use>& own : uses) {
-    for (const Use& use : own) {
-      if (use.is_written) written.insert(use.name->variable->name);
-    }
-  }
-  for (size_t k = 0; k < uses.size(); ++k) {
-    const Statement& statement = scop.statements[k];
-    for (const Use& use : uses[k]) {
-      const std::string& name = use.name->variable->name;
-      const bool listed = std::ranges::any_of(statement.accesses, [&](const Access& access) {
-        return scop.arrays[access.array].name == name && (access.kind != Access::kRead) == use.is_written;
-      });
-      if (listed || !written.contains(name)) continue;
-      const char* key = use.is_written ? "writes" : "reads";
-      throw Error(
-          Failure::kInput, "missing-access",
-          "`" + statement.name + "` " + key + " `" + name + "`, which its \"" + key + "\" do not list.",
-          use.name->range);
-    }
-  }
-}
-
-/// The function's parameter, global or local of this name.
-const Variable* declared(const Program& program, const Function& function, const Scop& scop,
-                         const std::string& name) {
-  for (const Variable& variable : program.variables) {
-    if (variable.name != name || scop.placement.range.contains(variable.range)) continue;
-    if (variable.storage != Variable::kParameter || std::ranges::count(function.parameters, &variable) > 0)
-      return &variable;
-  }
-  return nullptr;
-}
-
-isl::set elements_of(const Scop& scop, int array, bool& is_written, SourceRange& range) {
-  isl::union_set all = isl::union_set::empty(isl_context());
-  for (const Statement& statement : scop.statements) {
-    for (const Access& access : statement.accesses) {
-      if (access.array != array) continue;
-      all = all.unite(access.relation.range());
-      is_written |= access.kind != Access::kRead;
-      range = access.range;
-    }
-  }
-  return all.extract_set(
-      all.space().add_named_tuple(make_id(scop.arrays[array].name), scop.arrays[array].extents.size()));
-}
-
-/// Gives each array its declaration, and tests those that a caller could pass overlapping.
-void attach_arrays(const Program& program, const Function& function, const ModelOptions& options,
-                   Scop& scop) {
-  struct Passed {
-    int array;
-    isl::set elements;
-    bool is_written;
-  };
-  std::vector<Passed> passed;
-  for (int index = 0; index < static_cast<int>(scop.arrays.size()); ++index) {
-    Array& array = scop.arrays[index];
-    array.variable = declared(program, function, scop, array.name);
-    if (!array.variable) continue;
-    bool is_written = false;
-    SourceRange range;
-    const isl::set elements = elements_of(scop, index, is_written, range);
-    size_t rank = 0;
-    for (array.element = array.variable->type;
-         array.element->kind == Type::kArray || (rank == 0 && array.element->kind == Type::kPointer);
-         ++rank) {
-      array.element = array.element->element;
-    }
-    if (rank != array.extents.size())
-      given::reject(range, "`" + array.name + "` is declared with " + std::to_string(rank) + " dimensions.");
-    array.element_bytes = size_in_bytes(*array.element).value_or(0);
-    array.address = (rank == 0 ? "&" : "") + array.name;
-    const bool is_reachable =
-        array.variable->type->kind == Type::kPointer || array.variable->storage == Variable::kGlobal;
-    if (!is_reachable || array.variable->type->is_restrict || options.assume_no_alias) continue;
-    if (isl_set_is_bounded(elements.get()) != isl_bool_true)
-      given::reject(range, "The accesses to `" + array.name + "` must bound each subscript on both sides.");
-    for (const Passed& other : passed) {
-      const bool both_global = array.variable->storage == Variable::kGlobal &&
-                               scop.arrays[other.array].variable->storage == Variable::kGlobal;
-      if ((is_written || other.is_written) && !both_global)
-        scop.overlap_tests.push_back({other.array, index, other.elements, elements});
-    }
-    passed.push_back({index, elements, is_written});
   }
 }
 
@@ -271,7 +164,7 @@ bool is_json_scop(const std::string& text) {
   }
 }
 
-Model read_json_scop(Program& program, const ModelOptions& options) {
+Model read_json_scop(Program& program, const ReadOptions& reading, const ModelOptions& options) {
   const JsonValue root = parse_json(program.sources, 0);
   print_json_frame(program.sources, root);
   given::Parser parser;
@@ -292,20 +185,23 @@ Model read_json_scop(Program& program, const ModelOptions& options) {
   Program untyped;
   Model model = given::build_scop(untyped, description, parser.parameters(), options);
   Scop& scop = model.regions[0];
-  read_derived_c(program, print_function(program, root, scop), {});
+  read_derived_c(program, print_function(program, root, scop), {.pure = reading.pure});
   const Function& function = program.functions.back();
   scop.function = function.name->name;
   for (Parameter& parameter : scop.parameters) {
-    if (const Variable* variable = declared(program, function, scop, parameter.name))
+    if (const Variable* variable = given::declared_variable(program, scop, parameter.name))
       parameter.type = variable->type;
   }
-  std::vector<std::vector<Use>> uses;
+  std::vector<given::Action> actions;
   for (Statement& statement : scop.statements) {
-    uses.push_back(uses_in(function, statement.range));
-    bind_iterators(scop, uses.back(), statement);
+    const JsonValue& json = root.at("statements").as_array()[actions.size()];
+    const Expr* expr = action_at(function, statement.range);
+    bind_iterators(*expr, statement);
+    const given::Action& action = actions.emplace_back(given::Action{
+        json.find("do") ? expr : nullptr, json.find("reads") != nullptr, json.find("writes") || json.find("mayWrites")});
+    statement.has_unknown_accesses = !action.expr && !action.lists_reads && !action.lists_writes;
   }
-  require_accesses(scop, uses);
-  attach_arrays(program, function, options, scop);
+  given::derive_accesses(program, actions, options, model);
   return model;
 }
 

@@ -5,6 +5,7 @@
 // tied run in the order of their iterators.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "model/given_scop.h"
 #include "support/extremes.h"
@@ -47,8 +48,8 @@ class Converter {
   }
 
   Node from_map(const isl::union_map& map) {
-    // isl does not order times in different spaces.
-    std::map<std::string, Parts> by_space;
+    // Times with different names run one after another.
+    std::map<std::string, Parts> by_name;
     for (const Part& whole : whole_statements()) {
       map.intersect_domain(spaces_[whole.statement]).foreach_map([&](const isl::map& own) {
         const isl::map flat = own.flatten_domain().flatten_range().set_domain_tuple(
@@ -59,11 +60,11 @@ class Converter {
         const isl::pw_multi_aff function = flat.as_pw_multi_aff();
         for (int k = 0; k < static_cast<int>(flat.range_tuple_dim()); ++k)
           part.dimensions.push_back(function.at(k));
-        by_space[to_text(own.space().range().drop_all_params())].push_back(std::move(part));
+        by_name[tuple_name(own.space().range())].push_back(std::move(part));
       });
     }
     Node root;
-    for (const auto& [space, parts] : by_space) add_dimension(parts, 0, root);
+    for (const auto& [name, parts] : by_name) add_dimension(parts, 0, root);
     return root;
   }
 
@@ -306,6 +307,27 @@ isl::union_set instances_scheduled(const GivenSchedule& schedule) {
   return isl::manage(isl_schedule_node_get_subtree_expansion(schedule.tree->root().child(0).get()))
       .intersect_domain(schedule.tree->domain())
       .range();
+}
+
+void pad_times(GivenSchedule& schedule) {
+  if (!schedule.map) return;
+  const isl::union_set times = schedule.map->range().universe();
+  std::set<unsigned> lengths;
+  times.foreach_set([&](const isl::set& time) { lengths.insert(time.tuple_dim()); });
+  if (lengths.size() < 2) return;
+  // [a, b] -> [a, b, 0, …, 0, 2]
+  const unsigned longest = *lengths.rbegin();
+  isl::union_map padding = isl::union_map::empty(isl_context());
+  times.foreach_set([&](const isl::set& time) {
+    const unsigned length = time.tuple_dim();
+    isl_map* own = isl_map_add_dims(time.identity().flatten_range().release(), isl_dim_out, longest + 1 - length);
+    for (unsigned k = length; k <= longest; ++k)
+      own = isl_map_fix_si(own, isl_dim_out, k, k < longest ? 0 : static_cast<int>(length));
+    const std::string name = tuple_name(time.space());
+    padding = padding.unite(name.empty() ? isl::manage(own) : isl::manage(own).set_range_tuple(make_id(name)));
+  });
+  schedule.map = schedule.map->apply_range(padding);
+  if (schedule.options) schedule.options = schedule.options->apply_domain(padding);
 }
 
 bool has_loops(const GivenSchedule& schedule) {

@@ -187,6 +187,7 @@ void read_maps(const std::vector<Entry>& entries, given::Parser& parser, given::
     given::check_options(description, values.at("options").range);
   }
   if (domain && schedule.map) given::require_scheduled(*domain, *schedule.map, description);
+  given::pad_times(schedule);
   description.verbatim = !domain;
   set_domains(description, domain ? *domain : given::instances_scheduled(schedule),
               values.at(domain ? "domain" : "schedule"));
@@ -231,6 +232,8 @@ Model read_isl_notation(Program& program, const ModelOptions& options) {
       description.accesses.push_back({*kind, parser.map(entry.value), entry.value.range});
   }
   Model model = given::build_scop(program, description, parser.parameters(), options);
+  for (Statement& statement : model.regions[0].statements)
+    statement.has_unknown_accesses = statement.accesses.empty() && !statement.domain.is_empty();
   model.regions[0].placement.range = range_of(0, text.size());
   return model;
 }

@@ -41,6 +41,10 @@ Model build_scop(Program& program, const Description& description, const std::ve
 /// The instances that a schedule orders.
 isl::union_set instances_scheduled(const GivenSchedule& schedule);
 
+/// Brings the times of a schedule map to one length, since isl does not order times of different lengths.
+/// Shorter ones are padded with zeros, and come first where that makes a tie. Options follow their times.
+void pad_times(GivenSchedule& schedule);
+
 /// False where the schedule runs an instance twice or adds instances of its own, as no tree of loops does.
 bool has_loops(const GivenSchedule& schedule);
 

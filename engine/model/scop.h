@@ -110,6 +110,7 @@ struct Statement {
   std::vector<Access> accesses;  ///< Reads from left to right, then writes. All reads see older values.
   Body body;
   bool boxed = false;
+  bool has_unknown_accesses = false;  ///< A given model leaves them out, so no order can be checked for it.
   /// Set when the statement is `x op= e` or `x = x op e`, and `e` does not touch x's array.
   std::optional<Reduction> reduction;
   SourceRange range;

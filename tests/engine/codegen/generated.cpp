@@ -91,7 +91,7 @@ Generated::Generated(const std::string& source, const std::string& steps) {
   program_.sources.add({"test", source, {}});
   if (is_json_scop(source)) {
     program_.form = InputForm::kJson;
-    model_ = read_json_scop(program_, {});
+    model_ = read_json_scop(program_, {}, {});
   } else if (looks_like_isl(source)) {
     program_.form = InputForm::kIsl;
     model_ = read_isl_notation(program_, {});
