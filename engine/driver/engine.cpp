@@ -182,6 +182,7 @@ class Exchange {
     load(request);
     read_script(request);
     const Outcome& outcome = chosen_region(request).after(script_, steps_);
+    result_["verdict"] = Verdict(outcome.subject().scop, outcome.schedule(), true).name();
     const int loop = request.count("loop").value_or(-1);
     for (const Offer& offer :
          within_budget("Trying steps", [&] { return offers_for_loop(outcome.subject(), script_, loop); })) {
@@ -278,11 +279,13 @@ class Exchange {
       result_["status"] = Failure::kIllegal;
       if (!outcome.refusal_report) {
         outcome.refusal_report = within_budget("Describing the violations", [&] {
-          return refusal_json(region.scop(), *refusal, number, locator_);
+          return refusal_json(outcome.subject(), *refusal, number, locator_);
         });
       }
       diagnostics_.push_back(*outcome.refusal_report);
     }
+    if (const std::optional<Diagnostic> caveat = outcome.verdict().caveat(outcome.script()))
+      diagnostics_.push_back(locator_.to_json(*caveat));
     return outcome;
   }
 

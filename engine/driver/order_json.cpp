@@ -89,6 +89,7 @@ class OrderWriter {
     json["value"] = named_text(scop_, value);
     json["descending"] = loop.descending;
     json["parallel"] = facts_.at(loop.id).parallel;
+    if (holds_unchecked(scop_, node)) json["unchecked"] = true;
     json["permutable"] = facts_.at(loop.id).permutable;
     if (loop.tile) {
       const long long iterations = loop.tile->extent / step_of(node, loop.tile->point_loop);

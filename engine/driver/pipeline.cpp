@@ -38,6 +38,9 @@ const std::map<int, LoopFacts>& Outcome::facts() {
   if (!facts_) {
     facts_ = within_budget("Finding the parallel loops",
                            [&] { return loop_facts(subject_.scop, subject_.dependences, schedule()); });
+    for_each_node(schedule().root, [&](const Node& node, const std::vector<const Loop*>&) {
+      if (node.loop && holds_unchecked(subject_.scop, node)) (*facts_)[node.loop->id] = {.permutable = 1};
+    });
   }
   return *facts_;
 }

@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "driver/request.h"
+#include "driver/verdict.h"
 #include "support/stage.h"
 #include "transform/transform.h"
 
@@ -32,6 +33,7 @@ class Outcome {
   /// Known once the region has been printed with OpenMP.
   const std::vector<Diagnostic>& pragma_warnings() const { return pragma_warnings_; }
   const std::optional<Refusal>& refusal() const { return refusal_; }
+  Verdict verdict() const { return {subject_.scop, schedule(), !refusal_}; }
 
   const std::map<int, LoopFacts>& facts();
   const std::vector<CodeLine>& nest(const CodeOptions& options);

@@ -154,7 +154,10 @@ Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator,
     add_fates(json["dependences"], dependences.value_based, outcome);
     json.update(outcome.script().empty() ? Json(json["original"]) : order_json(outcome, locator));
     json["tileSizes"] = tile_size_names(outcome.schedule().root);
-    json["legal"] = !outcome.refusal();
+    const Verdict verdict = outcome.verdict();
+    json["legal"] = verdict.is_legal;
+    json["verdict"] = verdict.name();
+    json["unchecked"] = verdict.unchecked;
     json["script"] = outcome.transformed().explicit_script;
     if (const std::vector<Remark>& remarks = outcome.transformed().remarks; !remarks.empty())
       json["remarks"] = remarks_json(remarks, locator);
@@ -182,7 +185,8 @@ void add_code(Json& region, const Scop& scop, const std::vector<CodeLine>& lines
   region["codeLines"] = std::move(list);
 }
 
-Json refusal_json(const Scop& scop, const Refusal& refusal, int number, const Locator& locator) {
+Json refusal_json(const Subject& subject, const Refusal& refusal, int number, const Locator& locator) {
+  const Scop& scop = subject.scop;
   Json json = locator.to_json(refusal.diagnostic);
   json["region"] = number;
   json["step"] = refusal.step;
@@ -199,6 +203,9 @@ Json refusal_json(const Scop& scop, const Refusal& refusal, int number, const Lo
   json["witness"]["element"] =
       point_json(witness.element, element_text(witness.element.name, witness.element.coordinates));
   json["repairs"] = refusal.repairs;
+  json["repairVerdicts"] = Json::array();
+  for (const std::string& repair : refusal.repairs)
+    json["repairVerdicts"].push_back(verdict_on_repair(subject, repair).name());
   return json;
 }
 

@@ -13,7 +13,7 @@ Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator,
 void add_code(Json& region, const Scop& scop, const std::vector<CodeLine>& lines);
 
 /// The diagnostic of an illegal script, in region `number`.
-Json refusal_json(const Scop& scop, const Refusal& refusal, int number, const Locator& locator);
+Json refusal_json(const Subject& subject, const Refusal& refusal, int number, const Locator& locator);
 
 Json flow_graph_json(const Construction& construction, const Locator& locator);
 

@@ -40,7 +40,9 @@ class AccessDeriver {
   }
 
  private:
-  std::string quoted(SourceRange range) const { return "`" + std::string(program_.sources.text(range)) + "`"; }
+  std::string quoted(SourceRange range) const {
+    return "`" + std::string(program_.sources.text(range)) + "`";
+  }
 
   isl::set everything_in(int array) const {
     const Array& own = scop_.arrays[array];
@@ -116,7 +118,8 @@ class AccessDeriver {
 
       const bool exact = touch.is_certain && (touch.is_whole || !touch.writes);
       const Access::Kind kind = !touch.writes ? Access::kRead : exact ? Access::kWrite : Access::kMayWrite;
-      statement.accesses.push_back({kind, array, within_promise(statement, touch, covered), exact, touch.range});
+      statement.accesses.push_back(
+          {kind, array, within_promise(statement, touch, covered), exact, touch.range});
     }
     for (const Access& access : listed) add_surplus(statement, access);
     for (const Assumption& assumption : touches.assumptions) {
@@ -132,8 +135,9 @@ class AccessDeriver {
     const isl::map missing = touched.subtract(covered).coalesce();
     if (missing.is_empty() || (!touch.is_certain && !touched.is_disjoint(covered))) return;
     const std::string key = touch.writes ? "writes" : "reads";
-    const std::string what = touch.is_by_call ? "passes " + quoted(touch.range) + " to a function, which its lists omit."
-                                              : key + " " + quoted(touch.range) + ", which its \"" + key + "\" omit.";
+    const std::string what = touch.is_by_call
+                                 ? "passes " + quoted(touch.range) + " to a function, which its lists omit."
+                                 : key + " " + quoted(touch.range) + ", which its \"" + key + "\" omit.";
     throw Error(Failure::kInput, "missing-access", "`" + statement.name + "` " + what, touch.range,
                 {"Add `" + to_text(missing.gist_domain(statement.domain)) +
                  "`, or leave the list out to have it derived from \"do\"."});
@@ -147,7 +151,8 @@ class AccessDeriver {
     const std::optional<isl::pw_aff> rows =
         length ? AffineReader(scop_, statement).value(*length, statement.domain) : std::nullopt;
     if (rows) {
-      const isl::map first = rows->as_map().apply_range(isl::map(isl_context(), "{ [n] -> [x] : 0 <= x < n }"));
+      const isl::map first =
+          rows->as_map().apply_range(isl::map(isl_context(), "{ [n] -> [x] : 0 <= x < n }"));
       const auto inner = static_cast<unsigned>(rank_of(*touch.variable) - 1);
       const isl::map shape = isl::manage(isl_map_add_dims(first.copy(), isl_dim_out, inner))
                                  .set_range_tuple(make_id(touch.variable->name));
@@ -157,7 +162,8 @@ class AccessDeriver {
     const auto is_same = [&](const Diagnostic& earlier) { return earlier.range == touch.range; };
     if (!touch.is_by_call && std::ranges::none_of(warnings_, is_same)) {
       warnings_.push_back({Severity::kWarning, "non-affine",
-                           quoted(touch.range) + " has a subscript that is not affine or leaves its row, so " +
+                           quoted(touch.range) +
+                               " has a subscript that is not affine or leaves its row, so " +
                                "that subscript is taken to have any value.",
                            touch.range});
     }
@@ -199,7 +205,8 @@ class AccessDeriver {
     for (auto second = passed.begin(); second != passed.end(); ++second) {
       for (auto first = passed.begin(); first != second; ++first) {
         if (!is_pointer(*first) && !is_pointer(*second)) continue;
-        if (std::ranges::none_of(first->accesses, is_write) && std::ranges::none_of(second->accesses, is_write))
+        if (std::ranges::none_of(first->accesses, is_write) &&
+            std::ranges::none_of(second->accesses, is_write))
           continue;
         if (!is_bounded(first->elements)) {
           take_to_overlap(first->array, first->accesses, second->array);
@@ -222,7 +229,8 @@ class AccessDeriver {
     warnings_.push_back({Severity::kWarning,
                          "untestable-overlap",
                          "The accesses to `" + scop_.arrays[unbounded].name +
-                             "` have no bounds to test, so it is taken to overlap `" + scop_.arrays[other].name + "`.",
+                             "` have no bounds to test, so it is taken to overlap `" +
+                             scop_.arrays[other].name + "`.",
                          accesses[0].range,
                          {"List all of its declared shape, or pass `--assume-no-alias`."}});
   }
@@ -246,17 +254,18 @@ class AccessDeriver {
       if (!touches.does_anything) continue;
       if (variable && variable->storage == Variable::kGlobal && variable->type->kind == Type::kPointer &&
           !variable->type->is_const) {
-        reject(cause->range,
-               quoted(cause->range) + " may change the pointer `" + variable->name + "`, on which the accesses depend.");
+        reject(cause->range, quoted(cause->range) + " may change the pointer `" + variable->name +
+                                 "`, on which the accesses depend.");
       }
       touch_all(statement, index, true, cause->range);
     }
     if (!touches.does_anything || cause->kind != Expr::kCall) return;
-    warnings_.push_back({Severity::kWarning,
-                         "unknown-call",
-                         quoted(cause->range) + " may read and write any array, so its calls keep their order.",
-                         cause->range,
-                         {"If it has no side effects, say so with `--pure NAME`."}});
+    warnings_.push_back(
+        {Severity::kWarning,
+         "unknown-call",
+         quoted(cause->range) + " may read and write any array, so its calls keep their order.",
+         cause->range,
+         {"If it has no side effects, say so with `--pure NAME`."}});
   }
 
   const Program& program_;

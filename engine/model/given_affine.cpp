@@ -102,8 +102,8 @@ Reach AffineReader::narrowed(const Reach& reach, const Expr& condition, bool tru
   if (condition.kind == Expr::kBinary && (condition.text == "&&" || condition.text == "||")) {
     // Both operands are true for a true `&&`, and both are false for a false `||`.
     const bool both = condition.text == "&&";
-    const Reach all = narrowed(narrowed({reach.instances}, *condition.operands[0], both),
-                               *condition.operands[1], both);
+    const Reach all =
+        narrowed(narrowed({reach.instances}, *condition.operands[0], both), *condition.operands[1], both);
     if (truth == both) return {all.instances, reach.exact && all.exact};
     return all.exact ? Reach{reach.instances.subtract(all.instances), reach.exact}
                      : Reach{reach.instances, false};

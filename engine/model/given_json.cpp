@@ -124,7 +124,8 @@ const Expr* action_at(const Function& function, SourceRange range) {
       if (instruction.effect && range.contains(instruction.range)) return instruction.effect.get();
     }
   }
-  throw Error(Failure::kInput, "unknown-access", "This \"do\" is not an expression that can be modelled.", range);
+  throw Error(Failure::kInput, "unknown-access", "This \"do\" is not an expression that can be modelled.",
+              range);
 }
 
 void bind_iterators(const Expr& action, Statement& statement) {
@@ -197,8 +198,9 @@ Model read_json_scop(Program& program, const ReadOptions& reading, const ModelOp
     const JsonValue& json = root.at("statements").as_array()[actions.size()];
     const Expr* expr = action_at(function, statement.range);
     bind_iterators(*expr, statement);
-    const given::Action& action = actions.emplace_back(given::Action{
-        json.find("do") ? expr : nullptr, json.find("reads") != nullptr, json.find("writes") || json.find("mayWrites")});
+    const given::Action& action =
+        actions.emplace_back(given::Action{json.find("do") ? expr : nullptr, json.find("reads") != nullptr,
+                                           json.find("writes") || json.find("mayWrites")});
     statement.has_unknown_accesses = !action.expr && !action.lists_reads && !action.lists_writes;
   }
   given::derive_accesses(program, actions, options, model);

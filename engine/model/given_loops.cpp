@@ -320,11 +320,13 @@ void pad_times(GivenSchedule& schedule) {
   isl::union_map padding = isl::union_map::empty(isl_context());
   times.foreach_set([&](const isl::set& time) {
     const unsigned length = time.tuple_dim();
-    isl_map* own = isl_map_add_dims(time.identity().flatten_range().release(), isl_dim_out, longest + 1 - length);
+    isl_map* own =
+        isl_map_add_dims(time.identity().flatten_range().release(), isl_dim_out, longest + 1 - length);
     for (unsigned k = length; k <= longest; ++k)
       own = isl_map_fix_si(own, isl_dim_out, k, k < longest ? 0 : static_cast<int>(length));
     const std::string name = tuple_name(time.space());
-    padding = padding.unite(name.empty() ? isl::manage(own) : isl::manage(own).set_range_tuple(make_id(name)));
+    padding =
+        padding.unite(name.empty() ? isl::manage(own) : isl::manage(own).set_range_tuple(make_id(name)));
   });
   schedule.map = schedule.map->apply_range(padding);
   if (schedule.options) schedule.options = schedule.options->apply_domain(padding);

@@ -73,7 +73,8 @@ class TouchFinder {
   }
 
   bool is_parameter(const Variable& variable) const {
-    return std::ranges::count(scop_.parameters, variable.name, &Parameter::name) > 0;
+    return rank_of(variable) == 0 &&
+           std::ranges::count(scop_.parameters, variable.name, &Parameter::name) > 0;
   }
 
   static bool is_object(const Expr& expr) {

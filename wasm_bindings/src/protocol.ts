@@ -86,6 +86,12 @@ export interface Dependence {
   violated?: boolean;
 }
 
+/**
+ * What the check says of a script. `rounding` is legal, but `reduce=` lets floating-point results round
+ * differently. `unchecked` breaks no known dependence, but some statement's accesses are not given.
+ */
+export type Verdict = "legal" | "rounding" | "unchecked" | "illegal";
+
 export interface Diagnostic {
   severity: "error" | "warning" | "note";
   code: string;
@@ -98,8 +104,9 @@ export interface Diagnostic {
   step?: number;
   violated?: Dependence[];
   witness?: Witness;
-  /** Whole scripts, each checked legal. */
+  /** Whole scripts that break no dependence, and the verdict on each. */
   repairs?: string[];
+  repairVerdicts?: Verdict[];
 }
 
 export interface Result {
@@ -146,8 +153,10 @@ export interface Loop {
   /** Instance -> value of the loop's variable. */
   value: string;
   descending: boolean;
-  /** It carries no dependence. */
+  /** It is known to carry no dependence. */
   parallel: boolean;
+  /** It holds a statement whose accesses are not given, so it is not known to be parallel or permutable. */
+  unchecked?: boolean;
   /** How many loops, from this one inward, form a permutable band. */
   permutable: number;
   /** For a tile loop: the size (a name if it is given at run time) and the id of the loop that it tiles. */
@@ -209,7 +218,11 @@ export interface Region extends Order {
   dependences: Dependence[];
   memoryDependences?: Dependence[];
   original: Order;
+  /** The steps are not refused. `verdict` says how much that proves. */
   legal: boolean;
+  verdict: Verdict;
+  /** The statements whose accesses are not given. */
+  unchecked: string[];
   /** The script, with `auto` replaced by the steps that it chose. */
   script: string;
   /** What each rule of `auto` did, or why it declined. Absent without `auto`. */
@@ -389,6 +402,8 @@ export interface OffersRequest extends Input {
 
 export interface OffersResult extends Result {
   offers: { step: string; legal: boolean; reason?: string }[];
+  /** The verdict on the script with any one of the `legal` offers. */
+  verdict?: Verdict;
 }
 
 export interface ProgramResult extends Result {

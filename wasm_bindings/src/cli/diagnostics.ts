@@ -2,6 +2,7 @@
 
 import type { Diagnostic, Input, Location } from "../protocol.js";
 import { displayed } from "../text.js";
+import { verdictTitle } from "../verdicts.js";
 
 const excerptWidth = 100;
 
@@ -42,15 +43,20 @@ function textOf({ file }: Location, input: Input): string {
 }
 
 export function formatDiagnostic(diagnostic: Diagnostic, input?: Input): string {
-  const { severity, message, source, notes, repairs = [] } = diagnostic;
+  const { severity, message, source, notes, repairs = [], repairVerdicts = [] } = diagnostic;
   const file = source?.file ?? input?.name ?? "polyplay";
   const place = source ? `${file}:${source.line}:${source.column}` : file;
-  const unsaid = repairs.filter((repair) => !notes.some((note) => note.includes(repair)));
+  // A note may already suggest a repair, but not with its caveat.
+  const unsaid = repairs
+    .map((repair, k) => ({ repair, verdict: repairVerdicts[k] }))
+    .filter(({ repair, verdict }) => verdict !== "legal" || !notes.some((note) => note.includes(repair)));
   const lines = [
     `${place}: ${severity}: ${message}`,
     ...(source && input ? excerpt(textOf(source, input), source) : []),
     ...notes.map((note) => `  ${note}`),
-    ...unsaid.map((repair) => `  Legal: \`${repair.trim().replaceAll("\n", "; ")}\``),
+    ...unsaid.map(
+      ({ repair, verdict }) => `  ${verdictTitle(verdict)}: \`${repair.trim().replaceAll("\n", "; ")}\``,
+    ),
   ];
   return printable(`${lines.join("\n")}\n`);
 }

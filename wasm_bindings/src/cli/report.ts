@@ -1,6 +1,8 @@
 /** The text that `analyze` prints without `--json`. */
 
 import type { Dependence, Loop, Region, Remark, Statement } from "../protocol.js";
+import { loopWord, withVerdict } from "../verdicts.js";
+
 import { printable } from "./diagnostics.js";
 
 const indent = (lines: string[]) => lines.map((line) => line && `  ${line}`);
@@ -44,7 +46,7 @@ function vector(distance: (number | null)[], direction: string[]): string {
   return `(${distance.map((value, depth) => value ?? direction[depth]).join(", ")})`;
 }
 
-function dependenceLines(dependences: Dependence[]): string[] {
+function dependenceLines(dependences: Dependence[], unchecked: string[]): string[] {
   const rows = dependences.map(({ kind, array, source, sink, distance, direction, ...after }) => [
     kind,
     array,
@@ -54,6 +56,7 @@ function dependenceLines(dependences: Dependence[]): string[] {
     after.violated ? "VIOLATED" : "",
   ]);
   const lines = table(rows).flatMap((row, index) => [row, `  ${dependences[index].relation}`]);
+  if (unchecked.length > 0) lines.push(`not checked: no accesses are given for ${unchecked.join(", ")}`);
   return lines.length > 0 ? lines : ["none"];
 }
 
@@ -64,11 +67,7 @@ function loopLines(loops: Loop[]): string[] {
     ...marks.map((mark) => `marked ${mark}`),
   ];
   return table(
-    loops.map((loop) => [
-      "  ".repeat(loop.depth) + loop.reference,
-      loop.parallel ? "parallel" : "sequential",
-      remarks(loop).join(", "),
-    ]),
+    loops.map((loop) => ["  ".repeat(loop.depth) + loop.reference, loopWord(loop), remarks(loop).join(", ")]),
   );
 }
 
@@ -77,7 +76,7 @@ function remarkRow({ source, rule, outcome, message }: Remark): string[] {
 }
 
 function regionLines(region: Region, index: number): string[] {
-  const { source, parameters, script, legal, code, memoryDependences } = region;
+  const { source, parameters, script, verdict, unchecked, code, memoryDependences } = region;
   const lines =
     source &&
     (source.line === source.endLine ? `line ${source.line}` : `lines ${source.line}-${source.endLine}`);
@@ -91,9 +90,12 @@ function regionLines(region: Region, index: number): string[] {
     ...(parameters.length > 0 ? [`Parameters: ${parameters.join(", ")}`] : []),
     ...section("Statements", region.statements.flatMap(statementLines)),
     ...section("Assumptions", table(assumptions)),
-    ...section("Dependences", dependenceLines(region.dependences)),
-    ...section("Memory-based dependences", memoryDependences ? dependenceLines(memoryDependences) : []),
-    ...section(legal ? "Steps" : "Steps (illegal)", script ? script.trim().split("\n") : []),
+    ...section("Dependences", dependenceLines(region.dependences, unchecked)),
+    ...section(
+      "Memory-based dependences",
+      memoryDependences ? dependenceLines(memoryDependences, unchecked) : [],
+    ),
+    ...section(withVerdict("Steps", verdict), script ? script.trim().split("\n") : []),
     ...section("Remarks", table(region.remarks?.map(remarkRow) ?? [])),
     ...section("Loops", loopLines(region.loops)),
     ...section("Schedule", [region.schedule]),

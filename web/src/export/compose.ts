@@ -1,5 +1,6 @@
 /** Takes a picture and the plot's settings, and returns one drawing with a title, the panes and a legend. */
 
+import { withVerdict } from "../../../wasm_bindings/src/verdicts.ts";
 import type { Picture } from "../core/results.ts";
 import type { State } from "../core/state.ts";
 import { draw } from "../views/plot/draw.ts";
@@ -77,7 +78,7 @@ export function compose(picture: Picture, state: State): Sheet {
   const notes = new Set([plot.omitted]);
   for (const scene of scenes) {
     const name = stepped
-      ? [scene.space.side === "before" ? "Before" : region.legal ? "After" : "After (illegal)"]
+      ? [scene.space.side === "before" ? "Before" : withVerdict("After", region.verdict)]
       : [];
     const slices = slicesOf(scene.space).map(({ name, value }) => `${name} = ${value}`);
     write(left, top + 8, [...name, ...slices].join(", "), { ink: "text", bold: true });

@@ -1,7 +1,8 @@
 /** The engine's verdict on the steps: legal, or the pair of iterations that would swap and the repairs. */
 
 import { css, html } from "lit";
-import type { Diagnostic, Loop, Witness } from "../../../wasm_bindings/src/protocol.ts";
+import type { Diagnostic, Verdict as Finding, Loop, Witness } from "../../../wasm_bindings/src/protocol.ts";
+import { verdictTitle, verdictWords } from "../../../wasm_bindings/src/verdicts.ts";
 import { stepDiagnostics, tones } from "../core/diagnostics.ts";
 import { isCurrent } from "../core/results.ts";
 import { entriesOf, scriptOf } from "../core/script.ts";
@@ -9,6 +10,18 @@ import { define, View } from "../core/view.ts";
 import { icon } from "../ui/icons.ts";
 import { parts } from "../ui/parts.ts";
 import { prose, valuesText } from "../ui/prose.ts";
+
+const repairLabels: Partial<Record<Finding, string>> = {
+  legal: "Repair",
+  rounding: "Repair, rounding may change",
+  unchecked: "Repair, not checked",
+};
+
+/** The diagnostics that stand in place of "Legal", by code, with the words that lead them. */
+const caveats: Record<string, string> = {
+  "rounding-may-change": "Legal up to rounding.",
+  "not-checked": "Not checked.",
+};
 
 class Verdict extends View {
   static override properties = { brief: { type: Boolean } };
@@ -23,17 +36,18 @@ class Verdict extends View {
       .bad .headline :is(svg, strong) { color: var(--bad); }
       .repair { width: 100%; justify-content: space-between; text-align: left; }
       .repair code { font-weight: 400; white-space: pre-wrap; }
-      .repair span { flex: none; color: var(--accent); }
+      .repair span { flex: none; max-width: 45%; color: var(--accent); text-align: right; white-space: normal; }
       .loops { gap: var(--space-1); margin-top: var(--space-2); color: var(--muted); font-size: var(--text-xs); }
       .loops > span { margin-right: var(--space-1); }
       .loops button { min-height: 24px; padding: 0 7px; color: var(--text); font-size: var(--text-xs); font-weight: 400; }
       .loops button.lit { background: var(--lit); }
       .loops small { color: var(--good); font-size: inherit; }
+      .loops small.unchecked { color: var(--muted); }
       .explicit { margin-top: var(--space-2); }
     `,
   ];
 
-  /** Says only what is wrong. */
+  /** Says only what is wrong or in doubt. */
   declare brief: boolean;
 
   /** The engine's scripts have no comments, so the user's own, and steps that are off, are kept above. */
@@ -51,30 +65,32 @@ class Verdict extends View {
     </p>`;
   }
 
-  #problem({ severity, message, notes, witness, repairs = [] }: Diagnostic) {
+  #problem({ severity, code, message, notes, witness, repairs = [], repairVerdicts = [] }: Diagnostic) {
     const locked = this.session.readOnly.value;
     // The buttons stand in for a note that only suggests a repair.
     const explanations = repairs.length > 0 ? notes.filter((note) => !note.startsWith("Try ")) : notes;
-    return html`<div class="note ${tones[severity]}">
-      <p class="headline">${icon("warning")}<span>${witness && html`<strong>Illegal.</strong> `}${prose(message)}</span></p>
+    const lead = witness ? "Illegal." : caveats[code];
+    return html`<div class="note ${code in caveats ? "warn" : tones[severity]}">
+      <p class="headline">${icon("warning")}<span>${lead && html`<strong>${lead}</strong> `}${prose(message)}</span></p>
       ${explanations.map((note) => html`<p>${prose(note)}</p>`)}
       ${witness && this.#witness(witness)}
       ${repairs.map(
         (
           repair,
+          k,
         ) => html`<button class="repair" ?disabled=${locked} @click=${() => this.#replaceSteps(repair)}>
-          <code>${repair}</code><span>${locked ? "Legal" : "Repair"}</span>
+          <code>${repair}</code><span>${locked ? verdictTitle(repairVerdicts[k]) : repairLabels[repairVerdicts[k]]}</span>
         </button>`,
       )}
     </div>`;
   }
 
-  #loop({ id, reference, parallel }: Loop) {
+  #loop({ id, reference, parallel, unchecked }: Loop) {
     const target = { kind: "loop", id } as const;
     const [enter, leave] = [() => this.session.hover(target), () => this.session.hover()];
     return html`<button class=${this.highlight.loops.has(id) ? "lit" : ""} @click=${() => this.session.select(target)}
       @pointerenter=${enter} @pointerleave=${leave} @focus=${enter} @blur=${leave}
-      ><span class="mono">${reference}</span>${parallel ? html`<small>parallel</small>` : ""}</button>`;
+      ><span class="mono">${reference}</span>${parallel ? html`<small>parallel</small>` : unchecked ? html`<small class="unchecked">${verdictWords.unchecked}</small>` : ""}</button>`;
   }
 
   override render() {
@@ -85,9 +101,11 @@ class Verdict extends View {
     const steps = entriesOf(String(fine?.input.steps ?? "")).filter(({ on }) => on);
     const hasAuto = steps.some(({ text }) => /^auto\b/.test(text)) && !this.session.readOnly.value;
     const headline =
-      steps.length > 0
-        ? html`<p class="headline legal">${icon("check")}<span><strong>Legal.</strong> The new order gives the same result.</span></p>`
-        : html`<p class="muted">No steps, so the order is the original one.</p>`;
+      steps.length === 0
+        ? html`<p class="muted">No steps, so the order is the original one.</p>`
+        : fine?.region.verdict === "legal"
+          ? html`<p class="headline legal">${icon("check")}<span><strong>Legal.</strong> The new order gives the same result.</span></p>`
+          : "";
     return html`
       <div role="status" class=${isCurrent(latest?.input, this.state) ? "" : "dimmed"}>${fine && headline}${problems.map((problem) => this.#problem(problem))}</div>
       ${fine && html`<div class="toolbar loops"><span>Loops</span>${fine.region.loops.map((loop) => this.#loop(loop))}</div>`}

@@ -160,7 +160,11 @@ class DependencesView extends View {
 
   #table(region: Region, dependences: Dependence[], stepped: boolean) {
     if (dependences.length === 0)
-      return html`<p class="empty">There are no dependences: every order gives the same result.</p>`;
+      return html`<p class="empty">${
+        region.unchecked.length > 0
+          ? `Not checked: no accesses are given for ${region.unchecked.join(", ")}.`
+          : "There are no dependences: every order gives the same result."
+      }</p>`;
     const shown = dependences.filter((dependence, index) => index < rowLimit || dependence.violated);
     return html`<div class="rows"><table aria-label="Dependences">
         <thead><tr><th>Source → sink</th><th>Kind</th><th>Array</th><th>Distance</th><th>Direction</th>

@@ -1,14 +1,17 @@
 /** The menu of a loop: the steps that apply to it, each marked legal or not. Choosing one adds it to the script. */
 
 import { css, html, nothing, type PropertyValues } from "lit";
-import type { Loop, OffersResult } from "../../../wasm_bindings/src/protocol.ts";
+import type { Loop, OffersResult, Verdict } from "../../../wasm_bindings/src/protocol.ts";
+import { verdictTones, verdictWords } from "../../../wasm_bindings/src/verdicts.ts";
 import type { Session } from "../core/session.ts";
 import { define, View } from "../core/view.ts";
 import { prose } from "../ui/prose.ts";
 import { Query, required } from "../ui/query.ts";
 import { clamp } from "./plot/figure.ts";
 
-type Offer = OffersResult["offers"][number];
+type Offer = OffersResult["offers"][number] & { verdict: Verdict };
+
+const signs: Record<Verdict, string> = { legal: "✓", rounding: "≈", unchecked: "?", illegal: "✕" };
 
 /** An axis can stand for many loops. The schedule tree has a menu for each. */
 const loopLimit = 4;
@@ -59,13 +62,13 @@ class LoopMenu extends View {
     event.preventDefault();
   }
 
-  #item({ step, legal, reason }: Offer) {
+  #item({ step, verdict, reason }: Offer) {
     const choose = () => {
       this.close();
       this.session.addStep(step);
     };
     return html`<button role="menuitem" tabindex="-1" @click=${choose}>
-      <code>${step}</code> <span class="badge ${legal ? "good" : "bad"}">${legal ? "✓ legal" : "✕ illegal"}</span>
+      <code>${step}</code> <span class="badge ${verdictTones[verdict]}">${signs[verdict]} ${verdictWords[verdict]}</span>
       ${reason ? html`<small>${prose(reason)}</small>` : nothing}
     </button>`;
   }
@@ -77,7 +80,13 @@ class LoopMenu extends View {
       const offers: Offer[][] = [];
       for (const { id } of this.loops) {
         const result = await this.session.ask("offers", { ...input, loop: id }, signal);
-        offers.push(required(result, result.offers));
+        const verdict = required(result, result.verdict);
+        offers.push(
+          required(result, result.offers).map((offer) => ({
+            ...offer,
+            verdict: offer.legal ? verdict : "illegal",
+          })),
+        );
       }
       return offers;
     });
@@ -85,7 +94,7 @@ class LoopMenu extends View {
       loop: Loop,
       offers: Offer[],
     ) => html`<div role="group" aria-label="Loop ${loop.reference}">
-      <p aria-hidden="true">Loop <code>${loop.reference}</code> ${loop.parallel ? "is parallel" : "carries a dependence"}</p>
+      <p aria-hidden="true">Loop <code>${loop.reference}</code> ${loop.unchecked ? "is not checked for dependences" : loop.parallel ? "is parallel" : "carries a dependence"}</p>
       ${offers.map((offer) => this.#item(offer))}
     </div>`;
     const waiting = value?.flat().length === 0 ? "No step applies here." : (problem ?? "Checking each step…");

@@ -2,6 +2,7 @@
 
 import { css, html, nothing, type TemplateResult } from "lit";
 import type { Loop, Order, Region, TreeNode } from "../../../wasm_bindings/src/protocol.ts";
+import { loopWord, withVerdict } from "../../../wasm_bindings/src/verdicts.ts";
 import type { Target } from "../core/links.ts";
 import { category } from "../core/palette.ts";
 import { define, View } from "../core/view.ts";
@@ -94,7 +95,7 @@ class ScheduleTreeView extends View {
         ${unremarkable ? nothing : html`<code class="value">= ${values.slice(0, 4).join(" | ")}${values.length > 4 ? " | …" : ""}</code>`}
         ${loop.tile ? badge("plain", `tiles of ${tree.loops.get(loop.tile.pointLoop)?.name}, size ${loop.tile.size}`, "It counts tiles") : nothing}
         ${loop.descending ? badge("plain", "counts down", "Its variable decreases") : nothing}
-        ${loop.parallel ? badge("good", "parallel", "It carries no dependence") : badge("plain", "sequential", "It carries a dependence")}
+        ${badge(loop.parallel ? "good" : "plain", loopWord(loop), loop.unchecked ? "Not all of its accesses are given" : `It carries ${loop.parallel ? "no" : "a"} dependence`)}
         ${startsBand ? badge("permutable", `permutable band of ${loop.permutable}`, "These loops can be tiled, or put in any order") : nothing}
         ${loop.marks.map((mark) => badge("warn", `marked ${mark}`, "A step asked for this"))}
       </div>
@@ -125,7 +126,7 @@ class ScheduleTreeView extends View {
       hasSteps(picture)
         ? [
             this.#tree(region, region.original, "Before", false),
-            this.#tree(region, region, region.legal ? "After" : "After (illegal)", true),
+            this.#tree(region, region, withVerdict("After", region.verdict), true),
           ]
         : this.#tree(region, region, "", true)
     }</div>`;

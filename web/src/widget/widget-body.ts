@@ -1,7 +1,7 @@
 /** What `<poly-play>` shows: the chosen panels, whatever is wrong, and a link to the playground. */
 
 import { css, html } from "lit";
-import { sourceDiagnostics } from "../core/diagnostics.ts";
+import { sourceDiagnostics, stepDiagnostics } from "../core/diagnostics.ts";
 import { siteUrl } from "../core/engine.ts";
 import { entriesOf } from "../core/script.ts";
 import { fragmentOf } from "../core/share-link.ts";
@@ -65,9 +65,11 @@ class WidgetBody extends View {
     const { latest } = this.session.results.value;
     const errors = this.#has("source") ? [] : sourceDiagnostics(latest).filter((d) => d.severity === "error");
     const texts = errors.map(({ source, message }) => (source ? `Line ${source.line}: ${message}` : message));
-    const badSteps = !this.#has("steps") && (latest?.analysis.status ?? 0) >= 2;
+    const needsVerdict =
+      !this.#has("steps") &&
+      ((latest?.analysis.status ?? 0) >= 2 || stepDiagnostics(latest?.analysis).length > 0);
     return html`${[...this.problems, ...texts].map((text) => html`<p class="note bad" role="alert">${prose(text)}</p>`)}
-      ${badSteps ? html`<pp-verdict brief .session=${this.session}></pp-verdict>` : ""}`;
+      ${needsVerdict ? html`<pp-verdict brief .session=${this.session}></pp-verdict>` : ""}`;
   }
 
   #footer() {
