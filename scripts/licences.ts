@@ -7,7 +7,8 @@ import { islSource } from "./isl.js";
 import { emscriptenSetting, toolchain } from "./toolchain.js";
 
 /** The packages of package.json that end up in a bundle. The others only build and test. */
-const bundled = /^(@codemirror\/.*|@lezer\/.*|commander|lit|three)$/;
+const bundled =
+  /^(@(codemirror|lezer|lit|preact)\/.*|workbox-.*|commander|lit|sirv|string-width|three|valibot)$/;
 
 const read = (...path: string[]) => readFile(join(...path), "utf8");
 

@@ -13,14 +13,14 @@ async function kilobytes(page: Page, site: Site): Promise<number> {
   return total;
 }
 
-test("the page and its first result need at most 1,000 KB", async ({ page, site }) => {
+test("the page and its first result need at most 1,300 KB", async ({ page, site }) => {
   await openPlayground(page);
   await expect(programBox(page)).toBeVisible();
   await expect(codeOf(page)).toContainText("for (");
-  expect(await kilobytes(page, site)).toBeLessThanOrEqual(1000);
+  expect(await kilobytes(page, site)).toBeLessThanOrEqual(1300);
 });
 
-test("two widgets need at most 900 KB", async ({ page, site }) => {
+test("two widgets need at most 1,200 KB", async ({ page, site }) => {
   const widgets = [transpose, leaning].map(
     (source) => `<poly-play steps="skew j by=i; tile i j size=4">${source}</poly-play>`,
   );
@@ -30,5 +30,5 @@ test("two widgets need at most 900 KB", async ({ page, site }) => {
   await page.goto("./two.html");
   await page.locator("poly-play").last().scrollIntoViewIfNeeded();
   await expect(codeOf(page)).toHaveText([/for \(/, /for \(/]);
-  expect(await kilobytes(page, site)).toBeLessThanOrEqual(900);
+  expect(await kilobytes(page, site)).toBeLessThanOrEqual(1200);
 });

@@ -41,7 +41,7 @@ test("the lesson in the docs opens from a file and travels in a link", async ({ 
       .setInputFiles({ name: "mine.json", mimeType: "text/plain", buffer: Buffer.from(text) });
   await openPlayground(page);
   await open(json.replace('"prompt"', '"question"'));
-  await expect(page.getByRole("alert").first()).toContainText("lesson.exercise.prompt should be a string");
+  await expect(page.getByRole("alert").first()).toContainText("lesson.exercise.prompt is missing");
   await open(json);
   const lesson = page.getByRole("region", { name: "Lesson" });
   await expect(lesson).toBeVisible();

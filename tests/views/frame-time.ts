@@ -19,7 +19,7 @@ const motions = {
   zoom: "press(k % 12 < 6 ? '+' : '-')",
   point: "session.hover({ kind: 'point', index: k * 500 })",
   morph: "if (k % 10 === 0) surface.getRootNode().querySelector('.zoom button').click()",
-  playback: "session.hover(); session.playhead.set(k * 550)",
+  playback: "session.hover(); session.playhead.value = k * 550",
 };
 
 const site = await startSite();

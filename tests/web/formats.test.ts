@@ -33,6 +33,14 @@ test("a link gives back any text", async () => {
   await fc.assert(property, { seed: 5, numRuns: 50 });
 });
 
+test("a link keeps names that JavaScript's objects also have", async () => {
+  const parameters = JSON.parse('{"__proto__": 1, "prototype": 2, "constructor": 3}');
+  assert.deepEqual(
+    (await stateOfFragment(linkTo({ version: 1, source: "", parameters }))).parameters,
+    parameters,
+  );
+});
+
 test("a link that is cut short anywhere is damaged", async () => {
   const link = fixture("link-v1.txt");
   for (let length = "#v1=".length; length < link.length; length += 7) {

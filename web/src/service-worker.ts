@@ -3,76 +3,52 @@
  * It fetches nothing ahead of use, and leaves alone whatever else the host serves.
  */
 
-export {};
+import { clientsClaim, type WorkboxPlugin } from "workbox-core";
+import { registerRoute } from "workbox-routing";
+import { CacheFirst, NetworkFirst } from "workbox-strategies";
 
 /** The part of ServiceWorkerGlobalScope that is used. Its own types cannot be loaded beside the DOM's. */
 interface Scope {
   /** This build's files, which the build puts before the script. */
   siteFiles: string[];
   registration: ServiceWorkerRegistration;
-  clients: { claim(): Promise<void> };
   skipWaiting(): Promise<void>;
-  addEventListener(type: string, listener: (event: ScopeEvent) => void): void;
-}
-
-interface ScopeEvent {
-  request: Request;
-  data: string[];
-  waitUntil(work: Promise<unknown>): void;
-  respondWith(response: Promise<Response>): void;
+  addEventListener(
+    type: string,
+    listener: (event: { waitUntil(work: Promise<unknown>): void }) => void,
+  ): void;
 }
 
 const scope = self as unknown as Scope;
 const site = scope.registration.scope;
-const openCache = () => caches.open(`polyplay-1 ${site}`);
+const cacheName = `polyplay-1 ${site}`;
 
-/** Undefined for a file that is not the site's. A later build's assets count as the site's. */
-function pathOf(url: string): string | undefined {
-  const path = url.startsWith(site) ? url.slice(site.length).replace(/[?#].*/, "") || "index.html" : "";
-  return scope.siteFiles.includes(path) || /^assets\/[^/]+-[\w-]{8}\.(js|css)$/.test(path) ? path : undefined;
-}
+const pathOf = (url: string) =>
+  url.startsWith(site) ? url.slice(site.length).replace(/[?#].*/, "") || "index.html" : "";
 
-async function keep(path: string, response: Response): Promise<void> {
-  if (response.status === 200 && !response.redirected) await (await openCache()).put(site + path, response);
-}
+/** An asset's name holds its hash, so a kept one is current. A later build's assets count too. */
+const isAsset = (url: string) => /^assets\/[^/]+-[\w-]{8}\.(js|css)$/.test(pathOf(url));
+const isOwn = (url: string) => scope.siteFiles.includes(pathOf(url));
 
-/** An asset's name holds its hash, so a kept one is current. Other files are asked for first. */
-async function answer(event: ScopeEvent, path: string): Promise<Response> {
-  const kept = await openCache().then(
-    (cache) => cache.match(site + path, { ignoreVary: true }),
-    () => undefined,
-  );
-  if (kept && path.startsWith("assets/")) return kept;
-  try {
-    const response = await fetch(event.request);
-    event.waitUntil(keep(path, response.clone()));
-    return response;
-  } catch (error) {
-    if (kept) return kept;
-    throw error;
-  }
-}
+const byPath: WorkboxPlugin = {
+  cacheKeyWillBeUsed: async ({ request }) => site + pathOf(request.url),
+  cacheWillUpdate: async ({ response }) =>
+    response.status === 200 && !response.redirected ? response : null,
+};
+const options = { cacheName, matchOptions: { ignoreVary: true }, plugins: [byPath] };
 
-/** For a file that was used before this worker ran. The browser's own cache usually still has it. */
-async function keepUsed(url: string): Promise<void> {
-  const path = pathOf(url);
-  if (path === undefined || (await (await openCache()).match(site + path, { ignoreVary: true }))) return;
-  await keep(path, await fetch(url, { cache: "force-cache" }));
-}
+// `force-cache` marks a file that the page used before this worker ran: see app/offline.ts.
+registerRoute(
+  ({ request: { url, cache } }) => isAsset(url) || (isOwn(url) && cache === "force-cache"),
+  new CacheFirst(options),
+);
+registerRoute(({ request }) => isOwn(request.url), new NetworkFirst(options));
 
 async function dropOldFiles(): Promise<void> {
-  const cache = await openCache();
-  for (const request of await cache.keys()) {
-    if (!scope.siteFiles.includes(request.url.slice(site.length))) await cache.delete(request);
-  }
+  const cache = await caches.open(cacheName);
+  for (const request of await cache.keys()) if (!isOwn(request.url)) await cache.delete(request);
 }
 
 scope.addEventListener("install", () => void scope.skipWaiting());
-scope.addEventListener("activate", (event) =>
-  event.waitUntil(dropOldFiles().then(() => scope.clients.claim())),
-);
-scope.addEventListener("message", (event) => event.waitUntil(Promise.allSettled(event.data.map(keepUsed))));
-scope.addEventListener("fetch", (event) => {
-  const path = event.request.method === "GET" ? pathOf(event.request.url) : undefined;
-  if (path !== undefined) event.respondWith(answer(event, path));
-});
+scope.addEventListener("activate", (event) => event.waitUntil(dropOldFiles()));
+clientsClaim();

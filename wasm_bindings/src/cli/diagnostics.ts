@@ -1,5 +1,6 @@
 /** Prints diagnostics as compilers do: `file:line:column: error: …`, an excerpt, a caret, then notes. */
 
+import stringWidth from "string-width";
 import type { Diagnostic, Input, Location } from "../protocol.js";
 import { displayed } from "../text.js";
 import { verdictTitle } from "../verdicts.js";
@@ -11,13 +12,9 @@ export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
 
-const combining = /[\p{Mn}\p{Me}\p{Cf}]/u;
-const wide = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{EPres}\u3000-\u303f\uff01-\uff60]/u;
-
 /** `fill`, once for each terminal cell that the characters take. Tabs stay tabs. */
 function underneath(characters: string[], fill: string): string {
-  const cells = (character: string) => (combining.test(character) ? 0 : wide.test(character) ? 2 : 1);
-  return characters.map((character) => (character === "\t" ? "\t" : fill.repeat(cells(character)))).join("");
+  return characters.join("").replace(/[^\t]+/g, (text) => fill.repeat(stringWidth(text)));
 }
 
 function excerpt(text: string, { line, column, endLine, endColumn }: Location): string[] {

@@ -1,9 +1,10 @@
 /** Serves one folder on the loopback address, and nothing outside it. */
 
-import { readFile, realpath, stat } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { basename, extname, join, sep } from "node:path";
+import { join, sep } from "node:path";
+import sirv from "sirv";
 import { causeOf, Refusal } from "./refusal.js";
 
 export interface ServerOptions {
@@ -13,56 +14,42 @@ export interface ServerOptions {
   isBuilding?: (path: string) => boolean;
 }
 
-const mediaTypes: Record<string, string> = {
-  ".css": "text/css; charset=utf-8",
-  ".html": "text/html; charset=utf-8",
-  ".ico": "image/x-icon",
-  ".js": "text/javascript; charset=utf-8",
-  ".json": "application/json",
-  ".png": "image/png",
-  ".svg": "image/svg+xml",
-  ".wasm": "application/wasm",
-  ".webmanifest": "application/manifest+json",
-  ".woff2": "font/woff2",
+const headers = {
+  "Cache-Control": "no-cache",
+  "X-Content-Type-Options": "nosniff",
+  // A page at another origin may embed the widget.
+  "Access-Control-Allow-Origin": "*",
+  "Access-Control-Expose-Headers": "Polyplay-Building",
 };
 
-/** Links are followed before the test, so that none leads out of the folder. */
-async function fileInside(folder: string, path: string): Promise<string | undefined> {
+/** The real path of a file, from the folder. sirv would follow a symbolic link that leads out of it. */
+async function pathInside(folder: string, path: string): Promise<string | undefined> {
   try {
     const name = decodeURIComponent(path.endsWith("/") ? `${path}index.html` : path);
-    const file = await realpath(join(folder, name));
-    return file.startsWith((await realpath(folder)) + sep) ? file : undefined;
+    const [root, file] = await Promise.all([realpath(folder), realpath(join(folder, name))]);
+    return file.startsWith(root + sep) ? file.slice(root.length) : undefined;
   } catch {
     return undefined;
   }
 }
 
-async function respond(folder: string, options: ServerOptions, request: IncomingMessage, to: ServerResponse) {
-  const send = (status: number, body: string | Buffer, headers: Record<string, string> = {}) =>
-    to
-      .writeHead(status, {
-        "Content-Type": "text/plain; charset=utf-8",
-        "Content-Length": Buffer.byteLength(body),
-        "Cache-Control": "no-cache",
-        "X-Content-Type-Options": "nosniff",
-        // A page at another origin may embed the widget.
-        "Access-Control-Allow-Origin": "*",
-        "Access-Control-Expose-Headers": "Polyplay-Building",
-        ...headers,
-      })
-      .end(body);
-
-  if (request.method !== "GET" && request.method !== "HEAD") {
-    return send(405, "Only GET and HEAD are served.\n", { Allow: "GET, HEAD" });
-  }
-  const [path] = (request.url ?? "/").split("?");
-  const file = await fileInside(folder, path);
-  if (!file && options.isBuilding?.(path))
-    return send(503, "Still being built.\n", { "Polyplay-Building": "1" });
-  if (!file) return send(404, "Not found.\n");
-  if ((await stat(file)).isDirectory()) return send(302, "", { Location: `./${basename(path)}/` });
-  const type = mediaTypes[extname(file)];
-  return send(200, await readFile(file), type ? { "Content-Type": type } : {});
+function responder(folder: string, { isBuilding }: ServerOptions) {
+  // `dev` looks for a file at each request, since the LLVM module may be built while the server runs.
+  const sendFile = sirv(folder, { dev: true, extensions: [] });
+  return async (request: IncomingMessage, response: ServerResponse) => {
+    const refuse = (status: number, text: string, more = {}) =>
+      response.writeHead(status, { "Content-Type": "text/plain; charset=utf-8", ...more }).end(`${text}\n`);
+    for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+    if (request.method !== "GET" && request.method !== "HEAD") {
+      return refuse(405, "Only GET and HEAD are served.", { Allow: "GET, HEAD" });
+    }
+    const [path] = (request.url ?? "/").split("?");
+    const inside = await pathInside(folder, path);
+    if (!inside && isBuilding?.(path)) return refuse(503, "Still being built.", { "Polyplay-Building": "1" });
+    if (!inside) return refuse(404, "Not found.");
+    request.url = encodeURI(inside);
+    return sendFile(request, response);
+  };
 }
 
 function listen(server: Server, port: number): Promise<void> {
@@ -70,11 +57,12 @@ function listen(server: Server, port: number): Promise<void> {
 }
 
 export async function serve(folder: string, options: ServerOptions = {}) {
-  if (!(await fileInside(folder, "/"))) {
+  if (!(await pathInside(folder, "/"))) {
     throw new Refusal(1, "unavailable", "The site is not built; run `npm run build`.");
   }
+  const respond = responder(folder, options);
   const server = createServer((request, response) => {
-    respond(folder, options, request, response).catch(() => response.destroy());
+    respond(request, response).catch(() => response.destroy());
   });
   const { port } = options;
   try {

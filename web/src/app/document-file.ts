@@ -1,8 +1,8 @@
 /** A whole document as a file: the program, its headers and options, the steps, the view and any lesson. */
 
-import { fieldsOf, version1 } from "../core/shape.ts";
 import type { State } from "../core/state.ts";
-import { readState } from "../core/stored.ts";
+import { stateSchema } from "../core/stored.ts";
+import { fields, read, version1 } from "../core/validation.ts";
 
 const format = "polyplay-document";
 
@@ -22,7 +22,5 @@ export function isDocument(name: string, text: string): boolean {
 
 /** Throws a sentence that says what is wrong. */
 export function readDocument(text: string): State {
-  const field = fieldsOf(JSON.parse(text), "document");
-  field("version", version1);
-  return field("state", readState);
+  return read(fields({ version: version1, state: stateSchema }), JSON.parse(text), "document").state;
 }

@@ -4,10 +4,10 @@
  * Nothing is ever evicted. What storage refuses is kept in memory, and tried again at the next save.
  */
 
-import { fieldsOf, integer, version1 } from "../core/shape.ts";
 import type { State } from "../core/state.ts";
 import { store, stored } from "../core/storage.ts";
-import { readState, storedForm } from "../core/stored.ts";
+import { stateSchema, storedForm } from "../core/stored.ts";
+import { fields, integer, read, version1 } from "../core/validation.ts";
 
 export interface Draft {
   readonly id: string;
@@ -33,13 +33,13 @@ function storedIds(): string[] {
   }
 }
 
+const draftSchema = fields({ version: version1, saved: integer, state: stateSchema });
+
 function parse(id: string, text: string | null): Draft {
   try {
-    const field = fieldsOf(JSON.parse(text ?? ""), "draft");
-    field("version", version1);
+    const { saved, state } = read(draftSchema, JSON.parse(text ?? ""), "draft");
     // A time that no date can hold is no reason to refuse the work.
-    const saved = new Date(field("saved", integer)).getTime() || 0;
-    return { id, saved, state: field("state", readState) };
+    return { id, saved: new Date(saved).getTime() || 0, state };
   } catch {
     return { id, saved: 0 };
   }

@@ -9,10 +9,13 @@ export async function keepForOffline(): Promise<void> {
   try {
     await navigator.serviceWorker.register(new URL("service-worker.js", siteUrl));
     const { active } = await navigator.serviceWorker.ready;
-    const keep = (urls: string[]) =>
-      active?.postMessage(
-        urls.flatMap((url) => (url.endsWith("/llvm.wasm") ? [url, url.replace(/wasm$/, "js")] : url)),
-      );
+    const keep = (urls: string[]) => {
+      // The browser's own cache usually still has these files. The message is one that Workbox's router reads.
+      const urlsToCache = urls
+        .flatMap((url) => (url.endsWith("/llvm.wasm") ? [url, url.replace(/wasm$/, "js")] : url))
+        .map((url) => [url, { cache: "force-cache" }]);
+      active?.postMessage({ type: "CACHE_URLS", payload: { urlsToCache } });
+    };
     keep(["./", ...workerFiles].map((path) => new URL(path, siteUrl).href));
     new PerformanceObserver((entries) => keep(entries.getEntries().map(({ name }) => name))).observe({
       type: "resource",

@@ -63,8 +63,8 @@ class Playground extends LitElement {
     const theme = stored("polyplay.theme");
     if (theme === "light" || theme === "dark") this.#setTheme(theme);
     this.welcomed = stored("polyplay.welcomed") !== null;
-    for (const cell of [session.store, saving, notice, this.workspace.caption]) {
-      cell.subscribe(() => this.requestUpdate());
+    for (const signal of [session.store, saving, notice, this.workspace.caption]) {
+      signal.subscribe(() => this.requestUpdate());
     }
     const unsubscribe = session.results.subscribe(() => {
       if (!session.results.value.latest) return;
@@ -81,7 +81,7 @@ class Playground extends LitElement {
   }
 
   async #attempt(work: Promise<unknown>): Promise<void> {
-    await work.catch((error) => this.workspace.notice.set(messageOf(error)));
+    await work.catch((error) => (this.workspace.notice.value = messageOf(error)));
   }
 
   #setTheme(theme: string): void {
@@ -132,9 +132,8 @@ class Playground extends LitElement {
     try {
       await dialogs[dialog].load();
     } catch {
-      return this.workspace.notice.set(
-        `“${dialogs[dialog].title}” could not be downloaded. Connect, then reload the page.`,
-      );
+      this.workspace.notice.value = `“${dialogs[dialog].title}” could not be downloaded. Connect, then reload the page.`;
+      return;
     }
     this.dialog = dialog;
     await this.updateComplete;
@@ -192,7 +191,7 @@ class Playground extends LitElement {
       ${
         notice.value &&
         html`<div class="note warn notice">
-          <p class="spacer">${prose(notice.value)}</p>${iconButton("close", "Close the notice", () => notice.set(undefined))}
+          <p class="spacer">${prose(notice.value)}</p>${iconButton("close", "Close the notice", () => (notice.value = undefined))}
         </div>`
       }
       ${
@@ -225,7 +224,7 @@ class Playground extends LitElement {
   #watch(): void {
     const { session } = this.workspace;
     session.store.setView("tab", "playback");
-    session.playRequested.set(true);
+    session.playRequested.value = true;
     this.renderRoot.querySelector("pp-stage")?.scrollIntoView({ block: "nearest" });
   }
 

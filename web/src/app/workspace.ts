@@ -3,8 +3,8 @@
  * opening another only ever adds to the browser's history, so Back returns to the work before.
  */
 
+import { signal } from "@preact/signals-core";
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
-import { Cell } from "../core/cell.ts";
 import { ask } from "../core/engine.ts";
 import { type Lesson, sourceOf } from "../core/lesson.ts";
 import { Session } from "../core/session.ts";
@@ -45,10 +45,10 @@ function changedKeys(old: State, state: State): (keyof State)[] {
 export class Workspace {
   readonly session = new Session(emptyState, ask);
   readonly drafts = new Drafts();
-  readonly saving = new Cell<"untouched" | "saved" | "refused">("untouched");
+  readonly saving = signal<"untouched" | "saved" | "refused">("untouched");
   /** Why something could not be opened or exported. */
-  readonly notice = new Cell<string | undefined>(undefined);
-  readonly caption = new Cell<Caption | undefined>(undefined);
+  readonly notice = signal<string | undefined>(undefined);
+  readonly caption = signal<Caption | undefined>(undefined);
   #draft: string | undefined;
   /** The state when it was last opened or saved. */
   #kept = emptyState;
@@ -68,7 +68,7 @@ export class Workspace {
     });
     this.session.openBeside = (state, notice) => {
       this.openNew(state);
-      this.notice.set(notice);
+      this.notice.value = notice;
     };
     addEventListener("popstate", () => void this.#route());
     addEventListener("pagehide", () => {
@@ -179,19 +179,19 @@ export class Workspace {
   }
 
   #reportSaving(): void {
-    this.saving.set(this.drafts.atRisk ? "refused" : this.#draft === undefined ? "untouched" : "saved");
+    this.saving.value = this.drafts.atRisk ? "refused" : this.#draft === undefined ? "untouched" : "saved";
   }
 
   async #route(): Promise<void> {
     const turn = ++this.#turn;
     this.save(false);
-    this.notice.set(undefined);
+    this.notice.value = undefined;
     let found: Found | undefined;
     try {
       found = this.#fromDraft(history.state?.draft) ?? this.#resumed(await fromFragment(location.hash));
     } catch (error) {
       if (turn !== this.#turn) return;
-      this.notice.set(`${messageOf(error)} Your own work is as you left it.`);
+      this.notice.value = `${messageOf(error)} Your own work is as you left it.`;
       if (this.#kept !== emptyState) return;
     }
     found ??= this.#fromDraft(this.drafts.list().find(({ state }) => state)?.id) ?? (await fromExample());
@@ -201,7 +201,7 @@ export class Workspace {
     this.#setDraft(found.draft);
     this.#kept = found.state;
     this.#edited = found.edited;
-    this.caption.set(found.caption);
+    this.caption.value = found.caption;
     this.session.open(found.state);
     this.#reportSaving();
   }

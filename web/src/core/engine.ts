@@ -1,8 +1,8 @@
 /** The one worker that the page, or all of a page's widgets, share. */
 
+import { signal } from "@preact/signals-core";
 import { hostAt } from "../../../wasm_bindings/src/browser-backend.ts";
 import type { ModuleEvent } from "../../../wasm_bindings/src/host.ts";
-import { Cell } from "./cell.ts";
 import type { Ask } from "./results.ts";
 
 /** The site's folder. The build puts this module, which every entry shares, in `assets/`. */
@@ -12,9 +12,9 @@ const host = hostAt(new URL("wasm/", siteUrl));
 const engine = host.client();
 
 /** The module that requests are waiting for, if any. */
-export const loading = new Cell<ModuleEvent | undefined>(undefined);
-host.onModule((event) =>
-  loading.set(event.state === "ready" || event.state === "failed" ? undefined : event),
+export const loading = signal<ModuleEvent | undefined>(undefined);
+host.onModule(
+  (event) => (loading.value = event.state === "ready" || event.state === "failed" ? undefined : event),
 );
 
 /** These say nothing of the input, and another try may succeed. */

@@ -1,6 +1,7 @@
 /** A lesson's file, which docs/lessons.md describes. */
 
-import { fieldsOf, integer, listOf, oneOf, type Reader, recordOf, scalar, text, version1 } from "./shape.ts";
+import * as v from "valibot";
+import { fields, integer, listOf, oneOf, read, recordOf, scalar, text, version1 } from "./validation.ts";
 
 /** What a script must achieve, besides being legal. Depths count from 1, the outermost loop. */
 export type Goal =
@@ -33,47 +34,53 @@ export interface Lesson {
   readonly exercise: Exercise;
 }
 
-const readGoal: Reader<Goal> = (value, path) => {
-  const field = fieldsOf(value, path);
-  const goal = field("goal", oneOf("parallel", "tiled", "fused", "order"));
-  if (goal === "order") return { goal };
-  const depth = field("depth", integer);
-  if (depth < 1) throw new Error(`\`${path}.depth\` should be 1 or more.`);
-  return { goal, depth };
-};
+const goalSchema: v.GenericSchema<unknown, Goal> = v.variant(
+  "goal",
+  [
+    v.object({ goal: oneOf("order") }),
+    v.object(
+      {
+        goal: oneOf("parallel", "tiled", "fused"),
+        depth: v.pipe(integer, v.minValue(1, "should be 1 or more")),
+      },
+      "is missing",
+    ),
+  ],
+  ({ path }) => (path ? "should be one of parallel, tiled, fused, order" : "should be an object"),
+);
 
-const readExercise: Reader<Exercise> = (value, path) => {
-  const field = fieldsOf(value, path);
-  return {
-    kind: field("kind", oneOf("set", "steps")),
-    prompt: field("prompt", text),
-    hint: field("hint", text, ""),
-    start: field("start", text, ""),
-    solution: field("solution", text),
-    context: field("context", text, ""),
-    goals: field("goals", listOf(readGoal), []),
-    moral: field("moral", text, ""),
-  };
-};
+const exerciseSchema = fields({
+  kind: oneOf("set", "steps"),
+  prompt: text,
+  hint: v.optional(text, ""),
+  start: v.optional(text, ""),
+  solution: text,
+  context: v.optional(text, ""),
+  goals: v.optional(listOf(goalSchema), []),
+  moral: v.optional(text, ""),
+});
 
 /** All of a lesson is drawn at once, so one as large as a link allows would freeze the page. */
 const lessonLength = 50_000;
 
-export const readLesson: Reader<Lesson> = (value, path) => {
-  const field = fieldsOf(value, path);
-  const lesson = {
-    version: field("version", version1),
-    title: field("title", text),
-    summary: field("summary", text, ""),
-    text: field("text", listOf(text)),
-    program: field("program", listOf(text)),
-    parameters: field("parameters", recordOf(integer), {}),
-    view: field("view", recordOf(scalar), {}),
-    exercise: field("exercise", readExercise),
-  };
-  if (JSON.stringify(lesson).length <= lessonLength) return lesson;
-  throw new Error(`\`${path}\` is past the limit of ${lessonLength.toLocaleString("en")} characters.`);
-};
+export const lessonSchema: v.GenericSchema<unknown, Lesson> = v.pipe(
+  fields({
+    version: version1,
+    title: text,
+    summary: v.optional(text, ""),
+    text: listOf(text),
+    program: listOf(text),
+    parameters: v.optional(recordOf(integer), {}),
+    view: v.optional(recordOf(scalar), {}),
+    exercise: exerciseSchema,
+  }),
+  v.check(
+    (lesson) => JSON.stringify(lesson).length <= lessonLength,
+    `is past the limit of ${lessonLength.toLocaleString("en")} characters`,
+  ),
+);
+
+export const readLesson = (value: unknown, name: string) => read(lessonSchema, value, name);
 
 export function sourceOf(lesson: Lesson): string {
   return `${lesson.program.join("\n")}\n`;

@@ -4,6 +4,7 @@
  * the states that it passed through.
  */
 
+import { signal } from "@preact/signals-core";
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type {
   AnalyzeResult,
@@ -15,7 +16,6 @@ import type {
 } from "../../../wasm_bindings/src/protocol.ts";
 import { parseCache } from "../../../wasm_bindings/src/run/presets.ts";
 import { anchorAt, hasScript, locate, refusal } from "./anchor.ts";
-import { Cell } from "./cell.ts";
 import { type Anchor, inputOf, type State, viewOption } from "./state.ts";
 import type { Store } from "./store.ts";
 
@@ -91,7 +91,7 @@ function plotSettingsOf(state: State) {
 }
 
 export class Deriver {
-  readonly results = new Cell<Results>({ stale: false, busy: false });
+  readonly results = signal<Results>({ stale: false, busy: false });
   readonly #state: Store;
   readonly #ask: Ask;
   #running: AbortController | undefined;
@@ -142,11 +142,11 @@ export class Deriver {
   forget(): void {
     this.#failed = undefined;
     this.#running?.abort(superseded);
-    this.results.set({ stale: false, busy: this.results.value.busy });
+    this.results.value = { stale: false, busy: this.results.value.busy };
   }
 
   #publish(change: Partial<Results>): void {
-    this.results.set({ ...this.results.value, ...change });
+    this.results.value = { ...this.results.value, ...change };
   }
 
   #work(): string {

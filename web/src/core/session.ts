@@ -1,8 +1,8 @@
 /** One program under study: its state, the results derived from it, and what the user points at. */
 
+import { type ReadonlySignal, signal } from "@preact/signals-core";
 import type { Input } from "../../../wasm_bindings/src/protocol.ts";
 import { regionChosen } from "./anchor.ts";
-import { Cell, type Readable } from "./cell.ts";
 import { type Highlight, link, type Target } from "./links.ts";
 import { type Ask, Deriver, isCurrent, type Results } from "./results.ts";
 import { appendStep, withSteps } from "./script.ts";
@@ -11,21 +11,21 @@ import { Store } from "./store.ts";
 
 export class Session {
   readonly store: Store;
-  readonly results: Readable<Results>;
+  readonly results: ReadonlySignal<Results>;
   /** For requests of a view's own. They queue behind the session's. */
   readonly ask: Ask;
   /** What was clicked. It is dropped when the picture changes. */
-  readonly selection = new Cell<Target | undefined>(undefined);
+  readonly selection = signal<Target | undefined>(undefined);
   /** The counterparts of what is pointed at, or else of the selection. */
-  readonly highlight = new Cell<Highlight>(link(undefined, undefined));
+  readonly highlight = signal<Highlight>(link(undefined, undefined));
   /** Playback's place in the order of execution, if it is under way. */
-  readonly playhead = new Cell<number | undefined>(undefined);
+  readonly playhead = signal<number | undefined>(undefined);
   /** Set to start playback from outside it. Playback clears it. */
-  readonly playRequested = new Cell(false);
+  readonly playRequested = signal(false);
   /** Whether the program and the steps are locked. Parameters and views stay free. */
-  readonly readOnly = new Cell(false);
+  readonly readOnly = signal(false);
   /** Counts the documents that have been opened. What a view keeps of one must not reach the next. */
-  readonly opened = new Cell(0);
+  readonly opened = signal(0);
   /** Opens a state as a new document, with a notice. A widget has only one document, and lacks it. */
   openBeside: ((state: State, notice: string) => void) | undefined;
   readonly #deriver: Deriver;
@@ -44,7 +44,7 @@ export class Session {
       if (shown === this.results.value.picture) return;
       shown = this.results.value.picture;
       this.#hover = undefined;
-      this.selection.set(undefined);
+      this.selection.value = undefined;
       this.#relink();
     });
   }
@@ -62,8 +62,8 @@ export class Session {
   /** Starts on another document. */
   open(state: State): void {
     this.#deriver.forget();
-    this.playhead.set(undefined);
-    this.opened.set(this.opened.value + 1);
+    this.playhead.value = undefined;
+    this.opened.value++;
     this.store.reset(state);
     if (this.#started) this.#deriver.refresh();
   }
@@ -77,7 +77,8 @@ export class Session {
 
   /** Selecting what is selected lets it go. */
   select(target?: Target): void {
-    this.selection.set(JSON.stringify(target) === JSON.stringify(this.selection.value) ? undefined : target);
+    this.selection.value =
+      JSON.stringify(target) === JSON.stringify(this.selection.value) ? undefined : target;
   }
 
   /** Replaces the script. A drag passes one `gesture` throughout, then calls `store.endGesture()`. */
@@ -101,12 +102,11 @@ export class Session {
   /** The state's input, once the engine has confirmed that the steps go to their own region. Else it throws. */
   async confirmedInput(): Promise<Input> {
     while (this.results.value.busy) {
+      let unsubscribe = () => {};
       await new Promise<void>((resolve) => {
-        const unsubscribe = this.results.subscribe(() => {
-          unsubscribe();
-          resolve();
-        });
+        unsubscribe = this.results.subscribe(({ busy }) => busy || resolve());
       });
+      unsubscribe();
     }
     const { latest, failure } = this.results.value;
     if (!isCurrent(latest?.input, this.store.value)) throw new Error(failure);
@@ -120,6 +120,7 @@ export class Session {
 
   #relink(): void {
     const target = this.#hover ?? this.selection.value;
-    if (target || this.highlight.value.target) this.highlight.set(link(target, this.results.value.picture));
+    if (target || this.highlight.value.target)
+      this.highlight.value = link(target, this.results.value.picture);
   }
 }

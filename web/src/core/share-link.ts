@@ -3,9 +3,9 @@
  * zlib's checksum is what notices a link that was cut short or mistyped.
  */
 
-import { NewerVersion } from "./shape.ts";
 import type { State } from "./state.ts";
 import { readState, storedForm } from "./stored.ts";
+import { NewerVersion } from "./validation.ts";
 
 /** The most that a link may unpack to. */
 export const linkBytes = 2_000_000;

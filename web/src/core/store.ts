@@ -1,7 +1,7 @@
 /** Holds the state and its history. Typing, sliders, gestures and undo all go through `update`. */
 
+import { type Signal, signal } from "@preact/signals-core";
 import { changed } from "./anchor.ts";
-import { Cell } from "./cell.ts";
 import type { State, ViewOption } from "./state.ts";
 
 const historyLimit = 200;
@@ -10,14 +10,14 @@ const historyLimit = 200;
 type Cause = "edit" | "amendment" | "reset";
 
 export class Store {
-  readonly #state: Cell<State>;
+  readonly #state: Signal<State>;
   #past: State[] = [];
   #future: State[] = [];
   #gesture: string | undefined;
   #cause: Cause = "reset";
 
   constructor(state: State) {
-    this.#state = new Cell(state);
+    this.#state = signal(state);
   }
 
   get value(): State {
@@ -30,9 +30,10 @@ export class Store {
 
   #set(state: State, cause: Cause): void {
     this.#cause = cause;
-    this.#state.set(state);
+    this.#state.value = state;
   }
 
+  /** Calls `listener` now, and after each change. */
   subscribe(listener: () => void): () => void {
     return this.#state.subscribe(listener);
   }

@@ -1,66 +1,61 @@
 /** Turns data from a link, from storage or from a script into a state, or throws and says what is wrong. */
 
-import { type Lesson, readLesson, sourceOf } from "./lesson.ts";
+import * as v from "valibot";
+import { type Lesson, lessonSchema, sourceOf } from "./lesson.ts";
+import { emptyState, type State } from "./state.ts";
 import {
-  fieldsOf,
+  fields,
   flag,
   integer,
   listOf,
   oneOf,
-  type Reader,
+  read,
   recordOf,
   scalar,
   text,
   version1,
-} from "./shape.ts";
-import { type Anchor, emptyState, type Options, type Parked, type State } from "./state.ts";
+} from "./validation.ts";
 
-export const readForm = oneOf("auto", "c", "json", "isl", "llvm");
+const atLeast = (least: number) => v.pipe(integer, v.toMinValue(least));
 
-export const readOptions: Reader<Options> = (value, path) => {
-  const field = fieldsOf(value, path);
-  return {
-    function: field("function", text, ""),
-    region: Math.max(1, field("region", integer, 1)),
-    defines: field("defines", listOf(text), []),
-    assume: field("assume", listOf(text), []),
-    pure: field("pure", listOf(text), []),
-    assumeNoAlias: field("assumeNoAlias", flag, false),
-    files: field("files", recordOf(text), {}),
-  };
-};
+export const formSchema = oneOf("auto", "c", "json", "isl", "llvm");
 
-const readAnchor: Reader<Anchor> = (value, path) => {
-  const field = fieldsOf(value, path);
-  const [index, from, to] = ["index", "from", "to"].map((key) => Math.max(0, field(key, integer)));
-  return { functions: field("functions", listOf(text)), index, from, to };
-};
+export const optionsSchema = fields({
+  function: v.optional(text, ""),
+  region: v.optional(atLeast(1), 1),
+  defines: v.optional(listOf(text), []),
+  assume: v.optional(listOf(text), []),
+  pure: v.optional(listOf(text), []),
+  assumeNoAlias: v.optional(flag, false),
+  files: v.optional(recordOf(text), {}),
+});
 
-const readParked: Reader<Parked> = (value, path) => {
-  const field = fieldsOf(value, path);
-  return { anchor: field("anchor", readAnchor), steps: field("steps", text) };
-};
+const anchorSchema = fields({ functions: listOf(text), index: atLeast(0), from: atLeast(0), to: atLeast(0) });
 
-export function readState(value: unknown): State {
-  const field = fieldsOf(value, "state");
-  const version = field("version", version1);
-  const lesson = field<Lesson | undefined>("lesson", readLesson, undefined);
-  const anchor = field<Anchor | undefined>("anchor", readAnchor, undefined);
-  const parked = field("parked", listOf(readParked), []);
-  return {
-    version,
-    name: field("name", text, ""),
-    source: field("source", text),
-    form: field("form", readForm, "auto"),
-    steps: field("steps", text, ""),
-    parameters: field("parameters", recordOf(integer), {}),
-    options: field("options", readOptions, emptyState.options),
-    view: field("view", recordOf(scalar), {}),
+export const stateSchema: v.GenericSchema<unknown, State> = v.pipe(
+  fields({
+    version: version1,
+    name: v.optional(text, ""),
+    source: text,
+    form: v.optional(formSchema, "auto"),
+    steps: v.optional(text, ""),
+    parameters: v.optional(recordOf(integer), {}),
+    options: v.optional(optionsSchema, {}),
+    view: v.optional(recordOf(scalar), {}),
+    anchor: v.optional(anchorSchema),
+    parked: v.optional(listOf(fields({ anchor: anchorSchema, steps: text })), []),
+    lesson: v.optional(lessonSchema),
+    answer: v.optional(text, ""),
+  }),
+  v.transform(({ anchor, parked, lesson, answer, ...state }) => ({
+    ...state,
     ...(anchor && { anchor }),
     ...(parked.length > 0 && { parked }),
-    ...(lesson && { lesson, answer: field("answer", text, "") }),
-  };
-}
+    ...(lesson && { lesson, answer }),
+  })),
+);
+
+export const readState = (value: unknown) => read(stateSchema, value, "state");
 
 /** A state without its defaults, which `readState` puts back. */
 export function storedForm(state: State): Partial<State> {

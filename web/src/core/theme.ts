@@ -1,7 +1,7 @@
 /** The design tokens, as custom properties that a root element sets and every view inherits. */
 
+import { signal } from "@preact/signals-core";
 import { css, unsafeCSS } from "lit";
-import { Cell } from "./cell.ts";
 import { palettes, type Theme } from "./palette.ts";
 
 function colours(theme: Theme) {
@@ -46,10 +46,10 @@ export function themeOf(element: Element): Theme {
 }
 
 /** Changes whenever any element's theme may have. A view that draws on a canvas watches it. */
-export const themeChanges = new Cell(0);
+export const themeChanges = signal(0);
 
 export function announceThemeChange(): void {
-  themeChanges.set(themeChanges.value + 1);
+  themeChanges.value++;
 }
 
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", announceThemeChange);

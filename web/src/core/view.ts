@@ -1,12 +1,16 @@
 /** The base of every panel: a Lit element that draws one session, and fails alone. */
 
 import { type CSSResultGroup, LitElement, type PropertyDeclarations, type PropertyValues } from "lit";
-import type { Readable } from "./cell.ts";
 import { controls } from "./controls.ts";
 import type { Highlight } from "./links.ts";
 import type { Picture } from "./results.ts";
 import type { Session } from "./session.ts";
 import type { State } from "./state.ts";
+
+/** A signal, or the store. */
+export interface Watchable {
+  subscribe(listener: () => void): () => void;
+}
 
 export abstract class View extends LitElement {
   static override properties: PropertyDeclarations = { session: { attribute: false } };
@@ -29,14 +33,14 @@ export abstract class View extends LitElement {
   }
 
   /** What redraws the view. Override it to follow more (the playhead) or less. */
-  protected watched(): Readable<unknown>[] {
+  protected watched(): Watchable[] {
     const { store, results, highlight, readOnly } = this.session;
     return [store, results, highlight, readOnly];
   }
 
   override connectedCallback(): void {
     super.connectedCallback();
-    this.#subscriptions = this.watched().map((cell) => cell.subscribe(() => this.requestUpdate()));
+    this.#subscriptions = this.watched().map((signal) => signal.subscribe(() => this.requestUpdate()));
     this.requestUpdate();
   }
 

@@ -4,24 +4,17 @@
  */
 
 import type { CompletionSource } from "@codemirror/autocomplete";
+import { syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
-import {
-  Annotation,
-  Compartment,
-  EditorState,
-  type Extension,
-  RangeSetBuilder,
-  StateEffect,
-} from "@codemirror/state";
-import { Decoration, EditorView, keymap } from "@codemirror/view";
+import { Annotation, Compartment, EditorState, type Extension, StateEffect } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
 import type { Diagnostic, Location } from "../../../wasm_bindings/src/protocol.ts";
 import type { Session } from "../core/session.ts";
 import { difference } from "../core/text-edit.ts";
-import { type Language, tokensOf } from "./tokens.ts";
+import { highlighter, type Language, languages } from "./languages.ts";
 
 /** A pause in typing of this many milliseconds starts a new entry of the history. */
 const pause = 900;
-const colouredLength = 200_000;
 const fromStore = Annotation.define<boolean>();
 
 const floating = {
@@ -75,16 +68,6 @@ const theme = EditorView.theme({
   ".cm-completionMatchedText": { fontWeight: "700", textDecoration: "none" },
 });
 
-function colouring(language: Language): Extension {
-  return EditorView.decorations.compute(["doc"], ({ doc }) => {
-    const marks = new RangeSetBuilder<Decoration>();
-    for (const { from, to, kind } of tokensOf(doc.sliceString(0, colouredLength), language)) {
-      marks.add(from, to, Decoration.mark({ class: `token-${kind}` }));
-    }
-    return marks.finish();
-  });
-}
-
 /** The browser's own would take only the lines that are drawn. */
 function selectAll(view: EditorView): boolean {
   view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
@@ -124,6 +107,7 @@ export abstract class Editor {
       extensions: [
         more,
         theme,
+        syntaxHighlighting(highlighter),
         this.#mode.of([]),
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         keymap.of([
@@ -196,7 +180,7 @@ export abstract class Editor {
     const modeKey = `${this.language} ${readOnly.value}`;
     if (modeKey !== this.#modeKey) {
       this.#modeKey = modeKey;
-      const mode = [colouring(this.language), EditorState.readOnly.of(readOnly.value)];
+      const mode = [languages[this.language], EditorState.readOnly.of(readOnly.value)];
       this.view.dispatch({ effects: this.#mode.reconfigure(mode) });
     }
     const { latest } = results.value;

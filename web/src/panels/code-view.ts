@@ -1,11 +1,12 @@
 /** The generated code: the bare nest or the whole file, each line linked to its statement or loop. */
 
 import { css, html } from "lit";
+import { guard } from "lit/directives/guard.js";
 import type { CodeLine } from "../../../wasm_bindings/src/protocol.ts";
 import { isCurrent } from "../core/results.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
-import { tokenColours } from "../editor/tokens.ts";
+import { tokenColours } from "../editor/languages.ts";
 import { Query, required } from "../ui/query.ts";
 import "../ui/copy-button.ts";
 import { parts } from "../ui/parts.ts";
@@ -76,7 +77,7 @@ class CodeView extends View {
     const { statements, loops } = this.highlight;
     const lit = line.statement === undefined ? loops.has(line.loop ?? -1) : statements.has(line.statement);
     return html`<div class="${lit ? "lit" : ""} ${index === this.#cursor ? "cursor" : ""}"
-      @pointerenter=${() => this.#point(line)}>${coloured(line.text, "c")}</div>`;
+      @pointerenter=${() => this.#point(line)}>${guard([line.text], () => coloured(line.text, "c"))}</div>`;
   }
 
   #assumptions() {

@@ -5,7 +5,7 @@ import { guard } from "lit/directives/guard.js";
 import { noProgram } from "../core/diagnostics.ts";
 import { isCurrent, type Picture } from "../core/results.ts";
 import { define, View } from "../core/view.ts";
-import { tokenColours } from "../editor/tokens.ts";
+import { tokenColours } from "../editor/languages.ts";
 import { Query, required } from "../ui/query.ts";
 import "../ui/copy-button.ts";
 import { parts } from "../ui/parts.ts";

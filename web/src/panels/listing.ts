@@ -1,15 +1,16 @@
-/** Read-only code, coloured by the editor's tokens. */
+/** Read-only code, coloured as the editors are. */
 
+import { highlightTree } from "@lezer/highlight";
 import { css, html } from "lit";
-import { type Language, tokensOf } from "../editor/tokens.ts";
+import { highlighter, type Language, languages } from "../editor/languages.ts";
 
 export function coloured(text: string, language: Language) {
   const pieces: unknown[] = [];
   let end = 0;
-  for (const { from, to, kind } of tokensOf(text, language)) {
-    pieces.push(text.slice(end, from), html`<span class="token-${kind}">${text.slice(from, to)}</span>`);
+  highlightTree(languages[language].parser.parse(text), highlighter, (from, to, classes) => {
+    pieces.push(text.slice(end, from), html`<span class=${classes}>${text.slice(from, to)}</span>`);
     end = to;
-  }
+  });
   return [...pieces, text.slice(end)];
 }
 

@@ -2,8 +2,8 @@
 
 import { css, html } from "lit";
 import { define, View } from "../core/view.ts";
+import { tokenColours } from "../editor/languages.ts";
 import { StepsEditor } from "../editor/steps-editor.ts";
-import { tokenColours } from "../editor/tokens.ts";
 import { suggestedSteps } from "../editor/verbs.ts";
 import { icon, iconButton } from "../ui/icons.ts";
 import { closeOnChoice, parts, placePopover } from "../ui/parts.ts";

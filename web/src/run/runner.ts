@@ -1,5 +1,6 @@
 /** A session's runs and searches. They have a worker of their own, so that editing goes on beside them. */
 
+import { signal } from "@preact/signals-core";
 import { isCancelled } from "../../../wasm_bindings/src/api.ts";
 import { hostAt } from "../../../wasm_bindings/src/browser-backend.ts";
 import type {
@@ -10,7 +11,6 @@ import type {
   TuneRequest,
   TuneResult,
 } from "../../../wasm_bindings/src/protocol.ts";
-import { Cell } from "../core/cell.ts";
 import { siteUrl } from "../core/engine.ts";
 import type { Session } from "../core/session.ts";
 
@@ -34,7 +34,7 @@ export class Runner {
     return runner;
   }
 
-  readonly measurements = new Cell<Measurements>({});
+  readonly measurements = signal<Measurements>({});
   readonly #engine = host.client({ timeout: Number.POSITIVE_INFINITY });
 
   /** Counts the runs and searches, and the documents, so that work for an earlier one reports nothing. */
@@ -44,7 +44,7 @@ export class Runner {
     session.opened.subscribe(() => {
       this.#turn++;
       this.stop();
-      this.measurements.set({});
+      this.measurements.value = {};
     });
   }
 
@@ -77,9 +77,9 @@ export class Runner {
   ): Promise<void> {
     const turn = ++this.#turn;
     const publish = (change: Measurements) => {
-      if (turn === this.#turn) this.measurements.set({ ...this.measurements.value, ...change });
+      if (turn === this.#turn) this.measurements.value = { ...this.measurements.value, ...change };
     };
-    this.measurements.set({ ...start, progress: { stage: "compiling" } });
+    this.measurements.value = { ...start, progress: { stage: "compiling" } };
     try {
       await work(publish);
     } catch (error) {

@@ -1,5 +1,6 @@
-/** A view's own request to the engine: asked once for each key, and dropped when the key changes. */
+/** A view's own request to the engine, as a Lit task that runs once for each key. */
 
+import { Task } from "@lit/task";
 import type { ReactiveControllerHost } from "lit";
 import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import type { Result } from "../../../wasm_bindings/src/protocol.ts";
@@ -10,39 +11,27 @@ export interface Answer<T> {
   problem?: string;
 }
 
-export class Query<T> {
-  readonly #host: ReactiveControllerHost;
+type Ask<T> = (signal: AbortSignal) => Promise<T>;
+
+export class Query<T> extends Task<[Ask<T>], Answer<T>> {
   #key: unknown;
-  #answer: Answer<T> = {};
-  #running: AbortController | undefined;
 
   constructor(host: ReactiveControllerHost) {
-    this.#host = host;
-    host.addController({
-      hostDisconnected: () => {
-        if (this.#answer.value === undefined) this.#key = undefined;
-        this.#running?.abort();
-      },
-    });
+    super(host, { autoRun: false, task: async ([ask], { signal }) => ({ value: await ask(signal) }) });
   }
 
-  answer(key: unknown, ask: (signal: AbortSignal) => Promise<T>): Answer<T> {
-    if (key === this.#key) return this.#answer;
-    this.#running?.abort();
-    this.#running = new AbortController();
-    const { signal } = this.#running;
-    const settle = (answer: Answer<T>) => {
-      if (signal.aborted) return;
-      this.#answer = answer;
-      this.#host.requestUpdate();
-    };
+  /** A view that is out of sight must not keep the engine busy. It asks again when it returns. */
+  hostDisconnected(): void {
+    if (!this.render({ complete: () => true })) this.#key = undefined;
+    this.abort();
+  }
+
+  answer(key: unknown, ask: Ask<T>): Answer<T> {
+    if (key !== this.#key) void this.run([ask]);
     this.#key = key;
-    this.#answer = {};
-    ask(signal).then(
-      (value) => settle({ value }),
-      (error) => settle({ problem: messageOf(error) }),
+    return (
+      this.render({ complete: (answer) => answer, error: (error) => ({ problem: messageOf(error) }) }) ?? {}
     );
-    return this.#answer;
   }
 }
 

@@ -87,7 +87,7 @@ class PlaybackView extends View {
   protected override updated(): void {
     const { playRequested } = this.session;
     if (!playRequested.value || this.#length === 0) return;
-    playRequested.set(false);
+    playRequested.value = false;
     this.#stop();
     this.#play();
   }
@@ -103,12 +103,12 @@ class PlaybackView extends View {
 
   #stop(): void {
     this.#pause();
-    this.session.playhead.set(undefined);
+    this.session.playhead.value = undefined;
   }
 
   #seek(moment: number): void {
     this.#pause();
-    this.session.playhead.set(clamp(moment, 0, this.#length - 1));
+    this.session.playhead.value = clamp(moment, 0, this.#length - 1);
   }
 
   /** At speed 1 it runs four points a second, or faster if that would take over half a minute. */
@@ -120,7 +120,7 @@ class PlaybackView extends View {
       position +=
         (Math.min(time - (last ?? time), 100) / 1000) * Math.max(4, this.#length / 30) * this.#speed;
       last = time;
-      playhead.set(Math.min(Math.floor(position), this.#length - 1));
+      playhead.value = Math.min(Math.floor(position), this.#length - 1);
       if (position >= this.#length - 1) this.#pause();
       else this.#frame = requestAnimationFrame(advance);
     };

@@ -2,10 +2,9 @@
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import type { Readable } from "../core/cell.ts";
 import type { Picture } from "../core/results.ts";
 import { themeChanges, themeOf } from "../core/theme.ts";
-import { define, View } from "../core/view.ts";
+import { define, View, type Watchable } from "../core/view.ts";
 import { icon } from "../ui/icons.ts";
 import { isSelected, linked } from "./linked.ts";
 import { clamp, counted, extent, type Figure } from "./plot/figure.ts";
@@ -87,7 +86,7 @@ class PlotView extends View {
     this.room = "wide";
   }
 
-  protected override watched(): Readable<unknown>[] {
+  protected override watched(): Watchable[] {
     return [...super.watched(), this.session.selection, this.session.playhead, themeChanges];
   }
 

@@ -1,8 +1,8 @@
 /** The widget's attributes: reading them into a state, and writing a state as them. */
 
-import { recordOf, scalar, text } from "../core/shape.ts";
 import { emptyState, type State } from "../core/state.ts";
-import { readForm, readOptions } from "../core/stored.ts";
+import { formSchema, optionsSchema } from "../core/stored.ts";
+import { read, recordOf, scalar, text } from "../core/validation.ts";
 
 export const defaultPanels: readonly string[] = ["plot", "code"];
 
@@ -24,11 +24,11 @@ function readParameters(list: string): State["parameters"] {
 /** What each attribute sets. `null` is an attribute that is absent. */
 const readers: Record<string, (value: string | null) => Partial<State>> = {
   name: (value) => ({ name: value ?? "" }),
-  steps: (value) => ({ steps: text(value ?? "", "steps") }),
+  steps: (value) => ({ steps: read(text, value ?? "", "steps") }),
   params: (value) => ({ parameters: readParameters(value ?? "") }),
-  from: (value) => ({ form: readForm(value ?? "auto", "from") }),
-  options: (value) => ({ options: readOptions(JSON.parse(value ?? "{}"), "options") }),
-  view: (value) => ({ view: recordOf(scalar)(JSON.parse(value ?? "{}"), "view") }),
+  from: (value) => ({ form: read(formSchema, value ?? "auto", "from") }),
+  options: (value) => ({ options: read(optionsSchema, JSON.parse(value ?? "{}"), "options") }),
+  view: (value) => ({ view: read(recordOf(scalar), JSON.parse(value ?? "{}"), "view") }),
 };
 
 export const stateAttributes = Object.keys(readers);

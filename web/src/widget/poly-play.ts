@@ -7,10 +7,10 @@ import { textOf } from "../../../wasm_bindings/src/text.ts";
 import { changed } from "../core/anchor.ts";
 import { ask } from "../core/engine.ts";
 import { Session } from "../core/session.ts";
-import { integer, recordOf, text } from "../core/shape.ts";
 import { emptyState, type State } from "../core/state.ts";
 import { readState } from "../core/stored.ts";
 import { announceThemeChange, tokens } from "../core/theme.ts";
+import { integer, read, recordOf, text } from "../core/validation.ts";
 import { define } from "../core/view.ts";
 import { allPanels, panelNamed } from "../panels/registry.ts";
 import { dedent, defaultPanels, readAttribute, stateAttributes, wordsOf } from "./attributes.ts";
@@ -83,7 +83,7 @@ export class PolyPlay extends LitElement {
   }
 
   set source(source: string) {
-    this.#assign({ source: text(source, "source") });
+    this.#assign({ source: read(text, source, "source") });
   }
 
   get steps(): string {
@@ -91,7 +91,7 @@ export class PolyPlay extends LitElement {
   }
 
   set steps(steps: string) {
-    this.#assign({ steps: text(steps, "steps") });
+    this.#assign({ steps: read(text, steps, "steps") });
   }
 
   get parameters(): State["parameters"] {
@@ -99,7 +99,7 @@ export class PolyPlay extends LitElement {
   }
 
   set parameters(parameters: State["parameters"]) {
-    this.#assign({ parameters: recordOf(integer)(parameters, "parameters") });
+    this.#assign({ parameters: read(recordOf(integer), parameters, "parameters") });
   }
 
   get panels(): readonly string[] {
@@ -194,7 +194,7 @@ export class PolyPlay extends LitElement {
 
   /** A program that is on its way would replace whatever the reader had typed meanwhile. */
   #lock(): void {
-    this.#session.readOnly.set(this.readOnly || this.#fetching);
+    this.#session.readOnly.value = this.readOnly || this.#fetching;
   }
 
   #readContent(): void {

@@ -2,11 +2,10 @@
 
 import { css, html, nothing, type PropertyDeclarations, type PropertyValues, svg } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Readable } from "../../core/cell.ts";
 import type { Target } from "../../core/links.ts";
 import { viewOption } from "../../core/state.ts";
 import { themeChanges } from "../../core/theme.ts";
-import { prefersReducedMotion, View } from "../../core/view.ts";
+import { prefersReducedMotion, View, type Watchable } from "../../core/view.ts";
 import { iconButton } from "../../ui/icons.ts";
 import { isSelected } from "../linked.ts";
 import type { Emphasis } from "./draw.ts";
@@ -101,7 +100,7 @@ export abstract class Pane extends View {
   /** Plays the morph from the original order. */
   protected abstract replay(): void;
 
-  protected override watched(): Readable<unknown>[] {
+  protected override watched(): Watchable[] {
     const { highlight, selection, playhead, readOnly } = this.session;
     return [highlight, selection, playhead, readOnly, themeChanges];
   }

@@ -1,5 +1,6 @@
 /** One order of the iteration space in three dimensions. It is loaded, with three.js, on first use. */
 
+import { type Signal, signal } from "@preact/signals-core";
 import { css, html, nothing, type PropertyValues } from "lit";
 import {
   AmbientLight,
@@ -11,7 +12,6 @@ import {
   Vector3,
   WebGLRenderer,
 } from "three";
-import { Cell } from "../../core/cell.ts";
 import type { Target } from "../../core/links.ts";
 import { palettes } from "../../core/palette.ts";
 import { themeOf } from "../../core/theme.ts";
@@ -36,7 +36,7 @@ const firstTurn = { yaw: 0.47, pitch: 0.3 };
 const unmoved = { zoom: 1, x: 0, y: 0 };
 
 /** The panes of one session turn together. */
-const turns = new WeakMap<object, Cell<typeof firstTurn>>();
+const turns = new WeakMap<object, Signal<typeof firstTurn>>();
 
 class SolidPane extends Pane {
   static override styles = [
@@ -77,8 +77,8 @@ class SolidPane extends Pane {
     this.#world.add(new AmbientLight(0xffffff, 1.9), this.#lamp);
   }
 
-  get #turn(): Cell<typeof firstTurn> {
-    const turn = turns.get(this.session) ?? new Cell(firstTurn);
+  get #turn(): Signal<typeof firstTurn> {
+    const turn = turns.get(this.session) ?? signal(firstTurn);
     turns.set(this.session, turn);
     return turn;
   }
@@ -113,7 +113,7 @@ class SolidPane extends Pane {
     const { yaw, pitch } = this.#turn.value;
     this.point(undefined);
     if (panning) this.#view = { ...this.#view, x: this.#view.x + by.x, y: this.#view.y + by.y };
-    else this.#turn.set({ yaw: yaw - by.x / 130, pitch: clamp(pitch + by.y / 130, -1.5, 1.5) });
+    else this.#turn.value = { yaw: yaw - by.x / 130, pitch: clamp(pitch + by.y / 130, -1.5, 1.5) };
     this.requestUpdate();
   }
 
@@ -127,7 +127,7 @@ class SolidPane extends Pane {
     const around = (offset: number, fixed: number) => fixed + ((offset - fixed) * zoom) / old;
     const [across, down] = [centre.x - this.size.width / 2, centre.y - this.size.height / 2];
     this.#view = zoom === 1 ? unmoved : { zoom, x: around(x, across), y: around(y, down) };
-    if (factor === 0) this.#turn.set(firstTurn);
+    if (factor === 0) this.#turn.value = firstTurn;
     this.requestUpdate();
   }
 
