@@ -157,17 +157,17 @@ class Exchange {
     const int line_bytes = check_cache(cache);
     load(request);
     std::vector<ScheduledRegion> regions;
-    for (const Outcome* outcome : apply_steps(request)) regions.push_back(outcome->scheduled());
+    bool may_round = false;
+    for (const Outcome* outcome : apply_steps(request)) {
+      regions.push_back(outcome->scheduled());
+      may_round |= !outcome->verdict().rounded.empty();
+    }
     const run::Kernels kernels = within_budget("Compiling the kernels", [&] {
       return run::compile_kernels({stages_->program(), stages_->input().read, stages_->model(), regions,
-                                   region_index(request), request.parameters(), line_bytes});
+                                   region_index(request), request.parameters(), line_bytes,
+                                   request.text("op") == "run"});
     });
-    if (!kernels.valid) {
-      diagnostics_.push_back(locator_.to_json({Severity::kWarning, "fallback-runs",
-                                               "The model does not hold for these parameter values, so the "
-                                               "exported code runs the original loops."}));
-    }
-    result_["plan"] = plan_json(kernels, cache, locator_);
+    result_["plan"] = plan_json(kernels, may_round, cache, locator_);
   }
 
   void start_cache(const JsonRequest& request) {

@@ -32,6 +32,7 @@ Json kernel_json(const run::Kernel& kernel, const Locator& locator) {
   Json json;
   json["traced"] = hexadecimal(kernel.traced);
   json["fast"] = hexadecimal(kernel.fast);
+  if (!kernel.concurrent.empty()) json["concurrent"] = hexadecimal(kernel.concurrent);
   json["vectorLoops"] = kernel.vector_loops;
   json["faults"] = Json::array();
   for (const run::Fault& fault : kernel.faults) {
@@ -44,20 +45,10 @@ Json kernel_json(const run::Kernel& kernel, const Locator& locator) {
   return json;
 }
 
-}  // namespace
-
-Json plan_json(const run::Kernels& kernels, const std::vector<CacheLevel>& cache, const Locator& locator) {
+Json pair_json(const run::KernelPair& pair, const Locator& locator) {
   Json json;
-  json["parameters"] = to_json(kernels.parameters);
-  json["cache"] = Json::array();
-  for (const CacheLevel& level : cache) {
-    Json& entry = json["cache"].emplace_back();
-    entry["bytes"] = level.bytes;
-    entry["line"] = level.line;
-    entry["ways"] = level.ways;
-  }
   json["data"] = Json::array();
-  for (const run::Datum& datum : kernels.memory.data) {
+  for (const run::Datum& datum : pair.memory.data) {
     Json& entry = json["data"].emplace_back();
     entry["name"] = datum.name;
     entry["type"] = number_type(datum);
@@ -67,10 +58,32 @@ Json plan_json(const run::Kernels& kernels, const std::vector<CacheLevel>& cache
     entry["value"] = datum.value;
     entry["isResult"] = datum.is_result;
   }
-  json["end"] = kernels.memory.end;
+  json["end"] = pair.memory.end;
+  json["ran"] = pair.memory.find(run::kRanCell)->start;
+  json["fallback"] = pair.memory.find(run::kFallbackCell)->start;
+  json["before"] = kernel_json(pair.before, locator);
+  json["after"] = kernel_json(pair.after, locator);
+  return json;
+}
+
+}  // namespace
+
+Json plan_json(const run::Kernels& kernels, bool may_round, const std::vector<CacheLevel>& cache,
+               const Locator& locator) {
+  Json json = pair_json(kernels.site, locator);
+  json["parameters"] = to_json(kernels.parameters);
+  json["cache"] = Json::array();
+  for (const CacheLevel& level : cache) {
+    Json& entry = json["cache"].emplace_back();
+    entry["bytes"] = level.bytes;
+    entry["line"] = level.line;
+    entry["ways"] = level.ways;
+  }
   json["mostBytes"] = limits::kRunBytes;
-  json["before"] = kernel_json(kernels.before, locator);
-  json["after"] = kernel_json(kernels.after, locator);
+  json["keepsContext"] = kernels.keeps_context;
+  json["mayRound"] = may_round;
+  if (kernels.function) json["function"] = pair_json(*kernels.function, locator);
+  if (!kernels.function_problem.empty()) json["functionProblem"] = kernels.function_problem;
   return json;
 }
 

@@ -10,7 +10,9 @@
 
 namespace polyplay {
 
-Json plan_json(const run::Kernels& kernels, const std::vector<CacheLevel>& cache, const Locator& locator);
+/// `may_round` says that the steps let a floating-point reduction run in any order.
+Json plan_json(const run::Kernels& kernels, bool may_round, const std::vector<CacheLevel>& cache,
+               const Locator& locator);
 
 // One simulation at a time. Addresses come as they lie in memory, since there may be billions.
 void start_simulation(const std::vector<CacheLevel>& cache, const std::vector<std::uint32_t>& starts,

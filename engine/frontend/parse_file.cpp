@@ -180,7 +180,7 @@ void Parser::finish_function(Function function, size_t first) {
 
   const bool is_named = function.name && function.name->name == options_.function;
   if ((is_named || options_.function.empty()) && body.range.file == program_.c_file) {
-    function.sites = body_.sites;
+    function.sites = function.marked_sites = body_.sites;
     if ((body_.has_loop || body_.graph.jumps_back()) &&
         (!has_pragmas_ || (is_named && function.sites.empty()))) {
       function.sites.push_back({.last = static_cast<int>(body.children.size())});

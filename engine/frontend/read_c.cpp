@@ -99,6 +99,7 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
     parsed = std::move(typed);
     require_a_site(program, parsed, strict);
   }
+  if (options.only_parses) return;
   report_failures(program, parsed);
   localise_counters(program);
   fit_sites(program, text);

@@ -100,6 +100,7 @@ struct Function {
   /// What to model. Empty for a function without a loop, one outside `--function`, one in an included
   /// file, and one without pragmas in a file that has them.
   std::vector<Site> sites;
+  std::vector<Site> marked_sites;  ///< One for each pair of pragmas, before any is split at a directive.
 };
 
 /// What a call may do to memory.

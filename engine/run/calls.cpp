@@ -34,7 +34,10 @@ std::string plain_name(const Expr& call) {
 std::vector<wasm::Import> imports_for(const Site& site) {
   std::vector<wasm::Import> imports = {{"host", "flush", {{Value::kI32}}},
                                        {"host", "fault", {{Value::kI32, Value::kI32}}},
-                                       {"host", "allocate", {{Value::kF64}, Value::kI32}}};
+                                       {"host", "allocate", {{Value::kF64}, Value::kI32}},
+                                       {"host", "loop", {std::vector(2, Value::kI32)}},
+                                       {"host", "access", {std::vector(4, Value::kI32)}},
+                                       {"host", "forget", {std::vector(2, Value::kI32)}}};
   for (const auto& [name, arity] : host_mathematics()) {
     if (std::ranges::any_of(site.calls, [&](const Expr* call) { return plain_name(*call) == name; })) {
       imports.push_back({"math", name, {std::vector(arity, Value::kF64), Value::kF64}});
@@ -61,6 +64,17 @@ void Compiler::call(const Expr& expr) {
       name == "__assert_fail") {
     code_.i32(0);
     return fault({to_c(expr), "", false, expr.range});
+  }
+  if (name == kFallbackMarker) {
+    const std::uint32_t cell = unit_.memory.find(kFallbackCell)->start;
+    code_.i32(cell)
+        .i32(cell)
+        .op(wasm::kI32Load)
+        .memory_operand(0)
+        .i32(constant_value(*expr.operands.at(1)).value_or(0));
+    code_.op(wasm::kI32Or).op(wasm::kI32Store).memory_operand(0);
+    if (const Value type = value_type(*expr.type); type != Value::kNone) code_.constant(type, 0);
+    return;
   }
   if (name == "assume" || name == "free") return;
   if (name == "expect" && expr.operands.size() == 3) {

@@ -1,7 +1,8 @@
 // Compiles C functions to WebAssembly. Pointers are 32 bits; all other arithmetic is C's on LP64.
 //
 // One class does it, in four files: values.cpp (expressions), places.cpp (variables and memory), calls.cpp
-// and control.cpp (the flow graph). inner_loop.cpp speeds up the loops that take the time.
+// and control.cpp (the flow graph). inner_loop.cpp speeds up the loops that take the time, and
+// concurrent_loop.cpp reorders and watches those that OpenMP would run at once.
 #pragma once
 
 #include <map>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "model/flow.h"
+#include "run/concurrency.h"
 #include "run/memory.h"
 #include "run/wasm.h"
 
@@ -20,9 +22,12 @@ enum HostFunction : std::uint8_t {
   kFlush,     ///< (bytes): the trace buffer holds this much.
   kFault,     ///< (fault, address): does not return.
   kAllocate,  ///< (bytes as f64) -> address of zeroed memory, which lasts until the run ends.
+  kLoop,      ///< (event, fault that names the loop): a concurrent loop starts, goes on or ends.
+  kAccess,    ///< (fault, whether it writes, address, bytes)
+  kForget,    ///< (address, bytes): an iteration's own copy now lies there.
 };
 
-/// Why a run would stop.
+/// Why a run would stop, or what would race.
 struct Fault {
   std::string text;   ///< The access or the call, as written.
   std::string array;  ///< The input whose bounds it left, if one.
@@ -38,6 +43,8 @@ struct Unit {
   bool traced = false;
   std::vector<wasm::Import> imports;
   std::vector<Fault> faults;
+  const Concurrency* concurrency = nullptr;  ///< Set for the concurrent kernel, which is traced too.
+  std::vector<SourceRange> watched;  ///< A traced kernel sets kRanCell when it executes any of this text.
   int vector_loops = 0;
 };
 
@@ -45,6 +52,9 @@ struct Unit {
 std::vector<wasm::Import> imports_for(const Site& site);
 
 wasm::Value value_type(const Type& type, SourceRange range = {});
+
+/// The variable from which subscripts alone lead to this object, or null.
+const Variable* root_variable(const Expr& object);
 
 class Compiler {
  public:
@@ -62,6 +72,8 @@ class Compiler {
   void leave(const model::Flow& flow, model::NodeId id);
   int label_of(model::NodeId target) const;
   void instruction(const Instruction& instruction);
+  void watch(SourceRange range);
+  void keep_result(const Expr& result);
 
   // values.cpp
   void value(const Expr& expr);
@@ -102,6 +114,7 @@ class Compiler {
   wasm::Code& get_trace_length();
   wasm::Code& set_trace_length();
   void fault(Fault fault);
+  int note(Fault fault);  ///< Its index in Unit::faults.
   const Datum* input_of(const Variable& variable) const;
   bool lives_in_memory(const Variable& variable) const;
   int local_of(const Variable& variable);
@@ -111,6 +124,28 @@ class Compiler {
   bool math_call(const std::string& name, const Expr& expr);
   bool memory_call(const std::string& name, const Expr& expr);
   void trace_range(const Expr& pointer, int start, int length);
+
+  // concurrent_loop.cpp
+  struct OpenLoop {
+    /// Whether each iteration has a copy of its own.
+    bool owns(const Variable& variable) const;
+
+    const ConcurrentLoop* loop = nullptr;
+    const Expr* counter = nullptr;
+    std::set<const Variable*> assigned;
+    /// A mention of each variable in its private clauses, and for a number the local that keeps the original.
+    std::vector<std::pair<const Expr*, int>> copies;
+    int name = 0;   ///< Index in Unit::faults.
+    int first = 0;  ///< This and the rest are locals of the counter's type.
+    int step = 0;
+    int count = 0;
+    int end = 0;
+  };
+  /// False, having written nothing, for an ordinary loop. Else the caller pops `open_loops_` after the loop.
+  bool start_concurrent(const model::Flow& flow, const model::FlowLoop& loop);
+  void choose_iteration();
+  void forget(const Variable& variable);
+  void report_access(const Place& place, bool writes);
 
   int new_local(wasm::Value type);
   /// A local that is free again after this instruction.
@@ -140,6 +175,7 @@ class Compiler {
   bool returns_value_ = false;
   std::map<const Expr*, int> hoisted_;
   std::map<const Expr*, Cursor> cursors_;
+  std::vector<OpenLoop> open_loops_;
 };
 
 }  // namespace polyplay::run

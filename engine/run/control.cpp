@@ -91,10 +91,13 @@ void Compiler::level(const model::Flow& flow, NodeId first, NodeId last, model::
     const model::FlowNode& node = flow.nodes[id];
     if (node.loop != loop) {
       const model::FlowLoop& inner = flow.loops[node.loop];
-      if (!InnerLoop::compile(*this, flow, inner)) {
+      if (unit_.concurrency || !InnerLoop::compile(*this, flow, inner)) {
+        const bool is_concurrent = start_concurrent(flow, inner);
         code_.open(wasm::kLoop);
         labels_.push_back(id);
+        if (is_concurrent) choose_iteration();
         level(flow, id, inner.last, node.loop);
+        if (is_concurrent) open_loops_.pop_back();
         labels_.pop_back();
         code_.op(wasm::kEnd);
       }
@@ -128,8 +131,9 @@ void Compiler::leave(const model::Flow& flow, NodeId id) {
       code_.op(wasm::kReturn);
       return;
     }
-    effect(result);
+    is_site_ ? keep_result(result) : effect(result);
   }
+  if (node.choice) watch(node.choice->range);
   if (node.is_switch()) {
     const Value type = value_type(*node.choice->type);
     const int chosen = temporary(type);
@@ -153,8 +157,31 @@ void Compiler::leave(const model::Flow& flow, NodeId id) {
   if (!falls_through) code_.op(wasm::kBr, label_of(next));
 }
 
+/// Stores the value that the site's function returns.
+void Compiler::keep_result(const Expr& result) {
+  const Datum* cell = unit_.memory.find(kReturnCell);
+  if (!cell) return effect(result);
+  code_.i32(cell->start);
+  value(result);
+  if (result.type->kind == Type::kPointer) {
+    // The address of a temporary depends on which others came before it.
+    const int pointer = temporary(Value::kI32);
+    code_.tee(pointer).i32(-1).get(pointer).i32(unit_.memory.end).op(wasm::kI32LtU).op(wasm::kSelect);
+  } else {
+    convert(*result.type, *cell->element);
+  }
+  store(*cell->element, 0);
+}
+
+void Compiler::watch(SourceRange range) {
+  const auto holds = [&](SourceRange text) { return text.contains(range); };
+  if (unit_.traced && std::ranges::any_of(unit_.watched, holds))
+    code_.i32(unit_.memory.find(kRanCell)->start).i32(1).op(wasm::kI32Store).memory_operand(0);
+}
+
 void Compiler::instruction(const Instruction& instruction) {
   temporaries_used_.clear();
+  watch(instruction.range);
   if (instruction.declares) {
     declare_variable(instruction);
   } else if (instruction.effect) {

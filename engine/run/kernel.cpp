@@ -39,30 +39,110 @@ isl::set within_bounds(const Scop& scop) {
   return allowed;
 }
 
-Kernel compile(const Site& site, const Memory& memory) {
+/// Adds the unit's faults to the kernel's.
+std::string compile_module(Unit unit, Kernel& kernel) {
+  unit.imports = imports_for(unit.site);
+  unit.faults = std::move(kernel.faults);
+  std::vector<wasm::Definition> definitions = {Compiler(unit).compile_site()};
+  for (const Function* callee : unit.site.callees)
+    definitions.push_back(Compiler(unit).compile_callee(*callee));
+  kernel.faults = std::move(unit.faults);
+  kernel.vector_loops += unit.vector_loops;
+  return wasm::assemble(unit.imports, definitions);
+}
+
+Kernel compile(const Site& site, const Memory& memory, const std::vector<SourceRange>& watched = {}) {
   Kernel kernel;
-  for (const bool traced : {false, true}) {
-    Unit unit{site, memory, traced, imports_for(site), std::move(kernel.faults)};
-    std::vector<wasm::Definition> definitions = {Compiler(unit).compile_site()};
-    for (const Function* callee : site.callees) definitions.push_back(Compiler(unit).compile_callee(*callee));
-    (traced ? kernel.traced : kernel.fast) = wasm::assemble(unit.imports, definitions);
-    kernel.faults = std::move(unit.faults);
-    kernel.vector_loops += unit.vector_loops;
-  }
+  kernel.fast = compile_module({site, memory}, kernel);
+  kernel.traced =
+      compile_module({.site = site, .memory = memory, .traced = true, .watched = watched}, kernel);
   return kernel;
 }
 
-/// The exported file. A run's arrays never overlap, so it needs no test of that.
+/// The statements that steps can reorder: those in loops, if the region has any.
+std::vector<SourceRange> statements_to_watch(const Scop& scop) {
+  std::vector<SourceRange> ranges;
+  for (const Statement& statement : scop.statements) {
+    if (!statement.iterators.empty() || deepest_nest(scop) == 0) ranges.push_back(statement.range);
+  }
+  return ranges;
+}
+
+/// The exported file, in which each fallback first says that it runs.
 std::string exported_text(const KernelInput& input) {
   std::deque<Scop> scops;
   std::vector<ScheduledRegion> regions;
   for (const ScheduledRegion& region : input.regions) {
-    scops.push_back(region.scop);
-    scops.back().overlap_tests.clear();
+    const char* bit = scops.size() == input.chosen ? "(1);\n" : "(2);\n";
+    scops.emplace_back(region.scop).placement.fallback.insert(0, std::string(kFallbackMarker) + bit);
     regions.push_back({scops.back(), region.dependences, region.schedule});
   }
   return generate_file(input.program, regions, {.openmp = true});
 }
+
+/// Calls `work`, whose errors would point into a text that the user has not seen.
+template <class Work>
+void in_generated_code(const Work& work) {
+  try {
+    work();
+  } catch (Error& error) {
+    error.diagnostic.range = {};
+    error.diagnostic.notes.emplace_back("This is in the generated code.");
+    throw;
+  }
+}
+
+class PairCompiler {
+ public:
+  PairCompiler(const KernelInput& input, const ReadOptions& options, const ParameterValues& values)
+      : input_(input), scop_(input.regions.at(input.chosen).scop), options_(options), values_(values) {}
+
+  KernelPair compile_pair(const Site& before, const SiteName& name) {
+    const std::vector<SourceRange> watched = statements_to_watch(scop_);
+    KernelPair pair{lay_out({&before})};
+    pair.before = compile(before, pair.memory, watched);
+    const SourceFile& original = input_.program.sources.file(input_.program.c_file);
+    const bool is_first = exported_.sources.size() == 0;
+    if (is_first) exported_.sources.add({original.name, exported_text(input_), {}});
+    in_generated_code([&] {
+      std::set<std::string> wanted_files;
+      if (is_first) read_c(exported_, options_, wanted_files);
+      const Site after(exported_, name);
+      // New inputs are scalars, such as tile sizes, which move the arrays only past a whole page of them.
+      const Memory both = lay_out({&before, &after});
+      if (both.end != pair.memory.end) pair.before = compile(before, both, watched);
+      pair.memory = both;
+      pair.after = compile(after, pair.memory);
+      if (input_.compares) add_concurrent_kernel(after, Concurrency(after, original.text), pair);
+    });
+    for (Fault& fault : pair.after.faults) fault.range = {};
+    return pair;
+  }
+
+ private:
+  Memory lay_out(const std::vector<const Site*>& sites) const {
+    return plan_memory(sites, input_.model, values_, default_size(scop_), input_.line_bytes);
+  }
+
+  static void add_concurrent_kernel(const Site& after, const Concurrency& concurrency, KernelPair& pair) {
+    if (concurrency.loops.empty()) return;
+    pair.after.concurrent = compile_module(
+        {.site = after, .memory = pair.memory, .traced = true, .concurrency = &concurrency}, pair.after);
+    // Iterations share a private array here, so it ends as whichever ran last left it.
+    for (const auto& [header, loop] : concurrency.loops) {
+      for (Datum& datum : pair.memory.data) {
+        if (datum.is_array() && (loop.privates.contains(datum.name) || loop.copied.contains(datum.name)))
+          datum.is_result = false;
+      }
+    }
+  }
+
+  const KernelInput& input_;
+  const Scop& scop_;
+  const ReadOptions& options_;
+  const ParameterValues& values_;
+  Program exported_;
+};
 
 }  // namespace
 
@@ -71,9 +151,11 @@ Kernels compile_kernels(const KernelInput& input) {
   const SiteName name = site_holding(input.program, region.scop.placement.range);
   const Site before(input.program, name);
   const auto is_input = [&](const std::string& variable) {
-    return std::ranges::count(before.inputs, variable, &Variable::name) +
-               std::ranges::count(before.function->parameters, variable, &Variable::name) >
-           0;
+    const auto is_it = [&](const Variable* one) {
+      return one->name == variable && !before.declared.contains(one);
+    };
+    return std::ranges::any_of(before.inputs, is_it) ||
+           std::ranges::any_of(before.function->parameters, is_it);
   };
 
   Kernels kernels;
@@ -85,6 +167,7 @@ Kernels compile_kernels(const KernelInput& input) {
                 {}, {"If it is a macro, set it with `-D " + given + "=" + std::to_string(value) + "`."});
   }
   ReadOptions options = input.options;
+  options.only_parses = true;
   for (const std::string& size : sizes) {
     if (!has(values, size)) values.emplace_back(size, kDefaultTileSize);
     const long long value = std::ranges::find(values, size, &ParameterValues::value_type::first)->second;
@@ -96,27 +179,18 @@ Kernels compile_kernels(const KernelInput& input) {
     const std::string& text = std::ranges::find(region.scop.parameters, chosen.first, &Parameter::name)->text;
     if (is_input(text) && !has(values, text)) values.emplace_back(text, chosen.second);
   }
-  kernels.valid = !at_parameters(region.scop.valid(), values).is_empty();
+  kernels.keeps_context = !at_parameters(region.scop.context, values).is_empty();
 
-  Program exported;
-  exported.sources.add({input.program.sources.file(input.program.c_file).name, exported_text(input), {}});
-  std::set<std::string> wanted_files;
-  kernels.memory = plan_memory({&before}, input.model, values, otherwise, input.line_bytes);
-  kernels.before = compile(before, kernels.memory);
+  PairCompiler compiler(input, options, values);
+  kernels.site = compiler.compile_pair(before, name);
+  if (!input.compares || !before.is_between_pragmas) return kernels;
+  const SiteName whole_name{name.function};
+  const Site whole(input.program, whole_name);
   try {
-    read_c(exported, options, wanted_files);
-    const Site after(exported, name);
-    // New inputs are scalars, such as tile sizes, which move the arrays only past a whole page of them.
-    const Memory both = plan_memory({&before, &after}, input.model, values, otherwise, input.line_bytes);
-    if (both.end != kernels.memory.end) kernels.before = compile(before, both);
-    kernels.memory = both;
-    kernels.after = compile(after, kernels.memory);
-  } catch (Error& error) {
-    error.diagnostic.range = {};
-    error.diagnostic.notes.emplace_back("This is in the generated code.");
-    throw;
+    if (whole.expressions > before.expressions) kernels.function = compiler.compile_pair(whole, whole_name);
+  } catch (const Error& error) {
+    kernels.function_problem = error.diagnostic.message;
   }
-  for (Fault& fault : kernels.after.faults) fault.range = {};
   return kernels;
 }
 

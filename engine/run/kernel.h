@@ -4,6 +4,7 @@
 // checks the printer and the guard along with the schedule.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,16 +17,25 @@ namespace polyplay::run {
 struct Kernel {
   std::string traced;  ///< Checks and records each array access.
   std::string fast;
+  std::string concurrent;  ///< See concurrency.h. Empty if no loop is marked, or none was asked for.
   std::vector<Fault> faults;
   int vector_loops = 0;
 };
 
-struct Kernels {
-  ParameterValues parameters;
-  bool valid = true;  ///< False if the guard is known to choose the original code.
+/// The same code from the original and from the exported file.
+struct KernelPair {
   Memory memory;
   Kernel before;
   Kernel after;  ///< Its faults have no ranges.
+};
+
+struct Kernels {
+  ParameterValues parameters;
+  bool keeps_context = true;  ///< False if those values contradict what is known or vouched for.
+  KernelPair site;
+  /// Where the site's function does more than the site: all of it, or why that cannot be run.
+  std::optional<KernelPair> function;
+  std::string function_problem;
 };
 
 struct KernelInput {
@@ -36,6 +46,7 @@ struct KernelInput {
   size_t chosen = 0;  ///< The region whose site is run.
   ParameterValues wanted;
   int line_bytes = 64;
+  bool compares = true;  ///< False leaves out what only the comparison of results needs.
 };
 
 /// Throws Error for what cannot be run.

@@ -25,8 +25,8 @@ class Planner {
   Planner(const Model& model, const ParameterValues& values, long long otherwise)
       : model_(model), values_(values), otherwise_(otherwise) {}
 
-  Datum describe(const Variable& variable) const {
-    Datum datum{.name = variable.name, .element = variable.type};
+  Datum describe(const Site& site, const Variable& variable) const {
+    Datum datum{.name = variable.name, .key = site.keys.at(&variable), .element = variable.type};
     std::vector<std::optional<long long>> declared;
     for (; is_indexable(*datum.element); datum.element = datum.element->element) {
       if (!declared.empty() && datum.element->kind == Type::kPointer) {
@@ -44,7 +44,7 @@ class Planner {
     datum.element_bytes = size_in_bytes(element).value_or(1);
     if (declared.empty()) {
       if (element.is_integer()) datum.value = value_of(variable.name);
-      datum.is_result = outlives(variable);
+      datum.is_result = outlives(site, variable);
       return datum;
     }
     const std::vector<std::optional<Span>> touched = touched_box(variable, datum, declared);
@@ -81,13 +81,16 @@ class Planner {
     return variable.type->element;
   }
 
-  bool outlives(const Variable& variable) const {
-    return variable.storage == Variable::kGlobal ||
-           std::ranges::any_of(model_.regions, [&](const Scop& scop) {
-             const auto array = std::ranges::find(scop.arrays, &variable, &Array::variable);
-             return (array != scop.arrays.end() && array->live_after) ||
-                    std::ranges::count(scop.placement.final_values, &variable, &Binding::variable) > 0;
-           });
+  bool outlives(const Site& site, const Variable& variable) const {
+    if (variable.storage == Variable::kGlobal || site.live_after.contains(&variable)) return true;
+    // Only the model says whether unseen code reads an undeclared name, or reads through a pointer.
+    if (variable.storage != Variable::kFree && !(site.is_between_pragmas && variable.address_taken))
+      return false;
+    return std::ranges::any_of(model_.regions, [&](const Scop& scop) {
+      const auto array = std::ranges::find(scop.arrays, &variable, &Array::variable);
+      return (array != scop.arrays.end() && array->live_after) ||
+             std::ranges::count(scop.placement.final_values, &variable, &Binding::variable) > 0;
+    });
   }
 
   /// The values of the region's parameters that are variables, or products of variables.
@@ -173,6 +176,24 @@ class Planner {
   long long otherwise_;
 };
 
+Datum cell(const char* key, const std::string& name, const Type& type, bool is_result) {
+  return {.name = name,
+          .key = key,
+          .element = std::make_shared<Type>(type),
+          .element_bytes = size_in_bytes(type).value_or(1),
+          .is_result = is_result};
+}
+
+void add_cells(const Function& function, Memory& memory) {
+  const Type word{.kind = Type::kInteger, .bits = 32};
+  for (const char* key : {kRanCell, kFallbackCell}) memory.data.push_back(cell(key, "", word, false));
+  if (!function.name) return;
+  const Type& result = *function.name->type->element;
+  const bool is_number = (result.is_integer() || result.kind == Type::kFloating) && result.bits <= 64;
+  if (is_number || result.kind == Type::kPointer)
+    memory.data.push_back(cell(kReturnCell, "the return value", is_number ? result : word, true));
+}
+
 long long rounded_up(long long address, int alignment) {
   return (address + alignment - 1) / alignment * alignment;
 }
@@ -213,8 +234,8 @@ long long Datum::origin() const {
   return address;
 }
 
-const Datum* Memory::find(const std::string& name) const {
-  const auto found = std::ranges::find(data, name, &Datum::name);
+const Datum* Memory::find(const std::string& key) const {
+  const auto found = std::ranges::find(data, key, &Datum::key);
   return found == data.end() ? nullptr : &*found;
 }
 
@@ -222,9 +243,10 @@ Memory plan_memory(const std::vector<const Site*>& sites, const Model& model, co
                    long long otherwise, int line_bytes) {
   const Planner planner(model, values, otherwise);
   Memory memory;
+  add_cells(*sites[0]->function, memory);
   for (const Site* site : sites) {
     for (const Variable* input : site->inputs) {
-      if (!memory.find(input->name)) memory.data.push_back(planner.describe(*input));
+      if (!memory.find(site->keys.at(input))) memory.data.push_back(planner.describe(*site, *input));
     }
   }
   long long next = kTraceBytes;

@@ -17,8 +17,14 @@ namespace polyplay::run {
 /// A traced kernel writes the address of each array access here, from address 0.
 inline constexpr std::uint32_t kTraceBytes = 1 << 16;
 
+/// The keys of the scalars that a run has besides its inputs.
+inline constexpr const char* kReturnCell = "return";  ///< If the function returns a number or a pointer.
+inline constexpr const char* kRanCell = "ran";  ///< 1 once the original has run an instance of the region.
+inline constexpr const char* kFallbackCell = "fallback";  ///< Bit 0 for the region's fallback, 1 for others'.
+
 struct Datum {
   std::string name;
+  std::string key;  ///< As in Site::keys.
   TypePtr element;
   long long element_bytes = 0;
   std::uint32_t start = 0;
@@ -40,7 +46,7 @@ struct Memory {
   std::vector<Datum> data;
   std::uint32_t end = 0;  ///< Where temporaries begin.
 
-  const Datum* find(const std::string& name) const;
+  const Datum* find(const std::string& key) const;
 };
 
 /// Puts the datum at `start`, and returns the next multiple of `alignment` after it. Throws Error past
@@ -50,7 +56,7 @@ long long place(Datum& datum, long long start, int alignment);
 /// The declared or recovered size of one dimension, if these values settle it.
 std::optional<long long> extent_at(const Array& array, size_t dimension, const ParameterValues& values);
 
-/// Lays out the inputs of the sites, matched by name; the first site is the one that `model` describes. An
+/// Lays out the inputs of the sites, matched by key; the first site is the one that `model` describes. An
 /// integer without a value in `values` gets `otherwise`.
 Memory plan_memory(const std::vector<const Site*>& sites, const Model& model, const ParameterValues& values,
                    long long otherwise, int line_bytes);

@@ -26,9 +26,11 @@ const Type& innermost_element(const Type& type) {
 
 }  // namespace
 
+const Variable* root_variable(const Expr& object) { return root_of(object).first; }
+
 const Datum* Compiler::input_of(const Variable& variable) const {
-  const bool is_input = std::ranges::binary_search(unit_.site.inputs, variable.index, {}, &Variable::index);
-  return is_input ? unit_.memory.find(variable.name) : nullptr;
+  const auto key = unit_.site.keys.find(&variable);
+  return key == unit_.site.keys.end() ? nullptr : unit_.memory.find(key->second);
 }
 
 bool Compiler::lives_in_memory(const Variable& variable) const {
@@ -73,6 +75,7 @@ Compiler::Place Compiler::place(const Expr& expr) {
 }
 
 void Compiler::read(const Place& place) {
+  report_access(place, false);
   if (!place.in_memory || place.read_from >= 0) {
     code_.get(place.in_memory ? place.read_from : place.local);
     return;
@@ -83,6 +86,7 @@ void Compiler::read(const Place& place) {
 }
 
 void Compiler::write(const Place& place, int source) {
+  report_access(place, true);
   if (!place.in_memory) {
     if (place.expr->variable->storage == Variable::kGlobal)
       cannot_run(to_c(*place.expr), "it is a global pointer that changes", place.expr->range);
@@ -157,6 +161,7 @@ void Compiler::declare_variable(const Instruction& instruction) {
         .set(local_of(variable))
         .op(wasm::kEnd);
   }
+  forget(variable);
   if (!instruction.effect) return;
   const Expr& initial = *instruction.effect->operands[1];
   if (initial.kind != Expr::kInitializer) return effect(*instruction.effect);
@@ -204,17 +209,17 @@ void Compiler::store(const Type& type, std::uint32_t offset) {
 /// The address is on the stack.
 void Compiler::fault(Fault fault) {
   const int address = temporary(Value::kI32);
-  code_.set(address)
-      .i32(static_cast<long long>(unit_.faults.size()))
-      .get(address)
-      .op(wasm::kCall, kFault)
-      .op(wasm::kUnreachable);
+  code_.set(address).i32(note(std::move(fault))).get(address).op(wasm::kCall, kFault).op(wasm::kUnreachable);
+}
+
+int Compiler::note(Fault fault) {
   unit_.faults.push_back(std::move(fault));
+  return static_cast<int>(unit_.faults.size()) - 1;
 }
 
 void Compiler::check_and_trace(const Expr& access, int local, int bytes, bool through_pointer) {
   if (!unit_.traced || (!through_pointer && access.kind == Expr::kVariable)) return;
-  const Variable* root = root_of(access).first;
+  const Variable* root = root_variable(access);
   const Datum* input = root && !unit_.site.assigned.contains(root) ? input_of(*root) : nullptr;
   // Through a computed pointer, any array will do. The host catches what lies past the temporaries.
   const long long start = input ? input->start : kTraceBytes;

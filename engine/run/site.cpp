@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/flow.h"
+#include "model/variables.h"
 #include "support/sorting.h"
 
 namespace polyplay::run {
@@ -27,22 +28,43 @@ class Survey {
     // The list grows while it is walked.
     for (size_t next = 0; next != site_.callees.size();) {
       const Function& callee = *site_.callees[next++];
-      own_.insert(callee.parameters.begin(), callee.parameters.end());
+      site_.declared.insert(callee.parameters.begin(), callee.parameters.end());
       blocks(callee, callee.body.entry, callee.exit);
     }
+    if (site_.is_between_pragmas) {
+      const model::FunctionFacts facts(*site_.function);
+      for (const Variable* variable : site_.inputs) {
+        if (facts.is_live(variable, site_.exit)) site_.live_after.insert(variable);
+      }
+    }
     std::erase_if(site_.inputs, [&](const Variable* variable) {
-      return own_.contains(variable) && variable->storage != Variable::kGlobal;
+      const bool is_number = variable->type->is_integer() || variable->type->kind == Type::kFloating;
+      return site_.declared.contains(variable) && variable->storage != Variable::kGlobal &&
+             !(is_number && site_.live_after.contains(variable));
     });
     sort_by(site_.inputs, &Variable::index);
+    std::map<std::string, int> namesakes;
+    for (const Variable* input : site_.inputs) {
+      const std::string name = scope_of(*input) + input->name;
+      site_.keys[input] = name + "#" + std::to_string(namesakes[name]++);
+    }
   }
 
  private:
+  std::string scope_of(const Variable& variable) const {
+    if (variable.storage != Variable::kGlobal) return "";
+    for (const Function& function : site_.program.functions) {
+      if (function.body.range.contains(variable.range)) return name_of(function) + "::";
+    }
+    return "::";
+  }
+
   void blocks(const Function& function, BlockId entry, BlockId exit) {
     for (const model::FlowNode& node : model::Flow(function, entry, exit).nodes) {
       if (!node.block) continue;
       for (const Instruction& instruction : node.block->instructions) {
         if (instruction.declares) {
-          own_.insert(instruction.declares);
+          site_.declared.insert(instruction.declares);
           lengths(*instruction.declares->type);
         }
         expression(instruction.effect);
@@ -56,6 +78,7 @@ class Survey {
   }
 
   void expression(const ExprPtr& expr) {
+    site_.expressions += expr ? 1 : 0;
     if (expr) for_each_part(*expr, [&](const Expr& part) { note(part); });
   }
 
@@ -75,7 +98,6 @@ class Survey {
 
   Site& site_;
   std::set<const Variable*> seen_;
-  std::set<const Variable*> own_;
 };
 
 }  // namespace
@@ -86,14 +108,16 @@ void cannot_run(const std::string& what, const std::string& why, SourceRange ran
 
 SiteName site_holding(const Program& program, SourceRange region) {
   for (const Function& function : program.functions) {
-    for (size_t index = 0; index < function.sites.size(); ++index) {
-      const polyplay::Site& site = function.sites[index];
+    const auto holds = [&](const polyplay::Site& site) {
+      if (site.first == site.last) return false;
       const std::vector<Construct>& siblings = compound_of(function, site).children;
-      if (site.first == site.last) continue;
       const SourceRange text = join(siblings[site.first].range, siblings[site.last - 1].range);
-      if (text.file == region.file && text.begin < region.end && region.begin < text.end)
-        return {name_of(function), index};
-    }
+      return text.file == region.file && text.begin < region.end && region.begin < text.end;
+    };
+    if (std::ranges::none_of(function.sites, holds)) continue;
+    const auto marked = std::ranges::find_if(function.marked_sites, holds);
+    if (marked == function.marked_sites.end()) return {name_of(function)};
+    return {name_of(function), marked - function.marked_sites.begin()};
   }
   throw Error(Failure::kInput, "cannot-run",
               "This input has no statements to run: its model is given directly.");
@@ -105,8 +129,9 @@ Site::Site(const Program& whole, const SiteName& name) : program(whole) {
   function = &*found;
   entry = function->body.entry;
   exit = function->exit;
-  if (name.index < function->sites.size() && function->sites[name.index].marked) {
-    const polyplay::Site& site = function->sites[name.index];
+  if (name.index) {
+    is_between_pragmas = true;
+    const polyplay::Site& site = function->marked_sites.at(*name.index);
     const std::vector<Construct>& siblings = compound_of(*function, site).children;
     entry = site.first == site.last ? exit : siblings[site.first].entry;
     if (site.first != site.last) exit = siblings[site.last - 1].exit;

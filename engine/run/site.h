@@ -1,6 +1,8 @@
 // The code that a run executes: the site that holds a region, and the functions that it calls.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -12,7 +14,7 @@ namespace polyplay::run {
 /// Names a site so that it can be found again in the generated file.
 struct SiteName {
   std::string function;
-  size_t index = 0;
+  std::optional<size_t> index;  ///< In Function::marked_sites. Absent for the whole function.
 };
 
 struct Site {
@@ -26,8 +28,16 @@ struct Site {
   BlockId exit = 0;
   std::vector<const Function*> callees;  ///< Those defined in the file, reached directly or not.
   std::vector<const Variable*> inputs;   ///< What it uses and does not declare, in order of declaration.
+  /// What the same input is called in both programs. Inputs of different scopes may share a name.
+  std::map<const Variable*, std::string> keys;
+  std::set<const Variable*> declared;
+  /// For a site between pragmas: its function's variables that later code may read. The scalars among them
+  /// that the site declares count as inputs, so that they have a place to be compared in.
+  std::set<const Variable*> live_after;
+  bool is_between_pragmas = false;
   std::vector<const Expr*> calls;
   std::set<const Variable*> assigned;
+  int expressions = 0;  ///< How many it has, to tell whether it is all that its function does.
 };
 
 SiteName site_holding(const Program& program, SourceRange region);

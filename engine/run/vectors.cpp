@@ -44,10 +44,8 @@ bool InnerLoop::is_marked_simd(const model::FlowLoop& loop) const {
   const Site& site = compiler_.unit_.site;
   const Construct* construct =
       compiler_.is_site_ ? loop_with_header(site.function->body, loop.source_header) : nullptr;
-  // A loop's text starts with its pragmas.
-  const std::string_view text = construct ? site.program.sources.text(construct->range) : "";
-  const std::string_view line = text.substr(0, text.find('\n'));
-  return line.starts_with("#pragma omp") && line.find(" simd") != std::string_view::npos;
+  return construct &&
+         directive_above(site.program.sources, *construct).find(" simd") != std::string_view::npos;
 }
 
 bool InnerLoop::is_vectorisable(const Expr& expr, const Type& element) const {

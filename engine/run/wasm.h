@@ -63,6 +63,7 @@ enum Op : std::uint8_t {
   kI32Add = 0x6A,
   kI32Sub = 0x6B,
   kI32Mul = 0x6C,
+  kI32Or = 0x72,
   kI64Add = 0x7C,
   kI64Mul = 0x7E,
   // abs neg ceil floor trunc nearest sqrt add sub mul div min max copysign.

@@ -128,6 +128,11 @@ test("read-only locks the program, the steps and the repairs, but not the slider
   ]);
 });
 
+test("a widget without its steps still says that they are not checked", async ({ page, visit }) => {
+  await visit(widget("{ S[i] : 0 &lt;= i &lt; 4 }", 'steps="reverse i" panels="code"'));
+  await expect(page.locator("pp-verdict")).toContainText("Not checked.");
+});
+
 test("an author's mistakes are named", async ({ page, visit }) => {
   await page.setViewportSize({ width: 900, height: 2400 });
   await visit(`${widget(transpose, 'params="n=many" panels="code plto" steps="tile q"')}<poly-play src="lost.c" panels="code"></poly-play>

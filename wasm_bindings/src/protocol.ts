@@ -111,7 +111,7 @@ export interface Diagnostic {
 
 export interface Result {
   version: 1;
-  /** The command line's exit code: 0 done, 1 bad input, 2 bad step, 3 illegal steps, 4 a limit. */
+  /** The command line's exit code: 0 done, 1 bad input, 2 bad step, 3 illegal steps, 4 a limit or a fault. */
   status: 0 | 1 | 2 | 3 | 4;
   form?: InputForm;
   diagnostics: Diagnostic[];
@@ -468,12 +468,23 @@ export interface BeforeAndAfter<T> {
   after: T;
 }
 
-/** Illegal steps are run too, and the status is 3. */
+/**
+ * `rounding`: only the order of a floating-point reduction under `reduce=` made a difference. `untested`: no
+ * instance ran, or the fallback did.
+ */
+export type Comparison = "same" | "rounding" | "different" | "untested";
+
+/** Illegal steps are run too, and the status is 3. Legal ones that change the result give status 4. */
 export interface RunResult extends Result {
   /** The values used. */
   parameters?: Record<string, number>;
-  /** Whether both orders leave the same bits. */
+  /** Whether both orders leave the same bits, without a race. `comparison` says what that means. */
   same?: boolean;
+  comparison?: Comparison;
+  /** The findings are those of a further run, with the parallel and vector loops backward. */
+  reordered?: boolean;
+  /** The first element that two iterations of such a loop touch, one of them writing. */
+  race?: { element: string; loop: string };
   /** The first element that differs, its two values as text, and how many elements differ. */
   difference?: BeforeAndAfter<string> & { element: string; count: number };
   cache?: BeforeAndAfter<CacheCounts> & { levels: CacheLevel[] };
@@ -520,6 +531,8 @@ export interface TuneResult extends Result {
   /** The best script, which is empty if nothing beats the original order. */
   script?: string;
   cost?: BeforeAndAfter<number>;
+  /** How a run of that script compared with the original. One that differs is withheld, with status 4. */
+  comparison?: Comparison;
   trials: Trial[];
   /** False if the budget ran out before the search did. */
   complete?: boolean;

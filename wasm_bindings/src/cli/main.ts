@@ -69,7 +69,10 @@ const emitOption = () => new Option("--emit <language>", "openmp adds the pragma
 const program = new Command("polyplay")
   .description("See, transform and check affine loop nests.")
   .version(version)
-  .addHelpText("after", "\nExit codes: 0 done, 1 bad input, 2 bad usage or step, 3 illegal steps, 4 a limit.")
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 done, 1 bad input, 2 bad usage or step, 3 illegal steps, 4 a limit or a fault in polyplay.",
+  )
   .configureOutput({ outputError: (text, write) => write(printable(`polyplay: ${text}`)) })
   .exitOverride();
 

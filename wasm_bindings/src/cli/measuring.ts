@@ -2,7 +2,7 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { CacheLevel, Objective, Progress, RunResult, TuneResult } from "../protocol.js";
-import { change, count, duration, progressText, reuseRows } from "../run/figures.js";
+import { change, comparisonText, count, duration, progressText, reuseRows } from "../run/figures.js";
 import { cachePresets, parseCache } from "../run/presets.js";
 import { printable } from "./diagnostics.js";
 import { section, table } from "./report.js";
@@ -36,8 +36,11 @@ function valuesLine(parameters: Record<string, number> = {}): string[] {
   return values.length > 0 ? [`With ${values.join(", ")}`] : [];
 }
 
-function runReport({ parameters, difference, cache, seconds: medians, samples }: RunResult): string[] {
-  if (!cache) return [];
+function runReport(result: RunResult): string[] {
+  const { parameters, comparison, cache, seconds: medians, samples } = result;
+  if (!comparison) return [];
+  const headline = [...valuesLine(parameters), comparisonText(comparison, result).replaceAll("`", "")];
+  if (!cache) return headline;
   const row = (label: string, before: number, after: number) => [
     label,
     count(before),
@@ -65,17 +68,22 @@ function runReport({ parameters, difference, cache, seconds: medians, samples }:
   }
   const distances = reuseRows(cache).map(({ label, before, after }) => [label, count(before), count(after)]);
   return [
-    ...valuesLine(parameters),
-    difference
-      ? `The results differ in ${count(difference.count)} ${difference.count === 1 ? "element" : "elements"}. The first is ${difference.element}: ${difference.before} before, ${difference.after} after.`
-      : "The results are the same, bit for bit.",
+    ...headline,
     "",
     ...table(rows),
     ...section("Accesses by reuse distance, in lines", table(distances)),
   ];
 }
 
-function tuneReport({ parameters, objective, script, cost, trials, complete }: TuneResult): string[] {
+function tuneReport({
+  parameters,
+  objective,
+  script,
+  cost,
+  trials,
+  complete,
+  comparison,
+}: TuneResult): string[] {
   if (!cost) return [];
   const shown = objective === "time" ? duration : count;
   const best = [...trials].sort((a, b) => a.cost - b.cost).slice(0, 5);
@@ -92,6 +100,9 @@ function tuneReport({ parameters, objective, script, cost, trials, complete }: T
           script.split("\n"),
         )
       : ["", "Nothing beats the original order."]),
+    ...(comparison
+      ? ["", `Checked against the original. ${comparisonText(comparison, {}).replaceAll("`", "").trim()}`]
+      : []),
   ];
 }
 

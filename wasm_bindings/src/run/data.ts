@@ -34,11 +34,25 @@ export function elementName(datum: Datum, index: number): string {
   return datum.name + subscripts.join("");
 }
 
+/** The name of the input's element at this address, if there is one. */
+export function elementAt({ data }: Plan, address = -1): string | undefined {
+  const datum = data.find(
+    (one) => address >= one.start && address < one.start + lengthOf(one) * elementBytes(one),
+  );
+  return datum && elementName(datum, Math.floor((address - datum.start) / elementBytes(datum)));
+}
+
+/**
+ * `rounding` reals use all their bits, so that the order of a sum shows. `nudged` ones are those with a
+ * slight error. `exact` ones are ½, 1 and 2, whose sums and products do not round.
+ */
+export type Reals = "rounding" | "nudged" | "exact";
+
 /**
  * Reals lie in [-1, 1), and integers in 0 to 7, so that they can serve as subscripts. A square matrix gets
  * a heavy diagonal, which keeps factorisations and solves away from NaN, where all results look the same.
  */
-export function seed(plan: Plan, buffer: ArrayBuffer, start: number): void {
+export function seed(plan: Plan, buffer: ArrayBuffer, start: number, reals: Reals): void {
   let state = Math.imul(start, 0x9e3779b9) | 1;
   const next = () => {
     state ^= state << 13;
@@ -46,12 +60,18 @@ export function seed(plan: Plan, buffer: ArrayBuffer, start: number): void {
     state ^= state << 5;
     return state;
   };
+  const real = () => {
+    const high = next();
+    const low = next();
+    if (reals === "exact") return 2 ** (((high >>> 8) % 3) - 1);
+    return (high / 2 ** 31 + (low >>> 0) / 2 ** 63) * (reals === "nudged" ? 1 + low / 2 ** 43 : 1);
+  };
   for (const datum of plan.data) {
     const view = viewOf(datum, buffer);
     const { length } = view;
     const isScalar = datum.shape.length === 0;
     if (view instanceof Float64Array || view instanceof Float32Array) {
-      for (let k = 0; k < length; k++) view[k] = next() / 2 ** 31;
+      for (let k = 0; k < length; k++) view[k] = real();
       if (isScalar)
         view[0] = Object.hasOwn(plan.parameters, datum.name) ? plan.parameters[datum.name] : 1 + view[0] / 4;
       const [rows, columns] = datum.shape;
@@ -84,4 +104,22 @@ export function firstDifference(
     }
   }
   return first;
+}
+
+/** For each result: its largest difference, relative to its largest element. At most 2. */
+export function relativeGaps(plan: Plan, before: ArrayBuffer, after: ArrayBuffer): number[] {
+  return plan.data
+    .filter(({ isResult }) => isResult)
+    .map((datum) => {
+      const [old, now] = [viewOf(datum, before), viewOf(datum, after)];
+      let [gap, largest] = [0, Number.MIN_VALUE];
+      for (let k = 0; k < old.length; k++) {
+        const [a, b] = [Number(old[k]), Number(now[k])];
+        if (Number.isFinite(a - b)) {
+          gap = Math.max(gap, Math.abs(a - b));
+          largest = Math.max(largest, Math.abs(a), Math.abs(b));
+        } else if (!Object.is(a, b)) return 2;
+      }
+      return gap / largest;
+    });
 }

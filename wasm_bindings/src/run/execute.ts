@@ -1,7 +1,7 @@
 /** Carries out `run` and `measure` in the worker, once the engine has compiled their kernels. */
 
 import type { MeasureRequest, MeasureResult, Progress, Result, RunRequest, RunResult } from "../protocol.js";
-import { firstDifference } from "./data.js";
+import { check } from "./check.js";
 import { Machine } from "./machine.js";
 import { type Plan, RunStopped } from "./plan.js";
 import { type SimulatorPort, simulate } from "./simulate.js";
@@ -28,7 +28,13 @@ function repeatsOf({ repeats }: RunRequest, otherwise: number): number {
   throw new RunStopped(2, "bad-request", "`repeats` must be a whole number.");
 }
 
-async function compare(request: RunRequest, machine: Machine, simulator: SimulatorPort, report: Report) {
+async function compare(
+  request: RunRequest,
+  planned: Result,
+  machine: Machine,
+  simulator: SimulatorPort,
+  report: Report,
+) {
   const { plan } = machine;
   const repeats = repeatsOf(request, 5);
   const counts = (order: "before" | "after", total?: number) =>
@@ -37,20 +43,16 @@ async function compare(request: RunRequest, machine: Machine, simulator: Simulat
       report: (accesses) => report({ stage: "simulating", order, accesses, total }),
     });
   const before = await counts("before");
-  const expected = machine.buffer.slice(0, plan.end);
-  const after = await counts("after", before.accesses);
-  let difference = firstDifference(plan, expected, machine.buffer);
-
+  const checked = await check(machine, planned.status === 0, before.accesses);
   const result: Partial<RunResult> = {
-    cache: { before, after, levels: plan.cache },
-    vectorLoops: plan.after.vectorLoops,
+    ...checked,
+    diagnostics: [...checked.diagnostics, ...planned.diagnostics],
   };
-  if (!difference && plan.after.vectorLoops > 0) {
-    // Only the fast module has the vector loops.
-    machine.reset();
-    (await machine.load(plan.after))();
-    difference = firstDifference(plan, expected, machine.buffer);
-  }
+  // Wrong code is not worth measuring, and may not even run.
+  if (checked.status) return result;
+
+  result.cache = { before, after: await counts("after", before.accesses), levels: plan.cache };
+  result.vectorLoops = plan.after.vectorLoops;
   if (repeats > 0) {
     const [old, now] = await time(machine, [plan.before, plan.after], repeats, (done, total) =>
       report({ stage: "timing", done, total }),
@@ -58,7 +60,7 @@ async function compare(request: RunRequest, machine: Machine, simulator: Simulat
     result.seconds = { before: median(old), after: median(now) };
     result.samples = { before: old, after: now };
   }
-  return { same: !difference, difference, ...result };
+  return result;
 }
 
 async function measure(request: MeasureRequest, machine: Machine, simulator: SimulatorPort, report: Report) {
@@ -91,7 +93,7 @@ export async function execute(
   try {
     const machine = new Machine(plan, request.seed ?? 1);
     const found = await (request.op === "run"
-      ? compare(request, machine, simulator, throttled(report))
+      ? compare(request, planned, machine, simulator, throttled(report))
       : measure(request, machine, simulator, throttled(report)));
     return { ...result, ...found };
   } catch (error) {

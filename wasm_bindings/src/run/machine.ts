@@ -1,8 +1,9 @@
 /** The memory and the host functions on which a plan's kernels run. */
 
 import { messageOf } from "../failures.js";
-import { elementBytes, elementName, seed } from "./data.js";
+import { elementBytes, elementName, type Reals, seed } from "./data.js";
 import { type Fault, type Kernel, type Plan, RunStopped } from "./plan.js";
+import { RaceFinder } from "./races.js";
 
 const pageBytes = 65_536;
 /** Up to this much data, a copy is kept, which is quicker than seeding it again. */
@@ -27,7 +28,8 @@ export class Machine {
 
   constructor(
     readonly plan: Plan,
-    private readonly start: number,
+    readonly start: number,
+    private readonly reals: Reals = "rounding",
   ) {
     this.memory = new WebAssembly.Memory({ initial: Math.ceil(plan.end / pageBytes) });
   }
@@ -42,13 +44,21 @@ export class Machine {
       new Uint8Array(this.buffer).set(this.seeded);
       return;
     }
-    seed(this.plan, this.buffer, this.start);
+    seed(this.plan, this.buffer, this.start, this.reals);
     if (this.plan.end <= mostKeptBytes) this.seeded = new Uint8Array(this.buffer.slice(0, this.plan.end));
   }
 
-  /** A function that runs the kernel once. With `trace`, it is checked, and hands over its addresses. */
-  async load(kernel: Kernel, trace?: (addresses: Uint8Array) => void): Promise<() => void> {
-    const code = await WebAssembly.compile(bytesOf(trace ? kernel.traced : kernel.fast));
+  /**
+   * A function that runs the kernel once. With `trace`, it is checked, and hands over its addresses. With
+   * `races` too, it is the concurrent one.
+   */
+  async load(
+    kernel: Kernel,
+    trace?: (addresses: Uint8Array) => void,
+    races?: RaceFinder,
+  ): Promise<() => void> {
+    const module = (races && kernel.concurrent) ?? (trace ? kernel.traced : kernel.fast);
+    const code = await WebAssembly.compile(bytesOf(module));
     const math = Object.fromEntries(
       WebAssembly.Module.imports(code)
         .filter(({ module }) => module === "math")
@@ -59,6 +69,7 @@ export class Machine {
       flush: (bytes: number) => trace?.(new Uint8Array(this.buffer, 0, bytes)),
       fault: (index: number, address: number) => this.stop(kernel.faults[index], address),
       allocate: (bytes: number) => this.allocate(bytes),
+      ...(races ?? new RaceFinder()).imports,
     };
     const run = (await WebAssembly.instantiate(code, { host, math })).exports.run as () => void;
     return () => {

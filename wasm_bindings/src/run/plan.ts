@@ -27,19 +27,37 @@ export interface Kernel {
   /** WebAssembly modules in hexadecimal. The traced one checks each access and records its address. */
   traced: string;
   fast: string;
+  /** Runs the OpenMP loops backward, and reports their accesses. Absent if there are none. */
+  concurrent?: string;
   vectorLoops: number;
   faults: Fault[];
 }
 
-export interface Plan {
-  parameters: Record<string, number>;
-  cache: CacheLevel[];
+/** The same code from the original and from the exported file. */
+export interface KernelPair {
   data: Datum[];
   /** Temporaries lie from here on. */
   end: number;
-  mostBytes: number;
+  /** The address of a word that the traced original sets when it runs an instance of the region. */
+  ran: number;
+  /** That of a word whose bit 0 says that the region's fallback ran, and bit 1 that another's did. */
+  fallback: number;
   before: Kernel;
   after: Kernel;
+}
+
+/** Its own pair is the code between the pragmas, which is what gets measured. */
+export interface Plan extends KernelPair {
+  parameters: Record<string, number>;
+  cache: CacheLevel[];
+  mostBytes: number;
+  /** False if the parameters' values contradict what is known or vouched for. */
+  keepsContext: boolean;
+  /** The steps let a floating-point reduction run in any order. */
+  mayRound: boolean;
+  /** Where the function does more than that code: all of it, or why that cannot be run. */
+  function?: KernelPair;
+  functionProblem?: string;
 }
 
 /** A run that cannot go on, with what to tell the user. */

@@ -3,7 +3,7 @@
  *
  * The search goes from coarse to fine, so that it has a good answer whenever time runs out: every order
  * untiled and with one tile size, and then, best order first, the grid of sizes outward from the best
- * size so far.
+ * size so far. The winner is then run against the original.
  */
 
 import type { CallOptions, Engine } from "../api.js";
@@ -135,12 +135,19 @@ export async function tune(
   const { trials } = search;
   const best = cheapest(trials);
   const { script, cost } = best.cost < before * (objective === "time" ? noise : 1) ? best : trials[0];
-  return {
-    ...original,
-    objective,
-    script,
-    cost: { before, after: cost },
-    trials,
-    complete: !search.outOfTime,
-  };
+  const searched = { ...original, objective, trials, complete: !search.outOfTime };
+  if (script === "") return { ...searched, script, cost: { before, after: cost } };
+
+  const { status, diagnostics, comparison } = await engine.run(
+    { ...request, steps: script, repeats: 0, reuse: false },
+    { ...options, onProgress: undefined },
+  );
+  // A place in the winning script would be shown against the user's own.
+  const findings = diagnostics.map((each) =>
+    each.source?.file === "steps" ? { ...each, source: undefined } : each,
+  );
+  if (status === 0)
+    return { ...searched, diagnostics: findings, script, cost: { before, after: cost }, comparison };
+  findings[0].notes.push(`The script is the search's best: \`${script.trim().replaceAll("\n", "; ")}\`.`);
+  return { ...searched, status, diagnostics: findings, comparison };
 }

@@ -1,13 +1,26 @@
 /** What a run found: whether the results agree, and misses and times as pairs of bars. */
 
 import { css, html, nothing, svg } from "lit";
-import type { BeforeAndAfter, CacheCounts, RunResult } from "../../../wasm_bindings/src/protocol.ts";
-import { change, count, duration, reuseRows } from "../../../wasm_bindings/src/run/figures.ts";
+import type {
+  BeforeAndAfter,
+  CacheCounts,
+  Comparison,
+  RunResult,
+} from "../../../wasm_bindings/src/protocol.ts";
+import {
+  change,
+  comparisonText,
+  count,
+  duration,
+  reuseRows,
+} from "../../../wasm_bindings/src/run/figures.ts";
+import { prose } from "../ui/prose.ts";
 
 export const runStyles = css`
   .pair { display: grid; grid-template-columns: 44px minmax(0, 1fr) 88px; align-items: center; gap: 2px var(--space-2); font-size: var(--text-s); }
   .pair h3 { grid-column: 1 / -1; display: flex; gap: var(--space-2); align-items: baseline; }
   .pair svg { width: 100%; height: 12px; }
+  .comparison { overflow-wrap: anywhere; }
   .before { fill: var(--muted); opacity: 0.55; }
   .after { fill: var(--accent); }
   .spread { stroke: var(--text); stroke-width: 1.5; }
@@ -69,12 +82,27 @@ function histogram(cache: BeforeAndAfter<CacheCounts>) {
   </table></details>`;
 }
 
-export function runReport({ difference, cache, seconds, samples, vectorLoops }: RunResult) {
+const badges: Record<Comparison, [tone: string, title: string]> = {
+  same: ["good", "Same result"],
+  rounding: ["warn", "Rounding differs"],
+  untested: ["warn", "Not tested"],
+  different: ["bad", "Different result"],
+};
+
+/** How a run, or that of a search's best script, compared with the original. */
+export function comparisonReport(
+  result: Pick<RunResult, "comparison" | "difference" | "race" | "reordered">,
+) {
+  const { comparison, race, difference } = result;
+  if (!comparison) return nothing;
+  const [tone, title] = badges[comparison];
+  return html`<p class="comparison"><span class="badge ${tone}">${race && !difference ? "Race" : title}</span> ${prose(comparisonText(comparison, result))}</p>`;
+}
+
+export function runReport(result: RunResult) {
+  const { cache, seconds, samples, vectorLoops } = result;
   if (!cache) return nothing;
-  const verdict = difference
-    ? html`<span class="badge bad">Different result</span> The first of ${count(difference.count)} is <code>${difference.element}</code>: ${difference.before} before, ${difference.after} after.`
-    : html`<span class="badge good">Same result</span> Both orders leave the same bits on seeded data.`;
-  return html`<p>${verdict}</p>
+  return html`${comparisonReport(result)}
     <div class="figures">
       ${cache.levels.map((_, level) => pair(`L${level + 1} misses`, { before: cache.before.levels[level] ?? 0, after: cache.after.levels[level] ?? 0 }, count))}
       ${seconds ? pair(vectorLoops ? "Time, with SIMD" : "Time", seconds, duration, samples) : nothing}

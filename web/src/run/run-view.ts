@@ -11,9 +11,11 @@ import { asTyped } from "../ui/as-typed.ts";
 import { prose } from "../ui/prose.ts";
 import { cacheOf, cacheSetting } from "./cache.ts";
 import { heatMaps, heatStyles } from "./heat-map.ts";
-import { runReport, runStyles } from "./run-report.ts";
+import { comparisonReport, runReport, runStyles } from "./run-report.ts";
 import { type Measurements, Runner } from "./runner.ts";
 
+/** The codes of what a run says about how much it tested. */
+const runRemarks = ["fallback-runs", "no-instance", "region-only"];
 const sizeKey = (name: string) => `run.size.${name}`;
 const controlOf = (event: Event) => event.target as HTMLInputElement;
 const sizeOf = (typed: string) => (typed === "" ? "" : Math.round(Number(typed)));
@@ -32,7 +34,7 @@ class RunView extends View {
       details { overflow-x: auto; }
       progress { width: 120px; accent-color: var(--accent); }
       pre { margin: 0; padding: var(--space-2); border-radius: var(--radius); background: var(--sunken); white-space: pre-wrap; overflow-wrap: anywhere; }
-      .problem { color: var(--bad); }
+      .problem { color: var(--bad); overflow-wrap: anywhere; }
       .rule { width: 1px; height: 20px; background: var(--line); }
     `,
   ];
@@ -122,11 +124,11 @@ class RunView extends View {
   /** The steps box already shows why steps are illegal, and the editor the model's warnings. */
   #problems({ diagnostics }: Result) {
     const own = diagnostics.filter(
-      ({ severity, code, witness }) => (severity === "error" && !witness) || code === "fallback-runs",
+      ({ severity, code, witness }) => (severity === "error" && !witness) || runRemarks.includes(code),
     );
     return own.map(
-      ({ message, notes, source }) =>
-        html`<p class="problem" role="alert">${source && !source.file ? `Line ${source.line}: ` : ""}${prose([message, ...notes].join(" "))}</p>`,
+      ({ severity, message, notes, source }) =>
+        html`<p class=${severity === "error" ? "problem" : "muted"} role="alert">${source && !source.file ? `Line ${source.line}: ` : ""}${prose([message, ...notes].join(" "))}</p>`,
     );
   }
 
@@ -150,7 +152,7 @@ class RunView extends View {
     const best =
       script && cost
         ? html`<p><span class="badge good">${change(cost.before, cost.after)}</span> The best of ${trials.length} scripts takes ${shown(cost.after)}, against ${shown(cost.before)}.</p>
-        <pre>${script}</pre>
+        <pre>${script}</pre>${result && comparisonReport(result)}
         <p><button ?disabled=${!usable || withSteps(this.state.steps, script) === this.state.steps} @click=${() => use(script)}>Use these steps</button></p>`
         : cost &&
           html`<p>None of ${trials.length} scripts beats the original order.${result?.complete ? "" : " The time ran out: try a longer search."}</p>`;
