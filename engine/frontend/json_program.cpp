@@ -83,9 +83,16 @@ void print_function(const JsonValue& function, CWriter& out) {
 
 void print_declarations(const JsonValue& root, CWriter& out) {
   check_program_version(root);
-  root.allow_keys({"version",     "description", "name",    "parameters", "scalars", "arrays", "locals",
-                   "returns",     "static",      "types",   "functions",  "globals", "body",   "blocks",
-                   "definitions", "statements",  "context", "schedule",   "options", "source", "$schema"});
+  root.allow_keys({"version", "description", "name",        "parameters", "scalars",   "arrays",
+                   "locals",  "returns",     "static",      "types",      "functions", "globals",
+                   "body",    "blocks",      "definitions", "statements", "context",   "schedule",
+                   "options", "source",      "$schema",     "contract"});
+  if (const JsonValue* contract = root.find("contract"); contract && !contract->as_boolean()) {
+    // gcc ignores the standard pragma.
+    for (const char* line : {"#ifdef __clang__", "#pragma STDC FP_CONTRACT OFF", "#else",
+                             "#pragma GCC optimize(\"fp-contract=off\")", "#endif"})
+      out.line(line);
+  }
   const auto print_list = [&](std::string_view key) {
     for (const JsonValue& declaration : root.list(key)) {
       out.line();

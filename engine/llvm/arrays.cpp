@@ -10,8 +10,8 @@ namespace {
 
 constexpr int kIndexDepth = 6;
 constexpr std::size_t kIndexTerms = 12;
-/// Enough for a sum of products of 64-bit numbers.
-constexpr unsigned kWideBits = 192;
+/// No object has 2^48 elements, so a longer constant in an index counts on the address to wrap.
+constexpr unsigned kOffsetBits = 48;
 
 // Addresses wrap.
 std::int64_t times(std::int64_t a, std::int64_t b) {
@@ -78,8 +78,13 @@ std::optional<Polynomial> Polynomial::divided_by(std::int64_t unit) const {
 }
 
 Arrays::Arrays(const Function& function, const Notes& notes, const Folding& folding, Facts& facts,
-               const Unit& unit)
-    : layout_(function.getDataLayout()), notes_(notes), folding_(folding), facts_(facts), unit_(unit) {
+               Bounds& bounds, const Unit& unit)
+    : layout_(function.getDataLayout()),
+      notes_(notes),
+      folding_(folding),
+      facts_(facts),
+      bounds_(bounds),
+      unit_(unit) {
   for (const Instruction& instruction : llvm::instructions(function)) {
     const Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
     std::vector<const llvm::GEPOperator*> steps;
@@ -117,25 +122,29 @@ bool Arrays::has_size_product(const Value& index, SizeTest is_size, int depth) c
 }
 
 /// Multiplies an index out, but only as far as it takes to show row lengths and multiples of `unit`.
-std::vector<Term> Arrays::terms_of(const Value& index, std::int64_t unit, SizeTest is_size, int depth) const {
+std::vector<Term> Arrays::terms_of(const Value& index, std::int64_t unit, SizeTest is_size, int depth,
+                                   bool& may_wrap) const {
   if (const auto* constant = dyn_cast<llvm::ConstantInt>(&index))
     return {{{}, constant->getValue().sextOrTrunc(64).getSExtValue()}};
   std::vector<Term> whole{{{&index}}};
   const llvm::BinaryOperator* operation = as_ring_operation(index);
-  if (!operation || depth == 0 || folding_.is_statement(index) ||
-      (unit == 1 && !has_size_product(index, is_size, depth)))
-    return whole;
+  if (!operation || depth == 0 || folding_.is_statement(index)) return whole;
+  const auto* constant = dyn_cast<llvm::ConstantInt>(operation->getOperand(1));
+  const bool is_huge = constant && constant->getValue().getSignificantBits() > kOffsetBits;
+  if (unit == 1 && !is_huge && !has_size_product(index, is_size, depth)) return whole;
+  may_wrap |= !operation->hasNoSignedWrap() && !notes_.lookup(operation).was_nsw;
 
   const bool is_sum =
       operation->getOpcode() == Instruction::Add || operation->getOpcode() == Instruction::Sub;
-  std::vector<Term> right = terms_of(*operation->getOperand(1), unit, is_size, depth - 1);
+  std::vector<Term> right = terms_of(*operation->getOperand(1), unit, is_size, depth - 1, may_wrap);
   if (operation->getOpcode() == Instruction::Shl) right[0].scale = std::int64_t{1} << right[0].scale;
   if (!is_sum && right.size() == 1) unit = unit_left(unit, right[0].scale);
-  std::vector<Term> terms = terms_of(*operation->getOperand(0), unit, is_size, depth - 1);
+  std::vector<Term> terms = terms_of(*operation->getOperand(0), unit, is_size, depth - 1, may_wrap);
   if (is_sum) {
     for (Term& term : right)
       term.scale = times(term.scale, operation->getOpcode() == Instruction::Sub ? -1 : 1);
     terms.insert(terms.end(), right.begin(), right.end());
+    may_wrap |= !constant;  // Two large parts that cancel may no longer be added first.
     return terms.size() <= kIndexTerms ? terms : whole;
   }
   if (right.size() > 1) std::swap(terms, right);
@@ -153,10 +162,10 @@ Address Arrays::expand(const Value& pointer, const Value* look_inside, std::int6
   Address address{steps_to(pointer, look_inside, steps)};
   Polynomial& bytes = address.bytes;
   for (const llvm::GEPOperator* step : steps) {
-    address.in_bounds &= step->isInBounds();
-    Type* indexed = nullptr;
-    for (auto part = llvm::gep_type_begin(step); part != llvm::gep_type_end(step);
-         indexed = part.getIndexedType(), ++part) {
+    const bool in_bounds = step->isInBounds() || notes_.lookup(step).was_nsw;
+    address.in_bounds &= in_bounds;
+    bytes.may_wrap |= !in_bounds;
+    for (auto part = llvm::gep_type_begin(step); part != llvm::gep_type_end(step); ++part) {
       if (llvm::StructType* record = part.getStructTypeOrNull()) {
         const auto field = static_cast<unsigned>(cast<llvm::ConstantInt>(part.getOperand())->getZExtValue());
         const std::uint64_t offset = layout_.getStructLayout(record)->getElementOffset(field);
@@ -165,9 +174,8 @@ Address Arrays::expand(const Value& pointer, const Value* look_inside, std::int6
       }
       const auto stride =
           static_cast<std::int64_t>(part.getSequentialElementStride(layout_).getKnownMinValue());
-      for (Term& term : terms_of(*part.getOperand(), unit_left(unit, stride), is_size, kIndexDepth)) {
-        if (indexed && indexed->isArrayTy() && term.factors == Factors{part.getOperand()})
-          term.bound = indexed->getArrayNumElements();
+      for (Term& term :
+           terms_of(*part.getOperand(), unit_left(unit, stride), is_size, kIndexDepth, bytes.may_wrap)) {
         term.scale = times(term.scale, stride);
         if (term.factors.empty())
           bytes.constant = plus(bytes.constant, term.scale);
@@ -194,33 +202,38 @@ Address Arrays::address_of(const Value& pointer, const Value* look_inside) {
   return expand(pointer, look_inside, shape_of(*steps_to(pointer, look_inside, steps)));
 }
 
-/// Counted from row 0, the one row of that length in which the column always lies.
-std::optional<std::int64_t> Arrays::row_of(const Polynomial& column, std::int64_t length) const {
-  const auto wide = [](std::int64_t number) { return llvm::APInt(kWideBits, number, /*isSigned=*/true); };
-  llvm::ConstantRange range(wide(column.constant));
-  for (const Term& term : column.terms) {
-    if (term.factors.size() > 1) return std::nullopt;
-    llvm::ConstantRange index = facts_.evolution.getSignedRange(facts_.evolution_of(*term.factors[0]));
-    index = index.sextOrTrunc(64).signExtend(kWideBits);
-    if (term.bound > 0) index = index.intersectWith({wide(0), llvm::APInt(kWideBits, term.bound)});
-    range = range.add(index.smul_sat(wide(term.scale)));
-  }
-  if (range.isEmptySet() || range.getMinSignedBits() > 64) return std::nullopt;
-  const std::int64_t row = llvm::divideFloorSigned(range.getSignedMin().getSExtValue(), length);
-  if (row != llvm::divideFloorSigned(range.getSignedMax().getSExtValue(), length)) return std::nullopt;
-  return row;
+bool Arrays::stays_in_row(const Polynomial& column, const Extent& row, const Instruction& at,
+                          bool may_end) const {
+  if (row.factors.size() > 1) return false;
+  const Linear length =
+      row.factors.empty() ? Linear{row.constant} : bounds_.linear(*row.factors[0], /*is_signed=*/false, at);
+  // An address is the same in both readings of a 64-bit index.
+  return llvm::any_of(std::array{true, false}, [&](bool is_signed) {
+    Linear index{column.constant};
+    for (const Term& term : column.terms) {
+      const unsigned bits = term.factors[0]->getType()->getIntegerBitWidth();
+      if (term.factors.size() > 1 || bits > 64 || term.scale > Bounds::kScale || term.scale < -Bounds::kScale)
+        return false;
+      index = index.plus(bounds_.linear(*term.factors[0], is_signed || bits < 64, at), term.scale);
+    }
+    return bounds_.is_non_negative(index, at) &&
+           bounds_.is_non_negative(Linear{may_end ? 0 : -1}.plus(length).plus(index, -1), at);
+  });
 }
 
-std::optional<std::vector<Polynomial>> Arrays::subscripts(const Address& address, const Shape& shape) const {
+std::optional<std::vector<Subscript>> Arrays::subscripts(const Address& address, const Shape& shape,
+                                                         const Instruction& at, bool is_accessed) const {
   std::optional<Polynomial> rest = address.bytes.divided_by(size_of(shape.element));
   if (!rest) return std::nullopt;
+  const bool has_run_time_rows =
+      llvm::any_of(shape.rows, [](const Extent& row) { return !row.factors.empty(); });
   // Peels the innermost dimension off: what its length does not divide is its subscript.
-  std::vector<Polynomial> result;
+  std::vector<Subscript> result;
   for (const Extent& row : llvm::reverse(shape.rows)) {
-    Polynomial outer;
-    Polynomial& column = result.emplace_back();
+    Polynomial outer{.may_wrap = rest->may_wrap};
+    Polynomial& column = result.emplace_back(Subscript{outer}).index;
     for (const Term& term : rest->terms) {
-      Term quotient{term.factors, term.scale / row.constant, term.bound};
+      Term quotient{term.factors, term.scale / row.constant};
       const bool divides =
           term.scale % row.constant == 0 && llvm::all_of(row.factors, [&](const Value* size) {
             const auto found = llvm::find_if(quotient.factors, [&](const Value* factor) {
@@ -237,16 +250,28 @@ std::optional<std::vector<Polynomial>> Arrays::subscripts(const Address& address
       else
         outer.terms.push_back(std::move(quotient));
     }
-    column.constant = rest->constant;
-    if (row.factors.empty()) {
-      const std::optional<std::int64_t> carry = row_of(column, row.constant);
-      if (!carry) return std::nullopt;
-      column.constant = plus(column.constant, times(*carry, -row.constant));
-      outer.constant = plus(outer.constant, *carry);
-    }
+    // The constant may hold whole rows: with rows of 8, `j + 7` is column j + 7, or j - 1 of the next row.
+    const bool is_constant = row.factors.empty();
+    const std::int64_t nearest =
+        is_constant ? llvm::divideFloorSigned(plus(rest->constant, row.constant / 2), row.constant) : 0;
+    // C allows the end of a row only as the last subscript.
+    const bool may_end = !is_accessed && result.size() == 1;
+    const auto carry = [&](std::int64_t rows) {
+      column.constant = plus(rest->constant, times(rows, -row.constant));
+    };
+    const std::array candidates{nearest, plus(nearest, -1), plus(nearest, 1)};
+    const auto proved = llvm::find_if(candidates, [&](std::int64_t rows) {
+      carry(rows);
+      return (is_constant || rows == 0) && stays_in_row(column, row, at, may_end);
+    });
+    result.back().may_leave_row = proved == candidates.end();
+    if (result.back().may_leave_row && has_run_time_rows) return std::nullopt;
+    const std::int64_t rows = proved == candidates.end() ? nearest : *proved;
+    carry(rows);
+    outer.constant = plus(outer.constant, rows);
     rest = std::move(outer);
   }
-  result.push_back(std::move(*rest));
+  result.push_back({std::move(*rest)});
   std::ranges::reverse(result);
   return result;
 }
@@ -285,6 +310,22 @@ std::vector<Extent> Arrays::run_time_rows(const llvm::Argument& array, const Sha
   return rows;
 }
 
+bool Arrays::always_stays_in_rows(const Value& base, const Shape& shape) const {
+  const BaseUses uses = uses_.lookup(&base);
+  const auto fits = [&](const Value& pointer, const Instruction& at, bool is_accessed) {
+    return subscripts(expand(pointer, &pointer, shape), shape, at, is_accessed).has_value();
+  };
+  for (const llvm::GEPOperator* step : uses.steps) {
+    for (const llvm::User* user : step->users())
+      if (isa<llvm::CallInst>(user) && !fits(*step, cast<Instruction>(*user), /*is_accessed=*/false))
+        return false;
+  }
+  return llvm::all_of(uses.accesses, [&](const Instruction* access) {
+    return accessed_type(*access) != shape.element ||
+           fits(*llvm::getLoadStorePointerOperand(access), *access, /*is_accessed=*/true);
+  });
+}
+
 Shape Arrays::infer_shape(const Value& base) {
   const BaseUses uses = uses_.lookup(&base);
   llvm::MapVector<Type*, int> counts;
@@ -303,15 +344,25 @@ Shape Arrays::infer_shape(const Value& base) {
   // gcc ignores `may_alias` on the elements of an array type, so such a base gets no rows.
   if (!counts.empty() && !unit_.is_plain(*shape.element)) return {shape.element, {}, true};
 
+  // The engine finds run-time rows in flat offsets by itself, so they are declared only if no address
+  // leaves them.
   if (const auto* array = dyn_cast<llvm::Argument>(&base); array && notes_.lookup(array).is_vla) {
+    Shape full = shape;
     const std::vector<Extent> outer = run_time_rows(*array, shape);
-    shape.rows.insert(shape.rows.begin(), outer.begin(), outer.end());
+    full.rows.insert(full.rows.begin(), outer.begin(), outer.end());
+    if (!outer.empty() && always_stays_in_rows(base, full)) return full;
   }
-  const bool all_fit = llvm::all_of(uses.accesses, [&](const Instruction* access) {
-    return accessed_type(*access) != shape.element ||
-           subscripts(expand(*llvm::getLoadStorePointerOperand(access), nullptr, shape), shape);
+  const bool all_show_rows = llvm::all_of(uses.accesses, [&](const Instruction* access) {
+    const Value& pointer = *llvm::getLoadStorePointerOperand(access);
+    std::vector<const llvm::GEPOperator*> steps;
+    steps_to(pointer, nullptr, steps);
+    if (accessed_type(*access) != shape.element) return true;
+    const auto found = subscripts(expand(pointer, nullptr, shape), shape, *access, /*is_accessed=*/true);
+    return found &&
+           (llvm::none_of(*found, [](const Subscript& part) { return part.may_leave_row; }) ||
+            llvm::any_of(steps, [](const auto* step) { return step->getSourceElementType()->isArrayTy(); }));
   });
-  if (!all_fit) shape.rows.clear();
+  if (!all_show_rows) shape.rows.clear();
   return shape;
 }
 

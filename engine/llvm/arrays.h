@@ -6,11 +6,13 @@
 //
 // Constant row lengths come from the types in the chain. Run-time ones come from LLVM's delinearisation
 // (Grosser et al., "Optimistic delinearization of parametrically sized arrays", 2015), but only where debug
-// information shows a C99 array parameter. A subscript past its row is undefined in C and fine in IR, so
-// anything else stays flat, and the engine delinearises it under a run-time test.
+// information shows a C99 array parameter.
+//
+// A subscript past its row is undefined in C and fine in IR. Unless Bounds proves that it stays in the row,
+// the row is cast to a pointer, as in `((double *)A[i])[j]`, and the engine tests the subscript at run time.
 #pragma once
 
-#include "llvm/facts.h"
+#include "llvm/bounds.h"
 #include "llvm/folding.h"
 #include "llvm/unit.h"
 
@@ -22,12 +24,12 @@ using Factors = llvm::SmallVector<const Value*, 2>;
 struct Term {
   Factors factors;
   std::int64_t scale = 1;
-  std::uint64_t bound = 0;  ///< If its one factor indexes an array type in the IR, that array's length.
 };
 
 struct Polynomial {
   std::vector<Term> terms;
   std::int64_t constant = 0;
+  bool may_wrap = false;  ///< No flag of the IR rules out that the sum overflows on the way.
 
   /// Absent if some coefficient is not a multiple of `unit`.
   std::optional<Polynomial> divided_by(std::int64_t unit) const;
@@ -51,16 +53,23 @@ struct Shape {
   bool needs_typedef = false;
 };
 
+struct Subscript {
+  Polynomial index;
+  bool may_leave_row = false;
+};
+
 class Arrays {
  public:
-  Arrays(const Function& function, const Notes& notes, const Folding& folding, Facts& facts,
+  Arrays(const Function& function, const Notes& notes, const Folding& folding, Facts& facts, Bounds& bounds,
          const Unit& unit);
 
   const Shape& shape_of(const Value& base);
   /// `look_inside` is a pointer with a variable of its own, whose definition is wanted all the same.
   Address address_of(const Value& pointer, const Value* look_inside = nullptr);
-  /// One for each dimension, if the address is that of an element.
-  std::optional<std::vector<Polynomial>> subscripts(const Address& address, const Shape& shape) const;
+  /// One for each dimension, if the address is that of an element. It must not be poison at `at`. An address
+  /// that is not accessed may be the end of its row.
+  std::optional<std::vector<Subscript>> subscripts(const Address& address, const Shape& shape,
+                                                   const Instruction& at, bool is_accessed) const;
 
  private:
   using SizeTest = llvm::function_ref<bool(const Value&)>;
@@ -70,9 +79,11 @@ class Arrays {
                         std::vector<const llvm::GEPOperator*>& steps) const;
   Address expand(const Value& pointer, const Value* look_inside, std::int64_t unit, SizeTest is_size) const;
   Address expand(const Value& pointer, const Value* look_inside, const Shape& shape) const;
-  std::vector<Term> terms_of(const Value& index, std::int64_t unit, SizeTest is_size, int depth) const;
+  std::vector<Term> terms_of(const Value& index, std::int64_t unit, SizeTest is_size, int depth,
+                             bool& may_wrap) const;
   bool has_size_product(const Value& index, SizeTest is_size, int depth) const;
-  std::optional<std::int64_t> row_of(const Polynomial& column, std::int64_t length) const;
+  bool stays_in_row(const Polynomial& column, const Extent& row, const Instruction& at, bool may_end) const;
+  bool always_stays_in_rows(const Value& base, const Shape& shape) const;
   std::vector<Extent> run_time_rows(const llvm::Argument& array, const Shape& shape);
   Shape infer_shape(const Value& base);
   std::int64_t size_of(Type* type) const;
@@ -86,6 +97,7 @@ class Arrays {
   const Notes& notes_;
   const Folding& folding_;
   Facts& facts_;
+  Bounds& bounds_;
   const Unit& unit_;
   llvm::DenseMap<const Value*, BaseUses> uses_;
   std::map<const Value*, Shape> shapes_;  ///< Never iterated. A map, so that references stay valid.

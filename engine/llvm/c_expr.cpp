@@ -216,11 +216,21 @@ std::string Spelling::text(const Expr& expr) const {
 }
 
 std::string Spelling::assignment(const Expr& target, const Expr& value) const {
+  // An assignment converts between integer types by itself.
+  if (value.kind == Expr::kCast && target.type.bits > 1 && value.type == target.type &&
+      value.operands[0]->type.bits > 0)
+    return assignment(target, *value.operands[0]);
   const std::string left = text(target);
-  if (value.kind == Expr::kBinary && !is_truth_value(value)) {
-    if (text(*value.operands[0]) == left) return left + " " + value.text + "= " + text(*value.operands[1]);
-    if (is_one_of(value.text, {"+", "*", "&", "|", "^"}) && text(*value.operands[1]) == left)
-      return left + " " + value.text + "= " + text(*value.operands[0]);
+  if (value.kind != Expr::kBinary || is_truth_value(value)) return left + " = " + text(value);
+  for (const int side : {0, 1}) {
+    if (side == 1 && !is_one_of(value.text, {"+", "*", "&", "|", "^"})) break;
+    const Expr& operand = *value.operands[side];
+    const ExprPtr& other = value.operands[1 - side];
+    if (text(operand) == left) return left + " " + value.text + "= " + text(*other);
+    // `x = (unsigned)x + y` is `x += (unsigned)y`, in which the engine can see a reduction.
+    if (operand.kind == Expr::kCast && operand.type == value.type && is_one_of(value.text, {"+", "-", "*"}) &&
+        value.type.is_unsigned && value.type.bits == target.type.bits && text(*operand.operands[0]) == left)
+      return left + " " + value.text + "= " + text(*cast_to(value.type, other));
   }
   return left + " = " + text(value);
 }

@@ -7,7 +7,7 @@
 //     for (i = 0; i < n; i++) for (j = 0; j < m; j++) *p++ = 0;
 //
 // the store is `p[max(m, 0) * i + j] = 0`, which the engine can read as a row and a column.
-#include "llvm/facts.h"
+#include "llvm/poison.h"
 #include "llvm/prepare.h"
 
 namespace polyplay::ir {
@@ -21,7 +21,11 @@ constexpr unsigned kClosedFormSize = 24;
 class Rewriter {
  public:
   Rewriter(Function& function, Notes& notes)
-      : facts_(function), notes_(notes), builder_(function.getContext()) {}
+      : facts_(function),
+        bounds_(facts_, notes),
+        poison_(facts_, bounds_, notes),
+        notes_(notes),
+        builder_(function.getContext()) {}
 
   /// Rewrites inner loops first, since an outer recurrence can show only once their exit values do.
   void run() {
@@ -74,7 +78,8 @@ class Rewriter {
     if (llvm::PHINode* iterator = facts_.iterator_of(loop)) {
       const auto* recurrence = recurrence_of(*iterator, loop);
       const SCEV* step = recurrence ? recurrence->getStepRecurrence(facts_.evolution) : nullptr;
-      if (step && recurrence->hasNoSignedWrap() && (step->isOne() || step->isAllOnesValue())) {
+      if (step && recurrence->hasNoSignedWrap() && (step->isOne() || step->isAllOnesValue()) &&
+          poison_.is_excluded(*iterator, *loop.getHeader()->getFirstNonPHI())) {
         Value* now = builder_.CreateSExt(iterator, type);
         Value* start =
             builder_.CreateSExt(iterator->getIncomingValueForBlock(loop.getLoopPredecessor()), type);
@@ -197,6 +202,8 @@ class Rewriter {
   }
 
   Facts facts_;
+  Bounds bounds_;
+  Poison poison_;
   Notes& notes_;
   llvm::IRBuilder<> builder_;
   llvm::DenseMap<const llvm::Loop*, Value*> counts_;

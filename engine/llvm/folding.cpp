@@ -1,7 +1,7 @@
 // The decisions of folding.h: a forward pass measures each value, and a backward pass places it.
 #include "llvm/folding.h"
 
-#include "llvm/intrinsics.h"
+#include "llvm/library.h"
 
 namespace polyplay::ir {
 namespace {
@@ -48,6 +48,8 @@ bool is_compound_target(const Instruction& load, const Instruction& site) {
 
 }  // namespace
 
+bool are_apart(const Value& a, const Value& b) { return are_distinct(object_behind(&a), object_behind(&b)); }
+
 int copies_of_operands(const Instruction& instruction) {
   if (const auto* compare = dyn_cast<llvm::FCmpInst>(&instruction)) {
     const auto ordered = llvm::CmpInst::getOrderedPredicate(compare->getPredicate());
@@ -74,7 +76,6 @@ Folding::Folding(const Function& function, const Notes& notes, const std::set<st
     for (const Instruction& instruction : *block) measure(instruction);
   for (const BasicBlock* block : llvm::reverse(order)) {
     for (const Instruction& instruction : llvm::reverse(*block)) {
-      if (is_surely_used(instruction)) surely_used_.insert(&instruction);
       if (is_statement(instruction)) continue;
       Uses uses = uses_of(instruction);
       if (can_fold(instruction, uses))
@@ -117,19 +118,6 @@ bool Folding::never_changes(const llvm::LoadInst& load) {
 bool Folding::has_guarded_operand(const Instruction& instruction) const {
   return llvm::any_of(instruction.operands(),
                       [&](const Value* operand) { return notes_.lookup(operand).guarded; });
-}
-
-/// Takes the instructions of a block from last to first.
-bool Folding::is_surely_used(const Instruction& instruction) const {
-  if (notes_.lookup(&instruction).guarded) return false;
-  if (const auto* call = dyn_cast<llvm::CallInst>(&instruction); call && !is_arithmetic_call(*call))
-    return true;
-  if (instruction.use_empty() || isa<llvm::LoadInst, llvm::AllocaInst>(instruction)) return true;
-  return llvm::any_of(instruction.uses(), [&](const llvm::Use& use) {
-    const auto& user = *cast<Instruction>(use.getUser());
-    if (isa<llvm::FreezeInst>(user) || (isa<llvm::SelectInst>(user) && use.getOperandNo() > 0)) return false;
-    return isa<llvm::PHINode>(user) || (user.getParent() == instruction.getParent() && !is_speculative(user));
-  });
 }
 
 void Folding::measure(const Instruction& instruction) {

@@ -20,6 +20,9 @@ inline constexpr int kExpressionSize = 600;
 /// How often the printer writes each operand: `a < b ? a : b` has both twice.
 int copies_of_operands(const Instruction& instruction);
 
+/// Whether two addresses certainly lie in different objects.
+bool are_apart(const Value& a, const Value& b);
+
 class Folding {
  public:
   /// `pure` names the functions that the user vouches for.
@@ -27,8 +30,6 @@ class Folding {
 
   /// Whether the instruction is printed where it stands, and not at its uses.
   bool is_statement(const Value& value) const { return statements_.contains(&value); }
-  /// Whether its block may compute it in vain. As a statement it would then run though its value is poison.
-  bool is_speculative(const Value& value) const { return !surely_used_.contains(&value); }
   /// Whether it is computed from memory that changes, or from a call, in its own block.
   bool is_data(const Value& value) const { return data_.contains(&value); }
 
@@ -45,7 +46,6 @@ class Folding {
   bool may_change(const Instruction& writer, const Value* object) const;
   bool never_changes(const llvm::LoadInst& load);
   bool has_guarded_operand(const Instruction& instruction) const;
-  bool is_surely_used(const Instruction& instruction) const;
   void measure(const Instruction& instruction);
   Uses uses_of(const Instruction& instruction) const;
   bool can_delay_read(const Instruction& reader, const Value* object, const Instruction& site) const;
@@ -60,7 +60,6 @@ class Folding {
   llvm::DenseMap<const Value*, std::pair<int, int>> size_and_depth_;
   llvm::DenseMap<const Value*, Uses> uses_;
   llvm::DenseSet<const Value*> statements_;
-  llvm::DenseSet<const Value*> surely_used_;
   llvm::DenseSet<const Value*> data_;
 };
 

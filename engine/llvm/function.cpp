@@ -2,6 +2,7 @@
 #include "llvm/function.h"
 
 #include "llvm/block_order.h"
+#include "llvm/library.h"
 #include "llvm/printer.h"
 #include "llvm/storage.h"
 
@@ -20,6 +21,33 @@ std::string bracketed(std::uint64_t extent) {
   return "[" + std::to_string(std::max<std::uint64_t>(extent, 1)) + "]";
 }
 
+/// On x86-64, C counts on the caller to extend a narrow integer. IR does so only if an attribute says it.
+bool has_stray_bits(const llvm::Argument& argument) {
+  const Function& function = *argument.getParent();
+  return width_of(argument) <= 16 && !argument.hasSExtAttr() && !argument.hasZExtAttr() &&
+         (!function.hasLocalLinkage() || function.hasAddressTaken()) && is_x86_64(*function.getParent());
+}
+
+/// Whether its memory can be taken on entry: the IR takes it on every call, before anything could leave the
+/// function, and its length is known by then.
+bool can_declare_on_entry(const llvm::AllocaInst& local) {
+  if (local.isStaticAlloca()) return true;
+  const Value* length = local.getArraySize();
+  if (const auto* extension = dyn_cast<llvm::ZExtInst>(length)) length = extension->getOperand(0);
+  const BasicBlock& block = *local.getParent();
+  return isa<llvm::Argument>(length) && block.isEntryBlock() &&
+         std::none_of(block.begin(), local.getIterator(), [](const Instruction& earlier) {
+           return isa<llvm::CallInst>(earlier) && !earlier.willReturn();
+         });
+}
+
+/// A math call that is made only for the `errno` that it sets. Its result goes to a volatile variable, since
+/// gcc would otherwise skip the call for some arguments that underflow.
+bool runs_for_errno(const Instruction& instruction) {
+  const auto* call = dyn_cast<llvm::CallInst>(&instruction);
+  return call && call->use_empty() && sets_errno(*call);
+}
+
 class FunctionPrinter {
  public:
   FunctionPrinter(Function& function, const Notes& notes, const std::set<std::string>& pure, Unit& unit)
@@ -28,8 +56,10 @@ class FunctionPrinter {
         unit_(unit),
         facts_(function),
         folding_(function, notes, pure),
-        arrays_(function, notes, folding_, facts_, unit),
-        printer_(notes, folding_, facts_, arrays_, unit, flow_),
+        bounds_(facts_, notes),
+        poison_(facts_, bounds_, notes),
+        arrays_(function, notes, folding_, facts_, bounds_, unit),
+        printer_(notes, folding_, facts_, poison_, arrays_, unit, flow_),
         order_(printing_order(function, facts_.loops)) {}
 
   Flow print() {
@@ -41,7 +71,8 @@ class FunctionPrinter {
         if (const auto* local = dyn_cast<llvm::AllocaInst>(&instruction))
           declare_local(*local);
         else if (folding_.is_statement(instruction) && !instruction.getType()->isVoidTy() &&
-                 (!instruction.use_empty() || !isa<llvm::CallInst>(instruction)))
+                 (!instruction.use_empty() || !isa<llvm::CallInst>(instruction) ||
+                  runs_for_errno(instruction)))
           declare_value(instruction);
       }
     }
@@ -77,8 +108,12 @@ class FunctionPrinter {
     const bool is_unsigned = argument && argument->hasSExtAttr()
                                  ? false
                                  : note.is_unsigned || (argument && argument->hasZExtAttr());
-    if (value.getType()->isIntegerTy()) variable.type = storage_type(width_of(value), is_unsigned);
-    variable.before = unit_.type(*value.getType(), is_unsigned) + " ";
+    if (!value.getType()->isIntegerTy()) {
+      variable.before = unit_.type(*value.getType()) + " ";
+      return variable;
+    }
+    variable.type = argument && has_stray_bits(*argument) ? kInt : storage_type(width_of(value), is_unsigned);
+    variable.before = unit_.spelling.type(variable.type) + " ";
     return variable;
   }
 
@@ -99,22 +134,26 @@ class FunctionPrinter {
   void declare_value(const Instruction& instruction) {
     Variable variable = variable_for(instruction, "t");
     variable.may_merge = true;
+    if (runs_for_errno(instruction)) variable.before.insert(0, "volatile ");
     add(instruction, std::move(variable));
   }
 
-  /// An array at the function's top, unless its length is known only later.
+  /// A variable at the function's top, or else a pointer to what `__builtin_alloca` gives later.
   void declare_local(const llvm::AllocaInst& local) {
     Variable variable = variable_for(local, "local");
     const Storage storage = storage_of(local.getAllocatedType(), function_.getDataLayout());
+    if (!can_declare_on_entry(local)) {
+      allocated_later_.insert(&local);
+      return add(local, std::move(variable));
+    }
     if (local.isArrayAllocation()) {
-      const Value* length = local.getArraySize();
-      if (const auto* extension = dyn_cast<llvm::ZExtInst>(length)) length = extension->getOperand(0);
-      if (!isa<llvm::ConstantInt>(length) &&
-          !(isa<llvm::Argument>(length) && local.getParent()->isEntryBlock())) {
-        allocated_later_.insert(&local);
-        return add(local, std::move(variable));
-      }
-      variable.extents = {as_unsigned(printer_.integer(*length)).expr};
+      // IR allows a length of zero, and C does not.
+      const Value* count = local.getArraySize();
+      if (const auto* extension = dyn_cast<llvm::ZExtInst>(count)) count = extension->getOperand(0);
+      const ExprPtr length = as_unsigned(printer_.integer(*count)).expr;
+      variable.extents = {length->kind == Expr::kInteger
+                              ? literal(std::max<Wide>(length->value, 1))
+                              : conditional(printer_.passed(*count), length, literal(1))};
       for (const std::uint64_t extent : storage.extents)
         variable.extents.push_back(literal(std::max<std::uint64_t>(extent, 1)));
     }
@@ -187,7 +226,7 @@ class FunctionPrinter {
     std::vector<Statement> copies;
     for (const llvm::PHINode& phi : to.phis()) {
       const Value* value = phi.getIncomingValueForBlock(&from);
-      if (isa<llvm::UndefValue>(value) || value == &phi) continue;
+      if (value == &phi) continue;
       const int line = isa<Instruction>(value) ? notes_.lookup(value).line : 0;
       copies.push_back({printer_.variable_of(phi), printer_.value_for(phi, *value),
                         line ? line : notes_.lookup(&phi).line});
@@ -242,6 +281,8 @@ class FunctionPrinter {
   Flow flow_;
   Facts facts_;
   Folding folding_;
+  Bounds bounds_;
+  Poison poison_;
   Arrays arrays_;
   Printer printer_;
   std::vector<const BasicBlock*> order_;

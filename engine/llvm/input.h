@@ -24,7 +24,10 @@ struct Note {
   bool is_vla = false;  ///< A pointer whose source type has rows of a run-time length.
   /// Moved above its branch into one arm of a `select`, and must run only when that arm is chosen.
   bool guarded = false;
-  bool was_nsw = false;  ///< The flag that a guarded instruction had, which LLVM must no longer see.
+  /// A guarded instruction had `nsw` or `inbounds`, which LLVM must no longer see.
+  bool was_nsw = false;
+  bool was_branch = false;    ///< A `select` that stands for a branch, so its condition is not poison.
+  bool holds_callee = false;  ///< A variable that hide_replaceable_callees added.
 };
 
 struct NotesConfig : llvm::ValueMapConfig<const Value*> {

@@ -157,7 +157,14 @@ Int wrapping_arithmetic(char op, const Int& left, const Int& right) {
   subtract_magnitude(op, a, b);
   // Where the whole result fits the signed type, only the last step wraps.
   const bool fits = (op == '*' ? 2 * width + 1 : width + 2) <= computing_type(width, false).bits;
-  const auto [x, y] = converted(a.expr, b.expr, computing_type(width, !fits));
+  const IntType type = computing_type(width, !fits);
+  // An operand that has just wrapped need not pass through the signed type and back.
+  for (ExprPtr* operand : {&a.expr, &b.expr}) {
+    const Expr& cast = **operand;
+    if (cast.kind == Expr::kCast && cast.type.bits == type.bits && cast.operands[0]->type == type)
+      *operand = ExprPtr(cast.operands[0]);
+  }
+  const auto [x, y] = converted(a.expr, b.expr, type);
   return low_part(binary({op}, x, y), width, source_unsigned);
 }
 

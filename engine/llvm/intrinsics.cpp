@@ -1,18 +1,12 @@
-// The tables and rewrites of intrinsics.h.
+// The rewrites of intrinsics.h.
 #include "llvm/intrinsics.h"
+
+#include "llvm/library.h"
 
 namespace polyplay::ir {
 namespace {
 
 namespace Intrinsic = llvm::Intrinsic;
-
-/// Those that take and return only numbers. They may set `errno`, which polyplay ignores for every input.
-constexpr llvm::StringRef kMathFunctions =
-    " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs fdim"
-    " floor fma fmax fmin fmod hypot ldexp llrint llround log log10 log1p log2 logb lrint lround nearbyint"
-    " pow remainder rint round sin sinh sqrt tan tanh tgamma trunc ";
-
-bool is_math_name(llvm::StringRef name) { return kMathFunctions.contains((" " + name + " ").str()); }
 
 bool is_hint(const llvm::IntrinsicInst& call) {
   switch (call.getIntrinsicID()) {
@@ -138,6 +132,18 @@ Value* expand_class_test(llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder
   return result;
 }
 
+Value* expand_object_size(const llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder) {
+  const bool wants_least = call.getArgOperand(1) == builder.getTrue();
+  llvm::ObjectSizeOpts options;
+  options.EvalMode = wants_least ? llvm::ObjectSizeOpts::Mode::Min : llvm::ObjectSizeOpts::Mode::Max;
+  options.NullIsUnknownSize = call.getArgOperand(2) == builder.getTrue();
+  std::uint64_t bytes = 0;
+  if (llvm::getObjectSize(call.getArgOperand(0), bytes, call.getDataLayout(), /*TLI=*/nullptr, options) &&
+      llvm::isUIntN(call.getType()->getIntegerBitWidth(), bytes))
+    return llvm::ConstantInt::get(call.getType(), bytes);
+  return llvm::ConstantInt::getSigned(call.getType(), wants_least ? 0 : -1);
+}
+
 Value* expand(llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder) {
   if (auto* saturating = dyn_cast<llvm::SaturatingInst>(&call))
     return expand_saturation(*saturating, builder);
@@ -152,12 +158,12 @@ Value* expand(llvm::IntrinsicInst& call, llvm::IRBuilderBase& builder) {
     case Intrinsic::threadlocal_address:
       return call.getArgOperand(0);
     case Intrinsic::is_constant:
-      return builder.getFalse();
+      return builder.getInt1(isa<llvm::ConstantData>(call.getArgOperand(0)));
     case Intrinsic::objectsize:
-      return llvm::ConstantInt::getSigned(call.getType(),
-                                          call.getArgOperand(1) == builder.getTrue() ? 0 : -1);
+      return expand_object_size(call, builder);
     case Intrinsic::fmuladd: {
       // LLVM leaves fusing to the code generator, as C leaves it to the compiler.
+      builder.getFastMathFlags().setAllowContract();
       Value* product = builder.CreateFMul(call.getArgOperand(0), call.getArgOperand(1));
       return builder.CreateFAdd(call.getArgOperand(2), product);
     }
@@ -233,30 +239,5 @@ bool is_printable_intrinsic(const llvm::CallInst& call) {
       return !math_function_of(call).empty();
   }
 }
-
-llvm::StringRef math_function_of(const llvm::CallInst& call) {
-  const Intrinsic::ID id = call.getIntrinsicID();
-  if (id == Intrinsic::not_intrinsic) return "";
-  if (id == Intrinsic::minnum) return "fmin";
-  if (id == Intrinsic::maxnum) return "fmax";
-  const llvm::StringRef name = Intrinsic::getBaseName(id).split('.').second;
-  return is_math_name(name) ? name : "";
-}
-
-bool is_arithmetic_call(const llvm::CallInst& call) {
-  const Function* callee = call.getCalledFunction();
-  if (!callee || !callee->isDeclaration() || call.getType()->isVoidTy()) return false;
-  if (callee->isIntrinsic()) return true;
-  if (llvm::any_of(call.args(), [](const Value* argument) { return argument->getType()->isPointerTy(); }))
-    return false;
-  // A program may have a `log` of its own, which takes an integer.
-  const llvm::StringRef name = callee->getName();
-  if (call.arg_empty()) return false;
-  if (call.getArgOperand(0)->getType()->isIntegerTy()) return name == "abs" || name == "labs";
-  return is_math_name(name) ||
-         ((name.ends_with("f") || name.ends_with("l")) && is_math_name(name.drop_back()));
-}
-
-bool is_unprototyped(const Function& function) { return function.isVarArg() && function.arg_empty(); }
 
 }  // namespace polyplay::ir

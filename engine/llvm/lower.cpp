@@ -3,6 +3,7 @@
 
 #include "llvm/function.h"
 #include "llvm/intrinsics.h"
+#include "llvm/library.h"
 #include "llvm/prepare.h"
 #include "llvm/unsupported.h"
 #include "support/limits.h"
@@ -24,7 +25,7 @@ struct Lowered {
   std::vector<Problem> problems;  ///< Warnings if there is a program, else one error.
 };
 
-std::optional<Problem> prepare(Function& function, Notes& notes) {
+std::optional<Problem> prepare(Function& function, Notes& notes, const std::set<std::string>& pure) {
   if (std::cmp_greater(function.getInstructionCount(), limits::kIrInstructions)) {
     return Problem{"limit",
                    "`" + function.getName().str() + "` has more than " +
@@ -33,10 +34,15 @@ std::optional<Problem> prepare(Function& function, Notes& notes) {
                    notes.lookup(&function).line};
   }
   remove_unreachable_blocks(function);
+  // What follows drops the calls that these checks must see.
+  if (auto problem = find_unsupported_calls(function, notes)) return problem;
+  hide_replaceable_callees(function, notes, pure);
   expand_intrinsics(function, notes);
   promote_variables(function, notes);
   remove_dead_code(function);
   if (auto problem = find_unsupported(function, notes)) return problem;
+  define_unset_values(function, notes);
+  skip_empty_ranges(function, notes);
   form_selects(function, notes, /*guarding=*/false);
   restore_iterators(function, notes);
   reload_stored_values(function, notes);
@@ -65,7 +71,8 @@ Lowered lower(const Request& request) {
   std::vector<Function*> left_out;
   for (Function& function : module) {
     if (function.hasAvailableExternallyLinkage()) function.deleteBody();
-    std::optional<Problem> problem = function.isDeclaration() ? std::nullopt : prepare(function, input.notes);
+    std::optional<Problem> problem =
+        function.isDeclaration() ? std::nullopt : prepare(function, input.notes, request.pure);
     if (!problem) continue;
     if (request.function.empty() &&
         llvm::count_if(module, [](const Function& f) { return !f.isDeclaration(); }) > 1)

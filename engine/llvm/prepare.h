@@ -13,6 +13,13 @@ void remove_dead_code(Function& function);
 /// Variables that hold data stay, so that each source statement that assigns one is still a statement.
 void promote_variables(Function& function, Notes& notes);
 
+/// Makes `undef` and `poison` zero, and clears the locals whose unset contents C would be undefined to use.
+void define_unset_values(Function& function, Notes& notes);
+
+/// Puts a branch round each `llvm.memcpy`, `llvm.memmove` and `llvm.memset` whose length may be zero. IR then
+/// allows any pointers, and C's functions do not.
+void skip_empty_ranges(Function& function, Notes& notes);
+
 /// Turns a branch that only chooses between two values into a `select`, and joins straight runs of blocks.
 /// With `guarding`, arms that load or divide are taken too: see Note::guarded.
 void form_selects(Function& function, Notes& notes, bool guarding);

@@ -118,36 +118,77 @@ Pointer Printer::base_pointer(const Value& base) {
   }
 }
 
+/// Whether some term, or the sum of the first few, may leave 64 bits.
+bool Printer::may_overflow(const Polynomial& polynomial) {
+  if (!trusts_flags_) return true;
+  if (!polynomial.may_wrap) return false;
+  const auto wide = [](std::int64_t number) { return llvm::APInt(128, number, /*isSigned=*/true); };
+  bool overflows = false;
+  const auto check = [&](const llvm::ConstantRange& range) { overflows |= range.getMinSignedBits() > 64; };
+  llvm::ConstantRange total(wide(0));
+  for (const Term& term : polynomial.terms) {
+    llvm::ConstantRange product(wide(1));
+    for (const Value* factor : term.factors) {
+      const llvm::ConstantRange range = facts_.evolution.getSignedRange(facts_.evolution_of(*factor));
+      product = product.smul_sat(range.sextOrTrunc(64).signExtend(128));
+      check(product);
+    }
+    // A negative term is printed as a subtraction, so its magnitude must fit too.
+    check(product.smul_sat(wide(term.scale).abs()));
+    total = total.add(product.smul_sat(wide(term.scale)));
+    check(total);
+  }
+  check(total.add(wide(polynomial.constant)));
+  return overflows;
+}
+
 Int Printer::sum(const Polynomial& polynomial) {
   const auto in_64_bits = [&](const Value& factor) {
     const Int value = integer(factor);
     return value.width == 64 ? value : value.width < 64 ? sign_extend(value, 64) : truncate(value, 64);
   };
+  const bool wraps = may_overflow(polynomial);
+  const auto compute = wraps ? wrapping_arithmetic : exact_arithmetic;
   std::optional<Int> total;
   for (const Term& term : polynomial.terms) {
     const bool subtracted = total && term.scale < 0 && term.scale != INT64_MIN;
     Int product = in_64_bits(*term.factors[0]);
     for (const Value* factor : llvm::drop_begin(term.factors))
-      product = exact_arithmetic('*', product, in_64_bits(*factor));
+      product = compute('*', product, in_64_bits(*factor));
     if (term.scale != 1)
-      product = exact_arithmetic('*', product, constant_int(subtracted ? -term.scale : term.scale, 64));
-    total = total ? exact_arithmetic(subtracted ? '-' : '+', *total, product) : product;
+      product = compute('*', product, constant_int(subtracted ? -term.scale : term.scale, 64));
+    total = total ? compute(subtracted ? '-' : '+', *total, product) : product;
   }
   Int constant = constant_int(polynomial.constant, 64);
   if (!total) return constant;
-  return polynomial.constant == 0 && total->source_unsigned ? *total
-                                                            : exact_arithmetic('+', *total, constant);
+  if (polynomial.constant != 0) total = compute('+', *total, constant);
+  return total->source_unsigned && !wraps ? *total : as_signed(*total);
 }
 
-/// The element at that address, with the shape's own type; null if it is not an element.
-ExprPtr Printer::element(const Address& address, const Shape& shape) {
+/// The element at that address, with the shape's own type; null if it is not an element. `access`
+/// is null where only the address is wanted.
+ExprPtr Printer::element(const Address& address, const Shape& shape, const Instruction* access) {
   if (const ExprPtr object = scalar_object(*address.base)) return is_zero(address.bytes) ? object : nullptr;
-  const auto subscripts = shape.element ? arrays_.subscripts(address, shape) : std::nullopt;
+  const auto subscripts = shape.element
+                              ? arrays_.subscripts(address, shape, access ? *access : *at_, access != nullptr)
+                              : std::nullopt;
   const Pointer base = subscripts ? base_pointer(*address.base) : Pointer{};
   if (!subscripts || (base.type == "char **" && pointer_type(shape).empty())) return nullptr;
   ExprPtr result = as_type(base, pointer_type(shape));
-  for (const Polynomial& index : *subscripts)
-    result = subscript(result, sum(index).expr, integer_type(*shape.element));
+  // The outermost length of a variable binds nothing if the linker may choose a longer definition, or if a
+  // later subscript may bring the address back into the variable.
+  const auto* global = dyn_cast<llvm::GlobalVariable>(address.base);
+  const bool may_come_back =
+      isa<llvm::GlobalVariable, llvm::AllocaInst>(address.base) && !address.in_bounds &&
+      llvm::any_of(*subscripts, [](const Subscript& part) { return part.may_leave_row; });
+  if (may_come_back || (global && !global->isDeclarationForLinker() && global->isInterposable()))
+    result = cast_to(pointer_type(shape), base.expr);
+  Shape inner = shape;
+  for (const Subscript& part : *subscripts) {
+    if (part.may_leave_row) result = cast_to(pointer_type(inner), result);
+    result = subscript(result, sum(part.index).expr, integer_type(*shape.element));
+    if (!inner.rows.empty()) inner.rows.erase(inner.rows.begin());
+  }
   return result;
 }
 
@@ -156,13 +197,26 @@ ExprPtr Printer::byte_address(const Address& address) {
   return is_zero(address.bytes) ? base : binary("+", base, sum(address.bytes).expr);
 }
 
-Pointer Printer::pointer(const Value& value) {
-  const Address address = arrays_.address_of(value, defining_);
+Pointer Printer::pointer_into(const Address& address) {
   if (is_zero(address.bytes)) return base_pointer(*address.base);
   const Shape& shape = arrays_.shape_of(*address.base);
-  if (const ExprPtr cell = element(address, shape))
+  if (const ExprPtr cell = element(address, shape, nullptr))
     return {prefix("&", cell), pointer_to(element_type(shape))};
   return {byte_address(address), "char *"};
+}
+
+Pointer Printer::pointer(const Value& value) {
+  if (deserves_trust(value)) return trusting(true, [&] { return pointer(value); });
+  const Address address = arrays_.address_of(value, defining_);
+  if (is_zero(address.bytes) || (trusts_flags_ && address.in_bounds)) return pointer_into(address);
+  // C forbids a pointer outside its object, so this one is computed as a number.
+  const IntType number =
+      storage_type(static_cast<int>(at_->getDataLayout().getPointerSizeInBits()), /*is_unsigned=*/true);
+  const ExprPtr start = cast_to(number, base_pointer(*address.base).expr);
+  const ExprPtr offset = sum(address.bytes).expr;
+  const bool converts = offset->kind != Expr::kCast && common_type(number, offset->type) == number;
+  return {cast_to(kVoidPointer, binary("+", start, converts ? offset : cast_to(number, offset))),
+          kVoidPointer};
 }
 
 ExprPtr Printer::cell(const Instruction& access) {
@@ -178,10 +232,13 @@ ExprPtr Printer::cell(const Instruction& access) {
   const bool same_type = shape.element == type || (shape.element && integer_type(*type).bits == 8 &&
                                                    integer_type(*shape.element).bits == 8);
   if (same_type && (aligned || scalar_object(*address.base)) && !access.isVolatile())
-    if (ExprPtr plain = element(address, shape)) return plain;
+    if (ExprPtr plain = element(address, shape, &access)) return plain;
 
+  // An element that may lie outside a run-time row is reached through a flat pointer, but keeps its type.
+  const bool is_flat_element = same_type && aligned && !shape.rows.empty() && !access.isVolatile();
   const std::string pointer_type =
-      (access.isVolatile() ? "volatile " : "") + pointer_to(unit_.aliasing_type(*type, aligned));
+      (access.isVolatile() ? "volatile " : "") +
+      pointer_to(is_flat_element ? element_type(shape) : unit_.aliasing_type(*type, aligned));
   if (const auto index = address.bytes.divided_by(bytes))
     return subscript(as_type(base_pointer(*address.base), pointer_type), sum(*index).expr,
                      integer_type(*type));
@@ -195,7 +252,9 @@ Int Printer::compared_pointers(const llvm::ICmpInst& compare) {
   // Two addresses in one object are in the order of their offsets, which the model can read.
   if (left.base == right.base && !compare.isSigned() &&
       (compare.isEquality() || (left.in_bounds && right.in_bounds))) {
-    const std::int64_t unit = common_divisor(left.bytes, common_divisor(right.bytes, 16));
+    const std::int64_t unit = may_overflow(left.bytes) || may_overflow(right.bytes)
+                                  ? 1
+                                  : common_divisor(left.bytes, common_divisor(right.bytes, 16));
     const Int a = sum(left.bytes.divided_by(unit).value_or(left.bytes));
     return comparison(op, a, sum(right.bytes.divided_by(unit).value_or(right.bytes)), /*is_signed=*/true);
   }

@@ -64,7 +64,7 @@ ExprPtr Printer::variable_of(const Value& value) const {
 void Printer::move_to(const Instruction& at, const Value* defining) {
   at_ = &at;
   defining_ = defining;
-  trusts_flags_ = !defining || !folding_.is_speculative(*defining);
+  trusts_flags_ = false;
 }
 
 ExprPtr Printer::value_for(const Value& holder, const Value& value) {
@@ -89,14 +89,16 @@ Int Printer::integer(const Value& value) {
   }
   if (const auto* constant = dyn_cast<llvm::ConstantInt>(&value))
     return constant_int(signed_value(constant->getValue()), width);
-  if (const auto* operation = dyn_cast<llvm::Operator>(&value)) return computed_integer(*operation);
-  return constant_int(0, width);  // undef and poison may be anything.
+  const auto* operation = dyn_cast<llvm::Operator>(&value);
+  if (!operation) return constant_int(0, width);  // undef and poison may be anything.
+  return trusting(trusts_flags_ || deserves_trust(value), [&] { return computed_integer(*operation); });
 }
 
 Int Printer::with_known_sign(const Value& value, bool promised) {
   Int result = integer(value);
-  if (result.reading != Int::kEither && result.width > 1 && !result.is_constant() && trusts_flags_ &&
-      (promised || facts_.fits_unsigned(value, result.width - 1, *at_)))
+  if (result.reading != Int::kEither && result.width > 1 && !result.is_constant() &&
+      ((promised && trusts_flags_) ||
+       ((trusts_flags_ || deserves_trust(value)) && facts_.fits_unsigned(value, result.width - 1, *at_))))
     result.reading = Int::kEither;
   return result;
 }
@@ -178,6 +180,32 @@ Int Printer::truncated(const llvm::Operator& operation) {
   return truncate(value, width);
 }
 
+/// A value that the type does not hold gives poison in IR, and is undefined in C.
+Int Printer::from_floating(const llvm::Operator& operation) {
+  const Value& operand = *operation.getOperand(0);
+  const int width = width_of(operation);
+  const bool is_unsigned = operation.getOpcode() == Instruction::FPToUI;
+  if (trusts_flags_)
+    return {cast_to(storage_type(std::max(width, 8), is_unsigned), floating(operand)), width,
+            is_unsigned ? Int::kUnsigned : Int::kSigned};
+  // As processors do, this goes through a signed type that holds every result, where there is one.
+  const bool stays_unsigned = is_unsigned && (width == 64 || width == 128);
+  const IntType type = storage_type(std::max(32, width + (is_unsigned && !stays_unsigned)), stays_unsigned);
+  const std::string from = unit_.type(*operand.getType());
+  const std::string to = unit_.spelling.type(type);
+  const std::string end = "0x1p" + std::to_string(type.bits - !stays_unsigned);
+  const std::string outside =
+      unit_.spelling.text(*literal(stays_unsigned ? 0 : -2 * power_of_two(type.bits - 2)));
+  const std::string callee = unit_.helper(
+      {to,
+       from + "_to_" + to,
+       {from},
+       (stays_unsigned ? "x > -1" : "x >= -" + end) + " && x < " + end + " ? (" + to + ")x : " + outside});
+  Int result = received(call_of(atom(callee), {floating(operand)}, type), width);
+  result.source_unsigned = false;
+  return result;
+}
+
 Int Printer::compared(CmpInst::Predicate predicate, const Value& left, const Value& right) {
   const auto* bound = dyn_cast<llvm::ConstantInt>(&right);
   if (const Value* narrowed = narrowed_operand(left);
@@ -250,11 +278,8 @@ Int Printer::computed_integer(const llvm::Operator& operation) {
     case Instruction::Select:
       return choice(integer(first), integer(second), integer(*operation.getOperand(2)));
     case Instruction::FPToSI:
-    case Instruction::FPToUI: {
-      const bool is_unsigned = opcode == Instruction::FPToUI;
-      return {cast_to(storage_type(std::max(width, 8), is_unsigned), floating(first)), width,
-              is_unsigned ? Int::kUnsigned : Int::kSigned};
-    }
+    case Instruction::FPToUI:
+      return from_floating(operation);
     case Instruction::PtrToInt: {
       const int bits = static_cast<int>(at_->getDataLayout().getPointerSizeInBits());
       const Int address = received(cast_to(storage_type(bits), pointer(first).expr), bits);

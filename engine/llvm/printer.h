@@ -5,6 +5,7 @@
 #include "llvm/arrays.h"
 #include "llvm/flow.h"
 #include "llvm/integers.h"
+#include "llvm/poison.h"
 
 namespace polyplay::ir {
 
@@ -15,8 +16,15 @@ struct Pointer {
 
 class Printer {
  public:
-  Printer(const Notes& notes, const Folding& folding, Facts& facts, Arrays& arrays, Unit& unit, Flow& flow)
-      : notes_(notes), folding_(folding), facts_(facts), arrays_(arrays), unit_(unit), flow_(flow) {}
+  Printer(const Notes& notes, const Folding& folding, Facts& facts, Poison& poison, Arrays& arrays,
+          Unit& unit, Flow& flow)
+      : notes_(notes),
+        folding_(folding),
+        facts_(facts),
+        poison_(poison),
+        arrays_(arrays),
+        unit_(unit),
+        flow_(flow) {}
 
   /// Says which of the flow's variables holds a value. For an `alloca`, unless the variable is a pointer to
   /// it, that is the object itself.
@@ -66,8 +74,11 @@ class Printer {
   Int compared_pointers(const llvm::ICmpInst& compare);
   ExprPtr compared_floats(const llvm::FCmpInst& compare);
   ExprPtr floating(const Value& value);
-  /// Prints with or without faith in `nsw` and its like. The operand of a `freeze` may be poison, and the
-  /// address of an access may not.
+  Int from_floating(const llvm::Operator& operation);
+  /// Whether the value is being printed as if it might be poison, though it cannot be.
+  bool deserves_trust(const Value& value) { return !trusts_flags_ && poison_.is_excluded(value, *at_); }
+  /// Prints with or without faith in `nsw` and its like. If a value is not poison, neither are the operands
+  /// that its C evaluates, apart from those of a `freeze` or a call.
   template <typename Print>
   auto trusting(bool trusts, Print print) {
     const bool before = std::exchange(trusts_flags_, trusts);
@@ -77,12 +88,16 @@ class Printer {
   }
 
   Pointer pointer(const Value& value);
+  /// Takes an address that is known to lie in its object.
+  Pointer pointer_into(const Address& address);
   Pointer base_pointer(const Value& base);
   ExprPtr scalar_object(const Value& base);
+  bool may_overflow(const Polynomial& polynomial);
   Int sum(const Polynomial& polynomial);
-  ExprPtr element(const Address& address, const Shape& shape);
+  ExprPtr element(const Address& address, const Shape& shape, const Instruction* access);
   ExprPtr byte_address(const Address& address);
 
+  ExprPtr plain_call(const llvm::CallInst& call);
   Int integer_call(const llvm::CallInst& call);
   ExprPtr bit_count(const llvm::CallInst& call);
   ExprPtr memory_call(const llvm::MemIntrinsic& call);
@@ -92,13 +107,14 @@ class Printer {
   const Notes& notes_;
   const Folding& folding_;
   Facts& facts_;
+  Poison& poison_;
   Arrays& arrays_;
   Unit& unit_;
   Flow& flow_;
   llvm::DenseMap<const Value*, Binding> variables_;
   const Instruction* at_ = nullptr;
   const Value* defining_ = nullptr;
-  bool trusts_flags_ = true;
+  bool trusts_flags_ = false;
 };
 
 int width_of(const Value& value);

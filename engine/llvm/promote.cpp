@@ -1,6 +1,7 @@
 // The passes of prepare.h that bring back the source's variables.
 #include <llvm/BinaryFormat/Dwarf.h>
 
+#include "llvm/poison.h"
 #include "llvm/prepare.h"
 
 namespace polyplay::ir {
@@ -150,8 +151,10 @@ void promote_variables(Function& function, Notes& notes) {
 
 void restore_iterators(Function& function, Notes& notes) {
   namespace pattern = llvm::PatternMatch;
-  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
-  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+  Facts facts(function);
+  Bounds bounds(facts, notes);
+  Poison poison(facts, bounds, notes);
+  for (const llvm::Loop* loop : facts.loops.getLoopsInPreorder()) {
     BasicBlock* const latch = loop->getLoopLatch();
     BasicBlock* const before = loop->getLoopPredecessor();
     if (!latch || !before) continue;
@@ -162,8 +165,10 @@ void restore_iterators(Function& function, Notes& notes) {
       const Note note = notes.lookup(next);
       if (note.name.empty() || !notes.lookup(&phi).name.empty() || next->getParent() != phi.getParent() ||
           phi.getNumIncomingValues() != 2 ||
-          !match(next, pattern::m_NSWAdd(pattern::m_Specific(&phi), pattern::m_ConstantInt(step))))
+          !match(next, pattern::m_NSWAdd(pattern::m_Specific(&phi), pattern::m_ConstantInt(step))) ||
+          !poison.is_excluded(*next, *next))
         continue;
+      facts.evolution.forgetValue(&phi);
       llvm::IRBuilder<> builder(&phi);
       llvm::PHINode* iterator = builder.CreatePHI(phi.getType(), 2);
       notes[iterator] = note;

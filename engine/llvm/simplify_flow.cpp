@@ -1,6 +1,6 @@
 // The passes of prepare.h that remove code and reshape the control-flow graph.
 #include "llvm/folding.h"
-#include "llvm/intrinsics.h"
+#include "llvm/library.h"
 #include "llvm/prepare.h"
 
 namespace polyplay::ir {
@@ -70,10 +70,12 @@ void hoist_arm(BasicBlock& arm, Instruction& before, Notes& notes, bool guarding
   for (Instruction& instruction : llvm::make_early_inc_range(llvm::drop_end(arm))) {
     instruction.moveBefore(&before);
     instruction.dropUBImplyingAttrsAndMetadata();
+    Note& note = notes[&instruction];
+    note.was_branch = false;
     if (!guarding) continue;
     // ScalarEvolution would reason that a load, now always run, has an address that never wraps.
-    Note& note = notes[&instruction];
     note.guarded = true;
+    note.was_nsw |= isa<llvm::GEPOperator>(instruction) && cast<llvm::GEPOperator>(instruction).isInBounds();
     note.was_nsw |= isa<llvm::OverflowingBinaryOperator>(instruction) && instruction.hasNoSignedWrap();
     instruction.dropPoisonGeneratingAnnotations();
   }
@@ -98,6 +100,7 @@ bool form_select(BasicBlock& head, Notes& notes, bool guarding) {
       value = llvm::SelectInst::Create(branch->getCondition(), value, other, "", branch->getIterator());
       const Note note = notes.lookup(&phi);
       notes[value] = note;
+      notes[value].was_branch = true;
     }
     for (BasicBlock* side : from) phi.removeIncomingValue(side, /*DeletePHIIfEmpty=*/false);
     phi.addIncoming(value, &head);

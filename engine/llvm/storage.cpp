@@ -30,7 +30,7 @@ Type* only_scalar(Type* type, const llvm::DataLayout& layout) {
 /// The x86-64 ABI aligns every array of 16 bytes or more to 16.
 bool is_long_array(const Storage& storage, const llvm::Module& module) {
   std::uint64_t bytes = module.getDataLayout().getTypeAllocSize(storage.element);
-  for (const std::uint64_t extent : storage.extents) bytes *= extent;
+  for (const std::uint64_t extent : storage.extents) bytes *= std::max<std::uint64_t>(extent, 1);
   return bytes >= 16 && is_x86_64(module);
 }
 
@@ -52,13 +52,24 @@ Storage storage_of(Type* type, const llvm::DataLayout& layout) {
 
 Storage storage_of(const llvm::GlobalVariable& variable) {
   Type* type = variable.getValueType();
-  // LLVM's parser declares a global that a paste lacks as one byte, whatever its size.
-  if (variable.isDeclaration() && type->isIntegerTy(8)) return {type, {0}};
-  return storage_of(type, variable.getParent()->getDataLayout());
+  Storage storage = storage_of(type, variable.getParent()->getDataLayout());
+  if (!variable.isDeclaration() && !variable.isInterposable()) return storage;
+  // The definition that the linker chooses may be larger, and LLVM's parser declares a global that a paste
+  // lacks as one byte. So it is a scalar only if nothing looks past it.
+  const bool is_whole = llvm::all_of(variable.users(), [&](const llvm::User* user) {
+    return !isa<llvm::GEPOperator, llvm::MemIntrinsic>(user) &&
+           (!llvm::getLoadStorePointerOperand(user) ||
+            llvm::getLoadStoreType(const_cast<llvm::User*>(user)) == type);
+  });
+  if (storage.extents.empty() && (!is_whole || (variable.isDeclaration() && type->isIntegerTy(8))))
+    storage.extents = {1};
+  if (variable.isDeclaration() && !storage.extents.empty()) storage.extents[0] = 0;
+  return storage;
 }
 
 bool needs_alignment(const Storage& storage, llvm::Align alignment, const llvm::Module& module) {
-  const bool is_usual = alignment == 16 && is_long_array(storage, module) && !storage.is_mixed;
+  const bool is_usual = alignment == 16 && !llvm::is_contained(storage.extents, 0U) &&
+                        is_long_array(storage, module) && !storage.is_mixed;
   return alignment > module.getDataLayout().getABITypeAlign(storage.element) && !is_usual;
 }
 

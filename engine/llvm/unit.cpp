@@ -2,6 +2,7 @@
 #include "llvm/unit.h"
 
 #include "llvm/integers.h"
+#include "llvm/library.h"
 
 namespace polyplay::ir {
 namespace {
@@ -35,6 +36,15 @@ const llvm::MDNode* tagged_type(const Instruction& access) {
   return nullptr;
 }
 
+/// Whether every product may be fused with a sum, as C compilers do unless they are told otherwise.
+bool allows_contraction(const llvm::Module& module) {
+  return llvm::all_of(module, [](const Function& function) {
+    return llvm::all_of(llvm::instructions(function), [](const Instruction& instruction) {
+      return instruction.getOpcode() != Instruction::FMul || instruction.hasAllowContract();
+    });
+  });
+}
+
 llvm::StringRef symbol_of(const llvm::GlobalValue& global) {
   return llvm::GlobalValue::dropLLVMManglingEscape(global.getName());
 }
@@ -43,6 +53,12 @@ llvm::StringRef symbol_of(const llvm::GlobalValue& global) {
 
 std::string declared(const std::string& type, const std::string& name) {
   return type + (type.ends_with('*') ? "" : " ") + name;
+}
+
+IntType foreign_result_type(const Type& type, bool is_zero_extended) {
+  if (!type.isIntegerTy()) return {};
+  return storage_type(std::max(static_cast<int>(type.getIntegerBitWidth()), is_zero_extended ? 1 : 8),
+                      is_zero_extended);
 }
 
 bool keeps_symbol(const llvm::GlobalValue& global) {
@@ -60,6 +76,9 @@ std::string symbol_attributes(const llvm::GlobalValue& global, const std::string
   std::string text =
       label == prefix + c_name || !keeps_symbol(global) ? "" : " __asm__(" + string_literal(label) + ")";
   if (global.isWeakForLinker()) text += " __attribute__((weak))";
+  if (!global.hasDefaultVisibility())
+    text += std::string(" __attribute__((visibility(\"") +
+            (global.hasHiddenVisibility() ? "hidden" : "protected") + "\")))";
   return text;
 }
 
@@ -91,7 +110,8 @@ void Unit::choose_plain_type() {
       if (const auto* local = dyn_cast<llvm::AllocaInst>(&access); local && llvm::isAllocaPromotable(local))
         private_scalars.insert(local);
       const Value* address = llvm::getLoadStorePointerOperand(&access);
-      if (!address || private_scalars.contains(address)) continue;
+      // A volatile access always goes through a typedef.
+      if (!address || private_scalars.contains(address) || access.isVolatile()) continue;
       const Type* type = llvm::getLoadStoreType(const_cast<Instruction*>(&access));
       if (is_character(*type)) continue;
       const llvm::MDNode* tag = tagged_type(access);
@@ -146,8 +166,10 @@ std::string Unit::prototype(const llvm::FunctionType& signature, const llvm::Att
     parameters.push_back(type(*signature.getParamType(k), attributes.hasParamAttr(k, llvm::Attribute::ZExt)));
   if (signature.isVarArg() != parameters.empty())
     parameters.emplace_back(signature.isVarArg() ? "..." : "void");
-  return declared(type(*signature.getReturnType(), attributes.hasRetAttr(llvm::Attribute::ZExt)), name) +
-         "(" + llvm::join(parameters, ", ") + ")";
+  const Type& result = *signature.getReturnType();
+  const IntType integer = foreign_result_type(result, attributes.hasRetAttr(llvm::Attribute::ZExt));
+  return declared(result.isIntegerTy() ? spelling.type(integer) : type(result), name) + "(" +
+         llvm::join(parameters, ", ") + ")";
 }
 
 std::string Unit::name_of(const llvm::GlobalValue& global) { return mention(global_names_.lookup(&global)); }
@@ -164,34 +186,46 @@ std::string Unit::library_function(const std::string& result, const std::string&
   return mention(entry->second);
 }
 
-std::string Unit::helper(const std::string& result, const std::string& name, const std::string& parameter,
-                         const std::string& value, bool pun) {
+std::string Unit::helper(const Helper& helper) {
   using llvm::json::Array;
   using llvm::json::Object;
-  const auto [entry, is_new] = added_.try_emplace(name);
+  const auto [entry, is_new] = added_.try_emplace(helper.name);
   if (is_new) {
-    entry->second = name == kAssumeFunction ? name : names_.claim(name);
-    functions_.push_back("static " + declared(result, entry->second) + "(" + parameter +
-                         ") __attribute__((const))");
-    Object block{{"label", "entry"}, {"return", value}};
-    Object definition{{"name", entry->second},
-                      {"returns", result},
-                      {"static", true},
-                      {"parameters", Array{parameter + " x"}}};
-    if (pun) {
-      types_.push_back("union " + entry->second + " { " + parameter + " from; " + result + " to; }");
-      definition["locals"] = Array{"union " + entry->second + " u"};
-      block["body"] = Array{Object{{"do", "u.from = x"}}};
-    }
-    definition["blocks"] = Array{std::move(block)};
-    definitions_.push_back(std::move(definition));
+    entry->second = helper.name == kAssumeFunction ? helper.name : names_.claim(helper.name);
+    functions_.push_back("static " + declared(helper.result, entry->second) + "(" +
+                         llvm::join(helper.parameters, ", ") + ") __attribute__((const))");
+    Array parameters;
+    for (const std::string& parameter : helper.parameters)
+      parameters.push_back(declared(parameter, {"xyz"[parameters.size()]}));
+    Array body;
+    for (const std::string& step : helper.steps) body.push_back(Object{{"do", step}});
+    Object block{{"label", "entry"}, {"body", std::move(body)}, {"return", helper.value}};
+    definitions_.push_back(Object{{"name", entry->second},
+                                  {"returns", helper.result},
+                                  {"static", true},
+                                  {"parameters", std::move(parameters)},
+                                  {"locals", helper.locals},
+                                  {"blocks", Array{std::move(block)}}});
   }
   return mention(entry->second);
 }
 
+std::string Unit::union_type(const std::string& from, const std::string& to) {
+  const std::string wanted = from + "_or_" + to;
+  const auto [entry, is_new] = added_.try_emplace(wanted);
+  if (is_new) {
+    entry->second = "union " + names_.claim(wanted);
+    types_.push_back(entry->second + " { " + from + " from; " + to + " to; }");
+  }
+  return entry->second;
+}
+
 void Unit::define(const Function& function, llvm::json::Object definition, const std::string& declaration) {
-  const std::string attributes = symbol_attributes(function, name_of(function));
-  if (!attributes.empty()) functions_.push_back(declaration + attributes);
+  std::string attributes = symbol_attributes(function, name_of(function));
+  if (const std::uint64_t alignment = function.getAlign().valueOrOne().value(); alignment > 1)
+    attributes += " __attribute__((aligned(" + std::to_string(alignment) + ")))";
+  if (!attributes.empty())
+    functions_.push_back((function.hasLocalLinkage() ? "static " : "") + declaration + attributes);
   definitions_.push_back(std::move(definition));
 }
 
@@ -212,14 +246,21 @@ void Unit::declare(const Function& function) {
 
 llvm::json::Object Unit::finish() {
   // One whose address alone is used may have types that C lacks, but then they do not matter.
-  for (const Function& function : module_)
-    if (function.isDeclaration() && !function.isIntrinsic() && !function.use_empty()) declare(function);
+  // The function behind `errno` tells the engine that math calls keep their order, so it stays even if
+  // unused.
+  for (const Function& function : module_) {
+    if (function.isDeclaration() && !function.isIntrinsic() &&
+        (!function.use_empty() || &function == errno_of(module_)))
+      declare(function);
+  }
   llvm::json::Array globals = print_globals(module_, *this, types_);
-  return llvm::json::Object{{"version", 1},
-                            {"types", std::move(types_)},
-                            {"functions", std::move(functions_)},
-                            {"globals", std::move(globals)},
-                            {"definitions", std::move(definitions_)}};
+  llvm::json::Object program{{"version", 1},
+                             {"types", std::move(types_)},
+                             {"functions", std::move(functions_)},
+                             {"globals", std::move(globals)},
+                             {"definitions", std::move(definitions_)}};
+  if (!allows_contraction(module_)) program["contract"] = false;
+  return program;
 }
 
 }  // namespace polyplay::ir

@@ -16,6 +16,16 @@ namespace polyplay::ir {
 /// `llvm.assume`, for which gcc has no form. The engine takes the argument as a known fact.
 inline constexpr const char* kAssumeFunction = "llvm_assume";
 
+/// A function without effects that the output defines for itself. It runs `steps` and returns `value`.
+struct Helper {
+  std::string result;
+  std::string name;
+  std::vector<std::string> parameters;  ///< The types of `x`, `y` and `z`.
+  std::string value;
+  std::vector<std::string> locals;
+  std::vector<std::string> steps;
+};
+
 class Unit {
  public:
   /// The module's functions must be in their final form.
@@ -35,10 +45,10 @@ class Unit {
   /// Declares a function of C's library, and returns the name to call.
   std::string library_function(const std::string& result, const std::string& name,
                                const std::string& parameters);
-  /// Defines a function without effects that returns `value`, of a parameter `x`. Returns the name to call.
-  /// With `pun`, `u.from` holds `x` and `u.to` is the same bits as the result's type.
-  std::string helper(const std::string& result, const std::string& name, const std::string& parameter,
-                     const std::string& value, bool pun = false);
+  /// Defines the helper unless one of its name exists, and returns the name to call.
+  std::string helper(const Helper& helper);
+  /// Defines a union with the members `from` and `to`, and returns its type.
+  std::string union_type(const std::string& from, const std::string& to);
 
   /// The file-scope names handed out since the last call, which a function's own names must not hide.
   Names take_mentioned() { return std::exchange(mentioned_, {}); }
@@ -71,8 +81,12 @@ llvm::json::Array print_globals(const llvm::Module& module, Unit& unit, llvm::js
 
 /// Whether C can give the symbol its name: assemblers take only letters, digits, `_`, `.` and `$`.
 bool keeps_symbol(const llvm::GlobalValue& global);
-/// ` __asm__("…")` if the symbol's name is not `c_name`, and ` __attribute__((weak))` if it is weak.
+/// ` __asm__("…")` if the symbol's name is not `c_name`, and attributes for weak linkage and visibility.
 std::string symbol_attributes(const llvm::GlobalValue& global, const std::string& c_name);
+
+/// The integer type in which another file's function returns `type`; none if that is not an integer. Only
+/// `zeroext` promises the clear upper bits that `_Bool` needs.
+IntType foreign_result_type(const Type& type, bool is_zero_extended);
 
 /// `double x`, `void *x`.
 std::string declared(const std::string& type, const std::string& name);

@@ -2,6 +2,7 @@
 #include "llvm/unsupported.h"
 
 #include "llvm/intrinsics.h"
+#include "llvm/library.h"
 #include "llvm/storage.h"
 
 namespace polyplay::ir {
@@ -14,6 +15,10 @@ Problem refusal(const std::string& what, std::vector<std::string> notes = {}) {
 }
 
 Problem exceptions() { return refusal("exception handling", {"Compile with `-fno-exceptions`."}); }
+
+Problem allocation_in_loop() {
+  return refusal("an `alloca` inside a loop", {"Declare the array before the loop."});
+}
 
 Problem scalable_vector() { return refusal("a scalable vector"); }
 
@@ -58,6 +63,11 @@ Verdict check_convention(const llvm::FunctionType& type, const llvm::AttributeLi
     if (attributes.hasAttrSomewhere(kind) || (known && known->getAttributes().hasAttrSomewhere(kind)))
       return refusal("a `" + Attribute::getNameFromAttrKind(kind).str() + "` parameter",
                      {"Pass and return structures by pointer."});
+  }
+  // C has no type for a bit that travels as 0 or -1.
+  for (const auto [index, part] : llvm::enumerate(type.subtypes())) {
+    if (part->isIntegerTy(1) && attributes.hasAttributeAtIndex(index, Attribute::SExt))
+      return refusal("a `signext i1`");
   }
   return std::nullopt;
 }
@@ -129,7 +139,6 @@ bool returns_twice(const llvm::CallInst& call) {
 
 Verdict check_call(const llvm::CallInst& call) {
   if (call.isInlineAsm()) return refusal("inline assembly");
-  if (returns_twice(call)) return refusal("a call that returns twice");
   if (call.isMustTailCall()) return refusal("a `musttail` call");
   const Function* callee = call.getCalledFunction();
   if (callee && callee->isIntrinsic()) {
@@ -166,6 +175,35 @@ Verdict check_instruction(const Instruction& instruction) {
   if (const auto* step = dyn_cast<llvm::GEPOperator>(&instruction)) laid_out = step->getSourceElementType();
   if (laid_out && laid_out->isScalableTy()) return scalable_vector();
   return std::nullopt;
+}
+
+/// The attributes and data that change how a function runs, and that C cannot state.
+Verdict check_definition(const Function& function) {
+  if (function.isVarArg()) return refusal("a function with variable arguments");
+  if (function.hasPrefixData() || function.hasPrologueData()) return refusal("prefix or prologue data");
+  if (function.hasGC()) return refusal("a function with a garbage collector");
+  if (function.hasFnAttribute(llvm::Attribute::Naked)) return refusal("a `naked` function");
+  if (function.hasFnAttribute(llvm::Attribute::StrictFP))
+    return refusal("a `strictfp` function", {"Compile without `-frounding-math` and `FENV_ACCESS`."});
+  if (function.nullPointerIsDefined())
+    return refusal("a function in which null is a valid address",
+                   {"Compile without `-fno-delete-null-pointer-checks`."});
+  return std::nullopt;
+}
+
+/// The output gives no stack back before it returns, so arrays that took turns would add up.
+const Instruction* find_allocation_after_restore(const Function& function) {
+  llvm::SetVector<const Instruction*> starts;
+  for (const Instruction& instruction : llvm::instructions(function))
+    if (match(&instruction, llvm::PatternMatch::m_Intrinsic<llvm::Intrinsic::stackrestore>()))
+      starts.insert(&instruction);
+  for (std::size_t k = 0; k < starts.size(); k++) {
+    for (const Instruction* next = starts[k]; next; next = next->getNextNode())
+      if (isa<llvm::AllocaInst>(next)) return next;
+    for (const BasicBlock* successor : llvm::successors(starts[k]->getParent()))
+      starts.insert(&successor->front());
+  }
+  return nullptr;
 }
 
 /// C frees what `alloca` gives only on return, so in a loop the stack would keep growing.
@@ -207,6 +245,21 @@ bool has_own_section(const llvm::GlobalVariable& variable) {
          !variable.getSection().starts_with(".debug");
 }
 
+/// C++ libraries name a symbol of their own in this way, so that the linker takes them in.
+bool is_harmless_directive(llvm::StringRef line, const llvm::Module& module) {
+  if (line.contains(';')) return false;
+  return line.empty() || line.starts_with(".ident") ||
+         (line.consume_front(".globl") && !line.contains(',') && !module.getNamedValue(line.trim()));
+}
+
+/// Whether it escapes its name with `\01`, and another variable has the same symbol without the escape.
+bool shares_its_symbol(const llvm::GlobalVariable& variable) {
+  llvm::StringRef symbol = variable.getName();
+  const char prefix = variable.getParent()->getDataLayout().getGlobalPrefix();
+  return symbol.consume_front("\1") && (!prefix || symbol.consume_front({&prefix, 1})) &&
+         variable.getParent()->getNamedValue(symbol);
+}
+
 Verdict located(Verdict verdict, const Value& value, const Notes& notes) {
   if (verdict) verdict->line = notes.lookup(&value).line;
   return verdict;
@@ -218,23 +271,34 @@ std::optional<Problem> find_unsupported(const Function& function, const Notes& n
   if (auto verdict = check_convention(*function.getFunctionType(), function.getAttributes(),
                                       function.getCallingConv(), &function, *function.getParent()))
     return located(verdict, function, notes);
-  if (function.isVarArg()) return located(refusal("a function with variable arguments"), function, notes);
+  if (auto verdict = check_definition(function)) return located(verdict, function, notes);
   for (const Instruction& instruction : llvm::instructions(function))
     if (isa<llvm::InvokeInst>(instruction)) return located(exceptions(), instruction, notes);
   for (const Instruction& instruction : llvm::instructions(function))
     if (auto verdict = check_instruction(instruction)) return located(verdict, instruction, notes);
-  if (const Instruction* allocation = find_allocation_in_loop(function)) {
-    return located(refusal("an `alloca` inside a loop", {"Declare the array before the loop."}), *allocation,
-                   notes);
-  }
+  if (const Instruction* allocation = find_allocation_in_loop(function))
+    return located(allocation_in_loop(), *allocation, notes);
   return std::nullopt;
+}
+
+std::optional<Problem> find_unsupported_calls(const Function& function, const Notes& notes) {
+  for (const Instruction& instruction : llvm::instructions(function)) {
+    if (const auto* call = dyn_cast<llvm::CallInst>(&instruction); call && returns_twice(*call))
+      return located(refusal("a call that returns twice"), instruction, notes);
+  }
+  const Instruction* allocation = find_allocation_after_restore(function);
+  if (!allocation) return std::nullopt;
+  if (const Instruction* repeated = find_allocation_in_loop(function))
+    return located(allocation_in_loop(), *repeated, notes);
+  return located(
+      refusal("an `alloca` after `llvm.stackrestore`", {"Declare the variable-length arrays in one block."}),
+      *allocation, notes);
 }
 
 std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes& notes) {
   if (auto verdict = check_target(module)) return verdict;
-  for (llvm::StringRef line : llvm::split(module.getModuleInlineAsm(), '\n'))
-    if (!line.trim().empty() && !line.trim().starts_with(".globl") && !line.trim().starts_with(".ident"))
-      return refusal("module-level assembly");
+  for (const llvm::StringRef line : llvm::split(module.getModuleInlineAsm(), '\n'))
+    if (!is_harmless_directive(line.trim(), module)) return refusal("module-level assembly");
   for (const llvm::GlobalValue& global : module.global_values()) {
     if (isa<llvm::GlobalAlias, llvm::GlobalIFunc>(global)) return located(refusal("an alias"), global, notes);
     const auto* variable = dyn_cast<llvm::GlobalVariable>(&global);
@@ -242,6 +306,9 @@ std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes&
     Verdict verdict = check_type(*variable->getType(), module);
     if (global.getName() == "llvm.global_ctors" || global.getName() == "llvm.global_dtors")
       verdict = refusal("static constructors and destructors");
+    if (shares_its_symbol(*variable)) verdict = refusal("two globals with one symbol");
+    if (variable->isExternallyInitialized() && variable->hasLocalLinkage())
+      verdict = refusal("an `externally_initialized` variable that no other file can name");
     if (has_own_section(*variable))
       verdict = refusal("a variable in the section `" + variable->getSection().str() + "`");
     if (!verdict && variable->hasInitializer())

@@ -8,10 +8,14 @@
 namespace polyplay::model {
 namespace {
 
-bool is_subscripted_row(const Expr& expr) {
+/// The C of IR writes `((double *)A[i])[j]` for `A[i][j]` wherever `j` might leave the row.
+bool is_subscripted_row(const Expr& expr, InputForm form) {
   if (expr.kind != Expr::kSubscript) return false;
-  const Expr& row = *expr.operands[0];
-  return row.kind == Expr::kCast && row.operands[0]->type->kind == Type::kArray;
+  const Expr* row = expr.operands[0].get();
+  if (form == InputForm::kLlvm && row->kind == Expr::kCast && row->operands[0]->kind == Expr::kCast &&
+      row->operands[0]->operands[0]->kind == Expr::kSubscript)
+    row = row->operands[0].get();
+  return row->kind == Expr::kCast && row->operands[0]->type->kind == Type::kArray;
 }
 
 isl::map outside_of(const isl::map& relation, const isl::set& elements) {
@@ -186,9 +190,9 @@ class Relater {
     if (!parameters.is_possible(bad)) return true;
     const isl::set runs = instances.params();
     const bool is_constant = isl_pw_aff_is_cst(extent(dimension).get()) == isl_bool_true;
-    const bool borrows = is_constant
-                             ? !is_subscripted_row(*touch.use->expr) || parameters.rules_out_all(bad, runs)
-                             : parameters.rules_out_ordinary(bad, runs);
+    const bool borrows = is_constant ? !is_subscripted_row(*touch.use->expr, region_.scope.program.form) ||
+                                           parameters.rules_out_all(bad, runs)
+                                     : parameters.rules_out_ordinary(bad, runs);
     if (borrows) {
       touch.relation = touch.relation.apply_range(borrowing(dimension)).coalesce();
       outside = outside_of(touch.relation, row);

@@ -2,16 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { anchor, assertSameOutput, codeOf, irOf, needing, run } from "./support.js";
-
-/** The driver is the rest of the program, in C. */
-function sameOutput(name: string, makeIr: () => string, driver: string) {
-  test(name, needing("clang-19"), async () => {
-    const ir = makeIr();
-    const code = await codeOf(ir + anchor, { function: "anchor" });
-    assertSameOutput(ir, code, { "driver.c": `#include <stdio.h>\n${driver}` });
-  });
-}
+import { anchor, assertSameOutput, codeOf, irOf, needing, run, sameOutput } from "./support.js";
 
 sameOutput(
   "the address of a local array is a number of bytes",

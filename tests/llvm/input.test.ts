@@ -127,7 +127,7 @@ test(
 
 test("without names, loops are i, j, k and parameters go by position", needing("clang-19"), async () => {
   const c = `void kernel(int n, double A[][8]) {
-  for (int x = 0; x < n; x++) for (int y = 0; y < x; y++) A[x][y] = 2;
+  for (int x = 0; x < n; x++) for (int y = 0; y < 8; y++) A[x][y] = 2;
 }`;
   for (const level of ["-O0", "-O1"]) assert.deepEqual(await textsOf(irOf(c, level)), ["arg1[i][j] = 2.0;"]);
 });
@@ -296,6 +296,29 @@ const refusedFiles: [string, RegExp][] = [
   [
     "declare void @take(ptr byval(i64))\ndefine void @give(ptr %p) { call void @take(ptr %p) ret void }",
     /`byval`/,
+  ],
+  ["@one = global i32 0\n@other = alias i32, ptr @one", /an alias/],
+  ['@one = external global i32\n@"\\01one" = external global i32', /two globals with one symbol/],
+  ['module asm ".globl other; .set other, kernel"', /module-level assembly/],
+  ['module asm ".globl own"\n@own = internal global i32 0', /module-level assembly/],
+  ["@set = internal externally_initialized global i32 0", /`externally_initialized`/],
+  ["define void @tagged() prefix i32 7 { ret void }", /prefix or prologue data/],
+  ["define void @bare() naked { unreachable }", /`naked`/],
+  ['define void @managed() gc "shadow-stack" { ret void }', /garbage collector/],
+  ["define void @careful() strictfp { ret void }", /`strictfp`.*-frounding-math/],
+  ["define void @low() null_pointer_is_valid { ret void }", /null is a valid address/],
+  ["define void @bit(i1 signext %b) { ret void }", /`signext i1`/],
+  [
+    `define void @turns(i64 %n) {
+  %top = call ptr @llvm.stacksave.p0()
+  %first = alloca i8, i64 %n
+  call void @keep(ptr %first)
+  call void @llvm.stackrestore.p0(ptr %top)
+  %second = alloca i8, i64 %n
+  call void @keep(ptr %second)
+  ret void
+}`,
+    /`alloca` after `llvm.stackrestore`.*one block/,
   ],
   ["define void @again() { musttail call void @again() ret void }", /`musttail`/],
   [

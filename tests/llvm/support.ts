@@ -5,6 +5,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { test } from "node:test";
 import { createEngine } from "../../wasm_bindings/src/node.js";
 import type { Input, Result } from "../../wasm_bindings/src/protocol.js";
 
@@ -50,10 +51,15 @@ export function irOf(c: string, flags: string): string {
 }
 
 /** Compiles the files, given by name and text, and returns the program's path. */
-export function compile(compiler: string, flags: string, files: Record<string, string>): string {
+export function compile(
+  compiler: string,
+  flags: string,
+  files: Record<string, string>,
+  output = "program",
+): string {
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  run(compiler, ["-ffp-contract=off", ...flags.split(" "), ...Object.keys(files), "-lm", "-o", "program"]);
-  return join(folder, "program");
+  run(compiler, ["-ffp-contract=off", ...flags.split(" "), ...Object.keys(files), "-lm", "-o", output]);
+  return join(folder, output);
 }
 
 export function succeeded<T extends Result>(result: T): T {
@@ -71,6 +77,9 @@ export const judges = [
   ["clang-19", "-O2"],
   [cc, "-O0 -fsanitize=undefined -fno-sanitize-recover=all"],
 ];
+
+/** clang's sanitizer also knows of conversions out of range, and of pointers that leave their array. */
+export const strictJudges = [...judges, ["clang-19", "-O0 -fsanitize=undefined -fsanitize-trap=all"]];
 
 /** Gives the engine one loop to work on. It prints every other function as the LLVM module wrote it. */
 export const anchor = `
@@ -103,4 +112,13 @@ export function assertSameOutput(
       expected,
       `${compiler} ${flags}`,
     );
+}
+
+/** Tests that the C of the IR prints what the IR does. The driver is the rest of the program, in C. */
+export function sameOutput(name: string, makeIr: () => string, driver: string, compilers = judges) {
+  test(name, needing("clang-19"), async () => {
+    const ir = makeIr();
+    const code = await codeOf(ir + anchor, { function: "anchor" });
+    assertSameOutput(ir, code, { "driver.c": `#include <stdio.h>\n${driver}` }, compilers);
+  });
 }
