@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "codegen/as_written.h"
 #include "codegen/c_text.h"
 #include "codegen/directives.h"
+#include "codegen/line_numbers.h"
 #include "codegen/region.h"
 #include "support/stage.h"
 
@@ -101,7 +103,8 @@ bool fills_block(const std::vector<Token>& tokens, SourceRange range) {
 
 std::vector<CodeLine> generate_nest(const Program& program, const ScheduledRegion& region,
                                     const CodeOptions& options) {
-  return laid_out(print_for_page(program, region, options), {});
+  const ScheduledRegion all{region.scop, region.dependences, region.schedule, region.pragma_warnings};
+  return laid_out(print_for_page(program, WithAuthorsWork(all).region(), options), {});
 }
 
 std::string generate_file(const Program& program, const std::vector<ScheduledRegion>& regions,
@@ -118,7 +121,13 @@ std::string generate_file(const Program& program, const std::vector<ScheduledReg
   const Dialect dialect = dialect_of(program);
   size_t done = 0;
   int labels = 0;
+  std::string line_end;  // Of the last new code.
+  const auto copy_up_to = [&](size_t end) {
+    output += line_end.empty() ? std::string(file.substr(0, end))
+                               : text_after_new_code(program, done, end, line_end);
+  };
   for (const ScheduledRegion& region : regions) {
+    if (within_budget("Generating code", [&] { return stays_as_written(program, region); })) continue;
     const Placement& placement = region.scop.placement;
     Layout layout = layout_at(file, placement.range);
     const size_t begin = placement.range.begin;
@@ -132,24 +141,27 @@ std::string generate_file(const Program& program, const std::vector<ScheduledReg
     const MacroDirectives macros = macro_directives(program.sources.text(placement.range));
     Passage code;
     for (const std::string& definition : macros.definitions) code.directive(definition);
-    code.extend(within_budget(
-        "Generating code", [&] { return print_for_file(program, region, options, surroundings, labels); }));
+    code.extend(within_budget("Generating code", [&] {
+      return print_for_file(program, WithAuthorsWork(region).region(), options, surroundings, labels);
+    }));
     for (const std::string& removal : macros.removals) code.directive(removal);
 
     // The new code takes whole lines, as its directives must.
     const size_t start = std::max(done, line_start(file, begin));
     const bool starts_line = start == line_start(file, begin) && is_blank(file.substr(start, begin - start));
-    output += file.substr(done, (starts_line ? start : begin) - done);
+    copy_up_to(starts_line ? start : begin);
     if (!starts_line) {
       output += layout.line_end;
       layout.margin += layout.step;
     }
     output += text_of(laid_out(code, layout), layout.line_end);
     done = placement.range.end;
+    line_end = layout.line_end;
     const std::string_view rest = file.substr(done, file.find_first_of("\r\n", done) - done);
     if (code.lines.back().flush_left && !is_blank(rest)) output += layout.line_end;
   }
-  return output.append(file.substr(done));
+  copy_up_to(file.size());
+  return output;
 }
 
 }  // namespace polyplay

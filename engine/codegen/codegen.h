@@ -28,13 +28,16 @@ struct ScheduledRegion {
   const Schedule& schedule;
   /// If set, printing with OpenMP leaves here why marked loops got no pragma.
   std::vector<Diagnostic>* pragma_warnings = nullptr;
+  /// The request has a script, so what no step touched keeps its text. Otherwise all loops are generated
+  /// anew.
+  bool keeps_untouched = false;
 };
 
 /// The bare loop nest, as the page shows it: no guard, no fallback, no wide types.
 std::vector<CodeLine> generate_nest(const Program& program, const ScheduledRegion& region,
                                     const CodeOptions& options);
 
-/// What `polyplay codegen` prints: the C file with each of these regions replaced, or for isl notation
+/// What `polyplay codegen` prints: the C file with these regions replaced, or for isl notation
 /// the nest alone.
 std::string generate_file(const Program& program, const std::vector<ScheduledRegion>& regions,
                           const CodeOptions& options);

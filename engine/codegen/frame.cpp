@@ -1,6 +1,7 @@
 #include "codegen/frame.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "codegen/c_text.h"
 #include "model/borrowed.h"
@@ -11,13 +12,6 @@ namespace polyplay::codegen {
 namespace {
 
 constexpr std::string_view kDefaultTileSize = "32";
-
-Type without_const(Type type) {
-  type.is_const = false;
-  if (type.kind == Type::kArray && type.element)
-    type.element = std::make_shared<Type>(without_const(*type.element));
-  return type;
-}
 
 /// The function whose text holds the region.
 const Function* function_of(const Program& program, const Scop& scop) {
@@ -75,7 +69,7 @@ bool is_subscripted_as_declared(const Array& array) {
 }
 
 std::string declare_mutable(const Type& type, const std::string& name) {
-  return declare(without_const(type), name);
+  return declare(assignable(type), name);
 }
 
 Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOptions& options,
@@ -107,6 +101,7 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
     helper_names[helper] = dialect == Dialect::kPage ? name : reserve(std::string("pp_") + name);
   }
   for (const std::string& name : sizes) add_tile_size(name);
+  reserve_unseen_names();
   add_bases();
   add_locals();
 }
@@ -116,11 +111,15 @@ const std::string& Frame::name_of(const Variable& variable) const {
   return local == local_names_.end() ? variable.name : local->second;
 }
 
+std::string Frame::declaration_of(const Variable& local) const {
+  return local.attributes + declare_mutable(*local.type, name_of(local));
+}
+
 std::string Frame::unused_name(const std::string& wish, const std::set<std::string>& avoid) const {
-  std::string name = wish;
+  std::string name = program.safe_spelling(wish);
   for (int attempt = 1; program.names.contains(name) || reserved.contains(name) || avoid.contains(name);
        ++attempt) {
-    name = wish + "_" + (attempt == 1 ? "" : std::to_string(attempt));
+    name = program.safe_spelling(wish + "_" + (attempt == 1 ? "" : std::to_string(attempt)));
   }
   return name;
 }
@@ -159,6 +158,14 @@ void Frame::add_parameters() {
     inputs.push_back({parameter.name, IntegerType::of(parameter.type),
                       parameter.text == parameter.name ? "" : parameter.text});
     reserved.insert(parameter.name);
+  }
+  // An undeclared name may have another type than was guessed. New code must compile even so.
+  const Function* function = function_of(program, scop);
+  for (Input& input : inputs) {
+    if (dialect == Dialect::kPage || !function || !function->name || !input.text.empty()) continue;
+    const Variable* variable = visible(input.name);
+    if (variable && variable->storage == Variable::kFree)
+      input.text = std::exchange(input.name, reserve(input.name + "_value"));
   }
   for (size_t k = 0; k < inputs.size(); ++k) {
     const std::optional<isl::set>& when = scop.parameters[k].evaluate_when;
@@ -211,6 +218,23 @@ void Frame::add_tile_size(const std::string& name) {
   inputs.push_back(std::move(input));
 }
 
+/// The names that new code uses and that no statement's text shows, which a moved declaration must not hide.
+void Frame::reserve_unseen_names() {
+  for (const NameInMacro& used : program.names_in_macros) {
+    if (scop.placement.range.contains(used.use)) reserved.insert(used.name);
+  }
+  for (const AuthorLoop& author : scop.author_loops) {
+    for (const Variable* variable : author.pragma->reads) reserved.insert(variable->name);
+  }
+  const auto reserve_type_of = [&](const Variable& variable) {
+    reserved.merge(names_in(variable.attributes + declare_mutable(*variable.type, "")));
+  };
+  for (const Variable* local : scop.placement.locals) reserve_type_of(*local);
+  for (const Statement& statement : scop.statements) {
+    for (const Binding& binding : statement.body.bindings) reserve_type_of(*binding.variable);
+  }
+}
+
 void Frame::add_bases() {
   std::vector<const Binding*> pointers;
   std::set<std::string> redeclared;
@@ -221,6 +245,11 @@ void Frame::add_bases() {
     std::ranges::for_each(statement.body.bindings, note);
     for (const Variable* variable : statement.body.hidden) {
       if (binding_of(statement.body, variable)) redeclared.insert(variable->name);
+    }
+    for (const Access& access : statement.accesses) {
+      const Array& array = scop.arrays[access.array];
+      if (access.kind != Access::kRead && array.is_scalar() && array.variable)
+        redeclared.insert(array.variable->name);
     }
     // A box may declare any name that it spells.
     if (!statement.body.is_simple)

@@ -63,6 +63,8 @@ class Frame {
   bool declares_in_for() const { return dialect == Dialect::kPage || dialect == Dialect::kC99; }
   /// What generated code calls a variable.
   const std::string& name_of(const Variable& variable) const;
+  /// Of one of the region's own variables, without an initialiser.
+  std::string declaration_of(const Variable& local) const;
   bool is_local(const Variable* variable) const { return local_names_.contains(variable); }
   /// The variable of this name that is in scope where the region starts, if any.
   const Variable* visible(const std::string& name) const;
@@ -74,6 +76,7 @@ class Frame {
  private:
   void add_parameters();
   void add_tile_size(const std::string& name);
+  void reserve_unseen_names();
   void add_bases();
   void add_locals();
   bool changes(const Variable* variable) const;

@@ -11,6 +11,33 @@ namespace {
 
 std::string address_type(const Frame& frame) { return "unsigned " + frame.wide.spelling; }
 
+/// Those of the elements that exist, because the original is sure to touch them.
+isl::set surely_touched(const Scop& scop, int array, const isl::set& elements) {
+  isl::set sure = isl::set::empty(elements.space());
+  if (scop.may_stop_early) return sure;
+  bool has_others = false;
+  for (const Statement& statement : scop.statements) {
+    for (const Access& access : statement.accesses) has_others |= access.array == array && !access.exact;
+  }
+  if (!has_others) return elements;
+  for (const Statement& statement : scop.statements) {
+    for (const Access& access : statement.accesses) {
+      if (access.array == array && access.exact) sure = sure.unite(access.relation.range());
+    }
+  }
+  return sure;
+}
+
+/// A typedef or a macro may name another type in another compilation, so C works out its size.
+std::string bytes_of_element(const Array& array) {
+  static const std::set<std::string> kPlain{"char",     "short", "int",    "long",  "signed",
+                                            "unsigned", "float", "double", "const", "volatile"};
+  const std::string type = declare(assignable(*array.element), "");
+  const bool is_plain = array.element->kind == Type::kPointer || type.find('{') != std::string::npos ||
+                        std::ranges::includes(kPlain, names_in(type));
+  return is_plain && array.element_bytes > 0 ? std::to_string(array.element_bytes) : "sizeof(" + type + ")";
+}
+
 std::string as_operand(const std::string& condition) {
   const bool loose = std::ranges::any_of(tokens_of(condition), [](const Token& token) {
     return token.text == "||" || token.text == "?" || token.text == ",";
@@ -69,19 +96,38 @@ Guard::Guard(const Frame& frame, std::vector<std::vector<Term>> counts)
 
 Guard::Extent Guard::extent_of(int array, const isl::set& elements) const {
   Extent extent{&frame_.scop.arrays[array]};
-  const isl::set touched =
+  const isl::set touched = elements.intersect_params(frame_.context);
+  const isl::set loose =
       isl::manage(isl_set_remove_divs(elements.copy())).intersect_params(frame_.context).coalesce();
+  const isl::set sure = surely_touched(frame_.scop, array, elements);
   const auto value = [&](const isl::pw_aff& function) {
     return value_for(function, frame_.context, frame_.parameters);
   };
-  for (int k = 0; k < static_cast<int>(touched.tuple_dim()); ++k) {
-    extent.first.push_back(value(isl::manage(isl_set_dim_min(touched.copy(), k))));
-    extent.last.push_back(value(isl::manage(isl_set_dim_max(touched.copy(), k))));
-    if (k == 0 || is_subscripted_as_declared(*extent.array)) continue;
-    const std::optional<isl::pw_aff>& size = extent.array->extents[k];
-    if (!size)
+  const int rank = static_cast<int>(touched.tuple_dim());
+  extent.has_addresses = is_subscripted_as_declared(*extent.array);
+  for (const bool is_last : {false, true}) {
+    // A corner of the box round the elements is the simplest end, if it is one of them.
+    isl::pw_aff_list corner(isl_context(), rank);
+    for (int k = 0; k < rank; ++k)
+      corner = corner.add(isl::manage((is_last ? isl_set_dim_max : isl_set_dim_min)(loose.copy(), k)));
+    isl::multi_pw_aff end(loose.space(), corner);
+    isl::set point = end.as_set().intersect_params(touched.params());
+    if (rank > 0 && !point.is_subset(touched)) {
+      end = is_last ? touched.lexmax_pw_multi_aff() : touched.lexmin_pw_multi_aff();
+      point = end.as_set();
+    }
+    extent.has_addresses = extent.has_addresses && point.is_subset(sure);
+    for (int k = 0; k < rank; ++k) (is_last ? extent.last : extent.first).push_back(value(end.at(k)));
+  }
+  const std::vector<std::optional<isl::pw_aff>>& sizes = extent.array->extents;
+  for (int k = 1; k < rank && !extent.has_addresses; ++k) {
+    if (sizes[k]) {
+      extent.sizes.push_back(value(*sizes[k]));
+    } else if (is_subscripted_as_declared(*extent.array)) {
+      extent.has_addresses = true;  // Nothing declares the array, so only the compiler knows its rows.
+    } else {
       throw std::logic_error("an overlap test needs the size of a dimension of " + extent.array->name);
-    extent.sizes.push_back(value(*size));
+    }
   }
   return extent;
 }
@@ -90,7 +136,7 @@ Guard::Extent Guard::extent_of(int array, const isl::set& elements) const {
 std::string Guard::address(const Extent& extent, bool end, const Ranges& ranges, TermPrinter& terms) const {
   const Array& array = *extent.array;
   const std::vector<Term>& subscripts = end ? extent.last : extent.first;
-  if (is_subscripted_as_declared(array)) {
+  if (extent.has_addresses) {
     std::string text = "&" + array.variable->name;
     for (size_t k = 0; k < subscripts.size(); ++k) {
       const bool past = end && k + 1 == subscripts.size();
@@ -110,9 +156,9 @@ std::string Guard::address(const Extent& extent, bool end, const Ranges& ranges,
     offset += (offset.empty() ? cast : " + ") + terms.print(subscript, ranges).at(Precedence::kUnary);
   }
   if (subscripts.empty() && end) offset = "1";
-  const std::string bytes = array.element_bytes > 0 ? std::to_string(array.element_bytes)
-                                                    : "sizeof(" + declare(*array.element, "") + ")";
-  return offset.empty() ? array.address : cast + "(" + array.address + ") + " + bytes + " * (" + offset + ")";
+  return offset.empty()
+             ? array.address
+             : cast + "(" + array.address + ") + " + bytes_of_element(array) + " * (" + offset + ")";
 }
 
 std::vector<std::string> Guard::macro_tests(bool for_preprocessor) const {

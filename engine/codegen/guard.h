@@ -36,12 +36,15 @@ class Guard {
   std::vector<std::string> print(const Limit& limit, Ranges& ranges, TermPrinter& terms) const;
 
  private:
-  /// The box around the elements that the region touches.
+  /// From the first element that the region touches to the last.
   struct Extent {
     const Array* array = nullptr;
     std::vector<Term> first;
     std::vector<Term> last;
-    std::vector<Term> sizes;  ///< Of each dimension but the first, if addresses must be computed by hand.
+    /// Both ends are sure to exist, and C names them by these subscripts, so the test can take their
+    /// addresses.
+    bool has_addresses = false;
+    std::vector<Term> sizes;  ///< Otherwise: of each dimension but the first.
   };
   struct Overlap {
     Term touched;  ///< Both arrays are.

@@ -236,7 +236,9 @@ Passage LoopPrinter::loop(const Code& code, Scope outer) {
                           [&](const Register& one) { return inner.redirects(one.uses[0].element->array); }))
     held_elements.clear();
   const RegisterPrinter registers(frame_, statements_, terms_, std::move(held_elements), inner);
-  Passage passage = Passage::headed({header, -1, id}, registers.around_body(print(code.body, inner), inner));
+  Passage body = registers.around_body(print(code.body, inner), inner);
+  if (directive) body = directive->around_body(std::move(body));
+  Passage passage = Passage::headed({header, -1, id}, std::move(body));
   if (hinted) {
     hint.lines.push_back({{terms_.call(Helper::kIndependent), -1, id}});
     hint.extend(std::move(passage));

@@ -31,8 +31,17 @@ void Directive::enter(Scope& scope) const {
   }
 }
 
+Passage Directive::around_body(Passage body) const {
+  if (declarations.empty()) return body;
+  Passage all;
+  for (const std::string& declaration : declarations) all.declare(declaration);
+  all.append(std::move(body));
+  return all;
+}
+
 Passage Directive::around(Passage loop, int id) const {
   std::string pragma = std::string("#pragma omp") + (forks ? " parallel for" : "") + (simd ? " simd" : "");
+  if (forks) pragma += team_clauses;
   if (!privates.empty()) pragma += " private(" + joined(privates, ", ") + ")";
   for (const std::string& reduction : reductions) pragma += " reduction(" + reduction + ")";
   loop.lines.insert(loop.lines.begin(), Passage::Line{{pragma, -1, id}});
@@ -57,9 +66,9 @@ DirectivePlanner::DirectivePlanner(const Frame& frame, const std::vector<Cells>&
     : frame_(frame), cells_(cells), statements_(statements) {
   bool any = false;
   for_each_node(frame.schedule.root, [&](const Node& node, const std::vector<const Loop*>&) {
-    any |= node.loop && is_marked(*node.loop);
+    any |= node.loop && is_marked(*node.loop) && (frame.options.openmp || node.loop->author_loop >= 0);
   });
-  if (any && frame.options.openmp) facts_ = loop_facts(frame.scop, frame.dependences, frame.schedule);
+  if (any) facts_ = loop_facts(frame.scop, frame.dependences, frame.schedule);
 }
 
 bool DirectivePlanner::add_private(int array, const Code& loop, Directive& directive) const {
@@ -72,9 +81,34 @@ bool DirectivePlanner::add_private(int array, const Code& loop, Directive& direc
     directive.privates.push_back(cells.name);
   }
   const Array& own = frame_.scop.arrays[array];
+  // A `private` clause would put a second copy on the first thread's stack, and need not keep an alignment.
+  if (frame_.is_local(own.variable) && (!own.is_scalar() || !own.variable->attributes.empty())) {
+    if (statements_.needs_storage(own.variable))
+      directive.declarations.push_back(frame_.declaration_of(*own.variable));
+    return true;
+  }
   if (!is_whole_variable(own)) return false;
   if (statements_.needs_storage(own.variable)) directive.privates.push_back(frame_.name_of(*own.variable));
   return true;
+}
+
+bool DirectivePlanner::declares_for_all(const Variable* variable, const std::vector<Code>& list) const {
+  const auto is_covered = [&](const auto& self, const Code& code) -> bool {
+    if (declared_.contains({&code, variable})) return true;
+    if (code.kind == Code::kInstance && code.statement >= 0) {
+      const Body& body = frame_.scop.statements[code.statement].body;
+      return std::ranges::count(body.hidden, variable) +
+                 std::ranges::count(body.mentions, variable, &Body::Mention::variable) ==
+             0;
+    }
+    const auto covers = [&](const Code& inner) { return self(self, inner); };
+    return std::ranges::all_of(code.body, covers) && std::ranges::all_of(code.otherwise, covers);
+  };
+  const auto is_expanded = [&](const Cells& cells) {
+    return frame_.scop.arrays[cells.array].variable == variable;
+  };
+  return !declared_.empty() && std::ranges::none_of(cells_, is_expanded) &&
+         std::ranges::all_of(list, [&](const Code& code) { return is_covered(is_covered, code); });
 }
 
 /// Iterations that share a temporary in memory are independent only once each has a copy.
@@ -91,7 +125,8 @@ bool DirectivePlanner::keeps_privates_in_registers(const Statement& statement) c
 
 bool DirectivePlanner::deserves_hint(const Code& loop) const {
   if (frame_.dialect == Dialect::kPage || frame_.options.openmp || !loop.last) return false;
-  if (!loop.loop || !loop.loop->vectorize || !loop.loop->reductions.empty()) return false;
+  if (!loop.loop || !loop.loop->vectorize || loop.loop->author_loop >= 0 || !loop.loop->reductions.empty())
+    return false;
   if (loop.body.size() < 2 && !loop.loop->promote) return false;
   // Clang warns of a loop that has the hint and cannot be vectorised, so keep to plain arithmetic.
   return std::ranges::all_of(loop.body, [&](const Code& code) {
@@ -133,9 +168,17 @@ std::vector<Diagnostic> DirectivePlanner::warnings() const {
 std::optional<Directive> DirectivePlanner::plan(const Code& loop, const Scope& scope,
                                                 TermPrinter& terms) const {
   if (!loop.loop || !is_marked(*loop.loop) || !facts_.contains(loop.loop->id)) return std::nullopt;
+  const Pragma* const authors =
+      loop.loop->author_loop < 0 ? nullptr : frame_.scop.author_loops[loop.loop->author_loop].pragma;
+  if (!frame_.options.openmp && !authors) return std::nullopt;
   planned_.insert(loop.loop->id);
-  Directive directive{loop.loop->parallel, loop.loop->vectorize};
+  Directive directive{loop.loop->parallel && (frame_.options.openmp || authors->forks), loop.loop->vectorize,
+                      authors ? authors->team_clauses : ""};
   const auto keep_from_threads = [&](const std::string& reason) {
+    if (authors && authors->forks && !scope.in_parallel) {
+      throw Error(Failure::kIllegal, "loses-threads",
+                  "This parallel loop would run on one thread: " + reason + ".", authors->range);
+    }
     if (std::exchange(directive.forks, false)) withhold(*loop.loop, "parallel for", reason);
   };
   const auto keep_from_lanes = [&](const std::string& reason) {
@@ -177,6 +220,12 @@ std::optional<Directive> DirectivePlanner::plan(const Code& loop, const Scope& s
     }
   }
   if (!directive.forks && !directive.simd) return std::nullopt;
+  for (const int array : directive.copied) {
+    const Variable* variable = frame_.scop.arrays[array].variable;
+    if (frame_.is_local(variable) &&
+        std::ranges::count(directive.declarations, frame_.declaration_of(*variable)) > 0)
+      declared_.emplace(&loop, variable);
+  }
   return directive;
 }
 

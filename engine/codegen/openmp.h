@@ -18,9 +18,11 @@ namespace polyplay::codegen {
 struct Directive {
   bool forks = false;
   bool simd = false;
+  std::string team_clauses;  ///< The author's.
   std::vector<std::string> privates;
-  std::vector<std::string> reductions;  ///< As in the clause: `+:sum`.
-  std::set<std::string> operators;      ///< The `declare reduction` directives that those need.
+  std::vector<std::string> declarations;  ///< Of variables that are private by standing in the loop's body.
+  std::vector<std::string> reductions;    ///< As in the clause: `+:sum`.
+  std::set<std::string> operators;        ///< The `declare reduction` directives that those need.
   std::map<int, Accumulator> accumulators;
   std::set<int> copied;  ///< Arrays of which each thread gets a copy.
   std::map<int, Scope::Exclusion> shared_reductions;
@@ -29,6 +31,7 @@ struct Directive {
 
   /// Adds what holds in the loop's body.
   void enter(Scope& scope) const;
+  Passage around_body(Passage body) const;
   /// The loop under its pragma, between the loads and stores of its accumulators.
   Passage around(Passage loop, int id) const;
 };
@@ -39,6 +42,9 @@ class DirectivePlanner {
 
   /// Absent for a loop that runs as it stands.
   std::optional<Directive> plan(const Code& loop, const Scope& scope, TermPrinter& terms) const;
+
+  /// Whether each use of the variable in the code lies in a loop that declares its own, once that is printed.
+  bool declares_for_all(const Variable* variable, const std::vector<Code>& list) const;
 
   /// Why marked loops did not get their pragmas, once the nest has been printed.
   std::vector<Diagnostic> warnings() const;
@@ -57,6 +63,7 @@ class DirectivePlanner {
   const std::vector<Cells>& cells_;
   const StatementPrinter& statements_;
   std::map<int, LoopFacts> facts_;
+  mutable std::set<std::pair<const Code*, const Variable*>> declared_;
   mutable std::set<int> planned_;                                       ///< Ids of loops.
   mutable std::map<std::pair<int, std::string>, Diagnostic> warnings_;  ///< By loop id and pragma.
 };

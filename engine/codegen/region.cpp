@@ -131,18 +131,20 @@ class RegionPrinter {
   bool overflowed() const { return terms_.overflowed(); }
   int labels() const { return labels_; }
 
-  /// The parameters and tile sizes that the code uses.
-  std::set<int> used_inputs() const {
-    return {terms_.used_symbols().begin(), terms_.used_symbols().lower_bound(kFirstLocalSymbol)};
+  /// The parameters and tile sizes that the code uses, but for addresses, which may be anywhere.
+  std::set<int> boundable_inputs() const {
+    std::set<int> used{terms_.used_symbols().begin(), terms_.used_symbols().lower_bound(kFirstLocalSymbol)};
+    const std::vector<Parameter>& parameters = frame_.scop.parameters;
+    std::erase_if(used,
+                  [&](int input) { return input < std::ssize(parameters) && parameters[input].is_address; });
+    return used;
   }
 
  private:
   std::string print(const Term& term) { return terms_.print(term, ranges_).text; }
 
   Type element_of(const Cells& cells) const {
-    Type element = *frame_.scop.arrays[cells.array].variable->type;
-    element.is_const = false;
-    return element;
+    return assignable(*frame_.scop.arrays[cells.array].variable->type);
   }
 
   static Passage trap() {
@@ -171,8 +173,7 @@ class RegionPrinter {
     Passage all;
     for (const Frame::Base& base : frame_.bases) {
       if (!used.contains(base.name)) continue;
-      Type type = *base.type;
-      type.is_restrict = false;
+      const Type& type = *base.type;
       const Variable* named = frame_.visible(base.text);
       const bool as_is = named && named->type == base.type;
       all.declare(declare_mutable(type, base.name) + " = " +
@@ -217,10 +218,14 @@ class RegionPrinter {
   }
 
   Passage new_code() {
+    LoopPrinter printer(frame_, plan_.statements, plan_.directives, terms_, labels_);
+    Passage nest = printer.print(plan_.nest.code, {ranges_});
+
     Passage code;
     for (const Variable* variable : frame_.scop.placement.locals) {
-      if (plan_.statements.needs_storage(variable))
-        code.declare(declare_mutable(*variable->type, frame_.name_of(*variable)));
+      if (plan_.statements.needs_storage(variable) &&
+          !plan_.directives.declares_for_all(variable, plan_.nest.code))
+        code.declare(frame_.declaration_of(*variable));
     }
     for (const Cells& cells : plan_.cells) {
       if (!cells.is_local() && frame_.dialect != Dialect::kPage) continue;
@@ -230,8 +235,6 @@ class RegionPrinter {
       if (cells.needs_initial_value) code.append(fill(cells));
     }
 
-    LoopPrinter printer(frame_, plan_.statements, plan_.directives, terms_, labels_);
-    Passage nest = printer.print(plan_.nest.code, {ranges_});
     Passage loops;
     for (const std::string& declaration : printer.declarations()) loops.declare(declaration);
     loops.extend(std::move(nest));
@@ -368,7 +371,7 @@ Passage print_for_file(const Program& program, const ScheduledRegion& region, co
       return code;
     }
     limit.size = next;
-    limit.symbols.merge(printer.used_inputs());
+    limit.symbols.merge(printer.boundable_inputs());
   }
   throw Error(Failure::kLimit, "number-too-large", "The new loops would count beyond 64 bits.",
               region.scop.placement.range);

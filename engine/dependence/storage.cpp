@@ -135,6 +135,7 @@ isl::map Storage::carried(Order::Pairs pairs, const Loop& loop, size_t depth) co
 }
 
 bool Storage::values_stay_in_iteration(int array, const Loop& loop, size_t depth) const {
+  if (scop_.arrays[array].indirect_use) return false;  // A pointer could lead to another thread's copy.
   for (const Use& use : private_uses_.at(array)) {
     const auto inside = [&](int leaf) { return under(leaf, loop, depth); };
     if (std::ranges::any_of(order_.leaves_of_statement(use.statement), inside) &&

@@ -108,16 +108,38 @@ class Exchange {
   void codegen(const JsonRequest& request) {
     const CodeOptions options = request.code_options();
     load(request);
+    const auto deliver = [&](const std::string& code) {
+      result_["code"] = request.flag("bytes") ? to_byte_string(code) : code;
+    };
+    if (leaves_all_as_it_is(request)) return deliver(stages_->input().source);
     std::vector<ScheduledRegion> regions;
-    for (const Outcome* outcome : apply_steps(request)) regions.push_back(outcome->scheduled());
+    for (const Outcome* outcome : apply_steps(request))
+      regions.push_back(outcome->scheduled(!script_.empty()));
     if (result_["status"] != 0) return;
-    const std::string code =
-        within_budget("Generating code", [&] { return generate_file(stages_->program(), regions, options); });
-    result_["code"] = request.flag("bytes") ? to_byte_string(code) : code;
+    deliver(within_budget("Generating code",
+                          [&] { return generate_file(stages_->program(), regions, options); }));
     for (const ScheduledRegion& region : regions) {
       if (options.openmp) warn(*region.pragma_warnings);
     }
   }
+
+  /// `auto` asks for nothing in particular, so a file whose loops must all stay as they are is no failure.
+  bool leaves_all_as_it_is(const JsonRequest& request) {
+    read_script(request);
+    if (script_.empty() || !std::ranges::all_of(script_, is_auto)) return false;
+    try {
+      stages_->model();
+    } catch (const Error& error) {
+      if (error.diagnostic.code != "left-as-it-is") throw;
+      Diagnostic warning = error.diagnostic;
+      warning.severity = Severity::kWarning;
+      warn({warning});
+      return true;
+    }
+    return false;
+  }
+
+  static bool is_auto(const Step& step) { return step.verb == "auto"; }
 
   void plot(const JsonRequest& request) {
     load(request);
@@ -159,8 +181,10 @@ class Exchange {
     std::vector<ScheduledRegion> regions;
     bool may_round = false;
     for (const Outcome* outcome : apply_steps(request)) {
-      regions.push_back(outcome->scheduled());
-      may_round |= !outcome->verdict().rounded.empty();
+      regions.push_back(outcome->scheduled(!script_.empty()));
+      const auto reduces = [](const AuthorLoop& author) { return !author.reductions.empty(); };
+      may_round |= !outcome->verdict().rounded.empty() ||
+                   std::ranges::any_of(outcome->subject().scop.author_loops, reduces);
     }
     const run::Kernels kernels = within_budget("Compiling the kernels", [&] {
       return run::compile_kernels({stages_->program(), stages_->input().read, stages_->model(), regions,
@@ -266,9 +290,9 @@ class Exchange {
   /// The chosen region takes the whole script, and the others its `auto` steps. Reports a refusal.
   Outcome& apply_steps_to(RegionStages& region, const JsonRequest& request) {
     Script own = script_;
-    if (&region != &chosen_region(request))
-      std::erase_if(own, [](const Step& step) { return step.verb != "auto"; });
+    if (&region != &chosen_region(request)) std::erase_if(own, std::not_fn(is_auto));
     Outcome& outcome = region.after(own, steps_);
+    warn(outcome.dropped_pragmas());
     for (const Remark& remark : outcome.transformed().remarks) {
       if (remark.outcome == Remark::kFailed)
         diagnostics_.push_back(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dependence/author_threads.h"
 #include "model/given.h"
 #include "support/deadline.h"
 
@@ -32,6 +33,26 @@ Outcome::Outcome(const Subject& subject, Script script)
   if (script_.empty()) return;
   transformed_ = within_budget("Applying the steps", [&] { return apply_script(subject_, script_); });
   refusal_ = within_budget("Checking the steps", [&] { return judge(subject_, script_, schedule()); });
+  if (!refusal_) within_budget("Checking the steps", [&] { check_directives(); });
+}
+
+/// A loop that its author made parallel must stay so. One that was only `simd` may lose that, with a warning.
+void Outcome::check_directives() {
+  for (const AuthorLoop* author : lost_directives(subject_.scop, subject_.dependences, schedule())) {
+    const SourceRange pragma = author->pragma->range;
+    if (author->pragma->forks) {
+      const int line = position_in(subject_.program->sources.file(pragma.file).text, pragma.begin).line;
+      throw Error(
+          Failure::kIllegal, "loses-threads",
+          "After these steps no loop can be shown to be parallel, so the work under the pragma on line " +
+              std::to_string(line) + " would run on one thread.",
+          script_.back().range, {"To accept that, remove the pragma."});
+    }
+    dropped_pragmas_.push_back(
+        {Severity::kWarning, "pragma-dropped",
+         "The new code leaves this pragma out, since its loop can no longer be shown to run in lanes.",
+         pragma});
+  }
 }
 
 const std::map<int, LoopFacts>& Outcome::facts() {

@@ -27,9 +27,11 @@ class Outcome {
   const Script& script() const { return script_; }
   const Transformed& transformed() const { return transformed_; }
   const Schedule& schedule() const { return transformed_.schedule; }
-  ScheduledRegion scheduled() const {
-    return {subject_.scop, subject_.dependences, schedule(), &pragma_warnings_};
+  ScheduledRegion scheduled(bool keeps_untouched = false) const {
+    return {subject_.scop, subject_.dependences, schedule(), &pragma_warnings_, keeps_untouched};
   }
+  /// The author's pragmas that the steps leave no loop for.
+  const std::vector<Diagnostic>& dropped_pragmas() const { return dropped_pragmas_; }
   /// Known once the region has been printed with OpenMP.
   const std::vector<Diagnostic>& pragma_warnings() const { return pragma_warnings_; }
   const std::optional<Refusal>& refusal() const { return refusal_; }
@@ -43,8 +45,11 @@ class Outcome {
   std::optional<Json> refusal_report;
 
  private:
+  void check_directives();
+
   Subject subject_;
   Script script_;
+  std::vector<Diagnostic> dropped_pragmas_;
   Transformed transformed_;
   std::optional<Refusal> refusal_;
   std::optional<std::map<int, LoopFacts>> facts_;

@@ -53,6 +53,7 @@ Json assumptions_json(const Scop& scop, const Locator& locator) {
         "C lets them share memory, and the region writes one of them.",
         second.variable ? second.variable->range : SourceRange());
   }
+  for (const Trusted& trusted : scop.trusted) add("trusted", trusted.claim, trusted.reason, trusted.range);
   for (const MacroFact& fact : scop.placement.macro_facts) {
     add("macro", fact.condition,
         "The model rests on this macro, which another compilation may define differently.", fact.range);

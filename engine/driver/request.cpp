@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 #include "driver/byte_strings.h"
 #include "driver/input_form.h"
@@ -108,6 +109,11 @@ ProgramInput JsonRequest::program() const {
       input.read.files[file.key()] = content("files", file->get<std::string>());
     }
   }
+  // Code with OpenMP is meant for a compiler that defines this. The user's own -D comes later, and wins.
+  const auto asks = [](const std::string& text) { return text.find("_OPENMP") != std::string::npos; };
+  if (code_options().openmp &&
+      (asks(input.source) || std::ranges::any_of(input.read.files | std::views::values, asks)))
+    input.read.defines.insert(input.read.defines.begin(), "_OPENMP=201511");
   input.model.assume = texts("assume");
   input.model.assume_no_alias = flag("assumeNoAlias");
   return input;

@@ -2,6 +2,7 @@
 #include "frontend/call_effects.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "frontend/library.h"
 #include "frontend/typing.h"
@@ -162,24 +163,70 @@ bool cut_after_calls(Function& function, const std::vector<bool>& stops) {
   return seen[function.exit];
 }
 
+/// Passes the use of `errno` and of thread-local variables up from each function to its callers.
+void find_hidden_state(Program& program, const std::vector<Calls>& calls) {
+  const auto names_one = [&](std::initializer_list<const char*> names) {
+    return std::ranges::any_of(names, [&](const char* name) { return program.names.contains(name); });
+  };
+  const bool has_pointer_to_errno =
+      names_one({"__errno_location", "__error", "__errno", "_errno"}) ||
+      std::ranges::any_of(program.variables, [](const Variable& one) {
+        return one.name == "errno" && (one.address_taken || !one.type->is_volatile);
+      });
+  program.reads_errno = has_pointer_to_errno || names_one({"errno", "perror"});
+  program.uses_float_environment =
+      names_one({"fesetround", "feclearexcept", "fetestexcept", "fesetenv", "feholdexcept"});
+
+  std::vector<CallFacts>& facts = program.calls;
+  for (const Function& function : program.functions) {
+    for_each_node(function, [&](const Expr& expr) {
+      if (function.name && expr.variable && expr.variable->is_thread_local)
+        facts[function.name->index].thread_local_use = expr.variable;
+    });
+  }
+  std::vector<size_t> pending(facts.size());
+  std::iota(pending.begin(), pending.end(), 0);
+  while (!pending.empty()) {
+    const CallFacts callee = facts[pending.back()];
+    const std::set<size_t>& callers = calls[pending.back()].callers;
+    pending.pop_back();
+    for (const size_t caller : callers) {
+      const Variable* name = program.functions[caller].name;
+      if (!name) continue;
+      CallFacts& own = facts[name->index];
+      if ((own.sets_errno || !callee.sets_errno) && (own.thread_local_use || !callee.thread_local_use))
+        continue;
+      own.sets_errno |= callee.sets_errno;
+      if (!own.thread_local_use) own.thread_local_use = callee.thread_local_use;
+      pending.push_back(name->index);
+    }
+  }
+  // A load through any pointer may then be one of `errno`.
+  for (CallFacts& one : facts) {
+    if (one.sets_errno && has_pointer_to_errno) one.effect = CallEffect::kAnything;
+  }
+}
+
 }  // namespace
 
 void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions& options) {
   const std::vector<Calls> calls = find_calls(program);
-  std::vector<CallEffect>& effects = program.call_effects;
-  effects.assign(program.variables.size(), CallEffect::kAnything);
+  program.calls.assign(program.variables.size(), {});
+  std::vector<CallEffect> effects(program.variables.size(), CallEffect::kAnything);
   std::vector<bool> stops(effects.size());
   std::vector<bool> promised(effects.size());
   for (const Variable& function : program.variables) {
     if (function.type->kind != Type::kFunction) continue;
     const int index = function.index;
     const FunctionTraits traits = parsed.traits.contains(index) ? parsed.traits.at(index) : FunctionTraits{};
-    auto known = traits.is_defined ? std::nullopt : library_function(function.name);
+    auto known = traits.is_defined || function.is_alias ? std::nullopt : library_function(function.name);
     if (known && !can_be(*known, *function.type)) known.reset();
     stops[index] = traits.never_returns || (known && !known->returns);
     const bool presumed = function.storage == Variable::kFree &&
                           (calls[index].only_for_value || is_integer_helper(function.name));
     promised[index] = traits.is_const || presumed || options.pure.contains(function.name);
+    program.calls[index].is_presumed_pure = presumed && !options.pure.contains(function.name);
+    program.calls[index].sets_errno = known && known->sets_errno;
     if (traits.is_pure) effects[index] = CallEffect::kReadsAnything;
     if (known) effects[index] = known->effect;
     if (promised[index])
@@ -190,7 +237,7 @@ void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions
   std::set<size_t> pending;
   for (size_t index = 0; index < program.functions.size(); ++index) {
     const Variable* name = program.functions[index].name;
-    if (name && !promised[name->index]) effects[name->index] = CallEffect::kNone;
+    if (name && !name->is_weak && !promised[name->index]) effects[name->index] = CallEffect::kNone;
     pending.insert(index);
   }
   // In rounds, so that a caller of many functions is not summarised again after each.
@@ -198,7 +245,7 @@ void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions
     next = pending.extract(next > *pending.rbegin() ? pending.begin() : pending.lower_bound(next)).value();
     Function& function = program.functions[next];
     const bool returns = cut_after_calls(function, stops);
-    if (!function.name) continue;
+    if (!function.name || function.name->is_weak) continue;
     const int index = function.name->index;
     CallEffect effect = promised[index] ? effects[index]
                         : returns       ? BodyEffect(function, effects).effect()
@@ -211,6 +258,8 @@ void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions
     stops[index] = stops[index] || !returns;
     pending.insert(calls[index].callers.begin(), calls[index].callers.end());
   }
+  for (size_t index = 0; index < effects.size(); ++index) program.calls[index].effect = effects[index];
+  find_hidden_state(program, calls);
 }
 
 }  // namespace polyplay::frontend

@@ -5,7 +5,7 @@
 
 namespace polyplay::frontend {
 
-/// Fills Program::call_effects, and ends each block with kUnreachable after a call that never returns.
+/// Fills Program::calls, and ends each block with kUnreachable after a call that never returns.
 void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions& options);
 
 }  // namespace polyplay::frontend

@@ -107,6 +107,16 @@ constexpr Functions kFunctions[] = {
 constexpr std::string_view kNeverReturn =
     "abort exit _Exit quick_exit __assert_fail longjmp trap unreachable";
 
+/// Those that touch no memory, or only their arguments', but report an error in `errno`.
+constexpr std::string_view kSetErrno =
+    "acos acosh asin asinh atan atan2 atanh cos cosh erf erfc exp exp10 exp2 expm1 fdim fma fmod hypot ilogb "
+    "j0 "
+    "j1 ldexp llrint llround log log10 log1p log2 logb lrint lround nextafter pow remainder remquo scalbn "
+    "sin "
+    "sincos sinh sqrt tan tanh tgamma y0 y1 cabs cabsf carg cargf cexp cexpf csqrt csqrtf cpow cpowf clog "
+    "csin "
+    "ccos atoi atol atoll atof";
+
 struct Types {
   const char* header;
   int bits;  ///< 0 for a type whose inside is private.
@@ -266,7 +276,8 @@ std::optional<LibraryFunction> library_function(std::string_view name) {
   }
   return LibraryFunction{
       function_returning(types[0], {types.begin() + 1, types.end()}, row->signature.ends_with('.')),
-      row->effect, !lists(kNeverReturn, plain)};
+      row->effect, !lists(kNeverReturn, plain),
+      lists(kSetErrno, real == 'd' ? plain : plain.substr(0, plain.size() - 1))};
 }
 
 bool can_be(const LibraryFunction& known, const Type& declared) {

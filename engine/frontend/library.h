@@ -13,6 +13,7 @@ struct LibraryFunction {
   TypePtr type;
   CallEffect effect = CallEffect::kAnything;
   bool returns = true;
+  bool sets_errno = false;
 };
 
 /// Also by its name with `__builtin_` in front.

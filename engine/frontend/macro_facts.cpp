@@ -6,15 +6,14 @@
 #include "frontend/cursor.h"
 #include "frontend/library.h"
 #include "frontend/literals.h"
+#include "frontend/macro_reach.h"
 #include "frontend/name_facts.h"
+#include "frontend/unseen_uses.h"
 #include "frontend/walk.h"
 #include "support/limits.h"
 
 namespace polyplay::frontend {
 namespace {
-
-constexpr std::string_view kTextMacros =
-    "#define POLYPLAY_QUOTE(...) #__VA_ARGS__\n#define POLYPLAY_TEXT(...) POLYPLAY_QUOTE(__VA_ARGS__)\n";
 
 constexpr const char* kWork = "steps in tracing its macros";
 
@@ -59,6 +58,13 @@ bool is_constant(const Tokens& tokens) {
          (is_edge(tokens[0]) || tokens[0].is("-") || tokens[0].is("~"));
 }
 
+/// Whether the word changes what a declaration promises of aliasing, threads or calls.
+bool is_qualifying(std::string_view word) {
+  return std::set<std::string_view>{"restrict", "const",         "volatile",
+                                    "_Atomic",  "_Thread_local", "__attribute__"}
+      .contains(standard_spelling(word));
+}
+
 std::string string_literal(const std::string& text) {
   std::string literal = "\"";
   for (const char c : text)
@@ -92,13 +98,18 @@ class FactFinder {
 
   void run(const Parsed& parsed) {
     if (sites_.empty()) return;
+    for (const std::string& name : program_.names) {
+      if (is_qualifying(name)) qualifying_.insert(name);
+    }
+    qualifying_ = names_leading_to(text_, std::move(qualifying_));
     for (const Expansion& expansion : text_.expansions) note_expansion(expansion);
     for (const Conditional& conditional : text_.conditionals) note_conditional(conditional);
     for (const Token& token : text_.tokens) note_name(token);
-    mark_unseen_readers();
+    mark_unseen_uses(program_, text_, open_conditionals());
     for (const Reliance& reliance : parsed.reliances) {
       for (const auto& [condition, fact] : facts_under(reliance.basis)) add(fact, reliance.use);
     }
+    note_untestable(parsed);
     inherit_from_callees();
     for (const auto& [key, fact] : facts_) program_.macro_facts.push_back(fact);
     find_name_facts(program_, parsed, std::move(untested_));
@@ -263,19 +274,33 @@ class FactFinder {
     const int until = last_use_of(expansion.range);
     if (!site && expansion.time > until) return;
     const auto [known, is_new] = known_.try_emplace({expansion.macro->time, expansion.time, until});
-    if (is_new) known->second = pin(*expansion.macro, expansion.time, until);
+    if (is_new) {
+      known->second = pin(*expansion.macro, expansion.time, until);
+      const Tokens& body = expansion.macro->body;
+      const bool qualifies = body.empty() || qualifying_.contains(expansion.macro->name);
+      for (MacroFact& fact : known->second.facts) {
+        if (qualifies) fact.concern = MacroFact::kDeclaration;
+      }
+    }
     const auto& [facts, by_value, is_whole] = known->second;
     if (!is_whole) untested_.expansions.insert(expansion.range);
     // Other tokens could be anything, even another access, so all of the site rests on them.
     for (const MacroFact& fact : facts) add(fact, site && !by_value ? site->range : expansion.range);
   }
 
-  /// A plain name in a site may be a macro in another compilation.
+  /// A plain name may be a macro in another compilation, as after `#if OLD`, `#define restrict`.
   void note_name(const Token& name) {
-    const SiteText* site = name.kind == Token::kIdentifier ? holder(sites_, name.range) : nullptr;
-    if (!site || !text_.changes.contains(name.text) ||
-        !names_noted_.emplace(site->range.end, name.text).second)
-      return;
+    if (name.kind != Token::kIdentifier || !text_.changes.contains(name.text)) return;
+    if (qualifying_.contains(name.text)) {
+      const int until = last_use_of(name.range);
+      for (const Conditional::Test* test : open_tests(deciding_changes(name.text, until))) {
+        MacroFact fact = fact_of(*test);
+        fact.concern = MacroFact::kDeclaration;
+        if (can_ask_again(*test, until)) add(fact, name.range);
+      }
+    }
+    const SiteText* site = holder(sites_, name.range);
+    if (!site || !names_noted_.emplace(site->range.end, name.text).second) return;
     for (const Conditional::Test* test : open_tests(deciding_changes(name.text, site->time))) {
       if (can_ask_again(*test, site->time)) add(fact_of(*test), site->range);
     }
@@ -290,32 +315,49 @@ class FactFinder {
     if (!site && next_site != sites_.end() && extent.contains(next_site->second.range)) return;
     for (const Conditional::Test& test : conditional.tests) {
       if (!is_open(test)) continue;
-      if (!site && holder(functions_, extent)) {
-        for (const std::string_view name : conditional.mentioned) unseen_.emplace(name, extent);
-      }
       if (!site && !can_ask_again(test, until)) {
         if (!conditional.mentioned.empty()) untested_.conditionals.push_back(extent);
         continue;
       }
-      add(fact_of(test), site ? site->range : extent);
-      if (!site && !conditional.mentioned.empty()) chosen_.emplace_back(extent, fact_of(test));
+      MacroFact fact = fact_of(test);
+      const auto qualifies = [&](std::string_view name) { return qualifying_.contains(name); };
+      if (std::ranges::any_of(conditional.mentioned, qualifies)) fact.concern = MacroFact::kDeclaration;
+      add(fact, site ? site->range : extent);
+      if (!site && !conditional.mentioned.empty()) chosen_.emplace_back(extent, fact);
     }
   }
 
-  void mark_unseen_readers() {
-    for (Variable& variable : program_.variables) {
-      const auto [first, last] = unseen_.equal_range(variable.name);
-      check_limit(work_ += std::distance(first, last), limits::kExpandedTokens, kWork, variable.range);
-      variable.may_be_read_unseen =
-          std::any_of(first, last, [&](const auto& use) { return variable.scope.contains(use.second); });
+  /// A fact without a condition, for each use of a type or a member that was made from a macro which is gone
+  /// by the time of the region. Enumerators and arrays are left to find_name_facts, which can test them.
+  void note_untestable(const Parsed& parsed) {
+    if (untested_.expansions.empty()) return;
+    std::set<SourceRange> named;
+    for (const NameUse& use : parsed.name_uses) named.insert(use.range);
+    std::set<SourceRange> resting = untested_.expansions;
+    for (const Reliance& reliance : parsed.reliances) {
+      if (named.contains(reliance.use) || !holds_one_of(reliance.basis, resting)) continue;
+      resting.insert(reliance.use);
+      add({}, reliance.use);
     }
+    for (const Function& function : program_.functions) {
+      if (function.sites.empty() && holds_one_of(function.body.range, resting)) add({}, function.body.range);
+    }
+  }
+
+  std::vector<bool> open_conditionals() {
+    std::vector<bool> open;
+    open.reserve(text_.conditionals.size());
+    for (const Conditional& conditional : text_.conditionals) {
+      open.push_back(std::ranges::any_of(conditional.tests, [&](const auto& test) { return is_open(test); }));
+    }
+    return open;
   }
 
   /// A callee's effect was read from its body, which another compilation may see differently.
   void inherit_from_callees() {
     std::map<const Variable*, const Function*> bodies;
     for (const Function& function : program_.functions) {
-      if (function.name && program_.call_effects[function.name->index] != CallEffect::kAnything)
+      if (function.name && program_.calls[function.name->index].effect != CallEffect::kAnything)
         bodies[function.name] = &function;
     }
     std::map<const Function*, std::multimap<SourceRange, const Function*>> calls;
@@ -370,9 +412,9 @@ class FactFinder {
   std::map<int, SiteText>
       functions_;  ///< Those with sites, from their parameters on, with the last site's time.
   std::vector<std::pair<SourceRange, MacroFact>> chosen_;  ///< Conditionals outside the sites that hold code.
-  std::multimap<std::string_view, SourceRange> unseen_;    ///< Names under conditionals beside a site.
   std::set<std::pair<int, std::string_view>> names_noted_;
   std::map<SourceRange, std::map<std::string, MacroFact>> inherited_;
+  Names qualifying_;  ///< Qualifiers, and the macros that give one in some compilation.
   MacroTable table_;
   MacroUses uses_;
   TextPool pool_;

@@ -12,6 +12,10 @@
 
 namespace polyplay::frontend {
 
+/// The preamble of a fact that tests what a macro expands to.
+inline constexpr std::string_view kTextMacros =
+    "#define POLYPLAY_QUOTE(...) #__VA_ARGS__\n#define POLYPLAY_TEXT(...) POLYPLAY_QUOTE(__VA_ARGS__)\n";
+
 void find_macro_facts(Program& program, const Preprocessed& text, const Parsed& parsed);
 
 }  // namespace polyplay::frontend

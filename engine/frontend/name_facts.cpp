@@ -7,11 +7,6 @@
 namespace polyplay::frontend {
 namespace {
 
-bool holds_one_of(SourceRange text, const std::set<SourceRange>& parts) {
-  const auto first = parts.lower_bound({text.file, text.begin, 0});
-  return first != parts.end() && first->file == text.file && first->begin < text.end;
-}
-
 class NameFactFinder {
  public:
   NameFactFinder(Program& program, UntestedText untested)
@@ -78,6 +73,11 @@ class NameFactFinder {
 };
 
 }  // namespace
+
+bool holds_one_of(SourceRange text, const std::set<SourceRange>& parts) {
+  const auto first = parts.lower_bound({text.file, text.begin, 0});
+  return first != parts.end() && first->file == text.file && first->begin < text.end;
+}
 
 void find_name_facts(Program& program, const Parsed& parsed, UntestedText untested) {
   NameFactFinder finder(program, std::move(untested));

@@ -13,6 +13,9 @@ struct UntestedText {
   std::vector<SourceRange> conditionals;
 };
 
+/// Whether one of the parts starts within the text.
+bool holds_one_of(SourceRange text, const std::set<SourceRange>& parts);
+
 /// Adds to Program::macro_facts, which must hold the macros' own facts already.
 void find_name_facts(Program& program, const Parsed& parsed, UntestedText untested);
 

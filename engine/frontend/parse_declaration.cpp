@@ -17,8 +17,30 @@ TypePtr adjusted(const TypePtr& type, Qualifiers qualifiers) {
   return std::make_shared<const Type>(std::move(pointer));
 }
 
-/// How many elements `{a, b, c}` gives an array, where each item is plainly one.
+/// The bytes of adjacent string literals with their final zero, if they have no prefix and only the escapes
+/// of one letter.
+std::optional<long long> count_bytes(std::string_view literals) {
+  long long count = 1;
+  bool is_inside = false;
+  for (size_t at = 0; at < literals.size(); ++at) {
+    const char c = literals[at];
+    if (c == '"') {
+      is_inside = !is_inside;
+    } else if (is_inside) {
+      if (c == '\\' && std::string_view("abfnrtv\\'\"?").find(literals[++at]) == std::string_view::npos)
+        return {};
+      ++count;
+    } else if (c != ' ') {
+      return {};
+    }
+  }
+  return count;
+}
+
+/// How many elements `"abc"` or `{a, b, c}` gives an array, where each item is plainly one.
 std::optional<long long> count_elements(const Type& element, const Expr& list) {
+  if (list.kind == Expr::kString && element.bits == 8) return count_bytes(list.text);
+  if (list.kind != Expr::kInitializer) return {};
   const bool is_scalar = is_arithmetic(element) || element.kind == Type::kPointer;
   long long count = 0;
   int depth = 0;
@@ -42,6 +64,7 @@ bool Parser::qualifier(Qualifiers& qualifiers) {
   if (!flag) return false;
   in_.take();
   *flag = true;
+  qualifiers.is_atomic |= word == "_Atomic";
   return true;
 }
 
@@ -77,12 +100,12 @@ Declarator Parser::declarator(bool name_required) {
                          in_.peek().is("(") ? function_layer() : array_layer());
   }
   result.name = inner.name;
-  result.attributes.changes_layout |= inner.attributes.changes_layout;
-  result.attributes.changes_type |= inner.attributes.changes_type;
+  result.attributes.add(inner.attributes);
   std::ranges::move(inner.layers, std::back_inserter(result.layers));
   if (standard_spelling(in_.peek().text) == "asm") {
     in_.take();
     in_.skip_brackets();
+    result.attributes.is_alias = true;
   }
   attributes(result.attributes);
   return result;
@@ -123,6 +146,8 @@ Declarator::Layer Parser::function_layer() {
         {.variable = &new_variable(parameter.name ? name.text : "", type, Variable::kParameter, name.range),
          .basis = type->is_integer() ? base.basis : SourceRange{},
          .declaration = in_.outer_range_since(first)});
+    // With the token before it, so that a macro which gave no token is inside the range too.
+    layer.parameters.back().variable->declarations = {in_.outer_range_since(first - 1)};
     if (parameter.name) scopes_.back()[std::string(name.text)] = layer.parameters.back();
   } while (in_.accept(","));
   in_.expect(")", "after the parameters");
@@ -143,6 +168,7 @@ void Parser::old_style_parameters() {
                    name.range);
       }
       found->second.variable->type = adjusted(apply(base, given), {});
+      found->second.variable->declarations = {join(base.basis, name.range)};
     } while (in_.accept(","));
     in_.expect(";", "after the declaration");
   }
@@ -207,7 +233,7 @@ void Parser::finish_declarator(const Specifiers& specifiers, const Declarator& d
   ExprPtr effect;
   if (in_.accept("=")) {
     const ExprPtr value = initializer();
-    if (value->kind == Expr::kInitializer && variable.type->kind == Type::kArray && !variable.type->length) {
+    if (variable.type->kind == Type::kArray && !variable.type->length) {
       if (const auto count = count_elements(*variable.type->element, *value)) {
         variable.type = array_of(variable.type->element, build_.integer(*count, int_type(), value->range));
       }

@@ -145,6 +145,15 @@ void Parser::function_definition(const Specifiers& specifiers, const Declarator&
   body_ = {.result = apply(specifiers, declarator)->element,
            .tolerant = holds_scop(brace + 1, in_.end_of_item(brace))};
   compound(function.body);
+  // Above a function, only the directives that make other versions of it count: for lanes, or for a device.
+  for (const Directive& mark : in_.marks_before(first, first + 1)) {
+    for (const Tokens& words : mark.pragmas) {
+      const std::string text = spell(words);
+      if (text.starts_with("omp declare simd"))
+        function.body.pragmas.push_back({mark.range, Pragma::kNoConstructs});
+      if (text.starts_with("acc routine")) function.body.pragmas.push_back({mark.range, Pragma::kSealed});
+    }
+  }
   close_scope();
   finish_function(std::move(function), brace);
 }

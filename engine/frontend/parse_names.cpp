@@ -58,13 +58,26 @@ Variable& Parser::declare_variable(const Specifiers& specifiers, const Declarato
   symbol = {.variable = &variable,
             .basis = type->is_integer() ? specifiers.basis : SourceRange{},
             .declaration = in_.outer_range_since(first)};
+  Attributes given = specifiers.attributes;
+  given.add(declarator.attributes);
+  variable.is_thread_local |= given.is_thread_local;
+  variable.is_weak |= given.is_weak;
+  variable.is_alias |= given.is_alias;
+  // Its other name may be written to.
+  if (given.is_alias && !is_function)
+    variable.type = std::make_shared<const Type>(assignable(*variable.type));
+  variable.attributes = given.text;
+  variable.attributes_use_names = given.use_names;
+  variable.declarations.push_back(symbol.declaration);
+  for (const Directive& mark : in_.marks_before(first, first + 1)) {
+    if (mark.kind == Directive::kHint)
+      variable.declarations.push_back(mark.range);  // A macro that is empty here.
+  }
   if (is_function) {
     FunctionTraits& traits = parsed_.traits[variable.index];
-    for (const Attributes& given : {specifiers.attributes, declarator.attributes}) {
-      traits.is_const |= given.function.is_const;
-      traits.is_pure |= given.function.is_pure;
-      traits.never_returns |= given.function.never_returns;
-    }
+    traits.is_const |= given.function.is_const;
+    traits.is_pure |= given.function.is_pure;
+    traits.never_returns |= given.function.never_returns;
   }
   return variable;
 }
@@ -92,8 +105,16 @@ void Parser::rely(SourceRange use, SourceRange basis) {
   if (basis.known()) parsed_.reliances.push_back({use, basis});
 }
 
+void Parser::note_name_in_macro(const Token& name) {
+  if (!name.spelled) program_.names_in_macros.push_back({std::string(name.text), name.range});
+}
+
 ExprPtr Parser::name_expression() {
   const Token& name = in_.take();
+  const Symbol* known_as = lookup(name.text);
+  if (known_as ? !known_as->variable || known_as->variable->type->kind == Type::kFunction
+               : in_.peek().is("("))
+    note_name_in_macro(name);
   if (const Symbol* symbol = lookup(name.text)) {
     rely(name.range, in_sizeof_ ? symbol->declaration : symbol->basis);
     if (symbol->value || (symbol->variable && symbol->variable->type->element)) {

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <utility>
 
+#include "frontend/clauses.h"
 #include "frontend/parser.h"
 #include "support/limits.h"
 
@@ -14,7 +15,8 @@ Construct Parser::statement() {
   const size_t first = in_.position();
   Construct construct{.entry = body_.graph.current()};
   labels(construct);
-  const bool has_labels = in_.position() > first;
+  const size_t after_labels = in_.position();
+  const bool has_labels = after_labels > first;
   const int labels_end = !has_labels ? 0 : in_.is_whole_since(first) ? in_.outer_range_since(first).end : -1;
   if (in_.peek().is("}") && has_labels) {
     body_.graph.go_on(body_.graph.add("next"));
@@ -27,14 +29,36 @@ Construct Parser::statement() {
   construct.labels_end = labels_end;
   construct.range = in_.outer_range_since(first);
   construct.spelled = in_.is_whole_since(first) && construct.range.file == program_.c_file;
-  if (construct.header < 0) return construct;
-  body_.has_loop = true;
-  // A loop's pragmas go with it, so that they are never left above the code that replaces it.
+  body_.has_loop |= construct.header >= 0;
+  attach_pragmas(construct, first, after_labels + 1);
+
+  // A loop's hints go with it, so that they are never left above the code that replaces it. So does a macro
+  // that is empty here, before any statement: it may be a pragma in another compilation.
+  const bool takes_macros = construct.kind != Construct::kDeclaration && !has_labels;
   for (const Directive& mark : std::views::reverse(in_.marks_before(first, first + 1))) {
-    if (mark.kind == Directive::kHint) construct.range = join(construct.range, mark.range);
-    if (mark.kind != Directive::kHint && mark.kind != Directive::kScop) break;
+    if (mark.kind == Directive::kHint && (construct.header >= 0 || (takes_macros && mark.pragmas.empty())))
+      construct.range = join(construct.range, mark.range);
+    if (mark.kind != Directive::kHint && mark.kind != Directive::kRemark && mark.kind != Directive::kScop)
+      break;
   }
   return construct;
+}
+
+/// Reads the pragmas before the tokens [first, last). This comes after the statement, which may have been the
+/// first to use an undeclared name that they list.
+void Parser::attach_pragmas(Construct& construct, size_t first, size_t last) {
+  const auto find = [&](std::string_view name) -> const Variable* {
+    const Symbol* symbol = lookup(name);
+    return symbol ? symbol->variable : nullptr;
+  };
+  for (const Directive& mark : in_.marks_before(first, last)) {
+    if (mark.kind < Directive::kHint) continue;
+    if (mark.pragmas.empty()) construct.pragmas.push_back({mark.range});
+    for (const Tokens& words : mark.pragmas) {
+      construct.pragmas.push_back(read_pragma(words, text_, find));
+      construct.pragmas.back().range = mark.range;
+    }
+  }
 }
 
 void Parser::child(Construct& parent) {

@@ -96,8 +96,22 @@ bool Parser::at_unknown_type() const {
          (ahead == 1 || is_one_of(in_.peek(ahead + 1).text, {"=", ";", ",", "[", "(", ")"}));
 }
 
+void Attributes::add(const Attributes& more) {
+  function.is_const |= more.function.is_const;
+  function.is_pure |= more.function.is_pure;
+  function.never_returns |= more.function.never_returns;
+  changes_layout |= more.changes_layout;
+  changes_type |= more.changes_type;
+  is_thread_local |= more.is_thread_local;
+  is_weak |= more.is_weak;
+  is_alias |= more.is_alias;
+  text += more.text;
+  use_names |= more.use_names;
+}
+
 void Parser::attributes(Attributes& found) {
   for (;;) {
+    const size_t start = in_.position();
     const std::string_view word = standard_spelling(in_.peek().text);
     const bool is_standard = word == "[" && in_.peek(1).is("[");
     if (!is_attribute(word) && !is_standard) return;
@@ -105,13 +119,20 @@ void Parser::attributes(Attributes& found) {
     if (!is_standard) in_.take();
     const size_t first = in_.position();
     in_.skip_brackets();
+    // One in square brackets must come before all others.
+    found.text.insert(is_standard ? 0 : found.text.size(), spell(in_.tokens_since(start)) + " ");
     for (const Token& token : in_.tokens_since(first)) {
       std::string_view name = token.text;
+      const Symbol* symbol = lookup(name);
+      found.use_names |= symbol && symbol->variable;
       if (name.size() > 4 && name.starts_with("__") && name.ends_with("__"))
         name = name.substr(2, name.size() - 4);
       found.function.is_const |= name == "const";
       found.function.is_pure |= name == "pure";
       found.function.never_returns |= name == "noreturn";
+      found.is_weak |= is_one_of(name, {"weak", "weakref", "weak_import", "selectany"});
+      found.is_alias |= is_one_of(name, {"alias", "weakref", "ifunc"});
+      found.is_thread_local |= word == "__declspec" && name == "thread";
       found.changes_layout |= token.kind == Token::kIdentifier && !leaves_layout_alone(name);
       if (name == "cleanup") {
         fail_input("unsupported", "polyplay cannot follow the call that a `cleanup` attribute makes.",
@@ -147,6 +168,7 @@ Specifiers Parser::specifiers(bool type_required) {
       result.type = compound_specifier();
     } else if (untyped && in_.at_name() && !is_undeclared && named_type(word)) {
       if (const Symbol* symbol = lookup(word)) rely(token.range, symbol->basis);
+      note_name_in_macro(token);
       result.type = named_type(in_.take().text);
     } else if (is_one_of(word, {"typedef", "extern", "static"})) {
       result.storage = in_.take().text;
@@ -157,10 +179,13 @@ Specifiers Parser::specifiers(bool type_required) {
                (is_undeclared && untyped && at_type(1) && !in_.peek(1).is("const"))) {
       result.attributes.function.never_returns |= word == "_Noreturn" || word == "noreturn";
       result.attributes.changes_layout |= is_undeclared;  // An absent header's macro, such as `ALIGN16`.
+      if (is_undeclared) result.attributes.text += std::string(word) + " ";
+      result.attributes.is_thread_local |= word == "_Thread_local";
       in_.take();
       continue;
     } else if (untyped && is_undeclared && in_.at_name(1) && (in_.peek(2).is("*") || in_.at_name(2))) {
-      in_.take();  // An annotation before a type, as in `__isl_take isl_set *set`.
+      // An annotation before a type, as in `__isl_take isl_set *set`.
+      result.attributes.text += std::string(in_.take().text) + " ";
       result.attributes.changes_layout = true;
       continue;
     } else if (untyped && is_undeclared && (type_required || at_unknown_type())) {
@@ -211,7 +236,8 @@ TypePtr Parser::compound_specifier() {
       fail_input("bad-width", "A width must be from 1 to 65535.", in_.range_since(first));
     type = bit_precise_type(static_cast<int>(bits), true);
   } else {
-    type = qualified(at_type() ? type_name() : expression()->type, {.is_volatile = word == "_Atomic"});
+    type = qualified(at_type() ? type_name() : expression()->type,
+                     {.is_volatile = word == "_Atomic", .is_atomic = word == "_Atomic"});
   }
   in_.expect(")", "to close the type");
   return type->kind == Type::kUnknown && type->spelling.empty() ? unknown_type(spell(in_.tokens_since(first)))

@@ -25,6 +25,13 @@ struct Attributes {
   FunctionTraits function;
   bool changes_layout = false;
   bool changes_type = false;  ///< Vectors, modes and `may_alias`, which leave the type unknown.
+  bool is_thread_local = false;
+  bool is_weak = false;
+  bool is_alias = false;
+  std::string text;  ///< As for Variable::attributes.
+  bool use_names = false;
+
+  void add(const Attributes& more);
 };
 
 struct Specifiers {
@@ -87,6 +94,7 @@ class Parser {
   void declare_typedef(const Specifiers& specifiers, const Declarator& declarator, size_t first);
   void close_scope();
   void rely(SourceRange use, SourceRange basis);
+  void note_name_in_macro(const Token& name);
   ExprPtr name_expression();
   ExprPtr mention(const Variable& variable, const Token& token);
   ExprPtr opaque(size_t first, TypePtr type);
@@ -138,6 +146,7 @@ class Parser {
 
   // parse_statement.cpp
   Construct statement();
+  void attach_pragmas(Construct& construct, size_t first, size_t last);
   void child(Construct& parent);
   void labels(Construct& construct);
   void case_label();

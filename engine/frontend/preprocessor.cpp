@@ -2,6 +2,7 @@
 #include "frontend/preprocessor.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "frontend/condition.h"
 #include "frontend/includes.h"
@@ -29,12 +30,15 @@ class Preprocessor {
     for (const std::string& definition : options_.defines)
       define_from_outside(definition, Macro::kCommandLine);
     expander_.on_expansion = [this](const Macro& macro, SourceRange range) {
-      out_.expansions.push_back({&macro, range, now()});
+      out_.expansions.push_back({&macro, range, now(), out_.tokens.size()});
     };
+    program_.line_numbers[0] = 1;
     open(program_.c_file);
     expander_.expand([this] { return next_token(); }, out_.tokens);
     out_.tokens.push_back(lexed_[program_.c_file].back());
     collect_marks(out_, program_.c_file);
+    if (!program_.names.contains("__LINE__") && !program_.names.contains("__builtin_LINE"))
+      program_.line_numbers.clear();
   }
 
  private:
@@ -52,14 +56,18 @@ class Preprocessor {
     int skipped_depth = 0;  ///< Conditionals open inside it while it is skipped.
     size_t first_directive = 0;
     bool only_pragmas = true;
-    std::optional<Directive::Kind> pragma;
+    std::vector<Tokens> pragmas;
+    /// What the groups that are skipped end in, and so would put before the statement after the `#endif`.
+    std::vector<Tokens> prefixes;
+    size_t earlier_prefixes = 0;  ///< Those of the groups before this one.
+    bool gave_tokens = false;
   };
 
   int now() const { return static_cast<int>(out_.directives.size()); }
   bool skipping() const { return !groups_.empty() && !groups_.back().active; }
   int conditional() const { return groups_.empty() ? -1 : groups_.back().conditional; }
-  void record(Directive::Kind kind, SourceRange range) {
-    out_.directives.push_back({kind, range, out_.tokens.size()});
+  void record(Directive::Kind kind, SourceRange range, std::vector<Tokens> pragmas = {}) {
+    out_.directives.push_back({kind, range, out_.tokens.size(), {}, std::move(pragmas)});
   }
   void warn(std::string code, std::string message, SourceRange range) {
     if (program_.warnings.size() >= 20) return;
@@ -97,14 +105,24 @@ class Preprocessor {
         const Line line = Line(*file.tokens).subspan(begin, file.at - begin);
         if (!line.empty()) directive(line[0].text, line.subspan(1), join(token.range, line.back().range));
       } else {
+        if (files_.size() == 1) out_.written.push_back(token);
         if (groups_.empty()) return token;
-        groups_.back().only_pragmas = false;
+        note_token(groups_.back(), token);
         if (token.kind == Token::kIdentifier) out_.conditionals[conditional()].mentioned.insert(token.text);
         if (!skipping()) return token;
       }
     }
     return {};
   }
+
+  static void note_token(Group& group, const Token& token) {
+    group.only_pragmas = false;
+    group.gave_tokens |= group.active;
+    group.prefixes.resize(group.earlier_prefixes);
+    if (!group.active && !ends_statement(token)) group.prefixes.emplace_back();
+  }
+
+  static bool ends_statement(const Token& token) { return token.is(";") || token.is("{") || token.is("}"); }
 
   void directive(std::string_view name, Line rest, SourceRange range) {
     const bool opens = name == "if" || name == "ifdef" || name == "ifndef";
@@ -122,6 +140,7 @@ class Preprocessor {
       if ((name == "define" || name == "undef") && !rest.empty()) {
         out_.changes[rest[0].text].push_back({now(), conditional(), true});
       }
+      if (name == "define") note_skipped_definition(rest, range);
     } else if (opens) {
       check_limit(std::ssize(groups_) + 1, limits::kNesting, "levels of nesting", range);
       out_.conditionals.push_back({.parent = conditional()});
@@ -146,7 +165,11 @@ class Preprocessor {
       // An absent header may define what it asks for.
       if (!lacks_header_) fail_input("error-directive", message, range, {"Define what it asks for with -D."});
       warn("error-directive", message, range);
-    } else if (name != "warning" && name != "line" && name != "ident" && (name[0] < '0' || name[0] > '9')) {
+    } else if (name == "line" || (name[0] >= '0' && name[0] <= '9')) {
+      const std::string number =
+          name == "line" ? spell(directive_expander().expand(rest)) : std::string(name);
+      if (files_.size() == 1) program_.line_numbers[range.end] = std::strtoll(number.c_str(), nullptr, 10);
+    } else if (name != "warning" && name != "ident") {
       fail_input("expected",
                  "Expected a directive such as `define` after `#`, but found " + ticked(name) + ".", range);
     }
@@ -173,7 +196,18 @@ class Preprocessor {
     macro.origin = origin;
     macro.time = now();
     const Macro& kept = out_.macros.emplace_back(std::move(macro));
+    out_.definitions.emplace(kept.name, &kept);
     set_macro(kept.name, &kept);
+  }
+
+  void note_skipped_definition(Line rest, SourceRange range) {
+    try {
+      const Macro& kept = out_.macros.emplace_back(parse_macro(rest, range));
+      out_.definitions.emplace(kept.name, &kept);
+    } catch (const Error& error) {
+      // A skipped group may hold anything, and no compilation can obey this line.
+      if (error.failure != Failure::kInput) throw;
+    }
   }
 
   void define_from_outside(std::string_view definition, Macro::Origin origin) {
@@ -211,6 +245,7 @@ class Preprocessor {
     Group& group = groups_.back();
     Conditional& conditional = out_.conditionals[group.conditional];
     conditional.lines.push_back(range);
+    group.earlier_prefixes = group.prefixes.size();
     group.seen_else = name == "else";
     group.active = !group.decided;
     if (group.active && !group.seen_else) {
@@ -261,25 +296,40 @@ class Preprocessor {
 
   /// A conditional that holds only pragmas, as `#ifdef _OPENMP` often does, counts as one pragma.
   void close_conditional(SourceRange range) {
-    const Group group = groups_.back();
+    Group group = std::move(groups_.back());
     groups_.pop_back();
     Conditional& conditional = out_.conditionals[group.conditional];
     conditional.lines.push_back(range);
     if (is_include_guard(conditional)) conditional.tests.clear();
-    if (!group.only_pragmas || !group.pragma) return record(Directive::kConditional, range);
-    out_.directives.resize(group.first_directive);
-    record(*group.pragma, join(conditional.lines[0], range));
-    conditional = {.parent = conditional.parent};
+    if (group.only_pragmas && !group.pragmas.empty()) {
+      out_.directives.resize(group.first_directive);
+      const bool is_dead = conditional.lines.size() == 2 && conditional.tests.size() == 1 &&
+                           conditional.tests[0].condition == "0";
+      record(is_dead ? Directive::kRemark : classify_choice(group.pragmas, conditional),
+             join(conditional.lines[0], range), is_dead ? std::vector<Tokens>() : group.pragmas);
+      conditional = {.parent = conditional.parent};
+      return;
+    }
+    const auto is_open = [](const Conditional::Test& test) { return !test.names.empty(); };
+    const bool is_between_statements = out_.tokens.empty() || ends_statement(out_.tokens.back());
+    // Text that merely takes the place of this compilation's is tested with the rest of the conditional.
+    if (group.gave_tokens || !is_between_statements)
+      std::erase_if(group.prefixes, [](const Tokens& words) { return words.empty(); });
+    const bool binds = !group.prefixes.empty() && std::ranges::any_of(conditional.tests, is_open);
+    record(binds ? Directive::kBinding : Directive::kConditional, range,
+           binds ? group.prefixes : std::vector<Tokens>());
   }
 
   void pragma(Line words, SourceRange range) {
     const Directive::Kind kind = classify_pragma(words);
+    const Tokens& kept = out_.pragmas.emplace_back(words.begin(), words.end());
     if (!groups_.empty()) {
       Group& group = groups_.back();
-      group.only_pragmas &= kind == Directive::kHint || kind == Directive::kBinding;
-      if (group.pragma != Directive::kBinding) group.pragma = kind;
+      group.only_pragmas &= kind >= Directive::kRemark;
+      group.pragmas.push_back(kept);
+      if (skipping() && (kind == Directive::kHint || kind == Directive::kBinding))
+        group.prefixes.push_back(kept);
     }
-    out_.packs_records |= changes_layout(words);  // Even if skipped: another compilation may obey it.
     if (skipping()) return;
     const std::string_view first = words.empty() ? "" : words[0].text;
     if (first == "once") included_once_.insert(files_.back().index);
@@ -292,7 +342,7 @@ class Preprocessor {
         saved.pop_back();
       }
     }
-    record(kind, range);
+    record(kind, range, {kept});
   }
 
   void include(Line rest, SourceRange range) {
@@ -308,6 +358,7 @@ class Preprocessor {
         find_header(name, in_quotes, program_.sources.file(files_.back().index).name, options_, wanted_);
     if (!path) {
       system_headers_.insert(name);
+      program_.has_unread_headers = true;
       lacks_header_ |= in_quotes;
       if (in_quotes)
         warn("absent-header", "The header " + ticked(name) + " was not found, and is left out.", range);

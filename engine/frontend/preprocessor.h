@@ -13,14 +13,20 @@ struct Directive {
     kConditional,
     kScop,
     kEndScop,
-    kHint,     ///< A pragma that can be left out without changing the result: `omp parallel for`, `unroll`.
-    kBinding,  ///< A pragma that cannot: `omp critical`, or an `omp for` that shares work with a caller.
+    kRemark,    ///< A pragma that speaks of no statement: `GCC diagnostic`.
+    kHint,      ///< A pragma that goes with its loop, and that new code may replace: `omp parallel for`.
+    kBinding,   ///< A pragma whose statement must stay as it is: `omp critical`, `omp for`.
+    kBarrier,   ///< A pragma that is a statement of its own: `omp barrier`.
+    kPosition,  ///< No directive, but a use of `__LINE__` or `__COUNTER__`, which a copy would change.
   };
 
   Kind kind = kDefinition;
   SourceRange range;
   size_t next_token = 0;   ///< The index of the token that follows it.
   std::string_view macro;  ///< The name after `#define` or `#undef`.
+  /// The words after `#pragma`; several lists if an `#if` chooses among them. An empty list stands for text
+  /// that another compilation puts before the next statement.
+  std::vector<Tokens> pragmas;
 };
 
 /// From an `#if` to its `#endif`.
@@ -50,19 +56,23 @@ struct Expansion {
   const Macro* macro = nullptr;
   SourceRange range;
   int time = 0;
+  size_t next_token = 0;  ///< Where its tokens start, if it gives any.
 };
 
 struct Preprocessed {
   TextPool pool;
-  Tokens tokens;  ///< The last is kEnd.
+  Tokens tokens;   ///< The last is kEnd.
+  Tokens written;  ///< Those of Program::c_file outside its directives, unexpanded, whether skipped or not.
   MacroUses uses;
   std::vector<Directive> directives;
   std::vector<Directive> marks;  ///< Those of Program::c_file and each `_Pragma`, in the order of the text.
   std::vector<Conditional> conditionals;
   std::deque<Macro> macros;
+  std::multimap<std::string_view, const Macro*> definitions;  ///< By name, the skipped ones too.
   std::map<std::string_view, std::vector<MacroChange>> changes;
   std::vector<Expansion> expansions;
-  bool packs_records = false;  ///< By `#pragma pack`.
+  std::vector<Tokens> pragmas;  ///< The words of every pragma, in any file and whether skipped or not.
+  bool packs_records = false;   ///< By `#pragma pack`.
 };
 
 /// Preprocesses Program::c_file. Adds headers to the program's sources, and fills its `names`.

@@ -7,7 +7,9 @@
 #include "frontend/free_names.h"
 #include "frontend/macro_facts.h"
 #include "frontend/pasted.h"
+#include "frontend/pragmas.h"
 #include "frontend/sites.h"
+#include "frontend/undeclared.h"
 #include "frontend/walk.h"
 #include "support/limits.h"
 
@@ -43,27 +45,6 @@ void check_named_function(const Program& program, const std::string& name) {
               {names.empty() ? "It has no functions." : "It has " + names + "."});
 }
 
-/// In a real function an undeclared name is a slip, or comes from an absent header. Either way, say so.
-void report_guessed_types(Program& program) {
-  std::set<int> reported;
-  for (const Function& function : program.functions) {
-    if (!function.name || function.sites.empty()) continue;
-    const SourceRange sites =
-        join(range_of(function, function.sites.front()), range_of(function, function.sites.back()));
-    for_each_node(function, [&](const Expr& expr) {
-      const Variable* name = expr.variable;
-      if (!name || name->storage != Variable::kFree || name->type->kind == Type::kFunction ||
-          !sites.contains(expr.range))
-        return;
-      if (reported.size() >= 20 || !reported.insert(name->index).second) return;
-      program.warnings.push_back({Severity::kWarning, "undeclared",
-                                  ticked(name->name) + " is not declared; it is taken to be " +
-                                      ticked(declare(*name->type, name->name)) + ".",
-                                  expr.range});
-    });
-  }
-}
-
 /// `int i, j;` above a bare nest declares its counters, which nothing else can see.
 void localise_counters(Program& program) {
   if (program.functions.size() != 1 || program.functions[0].name) return;
@@ -93,6 +74,7 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
     program.functions.clear();
     program.variables.clear();
     program.records.clear();
+    program.names_in_macros.clear();
     Parsed typed = parse(text, options, free_types, program);
     // Code that was skipped had no say in the types, so its first complaint is the true one.
     if (typed.failures.size() == parsed.failures.size()) typed.failures = std::move(parsed.failures);
@@ -103,9 +85,10 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
   report_failures(program, parsed);
   localise_counters(program);
   fit_sites(program, text);
-  report_guessed_types(program);
+  apply_pragmas_to_globals(text, program);
   find_call_effects(program, parsed, options);
   find_macro_facts(program, text, parsed);
+  doubt_undeclared_names(program, options);
 }
 
 }  // namespace frontend

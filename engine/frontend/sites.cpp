@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "frontend/macro_reach.h"
 #include "frontend/walk.h"
 
 namespace polyplay::frontend {
@@ -43,9 +44,15 @@ class SiteFitter {
           removals_.insert(mark.range.begin);
         continue;
       }
-      if (mark.kind == Directive::kDefinition || mark.kind == Directive::kBinding)
-        barriers_[mark.range.begin] = &mark;
-      if (mark.kind == Directive::kHint) hints_[mark.range.begin] = &mark;
+      if (mark.kind == Directive::kDefinition || mark.kind >= Directive::kBinding)
+        barriers_[mark.range.begin] = mark;
+    }
+    if (program.names.contains("__COUNTER__") || !program.line_numbers.empty()) {
+      const Names positional = names_leading_to(text, {"__LINE__", "__builtin_LINE", "__COUNTER__"});
+      for (const Token& token : text.written) {
+        if (positional.contains(token.text))
+          barriers_.try_emplace(token.range.begin, Directive{Directive::kPosition, token.range});
+      }
     }
     int groups = 0;
     for (const Conditional& conditional : text.conditionals) {
@@ -70,7 +77,6 @@ class SiteFitter {
         split(compound_of(function, site), site, !function.name, true, fitted);
       function.sites = std::move(fitted);
       has_sites |= !function.sites.empty();
-      for (const Site& site : function.sites) warn_of_hints(range_of(function, site));
     }
     if (!has_sites && !obstacles_.empty()) {
       const Diagnostic& first = obstacles_.begin()->second;
@@ -86,44 +92,46 @@ class SiteFitter {
     return next == group_from_.begin() ? 0 : std::prev(next)->second;
   }
 
-  const Directive* last_barrier(int begin, int end) const {
-    const auto next = barriers_.lower_bound(end);
-    return next != barriers_.begin() && std::prev(next)->first >= begin ? std::prev(next)->second : nullptr;
+  /// A pragma that binds a statement in this text or after it, else the last barrier in it.
+  const Directive* barrier_in(int begin, int end) const {
+    const Directive* found = nullptr;
+    for (auto at = barriers_.lower_bound(begin); at != barriers_.end() && at->first < end; ++at) {
+      found = &at->second;
+      if (found->kind == Directive::kBinding) break;
+    }
+    return found;
   }
 
-  bool names_inner_loops(const Directive& pragma) const {
-    const std::string_view words = program_.sources.text(pragma.range);
-    return std::ranges::any_of(
-        std::initializer_list<const char*>{"collapse", "ordered", "tile"},
-        [&](const char* clause) { return words.find(clause) != std::string_view::npos; });
-  }
-
-  /// Text with half an `#if` or an `#undef` cannot be copied, and the loops that one pragma collapses cannot
-  /// be parted.
+  /// Text with half an `#if` or an `#undef` cannot be copied.
   void review(Construct& construct) {
     if (group_at(construct.range.begin) != group_at(construct.range.end)) construct.spelled = false;
     if (removals_.lower_bound(construct.range.begin) != removals_.lower_bound(construct.range.end))
       construct.spelled = false;
-    const auto hint = hints_.find(construct.range.begin);
-    if (construct.header >= 0 && hint != hints_.end() && names_inner_loops(*hint->second)) {
-      for (const Construct* inner = &construct; inner->children.size() == 1;) {
-        inner = inner->children.data();
-        if (inner->header >= 0) program_.ties.push_back({hint->second->range, inner->range});
-      }
-    }
     for (Construct& child : construct.children) review(child);
   }
 
   void report(const Directive& mark) {
     if (obstacles_.size() >= 20) return;
-    const bool binds = mark.kind == Directive::kBinding;
-    obstacles_[mark.range.begin] = {
-        Severity::kWarning,
-        "directive-in-region",
-        binds ? "The code under this pragma is left as it is, since its meaning rests on the pragma."
-              : "A region cannot hold this directive, since the text after it may need it.",
-        mark.range,
-        {binds ? "Remove the pragma to transform that code." : "Move it above the loops."}};
+    Diagnostic& why = obstacles_[mark.range.begin] = {Severity::kWarning, "left-as-it-is", "", mark.range};
+    if (mark.kind == Directive::kDefinition) {
+      why.code = "directive-in-region";
+      why.message = "A region cannot hold this directive, since the text after it may need it.";
+      why.notes = {"Move it above the loops."};
+    } else if (mark.kind == Directive::kPosition) {
+      why.message =
+          "The code round this is left as it is, since `__LINE__` or `__COUNTER__` would have another value "
+          "in a copy.";
+    } else if (std::ranges::any_of(mark.pragmas, [](const Tokens& words) { return words.empty(); })) {
+      why.message =
+          "The statement after this `#endif` is left as it is, since in another compilation it starts above "
+          "it.";
+    } else {
+      why.message =
+          mark.kind == Directive::kBarrier
+              ? "The code round this pragma is left as it is, since nothing may move across it."
+              : "The code under this pragma is left as it is, since its meaning rests on the pragma.";
+      why.notes = {"Remove the pragma to transform that code."};
+    }
   }
 
   /// Appends the longest runs of the site's statements that can be replaced.
@@ -131,15 +139,15 @@ class SiteFitter {
              std::vector<Site>& out) {
     const std::vector<Construct>& children = compound.children;
     const auto gap_barrier = [&](int k) {
-      return last_barrier(k > 0                          ? children[k - 1].range.end
-                          : is_bare && site.path.empty() ? 0
-                                                         : compound.range.begin,
-                          children[k].range.begin);
+      return barrier_in(k > 0                          ? children[k - 1].range.end
+                        : is_bare && site.path.empty() ? 0
+                                                       : compound.range.begin,
+                        children[k].range.begin);
     };
     const auto obstacle = [&](int k) {
       const Directive* above = gap_barrier(k);
       if (above && above->kind == Directive::kBinding) return above;
-      return last_barrier(children[k].range.begin, children[k].range.end);
+      return barrier_in(children[k].range.begin, children[k].range.end);
     };
     // A macro or a header that gives the braces too leaves no text to replace.
     const auto is_written = [&](int k) {
@@ -161,9 +169,8 @@ class SiteFitter {
         out.push_back({site.path, first, last, site.marked});
         if (const Directive* next = last < site.last ? gap_barrier(last) : nullptr) report(*next);
       } else if (last == first && has_loop(children[first])) {
-        const Directive* mark = obstacle(first);
-        if (mark) report(*mark);
-        if (!mark || !names_inner_loops(*mark)) descend(children[first], site, first, out);
+        if (const Directive* mark = obstacle(first)) report(*mark);
+        descend(children[first], site, first, out);
       }
       first = std::max(last, first + 1);
     }
@@ -177,21 +184,8 @@ class SiteFitter {
     for (int k = 0; k < site.last; ++k) descend(construct.children[k], site, k, out);
   }
 
-  void warn_of_hints(SourceRange site) {
-    for (auto hint = hints_.lower_bound(site.begin); hint != hints_.end() && hint->first < site.end; ++hint) {
-      if (program_.sources.text(hint->second->range).find("omp ") == std::string_view::npos) continue;
-      program_.warnings.push_back({Severity::kWarning,
-                                   "pragma-dropped",
-                                   "The new code leaves this pragma out, since its loop may change.",
-                                   hint->second->range,
-                                   {"The step `parallel` checks a loop and marks it again."}});
-      return;
-    }
-  }
-
   Program& program_;
-  std::map<int, const Directive*> barriers_;
-  std::map<int, const Directive*> hints_;
+  std::map<int, Directive> barriers_;
   std::set<int> removals_;  ///< Where movable macros are undefined.
   std::map<int, int> group_from_;
   std::vector<int> group_ends_ = {INT_MAX};

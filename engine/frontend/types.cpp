@@ -88,19 +88,23 @@ TypePtr qualified(const TypePtr& type, Qualifiers qualifiers) {
   copy.is_const |= qualifiers.is_const;
   copy.is_volatile |= qualifiers.is_volatile;
   copy.is_restrict |= qualifiers.is_restrict;
+  copy.is_atomic |= qualifiers.is_atomic;
   return make(std::move(copy));
 }
 
 TypePtr unqualified(const TypePtr& type) {
   if (!type->is_const && !type->is_volatile && !type->is_restrict) return type;
   Type copy = *type;
-  copy.is_const = copy.is_volatile = copy.is_restrict = false;
+  copy.is_const = copy.is_volatile = copy.is_restrict = copy.is_atomic = false;
   return make(std::move(copy));
 }
 
 TypePtr spelled_as(const TypePtr& type, std::string spelling) {
   Type copy = *type;
   copy.spelling = std::move(spelling);
+  const Type* element = type.get();
+  while (element->kind == Type::kArray) element = element->element.get();
+  if (element->is_const || element->is_restrict) copy.unqualified = make(assignable(*type));
   return make(std::move(copy));
 }
 

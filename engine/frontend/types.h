@@ -22,6 +22,7 @@ struct Qualifiers {
   bool is_const = false;
   bool is_volatile = false;
   bool is_restrict = false;
+  bool is_atomic = false;
 };
 
 /// Adds qualifiers; an array passes them to its elements.

@@ -167,7 +167,7 @@ class JsonWriter {
         type.parameters.push_back(portable_.type(*argument->type, argument->range));
       }
     }
-    const CallEffect effect = program_.call_effects[callee.index];
+    const CallEffect effect = program_.calls[callee.index].effect;
     const bool only_reads = effect == CallEffect::kReadsArguments || effect == CallEffect::kReadsAnything;
     return declare(type, callee.name) + (effect == CallEffect::kNone ? " __attribute__((const))"
                                          : only_reads                ? " __attribute__((pure))"

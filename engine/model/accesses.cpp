@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/escapes.h"
 #include "model/memory.h"
 #include "model/reductions.h"
 #include "model/text.h"
@@ -28,7 +29,11 @@ const Atom* invariant_load(const Terms& terms, const Touch& touch) {
 
 class Builder {
  public:
-  explicit Builder(Region& region) : region_(region), scop_(region.scop), drafts_(scop_.statements.size()) {}
+  explicit Builder(Region& region)
+      : region_(region),
+        scop_(region.scop),
+        drafts_(scop_.statements.size()),
+        escapes_(find_escapes(region)) {}
 
   void run() {
     objects_ = find_objects(region_);
@@ -77,6 +82,7 @@ class Builder {
                  SourceRange range) {
     add(unit, object, writes,
         isl::manage(isl_map_from_domain_and_range(instances.copy(), object.everything.copy())), false, range);
+    covered_.emplace(&object, range);
     if (writes) clobbered_.insert(&object);
   }
 
@@ -108,21 +114,57 @@ class Builder {
   void find_overlaps() {
     std::vector<size_t> group(objects_.size());
     std::iota(group.begin(), group.end(), 0);
+    std::vector<std::pair<const Object*, const Object*>> of_other_types;
     for (size_t second = 0; second < objects_.size(); ++second) {
       const Object& b = objects_[second];
       for (size_t first = 0; first < second; ++first) {
         const Object& a = objects_[first];
-        if (is_variable(a) && is_variable(b)) continue;
+        if (is_variable(a) && is_variable(b) && !may_be_one(*a.variable, *b.variable)) continue;
         if ((!a.is_written() && !b.is_written()) || !may_overlap(region_, a, b)) continue;
+        if (!types_may_alias(region_, a, b) && !(is_variable(a) && is_variable(b))) {
+          of_other_types.emplace_back(&a, &b);
+          continue;
+        }
         if (!touched(a) || !touched(b)) {
           touched(a) ? merge(b, a) : merge(a, b);
           continue;
         }
-        tests_.emplace_back(&a, &b);
+        add_test(a, b);
         std::ranges::replace(group, size_t{group[first]}, size_t{group[second]});
         check_limits(a, b, std::ranges::count(group, group[second]));
       }
     }
+    for (const auto& [a, b] : of_other_types) test_or_trust(*a, *b);
+  }
+
+  void add_test(const Object& a, const Object& b) {
+    tests_.emplace_back(&a, &b);
+    for (const auto& [loaded, stored] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+      std::set<AtomId> loads;
+      for (const Touch& touch : loaded->touches) {
+        if (invariant_load(region_.terms, touch) != nullptr)
+          loads.insert(region_.terms.as_atom(touch.use->value));
+      }
+      const bool is_of_other_type = !loads.empty() && !types_may_alias(region_, a, b);
+      for (const AtomId load : loads) {
+        for (const Touch& store : stored->touches) {
+          if (store.writes) region_.overwrites.emplace(load, Region::Overwrite{store.node, is_of_other_type});
+        }
+      }
+    }
+  }
+
+  /// Arrays of types that C does not let alias are tested too, where a test can be written.
+  void test_or_trust(const Object& a, const Object& b) {
+    constexpr size_t kMostTests = limits::kAliasGroupArrays * (limits::kAliasGroupArrays - 1) / 2;
+    const auto is_testable = [&](const Object& object) {
+      const std::optional<isl::set> elements = touched(object);
+      return elements && isl_set_dim(elements->get(), isl_dim_param) <= limits::kExtentParameters;
+    };
+    if (tests_.size() < kMostTests && is_testable(a) && is_testable(b)) return add_test(a, b);
+    scop_.trusted.push_back({a.array.name + " and " + b.array.name + " do not overlap",
+                             "No test of this can be written, and C does not let their types alias.",
+                             (is_testable(a) ? b : a).touches[0].range});
   }
 
   void check_limits(const Object& a, const Object& b, std::ptrdiff_t group_size) {
@@ -152,10 +194,11 @@ class Builder {
     const std::string& name = unbounded.array.name;
     region_.warnings.push_back({Severity::kWarning,
                                 "untestable-overlap",
-                                "`" + name + "` has no declared extent to test, so it is taken to overlap `" +
+                                "`" + name +
+                                    "` has no extent that can be tested, so it is taken to overlap `" +
                                     other.array.name + "`.",
                                 open->range,
-                                {"Declare its extent, make it `restrict`, or pass `--assume-no-alias`."}});
+                                {"Make it `restrict`, or pass `--assume-no-alias`."}});
   }
 
   bool bounds_a_loop(AtomId load) const {
@@ -248,10 +291,14 @@ class Builder {
     for (const Touch& touch : object.touches) {
       if (touch.unit != nullptr) loop = region_.flow.common_loop(loop, region_.loop_of(touch.unit->node));
     }
-    // A call outside its loop would count as touching it.
-    const bool is_wild =
-        is_reachable(region_, object) && (clobbered_.contains(&object) || !state_.array.name.empty());
-    return is_wild ? 0 : region_.flow.depth(loop);
+    return region_.flow.depth(loop);
+  }
+
+  std::optional<SourceRange> indirect_use(const Object& object) const {
+    if (!is(object, Atom::kAddress)) return std::nullopt;
+    if (const auto escape = escapes_.find(object.variable); escape != escapes_.end()) return escape->second;
+    const auto cover = covered_.find(&object);
+    return cover == covered_.end() ? std::nullopt : std::optional(cover->second);
   }
 
   int index_of(const Object& object) const { return indices_.at(&object); }
@@ -278,7 +325,9 @@ class Builder {
       Array array = object.array;
       const bool is_local = is(object, Atom::kAddress) && object.row_depth == 0;
       array.live_after = !is_local || region_.is_live_after(object.variable);
-      array.declared_depth = declared_depth(object);
+      array.indirect_use = indirect_use(object);
+      // A call outside its loop would count as touching it.
+      array.declared_depth = covered_.contains(&object) ? 0 : declared_depth(object);
       const bool has_address = object.base != kNone && object.row_depth == 0 &&
                                !(is_local && region_.trace.declared.contains(object.variable));
       const bool is_plain = has_address && !region_.terms.atom(object.base).may_fault;
@@ -297,7 +346,13 @@ class Builder {
           {index_of(*a), index_of(*b), in_array(touched_.at(a), *a), in_array(touched_.at(b), *b)});
     }
     for (const Unit& unit : region_.units) {
-      if (unit.statement != kNone) publish(unit, scop_.statements[unit.statement]);
+      if (unit.statement == kNone) continue;
+      Statement& statement = scop_.statements[unit.statement];
+      publish(unit, statement);
+      // A pointer to the scalar would miss the thread's copy of it.
+      const Array* sum = statement.reduction ? &scop_.arrays[statement.reduction->array] : nullptr;
+      if (sum != nullptr && sum->is_scalar() && sum->variable != nullptr && escapes_.contains(sum->variable))
+        statement.reduction.reset();
     }
   }
 
@@ -340,6 +395,9 @@ class Builder {
   std::map<const Object*, isl::set> touched_;
   std::map<const Object*, int> indices_;
   std::set<const Object*> clobbered_;  ///< Written by other means than its own touches.
+  VariableMap<SourceRange> escapes_;
+  std::map<const Object*, SourceRange>
+      covered_;  ///< Touched as a whole by a call, or through another object.
   std::set<std::string> names_;
 };
 

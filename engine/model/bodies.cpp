@@ -24,7 +24,7 @@ class Writer {
     find_unseen_names();
     std::erase_if(hidden_, [&](const Variable* variable) { return is_own(variable); });
     std::erase_if(body_.mentions, [&](const Body::Mention& mention) { return is_own(mention.variable); });
-    bind_variables();
+    if (unit_.statement != kNone) bind_variables();
     body_.hidden.assign(hidden_.begin(), hidden_.end());
   }
 
@@ -316,6 +316,18 @@ Initialiser initialiser_of(const Sources& sources, const Instruction& declarator
     parts.between += cast;
   }
   return parts;
+}
+
+Body body_of_construct(Region& region, const Construct& construct) {
+  const Box box{.source = Run(&construct, 1)};
+  Unit unit{.box = &box, .range = construct.range};
+  for (const Unit& part : region.units) {
+    if (construct.range.contains(part.range))
+      unit.items.insert(unit.items.end(), part.items.begin(), part.items.end());
+  }
+  Body body;
+  Writer(region, unit, body).run();
+  return body;
 }
 
 void build_bodies(Region& region) {

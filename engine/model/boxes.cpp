@@ -64,6 +64,30 @@ void add_box(Region& region, const std::set<NodeId>& wanted, const Diagnostic& w
   region.affinity.forget();
 }
 
+/// Adds the node at which the statement starts, and that of each statement in it.
+void collect_nodes(const Flow& flow, const Construct& construct, std::set<NodeId>& nodes) {
+  const NodeId node = flow.node_of(construct.entry);
+  if (node != kNone && !flow.nodes[node].error) nodes.insert(node);
+  for (const Construct& child : construct.children) collect_nodes(flow, child, nodes);
+}
+
+/// Whether the text can stand alone. Notes a `break` or `continue` that leaves it.
+bool is_closed(const Sources& sources, const Construct& construct, bool in_loop, bool in_switch,
+               bool& jumps) {
+  const std::string_view text = sources.text(construct.range);
+  if (construct.kind == Construct::kReturn) return false;
+  if (!construct.label.empty() && !construct.spelled) return false;
+  if (construct.kind == Construct::kJump) {
+    const std::string_view keyword = text.substr(skip_labels(text));
+    if (!keyword.starts_with("break") && !keyword.starts_with("continue")) return false;
+    jumps |= !in_loop && !(in_switch && keyword.starts_with("break"));
+  }
+  return std::ranges::all_of(construct.children, [&](const Construct& child) {
+    return is_closed(sources, child, in_loop || construct.header >= 0,
+                     in_switch || construct.kind == Construct::kSwitch, jumps);
+  });
+}
+
 /// Finds the source text of boxes.
 class SourceFinder {
  public:
@@ -115,22 +139,6 @@ class SourceFinder {
     return node;
   }
 
-  /// Whether the text can stand alone. Notes a `break` or `continue` that leaves it.
-  bool is_closed(const Construct& construct, bool in_loop, bool in_switch, bool& jumps) const {
-    const std::string_view text = region_.scope.program.sources.text(construct.range);
-    if (construct.kind == Construct::kReturn) return false;
-    if (!construct.label.empty() && !construct.spelled) return false;
-    if (construct.kind == Construct::kJump) {
-      const std::string_view keyword = text.substr(skip_labels(text));
-      if (!keyword.starts_with("break") && !keyword.starts_with("continue")) return false;
-      jumps |= !in_loop && !(in_switch && keyword.starts_with("break"));
-    }
-    return std::ranges::all_of(construct.children, [&](const Construct& child) {
-      return is_closed(child, in_loop || construct.header >= 0,
-                       in_switch || construct.kind == Construct::kSwitch, jumps);
-    });
-  }
-
   /// Makes the shortest start of `rest` that is just this box its source.
   bool take(Box& box, Run rest) const {
     SourceRange needed;
@@ -143,7 +151,7 @@ class SourceFinder {
     bool jumps = false;
     for (size_t count = 1; count <= rest.size(); ++count) {
       const Construct& last = rest[count - 1];
-      if (!last.spelled || !is_closed(last, false, false, jumps)) return false;
+      if (!last.spelled || !is_closed(region_.scope.program.sources, last, false, false, jumps)) return false;
       const SourceRange range = join(rest[0].range, last.range);
       if (!range.contains(needed)) continue;
       const NodeId next = flow_.node_of(last.exit);
@@ -175,6 +183,13 @@ class SourceFinder {
 
 }  // namespace
 
+bool is_self_contained(const Region& region, const Construct& construct) {
+  const Sources& sources = region.scope.program.sources;
+  bool jumps = false;
+  return construct.spelled && is_closed(sources, construct, false, false, jumps) && !jumps &&
+         !has_directive(sources.text(construct.range));
+}
+
 void find_boxes(Region& region) {
   const Flow& flow = region.flow;
   // An iterator that starts at a value that is not affine may still be counted from there.
@@ -200,6 +215,11 @@ void find_boxes(Region& region) {
              {}});
   }
   for (const auto& [node, why] : region.attempts.to_box) add_box(region, {node}, why);
+  for (const auto& [block, why] : region.attempts.blocks_to_box) {
+    std::set<NodeId> nodes;
+    collect_nodes(flow, *block, nodes);
+    add_box(region, nodes, why);
+  }
   for (bool grew = true; grew;) {
     grew = false;
     for (NodeId node = 0; node < flow.exit(); ++node) {

@@ -24,21 +24,23 @@ Term Evaluator::call(const Expr& expr) {
   for (size_t k = 1; k < expr.operands.size(); ++k) arguments.push_back(value(*expr.operands[k]));
 
   const Program& program = scope_.program;
-  CallEffect effect = CallEffect::kAnything;
+  const CallFacts facts = facts_of_call(program, expr);
+  const CallEffect effect = facts.effect;
   if (callee != nullptr) {
-    if (callee->index < std::ssize(program.call_effects)) effect = program.call_effects[callee->index];
     const auto body = std::ranges::find(program.functions, callee, &Function::name);
     Term known = kNone;
     if ((body == program.functions.end() && effect != CallEffect::kAnything) ||
         callee->name == "llvm_assume") {
       known = builtin(callee->name, expr, arguments);
-    } else if (effect == CallEffect::kNone && expr.type->is_integer()) {
+    } else if (effect == CallEffect::kNone && expr.type->is_integer() && !callee->is_weak) {
       known = inlined(*body, arguments);
     }
     if (known != kNone) return known;
   }
 
   item_->calls = true;
+  const bool keeps_order = facts.sets_errno && program.reads_errno;
+  if (keeps_order) item_->ordered = &expr;
   if (effect == CallEffect::kAnything) item_->wild_writer = item_->ordered = &expr;
   if (effect == CallEffect::kAnything || effect == CallEffect::kReadsAnything) item_->wild_reader = &expr;
   bool takes_numbers = true;
@@ -52,7 +54,7 @@ Term Evaluator::call(const Expr& expr) {
     use.writes = true;
     if (effect == CallEffect::kUsesArguments) item_->memory.push_back(use);
   }
-  if (effect != CallEffect::kNone || !takes_numbers || !is_symbolic(*expr.type) ||
+  if (effect != CallEffect::kNone || keeps_order || !takes_numbers || !is_symbolic(*expr.type) ||
       expr.type->kind == Type::kPointer || arguments.size() > 9) {
     return unknown(expr);
   }

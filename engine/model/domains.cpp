@@ -229,10 +229,10 @@ void Domains::check_errors(NodeId node) {
   }
 }
 
-isl::set Domains::errors_before(NodeId node) const {
+isl::set Domains::errors_before(NodeId node, bool is_unconditional) const {
   isl::set reached = isl::set::empty(isl::space::unit(isl_context()));
   for (const auto& [branch, parameters] : errors_) {
-    if (branch < node) reached = reached.unite(parameters);
+    if (region_.flow.may_run_before(branch, node, is_unconditional)) reached = reached.unite(parameters);
   }
   return reached;
 }

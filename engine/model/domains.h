@@ -34,7 +34,7 @@ class Domains {
   /// From a point of the loop to the points that come later in the same run of it.
   isl::map later(LoopId loop) const;
   /// The parameter values that reach an error node ahead of this node.
-  isl::set errors_before(NodeId node) const;
+  isl::set errors_before(NodeId node, bool is_unconditional) const;
 
   /// Notes that the model is wrong if the node runs at one of these points, where `wrap` wraps.
   void doubt(NodeId node, const isl::set& where, AtomId wrap);

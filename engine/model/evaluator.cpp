@@ -1,4 +1,5 @@
 #include "model/evaluator.h"
+#include "model/author_pragmas.h"
 
 #include <algorithm>
 
@@ -45,6 +46,12 @@ Term Evaluator::run(Item& item, Values& values) {
     const bool is_test = item.instruction == nullptr && !item.expr->type->is_integer();
     result = is_test ? condition(*item.expr) : value(*item.expr);
   }
+  // Floating arithmetic reads the rounding mode and sets flags, so it stays between the calls that use those.
+  const auto is_floating = [](const Expr& part) { return part.type->kind == Type::kFloating; };
+  if (scope_.program.uses_float_environment && item.expr != nullptr && item.ordered == nullptr &&
+      has_part(*item.expr, is_floating)) {
+    item.ordered = item.expr;
+  }
   for (auto& [variable, used] : item.variables) used.after = values[trace_.slots.at(variable)];
   return result;
 }
@@ -58,7 +65,7 @@ void Evaluator::measure(const Variable& variable, Values& values) {
     for_each_expr(length, [&](const Expr& part) {
       if (part.kind == Expr::kVariable) {
         holds &= part.type->is_integer() && scope_.facts.is_constant(part.variable) &&
-                 !scope_.facts.is_hidden(part.variable, scope_.range);
+                 !scope_.facts.is_hidden(part.variable, scope_.range) && can_name(scope_, part.variable);
       }
       holds &= part.kind != Expr::kCall && assigned_by(part) == nullptr;
     });
@@ -339,6 +346,13 @@ VariableUse& Evaluator::use(const Variable* variable, SourceRange range) {
   return item_->variables.try_emplace(variable, first).first->second;
 }
 
+/// An atomic access is where other threads' stores become visible, so nothing that they can reach may cross
+/// it.
+void Evaluator::note_order(const Place& place, const Expr& expr) {
+  if (place.is_volatile) item_->ordered = &expr;
+  if (expr.type->is_atomic) item_->wild_reader = item_->wild_writer = &expr;
+}
+
 Term Evaluator::read(const Place& place, const Expr& expr) {
   if (place.tracked != nullptr) {
     VariableUse& used = use(place.tracked, expr.range);
@@ -349,7 +363,7 @@ Term Evaluator::read(const Place& place, const Expr& expr) {
   const TypePtr& type = place.whole ? place.whole : expr.type;
   const bool is_number = type->kind != Type::kFloating || expr.kind == Expr::kVariable;
   Term loaded = kNone;
-  if (place.is_volatile) item_->ordered = &expr;
+  note_order(place, expr);
   if (is_symbolic(*type) && is_number && !place.is_volatile && !place.whole) {
     loaded = note_risk(terms_.load({.kind = Atom::kLoad,
                                     .operands = {place.address},
@@ -379,7 +393,7 @@ void Evaluator::write(const Place& place, const Expr& expr, Term value) {
     slot = expr.type->kind == Type::kFloating ? unknown(expr) : terms_.select(guard_, value, slot);
     return;
   }
-  if (place.is_volatile) item_->ordered = &expr;
+  note_order(place, expr);
   const TypePtr& type = place.whole ? place.whole : expr.type;
   item_->memory.push_back({.writes = true,
                            .certain = !place.whole,

@@ -54,6 +54,7 @@ class Evaluator {
 
   Place place(const Expr& expr);
   Term address(const Place& place);
+  void note_order(const Place& place, const Expr& expr);
   Term read(const Place& place, const Expr& expr);
   void write(const Place& place, const Expr& expr, Term value);
   VariableUse& use(const Variable* variable, SourceRange range);

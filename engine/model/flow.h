@@ -56,6 +56,12 @@ struct Flow {
   int depth(LoopId loop) const { return loop == kNone ? 0 : loops[loop].depth; }
   bool encloses(LoopId outer, LoopId inner) const;
   bool dominates(NodeId above, NodeId below) const;
+  /// Whether `early` may run before `site` first does. If what `site` computes is conditional within it, then
+  /// before any run of it.
+  bool may_run_before(NodeId early, NodeId site, bool is_unconditional) const {
+    return early < site || (common_loop(nodes[early].loop, nodes[site].loop) != kNone &&
+                            !(is_unconditional && dominates(site, early)));
+  }
   NodeId common_dominator(NodeId a, NodeId b) const;
   NodeId common_post_dominator(NodeId a, NodeId b) const;
   LoopId common_loop(LoopId a, LoopId b) const;

@@ -148,9 +148,7 @@ class TouchFinder {
 
   void call(const Expr& expr) {
     const Variable* callee = model::callee_of(expr);
-    const CallEffect effect = callee && callee->index < std::ssize(program_.call_effects)
-                                  ? program_.call_effects[callee->index]
-                                  : CallEffect::kAnything;
+    const CallEffect effect = model::facts_of_call(program_, expr).effect;
     if (!callee) evaluate(*expr.operands[0]);
     if (effect == CallEffect::kAnything) found_.does_anything = &expr;
     if (effect == CallEffect::kReadsAnything) found_.reads_anything = &expr;

@@ -206,6 +206,10 @@ const Type* strict_type(const Object& object, const Touch& touch) {
   return type->kind == Type::kInteger && type->bits <= 8 ? nullptr : type;
 }
 
+bool is_free(const Object& object) {
+  return object.variable != nullptr && object.variable->storage == Variable::kFree;
+}
+
 /// One number for all the types that may alias each other, and 0 for those that alias everything.
 std::set<int> alias_classes(const Object& object) {
   std::set<int> classes;
@@ -228,13 +232,14 @@ bool is_reachable(const Region& region, const Object& object) {
          (object.variable->storage == Variable::kFree && object.variable->type->kind == Type::kArray);
 }
 
+bool may_be_one(const Variable& a, const Variable& b) {
+  return a.storage == Variable::kGlobal && b.storage == Variable::kGlobal && (a.is_alias || b.is_alias);
+}
+
 bool may_overlap(const Region& region, const Object& a, const Object& b) {
   if (!is_reachable(region, a) || !is_reachable(region, b)) return false;
   const auto is = [&](const Object& object, Atom::Kind kind) {
     return object.base != kNone && region.terms.atom(object.base).kind == kind;
-  };
-  const auto is_free = [](const Object& object) {
-    return object.variable != nullptr && object.variable->storage == Variable::kFree;
   };
   // An argument that still has the caller's value.
   const auto is_argument = [&](const Object& object) {
@@ -249,13 +254,17 @@ bool may_overlap(const Region& region, const Object& a, const Object& b) {
     // A bare nest's names are arrays of their own. In a function, a header may make them pointers.
     if (is_free(one) || is_free(other)) return region.scope.function.name == nullptr;
     if (is(one, Atom::kAddress)) {
-      return is(other, Atom::kAddress) || region.trace.declared.contains(one.variable) ||
+      return (is(other, Atom::kAddress) && !may_be_one(*one.variable, *other.variable)) ||
+             region.trace.declared.contains(one.variable) ||
              (one.variable->storage != Variable::kGlobal && is_argument(other));
     }
     return is_argument(one) && one.variable->type->is_restrict &&
            (is(other, Atom::kAddress) || is_argument(other));
   };
-  if (is_apart(a, b) || is_apart(b, a)) return false;
+  return !is_apart(a, b) && !is_apart(b, a);
+}
+
+bool types_may_alias(const Region& region, const Object& a, const Object& b) {
   if (region.scope.program.form == InputForm::kLlvm || is_free(a) || is_free(b)) return true;
   const std::set<int> first = alias_classes(a);
   const std::set<int> second = alias_classes(b);

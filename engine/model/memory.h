@@ -42,7 +42,12 @@ std::vector<Object> find_objects(Region& region);
 
 /// Whether an unknown function, or an unknown pointer, can get at the object.
 bool is_reachable(const Region& region, const Object& object);
+/// Whether two declared variables may be one object.
+bool may_be_one(const Variable& a, const Variable& b);
+/// Whatever their types: allocated memory changes its type, and many programs are built without C's rule.
 bool may_overlap(const Region& region, const Object& a, const Object& b);
+/// Whether C's rule for types lets the region's touches of the two meet.
+bool types_may_alias(const Region& region, const Object& a, const Object& b);
 
 /// Chooses the object's dimensions, and fills in the rest of it and of its touches.
 void shape_object(Region& region, Object& object);

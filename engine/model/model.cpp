@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/assume.h"
+#include "model/author_pragmas.h"
 #include "model/runs.h"
 #include "support/sorting.h"
 #include "support/stage.h"
@@ -136,8 +137,15 @@ class Search {
                                   size_t last) {
     const Run run = Run(parent.children).subspan(first, last - first);
     try {
-      const Scope scope{program_,          function_,       facts_,    siblings.text_of(first, last),
-                        run.front().entry, run.back().exit, is_marked_};
+      const Scope scope{.program = program_,
+                        .function = function_,
+                        .facts = facts_,
+                        .range = siblings.text_of(first, last),
+                        .entry = run.front().entry,
+                        .exit = run.back().exit,
+                        .is_marked = is_marked_,
+                        .pragmas = pragmas_around(function_, run.front())};
+      check_private_copies(scope, run);
       model_.regions.push_back(within_budget(
           "Modelling these loops", [&] { return model_region(scope, run, options_, model_.warnings); }));
       model_.regions.back().placement.needs_braces = parent.kind != Construct::kCompound;

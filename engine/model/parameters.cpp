@@ -16,15 +16,14 @@ namespace {
 constexpr Int kOrdinaryLow = 16;
 constexpr Int kOrdinaryHigh = 100;
 
+constexpr const char* kPointerIsSet = "($0 != 0)";
+constexpr const char* kPointerGap = "(long long)((unsigned long long)$0 - (unsigned long long)$1)";
+
 TypePtr long_long() {
   static const TypePtr kType =
       std::make_shared<Type>(Type{.kind = Type::kInteger, .bits = 64, .spelling = "long long"});
   return kType;
 }
-
-int parameter_count(const isl::set& set) { return isl_set_dim(set.get(), isl_dim_param); }
-
-isl::set all_parameters() { return isl::set::universe(isl::space::unit(isl_context())); }
 
 bool implies(const Assumption& strong, const Assumption& weak) {
   if (strong.kind != weak.kind ||
@@ -36,15 +35,43 @@ bool implies(const Assumption& strong, const Assumption& weak) {
                                              : strong.parameters.is_subset(weak.parameters);
 }
 
+}  // namespace
+
+int parameter_count(const isl::set& set) { return isl_set_dim(set.get(), isl_dim_param); }
+
+isl::set all_parameters() { return isl::set::universe(isl::space::unit(isl_context())); }
+
 isl::set without_parameter(const isl::set& set, int position) {
   return isl::manage(isl_set_project_out(set.copy(), isl_dim_param, position, 1));
 }
 
-}  // namespace
-
 isl::val to_val(Int value) {
   if (magnitude(value) < power(31)) return isl::val(isl_context(), static_cast<long>(value));
   return isl::val(isl_context(), to_string(value));
+}
+
+Term Parameters::without_addresses(Term term, bool is_tested) {
+  Terms& terms = region_.terms;
+  Polynomial rest = terms[term];
+  std::vector<std::pair<AtomId, Int>> pointers;
+  for (const auto& [monomial, coefficient] : rest) {
+    if (monomial.size() == 1 && terms.is_pointer(monomial[0]) && region_.affinity.is_printable(monomial[0]))
+      pointers.emplace_back(monomial[0], coefficient);
+  }
+  if (is_tested && rest.size() == 1 && pointers.size() == 1) {
+    return terms.make({.kind = Atom::kApply,
+                       .operands = {terms.of_atom(pointers[0].first)},
+                       .type = boolean_type(),
+                       .format = kPointerIsSet});
+  }
+  if (pointers.size() != 2 || pointers[0].second != -pointers[1].second) return term;
+  for (const auto& [pointer, coefficient] : pointers) rest.erase({pointer});
+  const Term gap =
+      terms.make({.kind = Atom::kApply,
+                  .operands = {terms.of_atom(pointers[1].first), terms.of_atom(pointers[0].first)},
+                  .type = long_long(),
+                  .format = kPointerGap});
+  return terms.add(terms.make(std::move(rest)), terms.scale(gap, pointers[1].second));
 }
 
 Parameters::Entry Parameters::describe(const Monomial& monomial) {
@@ -58,6 +85,14 @@ Parameters::Entry Parameters::describe(const Monomial& monomial) {
   if (monomial.size() > 1) {
     for (const AtomId id : monomial)
       entry.name += (entry.name.empty() ? "" : "_times_") + describe({id}).name;
+  } else if (atom.kind == Atom::kApply && (atom.format == kPointerGap || atom.format == kPointerIsSet)) {
+    const auto name_of = [&](Term pointer) {
+      const std::string name = describe({terms.as_atom(pointer)}).name;
+      return name.substr(0, name.rfind("_address"));
+    };
+    entry.name = name_of(atom.operands[0]) +
+                 (atom.format == kPointerGap ? "_minus_" + name_of(atom.operands[1]) : "_is_set");
+    entry.range = describe({terms.as_atom(atom.operands[0])}).range;
   } else if (atom.kind == Atom::kApply && atom.variable != nullptr) {
     entry.name = atom.variable->name + "_length";
   } else if (atom.variable != nullptr || (address != nullptr && atom.origin->kind == Expr::kVariable)) {
@@ -223,78 +258,6 @@ void Parameters::add(Assumption::Kind kind, const isl::set& parameters, std::str
   entries.push_back(entry);
 }
 
-bool Parameters::is_safe_load(const Atom& load) const {
-  Terms& terms = region_.terms;
-  const AtomId base = load.kind == Atom::kLoad ? terms.base_of(load.operands[0]) : kNone;
-  if (base == kNone || terms.atom(base).kind != Atom::kAddress) return false;
-  const Type& object = *terms.atom(base).variable->type;
-  const Int offset = terms.as_constant(terms.subtract(load.operands[0], terms.of_atom(base))).value_or(-1);
-  return offset >= 0 && offset + size_in_bytes(*load.type).value_or(0) <= size_in_bytes(object).value_or(0);
-}
-
-void Parameters::guard_evaluations() {
-  if (risky_.empty()) return;
-  std::map<AtomId, std::vector<std::pair<NodeId, Term>>> sites;
-  for (const Item& item : region_.trace.items) {
-    if (region_.flow.nodes[item.node].error) continue;
-    for (const Guarded& risk : item.risky)
-      sites[region_.terms.as_atom(risk.value)].emplace_back(item.node, risk.guard);
-    // A variable that may be uninitialised also reaches reads through PHIs.
-    for (const auto& [variable, use] : item.variables) {
-      if (!use.reads || region_.terms.as_atom(use.before) == kNone) continue;
-      region_.terms.for_each_atom(use.before, [&](AtomId id) {
-        const Atom& atom = region_.terms.atom(id);
-        const bool is_own = atom.kind == Atom::kEntry && atom.may_fault && atom.variable == variable;
-        if (is_own && region_.terms.as_atom(use.before) != id) sites[id].emplace_back(item.node, kNone);
-      });
-    }
-  }
-  for (size_t k = 0; k < risky_.size(); ++k) {  // NOLINT(modernize-loop-convert): guards may add to it.
-    if (!is_safe_load(region_.terms.atom(risky_[k]))) guard_evaluation(risky_[k], sites[risky_[k]]);
-  }
-}
-
-/// The value may be computed where the original certainly computes it, whatever later parameters are.
-/// Parameter values for which the original only might compute it become invalid.
-void Parameters::guard_evaluation(AtomId id, const std::vector<std::pair<NodeId, Term>>& sites) {
-  const Atom& atom = region_.terms.atom(id);
-  const bool call_may_end = std::ranges::any_of(region_.trace.items, [&](const Item& item) {
-    return item.wild_writer != nullptr && !region_.flow.nodes[item.node].error && atom.kind != Atom::kEntry;
-  });
-  isl::set certain = isl::set::empty(all_parameters().space());
-  isl::set possible = certain;
-  for (const auto& [node, guard] : sites) {
-    const Translator::Cover cover = region_.translator.cover(node, guard == kNone ? Terms::kOne : guard);
-    const isl::set runs = cover.instances.params().subtract(region_.domains.errors_before(node));
-    possible = possible.unite(runs);
-    if (cover.exact && guard != kNone && !call_may_end) certain = certain.unite(runs);
-  }
-  const auto own = indices_.find({id});
-  const auto project = [&](isl::set set) {
-    set = set.intersect(known(set));
-    for (int k = parameter_count(set) - 1; k >= 0; --k) {
-      const Entry& entry = *find(set, k);
-      bool is_later = own != indices_.end() && rank(entry) >= rank(entries_[own->second]);
-      for (const AtomId part : entry.monomial)
-        is_later |= region_.terms.contains(region_.terms.of_atom(part), id);
-      if (is_later) set = without_parameter(set, k);
-    }
-    return set;
-  };
-  const isl::set unsafe = project(certain.complement());
-  const isl::set missed = project(possible).intersect(unsafe);
-  if (is_possible(missed) && rules_out_ordinary(missed, project(possible))) {
-    region_.retry |= region_.terms.varying.insert(id).second;
-    return;
-  }
-  const std::string what =
-      atom.origin != nullptr ? region_.quote(*atom.origin) : "`" + atom.variable->name + "`";
-  add(Assumption::kInvalid, missed, what + " cannot be read ahead of the loops.", describe({id}).range);
-  if (!is_possible(unsafe)) return;
-  evaluate_when_[id] = tidy(unsafe.complement().gist(known(unsafe)).coalesce());
-  if (region_.terms.is_pointer(id)) id_of({id});
-}
-
 /// Plain variables in order of declaration, then the rest, each after those that it is computed from.
 std::pair<int, int> Parameters::rank(const Entry& entry) const {
   const Atom& atom = region_.terms.atom(entry.monomial[0]);
@@ -335,8 +298,11 @@ void Parameters::finish() {
   scop.context = known(scop.assumed);
   for (int k = 0; k < parameter_count(scop.assumed); ++k) {
     const Entry& entry = *find(scop.assumed, k);
-    Parameter parameter{
-        .name = entry.name, .text = text(entry.monomial), .type = entry.type, .range = entry.range};
+    Parameter parameter{.name = entry.name,
+                        .text = text(entry.monomial),
+                        .type = entry.type,
+                        .is_address = region_.terms.is_pointer(entry.monomial[0]),
+                        .range = entry.range};
     if (const auto when = evaluate_when_.find(entry.monomial[0]);
         when != evaluate_when_.end() && entry.monomial.size() == 1) {
       parameter.evaluate_when = when->second;

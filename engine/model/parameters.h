@@ -10,6 +10,9 @@ namespace polyplay::model {
 struct Region;
 
 isl::val to_val(Int value);
+int parameter_count(const isl::set& set);
+isl::set all_parameters();
+isl::set without_parameter(const isl::set& set, int position);
 
 class Parameters {
  public:
@@ -17,6 +20,9 @@ class Parameters {
 
   /// The parameter for a printable atom, or for a product of them.
   isl::id id_of(const Monomial& monomial);
+  /// The term with the difference of two pointers as one value. If it `is_tested` against zero, a lone
+  /// pointer becomes 0 or 1. The guard may bound such values, where it must not bound an address.
+  Term without_addresses(Term term, bool is_tested);
   /// Whether the set constrains a parameter that is a product of others.
   bool involves_product(const isl::set& set) const;
   bool is_used(AtomId id) const { return indices_.contains({id}); }
@@ -59,7 +65,9 @@ class Parameters {
   void bound_factors(const Entry& product);
   void need_parts(AtomId id);
   bool is_safe_load(const Atom& load) const;
-  void guard_evaluation(AtomId id, const std::vector<std::pair<NodeId, Term>>& sites);
+  void guard_evaluation(AtomId id, const std::vector<std::pair<NodeId, Term>>& sites,
+                        const std::vector<NodeId>& stops);
+  std::set<AtomId> loads_behind(AtomId id, const isl::set& runs) const;
   isl::set user_facts();
   isl::set between(const Entry& entry, Int low, Int high) const;
   const Entry* find(const isl::set& set, int position) const;

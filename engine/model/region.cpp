@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/author_pragmas.h"
 #include "support/limits.h"
 
 namespace polyplay::model {
@@ -113,8 +114,12 @@ bool attempt(Region& region) {
   if (!check_statements(region)) return false;
   build_accesses(region);
   if (region.retry) return false;
+  find_author_loops(region);
   build_bodies(region);
+  place_declarations(region);
+  if (region.retry) return false;
   build_placement(region);
+  list_trusted_calls(region);
   region.parameters.guard_evaluations();
   region.domains.settle_doubts();
   if (region.retry) return false;
@@ -153,6 +158,7 @@ bool Region::is_live_after(const Variable* variable) const {
     // Nothing follows a bare nest, and its iterators are not among its results.
     if (!is_repeated && std::ranges::count(trace.inductions, variable, &Induction::variable) > 0)
       return false;
+    if (!is_repeated && is_declared_private(run, variable)) return false;
   }
   if (trace.declared.contains(variable) && !scope.facts.is_mentioned_after(variable, scope.range.end) &&
       variable->scope.end <= scope.range.end)
@@ -188,9 +194,9 @@ std::string Region::loop_phrase(LoopId loop) const {
 }
 
 std::string Region::fresh_name(const std::string& wanted) {
-  std::string name = wanted;
+  std::string name = scope.program.safe_spelling(wanted);
   for (int suffix = 0; scope.program.names.contains(name) || !names_.insert(name).second; ++suffix) {
-    name = wanted + "_" + std::to_string(suffix);
+    name = scope.program.safe_spelling(wanted + "_" + std::to_string(suffix));
   }
   return name;
 }

@@ -52,7 +52,9 @@ struct Attempts {
   Lessons lessons;
   std::map<AtomId, int> exactness;      ///< Of kWrap atoms: 0 assumes, 1 splits, 2 takes the modulo.
   std::map<NodeId, Diagnostic> to_box;  ///< Beyond the branches that are plainly not affine.
-  bool keep_assignments = false;        ///< Even those that could be recomputed are statements.
+  /// Blocks that must stay one statement, so that what they declare stays in place.
+  std::vector<std::pair<const Construct*, Diagnostic>> blocks_to_box;
+  bool keep_assignments = false;  ///< Even those that could be recomputed are statements.
 };
 
 struct Region {
@@ -92,7 +94,13 @@ struct Region {
   std::vector<SourceRange> relied_on;  ///< Text outside the region whose meaning the model uses.
 
   bool stores_pointers = false;  ///< It may change a pointer in memory.
-  bool is_repeated = false;      ///< A loop around it runs it again.
+  /// A store to another array, which changes an invariant load if the two arrays overlap.
+  struct Overwrite {
+    NodeId node = 0;
+    bool is_of_other_type = false;
+  };
+  std::multimap<AtomId, Overwrite> overwrites;  ///< By load.
+  bool is_repeated = false;                     ///< A loop around it runs it again.
 
   // The atoms behind the Scop's addresses, whose text waits until all parameters are known.
   struct BindingBase {
@@ -126,7 +134,15 @@ void build_statements(Region& region);
 /// Arrays, accesses and overlap tests.
 void build_accesses(Region& region);
 void build_bodies(Region& region);
+/// A whole statement of the run as one body, which binds no variable.
+Body body_of_construct(Region& region, const Construct& construct);
+/// Whether the statement's text can be copied: it has no directive but pragmas, and no jump out of it.
+bool is_self_contained(const Region& region, const Construct& construct);
+/// Where the region's variables are declared in new code, and its fallback.
+void place_declarations(Region& region);
 void build_placement(Region& region);
+/// Adds the calls that are taken on trust to the Scop.
+void list_trusted_calls(Region& region);
 void record_construction(Region& region);
 
 /// A declarator as an assignment: `before`, the variable's name, `between`, the value, `after`.

@@ -90,14 +90,15 @@ class Relater {
     for (size_t k = 1; k < rank() && shape_.is_declared(); ++k) {
       if (array_.extents[k]) object_.everything = object_.everything.intersect(within(k));
     }
-    if (array_.extents[0]) object_.declared = object_.everything.intersect(within(0));
+    // The outer length of a parameter, as in `int A[4]`, is only a remark in C.
+    if (array_.extents[0] && shape_.is_variable()) object_.declared = object_.everything.intersect(within(0));
   }
 
   bool needs_extent() {
-    return std::ranges::any_of(object_.touches, [&](const Touch& touch) {
-      const std::optional<Span> span = shape_.span_of(touch);
-      return !span || span->length == kNone;
-    });
+    return shape_.is_variable() && std::ranges::any_of(object_.touches, [&](const Touch& touch) {
+             const std::optional<Span> span = shape_.span_of(touch);
+             return !span || span->length == kNone;
+           });
   }
   bool is_worth_knowing(Term extent) {
     return needs_extent() ? region_.affinity.is_affine(extent) : region_.affinity.is_cheap(extent);

@@ -67,6 +67,8 @@ struct Loop {
   std::vector<LoopOption> options;
   /// Instances that get code of their own, such as full tiles: a set like LoopOption::where.
   std::optional<isl::set> isolated;
+  /// Index in Scop::author_loops of the directive that it carries on, which prints whatever the options.
+  int author_loop = -1;
   /// Index in the script of the step that set the marks above, for diagnostics.
   int marked_by = -1;
 

@@ -30,6 +30,7 @@ struct Parameter {
   /// Where `text` may be evaluated (a load that could fault, a division, a product that could overflow),
   /// in terms of earlier parameters. Elsewhere its value does not matter. Absent for everywhere.
   std::optional<isl::set> evaluate_when;
+  bool is_address = false;  ///< A pointer's value, on which no guard may put a bound.
   SourceRange range;
 };
 
@@ -47,8 +48,12 @@ struct Array {
   /// For a variable declared inside loops of the region: how many. Each of their iterations has its own.
   /// Accesses ignore this (no extra subscripts); the dependence stage makes it private.
   int declared_depth = 0;
+  /// Where the region may reach the variable other than by its name: a pointer to it, or a call that can see
+  /// it. Its storage then has to stay in one place, so it gets neither cells nor a copy for each thread.
+  std::optional<SourceRange> indirect_use;
 
   bool is_scalar() const { return extents.empty(); }
+  bool can_expand() const { return is_scalar() && !indirect_use; }
 };
 
 struct Access {
@@ -126,6 +131,27 @@ struct Assumption {
   SourceRange range;
 };
 
+/// Something that the model takes for granted, and that no guard can test.
+struct Trusted {
+  std::string claim;
+  std::string reason;
+  SourceRange range;
+};
+
+/// A loop that its author marked `omp parallel for` or `omp simd`.
+struct AuthorLoop {
+  const Pragma* pragma = nullptr;
+  int loop = 0;  ///< Loop::id in the original schedule.
+  std::set<int> statements;
+  std::vector<Reduction> reductions;  ///< Those that its clauses allow.
+};
+
+/// An outermost loop whose own text can stand among new loops, for as long as no step touches it.
+struct SourceNest {
+  std::set<int> statements;
+  Body body;
+};
+
 /// Two arrays, one of them written, that the model takes to be apart although C does not promise it.
 struct OverlapTest {
   int first = 0;
@@ -148,6 +174,7 @@ struct Placement {
   /// Recomputed variables that later code may read. Each is assigned where its value is defined.
   std::vector<Binding> final_values;
   std::vector<MacroFact> macro_facts;  ///< Those that the model rests on.
+  std::vector<SourceNest> nests;
 };
 
 /// How the domains were built, for the page to replay.
@@ -197,6 +224,13 @@ struct Scop {
   isl::set invalid;
   std::vector<Assumption> assumptions;
   std::vector<OverlapTest> overlap_tests;
+  std::vector<Trusted> trusted;
+  /// A test on data or a call may end the program before the loops have touched all that the model says.
+  bool may_stop_early = false;
+
+  std::vector<AuthorLoop> author_loops;
+  Pragma enclosing;              ///< The strictest of the author's pragmas that the region lies under.
+  std::string thread_local_use;  ///< A thread-local variable that it or a function below it uses, if any.
 
   Placement placement;
   std::optional<GivenSchedule> given;

@@ -21,6 +21,8 @@ class Shape {
 
   /// It is a variable that every touch takes whole. Nothing below applies then.
   bool is_scalar() const { return is_scalar_; }
+  /// The object is a variable itself, and not what a pointer leads to.
+  bool is_variable() const { return is_variable_; }
   /// Of the variable or pointer that is its base; null if it has none.
   const TypePtr& type() const { return type_; }
   /// Whether it has the dimensions of that type.
@@ -54,7 +56,7 @@ class Shape {
   Object& object_;
   Array& array_;
   TypePtr type_;
-  bool is_variable_ = false;  ///< The object is that variable itself.
+  bool is_variable_ = false;
   bool is_scalar_ = false;
   bool is_declared_ = false;
   Int declared_bytes_ = 0;

@@ -57,7 +57,8 @@ class Executor {
       for_each_expr(*block, [&](const Expr& expr) {
         if (expr.kind == Expr::kVariable) trace_.mentioned.insert(expr.variable);
         if (const Variable* target = assigned_by(expr)) assigned_at_[node].insert(target);
-        has_wild_call |= expr.kind == Expr::kOpaque || (expr.kind == Expr::kCall && is_wild(expr));
+        has_wild_call |=
+            expr.kind == Expr::kOpaque || expr.type->is_atomic || (expr.kind == Expr::kCall && is_wild(expr));
         if (expr.kind != Expr::kOpaque && (expr.kind != Expr::kUnary || expr.text != "&")) return;
         for (const ExprPtr& operand : expr.operands) {
           if (operand->kind == Expr::kVariable) addressed.insert(operand->variable);
@@ -86,10 +87,7 @@ class Executor {
   }
 
   bool is_wild(const Expr& call) const {
-    const Variable* callee = callee_of(call);
-    const std::vector<CallEffect>& effects = scope_.program.call_effects;
-    return callee == nullptr || callee->index >= std::ssize(effects) ||
-           effects[callee->index] >= CallEffect::kReadsAnything;
+    return facts_of_call(scope_.program, call).effect >= CallEffect::kReadsAnything;
   }
 
   SharedValues initial_values() {

@@ -24,7 +24,8 @@ struct Scope {
   SourceRange range;
   BlockId entry = 0;
   BlockId exit = 0;
-  bool is_marked = false;  ///< It lies in a `#pragma scop`, and so needs no loop if it has none.
+  bool is_marked = false;              ///< It lies in a `#pragma scop`, and so needs no loop if it has none.
+  std::vector<const Pragma*> pragmas;  ///< Of the statements that it lies in.
 };
 
 struct MemoryUse {

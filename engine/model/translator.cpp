@@ -105,6 +105,8 @@ isl::pw_multi_aff Translator::view(LoopId from, LoopId to) {
 
 const Translator::Value& Translator::value_at(Term term, LoopId loop) {
   if (const auto known = values_.find({term, loop}); known != values_.end()) return known->second;
+  if (const Term plain = region_.parameters.without_addresses(term, false); plain != term)
+    return value_at(plain, loop);
   Terms& terms = region_.terms;
   Value sum;
   if (const AtomId id = terms.as_atom(term); id != kNone) {
@@ -247,7 +249,7 @@ const Translator::Truth& Translator::truth_at(Term term, LoopId loop) {
   } else if (const Atom* choice = terms.as(Atom::kSelect, term)) {
     truth = choice_at(*choice, loop);
   } else {
-    const Value& number = value_at(term, loop);
+    const Value& number = value_at(region_.parameters.without_addresses(term, true), loop);
     const isl::pw_aff zero = constant(0, loop);
     truth = {terms.is_boolean(term) ? number.function.gt_set(zero) : number.function.ne_set(zero),
              number.hazards};
@@ -324,7 +326,7 @@ Translator::Truth Translator::equal_at(Term a, Term b, LoopId loop) {
       b = terms.wrap(b, as_signed, wrap->origin);
     }
   }
-  const Value& difference = value_at(terms.subtract(a, b), loop);
+  const Value& difference = value_at(region_.parameters.without_addresses(terms.subtract(a, b), true), loop);
   return {difference.function.eq_set(constant(0, loop)), difference.hazards};
 }
 

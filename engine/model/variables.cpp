@@ -65,6 +65,12 @@ const Variable* callee_of(const Expr& call) {
   return direct ? callee.variable : nullptr;
 }
 
+CallFacts facts_of_call(const Program& program, const Expr& call) {
+  const Variable* callee = callee_of(call);
+  return callee != nullptr && callee->index < std::ssize(program.calls) ? program.calls[callee->index]
+                                                                        : CallFacts{};
+}
+
 bool is_symbolic(const Type& type) {
   return (type.is_integer() && type.bits <= 64) || type.kind == Type::kPointer ||
          type.kind == Type::kFloating;
@@ -90,6 +96,8 @@ FunctionFacts::FunctionFacts(const Function& function)
     }
     if (block.terminator.value) scan(*block.terminator.value, id, true, false);
   }
+  scan_pragmas(function.body);
+  find_outlived_copies(function.body);
   std::vector<bool> reached(function.blocks.size());
   for (std::vector<BlockId> stack{function.body.entry}; !stack.empty();) {
     const BlockId id = stack.back();
@@ -101,6 +109,48 @@ FunctionFacts::FunctionFacts(const Function& function)
       stack.push_back(target);
     }
   }
+}
+
+void FunctionFacts::scan_pragmas(const Construct& construct) {
+  for (const Pragma& pragma : construct.pragmas) {
+    for (const Variable* variable : pragma.reads) {
+      Use& use = uses_[variable];
+      use.last_mention = std::max(use.last_mention, pragma.range.begin);
+      use.blocks[construct.entry].reads_first = true;
+    }
+  }
+  for (const Construct& child : construct.children) scan_pragmas(child);
+}
+
+void FunctionFacts::find_outlived_copies(const Construct& construct) {
+  for (const Pragma& pragma : construct.pragmas) {
+    for (const Variable* variable : copies_under(construct, pragma))
+      uses_[variable].outlives_copies |= is_read_from(variable, construct.exit);
+  }
+  for (const Construct& child : construct.children) find_outlived_copies(child);
+}
+
+Variables FunctionFacts::copies_under(const Construct& construct, const Pragma& pragma) const {
+  Variables copies(pragma.privates.begin(), pragma.privates.end());
+  if (pragma.privatises_all) {
+    for (const auto& [variable, use] : uses_) {
+      if (use.assignments.begin < construct.range.end && construct.range.begin < use.assignments.end)
+        copies.insert(variable);
+    }
+  }
+  const auto add_iterators = [&](const auto& self, const Construct& inner, int loops) -> void {
+    if (loops == 0) return;
+    if (inner.kind == Construct::kFor) {
+      for (const Instruction& start : function_.blocks[inner.entry].instructions) {
+        if (start.declares == nullptr && assigned_by(*start.effect) != nullptr)
+          copies.insert(assigned_by(*start.effect));
+      }
+    }
+    for (const Construct& child : inner.children)
+      self(self, child, loops - (inner.kind == Construct::kFor ? 1 : 0));
+  };
+  if (pragma.privatises_iterators) add_iterators(add_iterators, construct, pragma.loops);
+  return copies;
 }
 
 void FunctionFacts::scan_place(const Expr& place, BlockId block, bool certain) {
@@ -156,12 +206,13 @@ bool FunctionFacts::is_exposed(const Variable* variable) const {
 
 bool FunctionFacts::is_constant(const Variable* variable) const {
   if (variable->type->is_volatile) return false;
-  return variable->type->is_const || (!is_exposed(variable) && !use_of(variable).assignments.known());
+  return variable->type->is_const || !is_assigned_outside(variable, {});
 }
 
 bool FunctionFacts::is_assigned_outside(const Variable* variable, SourceRange range) const {
   const SourceRange assignments = use_of(variable).assignments;
-  return is_exposed(variable) || (assignments.known() && !range.contains(assignments));
+  return is_exposed(variable) || variable->may_be_written_unseen ||
+         (assignments.known() && !range.contains(assignments));
 }
 
 bool FunctionFacts::is_mentioned_after(const Variable* variable, int offset) const {
@@ -177,8 +228,11 @@ bool FunctionFacts::is_hidden(const Variable* variable, SourceRange where) const
 }
 
 bool FunctionFacts::is_live(const Variable* variable, BlockId block) const {
-  if (variable->storage == Variable::kFree || variable->may_be_read_unseen || is_exposed(variable))
-    return true;
+  return variable->storage == Variable::kFree || variable->may_be_read_unseen || is_exposed(variable) ||
+         use_of(variable).outlives_copies || is_read_from(variable, block);
+}
+
+bool FunctionFacts::is_read_from(const Variable* variable, BlockId block) const {
   const Use& use = use_of(variable);
   std::set<BlockId> seen;
   for (std::vector<BlockId> stack{block}; !stack.empty();) {
@@ -199,7 +253,7 @@ FunctionFacts::Initialised FunctionFacts::is_initialised(const Variable* variabl
   if (variable->storage != Variable::kLocal || is_exposed(variable)) return kAlways;
   const Use& use = use_of(variable);
   bool bare = false;
-  bool assigned = false;
+  bool assigned = variable->may_be_written_unseen;
   std::set<BlockId> seen;
   for (std::vector<BlockId> stack = predecessors_[block]; !stack.empty();) {
     const BlockId id = stack.back();

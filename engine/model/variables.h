@@ -29,6 +29,8 @@ const Expr& without_casts(const Expr& expr);
 const Variable* assigned_by(const Expr& expr);
 /// The function that a call names, or null.
 const Variable* callee_of(const Expr& call);
+/// The worst case for a call through a pointer.
+CallFacts facts_of_call(const Program& program, const Expr& call);
 /// Whether a term can stand for values of this type. Floating values are only ever passed around.
 bool is_symbolic(const Type& type);
 bool is_read_only(const Type& type);
@@ -48,6 +50,11 @@ class FunctionFacts {
   /// Whether some path from the start of `block` may read its present value.
   bool is_live(const Variable* variable, BlockId block) const;
 
+  /// The same by the function's own text alone, as if nothing outside it could read the variable.
+  bool is_read_from(const Variable* variable, BlockId block) const;
+  /// The variables of which each thread may have a copy in the statement under a pragma.
+  Variables copies_under(const Construct& construct, const Pragma& pragma) const;
+
   enum Initialised { kNever, kSometimes, kAlways };
   /// On how many of the paths to `block` the variable gets a value.
   Initialised is_initialised(const Variable* variable, BlockId block) const;
@@ -65,9 +72,13 @@ class FunctionFacts {
     SourceRange assignments;
     int last_mention = 0;
     bool escapes = false;
+    /// Code after a construct that has copies of it reads it, so no assignment is sure to end its value.
+    bool outlives_copies = false;
   };
 
   void scan(const Expr& expr, BlockId block, bool certain, bool declaration);
+  void scan_pragmas(const Construct& construct);
+  void find_outlived_copies(const Construct& construct);
   void scan_place(const Expr& place, BlockId block, bool certain);
   const Use& use_of(const Variable* variable) const;
 

@@ -25,10 +25,17 @@ struct Variable {
   Storage storage = kLocal;
   int index = 0;               ///< Order of declaration in the Program. Sort by this, never by address.
   bool address_taken = false;  ///< Somewhere in the file, by `&`.
-  /// It is named under an `#if` beside a site, so another compilation may read it after any region.
+  /// Text that another compilation sees differently names it, and so may read it after any region.
   bool may_be_read_unseen = false;
-  SourceRange range;  ///< Its name in its declaration.
-  SourceRange scope;  ///< For a local: the text in which it is visible.
+  bool may_be_written_unseen = false;  ///< Such text assigns it.
+  bool is_thread_local = false;        ///< By a keyword or by `omp threadprivate`.
+  bool is_weak = false;                ///< The linker may put another definition in its place, or none.
+  bool is_alias = false;               ///< An attribute or an `asm` label may make it another global.
+  SourceRange range;                   ///< Its name in its declaration.
+  SourceRange scope;                   ///< For a local: the text in which it is visible.
+  std::vector<SourceRange> declarations;
+  std::string attributes;  ///< Its alignment and the like, to stand before its type; each ends in a space.
+  bool attributes_use_names = false;  ///< They mean something else in another scope.
 };
 
 struct Expr {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "program/expr.h"
+#include "program/pragma.h"
 #include "support/diagnostic.h"
 
 namespace polyplay {
@@ -77,6 +79,7 @@ struct Construct {
   bool spelled = true;  ///< As for Instruction.
   /// Where the text of its labels and cases ends: 0 with none, and -1 if one macro gives a label and more.
   int labels_end = 0;
+  std::vector<Pragma> pragmas;  ///< Those above it, in this compilation or another.
   std::vector<Construct> children;
   BlockId entry = 0;
   BlockId exit = 0;     ///< Where control goes on when it ends normally: the next sibling's entry.
@@ -112,20 +115,42 @@ enum class CallEffect {
   kAnything,  ///< Keeps its order, and may touch all that it can reach.
 };
 
+/// What is known of calls of one function.
+struct CallFacts {
+  CallEffect effect = CallEffect::kAnything;
+  bool is_presumed_pure = false;               ///< Nothing declares it, and `effect` is a guess.
+  bool sets_errno = false;                     ///< Beyond `effect`, as `log` does.
+  const Variable* thread_local_use = nullptr;  ///< One that its body names, or that of a function below it.
+};
+
 /// Something that the preprocessor folded in, which another compilation may see differently.
 struct MacroFact {
-  std::string condition;          ///< `(STEP) == 2`, or `!defined(FAST)`.
+  /// When a region rests on the fact.
+  enum Concern {
+    kValue,        ///< If the model uses the value of the text.
+    kStatement,    ///< If it holds the text at all.
+    kDeclaration,  ///< Also if the text is part of the declaration of a variable that it uses.
+  };
+
+  std::string condition;          ///< `(STEP) == 2`, or `!defined(FAST)`. Empty if no test can be written.
   bool for_preprocessor = false;  ///< It belongs in an `#if`, not in a C expression.
   /// The text whose meaning rests on it: the macro's use, or the conditional's whole extent. For a macro
   /// that expands to a constant, this is the `range` of the expression that it became.
   SourceRange range;
   std::string preamble;  ///< Whole lines of `#define` that must come before `condition`; mostly empty.
+  Concern concern = kValue;
 };
 
 /// Two pieces of text of which a region must hold both or neither, such as an `#if` and its `#endif`.
 struct Tie {
   SourceRange first;
   SourceRange second;
+};
+
+/// A function, a type or an enumerator that a macro's body names, and where that macro is used.
+struct NameInMacro {
+  std::string name;
+  SourceRange use;
 };
 
 enum class InputForm { kC, kJson, kIsl, kLlvm };
@@ -141,11 +166,22 @@ struct Program {
   std::vector<Tie> ties;
   std::set<std::string> names;  ///< Every identifier and macro name seen, for generated names to avoid.
   std::vector<Diagnostic> warnings;
-  std::vector<CallEffect> call_effects;  ///< By Variable::index, for functions.
+  std::vector<CallFacts> calls;  ///< By Variable::index, for functions.
+  std::vector<NameInMacro> names_in_macros;
+  bool has_unread_headers = false;
+  bool reads_errno = false;
+  bool uses_float_environment = false;  ///< It sets the rounding mode, or clears or tests exception flags.
+  /// Where it uses `__LINE__`: for the offset at which each of its `#line` directives ends, and for 0, the
+  /// number of the next line. Otherwise empty.
+  std::map<int, long long> line_numbers;
 
   Program() = default;
   Program(const Program&) = delete;  // Expressions point at its variables.
   Program& operator=(const Program&) = delete;
+
+  /// The name for generated code to declare: with a `_` after it if it is a keyword, or if a header that was
+  /// not read may define it as a macro.
+  std::string safe_spelling(const std::string& name) const;
 
   /// Whether replacing this text would part a Tie. It never does for a whole Site.
   bool parts_a_tie(SourceRange range) const {

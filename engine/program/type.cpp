@@ -11,7 +11,10 @@ namespace polyplay {
 namespace {
 
 std::string qualifiers(const Type& type) {
-  return std::string(type.is_const ? "const " : "") + (type.is_volatile ? "volatile " : "") +
+  return std::string(type.is_const ? "const " : "") +
+         (type.is_atomic     ? "_Atomic "
+          : type.is_volatile ? "volatile "
+                             : "") +
          (type.is_restrict ? "restrict " : "");
 }
 
@@ -46,6 +49,14 @@ std::optional<long long> size_in_bytes(const Type& type) {
     default:
       return {};
   }
+}
+
+Type assignable(const Type& type) {
+  Type plain = type.unqualified ? *type.unqualified : type;
+  plain.is_const = plain.is_restrict = false;
+  plain.is_volatile |= type.is_volatile;
+  if (plain.kind == Type::kArray) plain.element = std::make_shared<const Type>(assignable(*plain.element));
+  return plain;
 }
 
 std::string declare(const Type& type, const std::string& name) {

@@ -46,6 +46,7 @@ struct Type {
   bool is_const = false;
   bool is_volatile = false;
   bool is_restrict = false;
+  bool is_atomic = false;       ///< Such a type counts as volatile too.
   bool is_bit_precise = false;  ///< `_BitInt(N)`, which is not promoted to `int`.
   bool is_realigned = false;    ///< By an attribute on a typedef, so that its alignment is not known.
   int height = 0;               ///< Of the tree of types and lengths below it.
@@ -58,12 +59,18 @@ struct Type {
   /// How the source names this type, without qualifiers: `double`, `size_t`, or a macro such as
   /// `DATA_TYPE`. Empty for pointers, arrays and functions, unless a typedef names them.
   std::string spelling;
+  /// Where that name stands for a `const` or `restrict` type: the same type without those.
+  TypePtr unqualified;
 
   bool is_integer() const { return kind == kInteger || kind == kBool; }
 };
 
 /// `sizeof`, where it is a constant.
 std::optional<long long> size_in_bytes(const Type& type);
+
+/// The type for a variable that generated code assigns to, perhaps outside its own block: neither `const`
+/// nor `restrict`, even by way of a typedef.
+Type assignable(const Type& type);
 
 /// A C declaration without its semicolon: `double (*A)[m]`. With an empty name, the type as in a cast.
 std::string declare(const Type& type, const std::string& name);

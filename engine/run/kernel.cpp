@@ -75,7 +75,10 @@ std::string exported_text(const KernelInput& input) {
   for (const ScheduledRegion& region : input.regions) {
     const char* bit = scops.size() == input.chosen ? "(1);\n" : "(2);\n";
     scops.emplace_back(region.scop).placement.fallback.insert(0, std::string(kFallbackMarker) + bit);
-    regions.push_back({scops.back(), region.dependences, region.schedule});
+    // A run is one compilation, so the tests of a macro's text, which call the C library, would all pass.
+    std::erase_if(scops.back().placement.macro_facts,
+                  [](const MacroFact& fact) { return !fact.preamble.empty(); });
+    regions.push_back({scops.back(), region.dependences, region.schedule, nullptr, region.keeps_untouched});
   }
   return generate_file(input.program, regions, {.openmp = true});
 }

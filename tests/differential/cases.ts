@@ -12,6 +12,10 @@ export interface Case extends Omit<Comparison, "before" | "after">, CodegenReque
   /** Some calls fail the guard. Otherwise the fallback is a trap, which proves that the new code ran. */
   fallsBack?: boolean;
   illegal?: boolean;
+  /** The code of the error with which the request must fail. */
+  refusal?: string;
+  /** The output is the input, byte for byte. */
+  unchanged?: boolean;
   contains?: RegExp;
   lacks?: RegExp;
 }
@@ -20,7 +24,8 @@ export function describeCases(title: string, cases: Record<string, Case>, builds
   describe(title, () => {
     const outputs = new Map<string, string>();
     const faults = new Map<string, string>();
-    const requestOf = ({ source, name, steps, emit, defines, assume }: Case) => ({
+    const requestOf = ({ source, name, steps, emit, defines, assume, function: only }: Case) => ({
+      function: only,
       source,
       name,
       steps,
@@ -32,7 +37,7 @@ export function describeCases(title: string, cases: Record<string, Case>, builds
     before(async () => {
       const comparisons = new Map<string, Comparison>();
       for (const [name, item] of Object.entries(cases)) {
-        if (item.illegal) continue;
+        if (item.illegal || item.refusal || item.unchanged) continue;
         try {
           const fallback = item.fallsBack || item.overlaps ? "original" : "trap";
           const after = await rewrite({ ...requestOf(item), fallback });
@@ -48,12 +53,15 @@ export function describeCases(title: string, cases: Record<string, Case>, builds
 
     for (const [name, item] of Object.entries(cases)) {
       test(name, async () => {
-        if (item.illegal) {
+        if (item.illegal || item.refusal) {
           const result = await createEngine().codegen({ ...requestOf(item), pure: ["tick"] });
-          assert.equal(result.status, 3, JSON.stringify(result.diagnostics));
+          const error = result.diagnostics.find(({ severity }) => severity === "error");
+          if (item.illegal) assert.equal(result.status, 3, JSON.stringify(result));
+          if (item.refusal) assert.equal(error?.code, item.refusal, JSON.stringify(result));
           assert.equal(result.code, undefined);
           return;
         }
+        if (item.unchanged) return assert.equal(await rewrite(requestOf(item)), item.source);
         const output = outputs.get(name) ?? "";
         assert.ok(faults.get(name) === "", `${faults.get(name)}\n${output}`);
         if (item.contains) assert.match(output, item.contains);

@@ -178,8 +178,9 @@ export interface Order {
 }
 
 export interface Assumption {
-  kind: "known" | "assumed" | "invalid" | "overlap" | "macro";
-  /** Parameter values in isl notation; for `overlap` and `macro`, a condition in words or in C. */
+  /** Exported code tests all but `known` ones, which need no test, and `trusted` ones, which can have none. */
+  kind: "known" | "assumed" | "invalid" | "overlap" | "macro" | "trusted";
+  /** Parameter values in isl notation; for `overlap`, `macro` and `trusted`, a condition in words or in C. */
   condition: string;
   reason: string;
   source?: Location;

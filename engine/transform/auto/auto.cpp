@@ -5,6 +5,7 @@
 // illegal or spends its budget. Each rule leaves remarks on what it did (remarks.h).
 #include <algorithm>
 
+#include "dependence/author_threads.h"
 #include "transform/auto/choices.h"
 #include "transform/auto/explain.h"
 #include "transform/auto/nest.h"
@@ -39,9 +40,18 @@ std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::str
   return expansions;
 }
 
+/// Whether the node holds a loop that its author made parallel, and that the model cannot show to be so. Any
+/// step could cost the author's threads then.
+bool has_unproven_threads(const Subject& subject, const Node& node) {
+  return std::ranges::any_of(subject.scop.author_loops, [&](const AuthorLoop& author) {
+    return author.pragma->forks && statements_under(node).contains(*author.statements.begin()) &&
+           !is_shown_parallel(subject.scop, subject.dependences, author);
+  });
+}
+
 Reordering reorder(const Draft& original, const Node& node, TileSize size) {
   Reordering result{{node}, {}, Script()};
-  if (!node.loop) return result;
+  if (!node.loop || has_unproven_threads(*original.subject, node)) return result;
   const int top = node.loop->id;
   const Nest nest(original, {.children = {node}});
   Draft unchanged = nest.editor().draft;
@@ -112,6 +122,12 @@ struct Stage {
 
 /// Takes the steps of each stage that leaves these nests of the editor's tree legal.
 void improve(Editor& whole, std::vector<Node> nodes, const std::vector<Stage>& stages) {
+  for (const Node& node : nodes) {
+    if (!has_unproven_threads(*whole.draft.subject, node)) continue;
+    return rules::kParallel.declined(
+        whole.draft, loop_of(node).id,
+        "The model cannot show that the author's loop is parallel, so the nest stays as it is.");
+  }
   const Nest nest(whole.draft, {.children = std::move(nodes)});
   Editor best = nest.editor();
   for (const Stage& stage : stages) {
@@ -194,6 +210,12 @@ bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
   return true;
 }
 
+bool loses_threads(const Draft& draft) {
+  if (draft.scop().author_loops.empty()) return false;
+  return std::ranges::any_of(lost_directives(draft.scop(), draft.subject->dependences, finish(draft)),
+                             [](const AuthorLoop* author) { return author->pragma->forks; });
+}
+
 Script choose_steps(const Call& call) {
   TileSize size;
   if (const Step::Word* word = call.option("tile")) {
@@ -216,6 +238,11 @@ Script choose_steps(const Call& call) {
                                    [&] { return tiles_as_usual(editor.draft, *size); }) ||
              !tile_as_usual(editor, *size, memory)) {
     improve_each(editor, {arranging(size), {rules::kParallel, mark_loops}});
+  }
+  if (loses_threads(editor.draft)) {
+    rules::kParallel.declined(call.draft, kWholeRegion,
+                              "The best order found would cost the author's loop its threads.");
+    return {};
   }
   call.draft = std::move(editor.draft);
   return editor.script;

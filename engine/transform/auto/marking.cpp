@@ -34,7 +34,16 @@ void mark_under(Editor& editor, int loop, const FactsByLoop& facts, bool in_para
 
 void mark_loops(Editor& editor) {
   const FactsByLoop facts = facts_of(editor.draft);
-  for (const int loop : loops_among(editor.draft.root().children)) mark_under(editor, loop, facts, false);
+  const Scop& scop = editor.draft.scop();
+  const std::string no_threads = !scop.thread_local_use.empty()
+                                     ? "Each thread would have its own `" + scop.thread_local_use + "`."
+                                 : scop.enclosing.inside != Pragma::kAnything
+                                     ? "The nest lies inside an OpenMP construct of the author's."
+                                     : "";
+  for (const int loop : loops_among(editor.draft.root().children)) {
+    if (!no_threads.empty()) rules::kParallel.declined(editor.draft, loop, no_threads);
+    mark_under(editor, loop, facts, !no_threads.empty());
+  }
 }
 
 }  // namespace polyplay::transform

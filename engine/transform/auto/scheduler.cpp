@@ -76,7 +76,7 @@ class Problem {
       add(dependence.source, dependence.sink, dependence.relation);
     }
     for (const PrivateVariable* variable : spread_) {
-      if (!expanding || !scop_.arrays[variable->array].is_scalar()) keep_iterations_apart(*variable, add);
+      if (!expanding || !scop_.arrays[variable->array].can_expand()) keep_iterations_apart(*variable, add);
     }
     order = order.coalesce();
 
@@ -165,7 +165,7 @@ std::optional<Script> attempt(Draft& draft, const Problem& problem, bool expandi
     std::set<int> parted;
     for (const Violation& violation : lost()) {
       const Array& array = draft.scop().arrays[violation.dependence.array];
-      if (violation.cause != Violation::kInterleaved || !array.is_scalar()) return std::nullopt;
+      if (violation.cause != Violation::kInterleaved || !array.can_expand()) return std::nullopt;
       if (parted.insert(violation.dependence.array).second)
         editor.run(make_step(steps::kExpand, {array.name}));
     }

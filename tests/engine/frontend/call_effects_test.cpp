@@ -10,7 +10,7 @@ using enum CallEffect;
 
 CallEffect effect(const std::string& source, const std::string& name, const ReadOptions& options = {}) {
   const Read read(source, options);
-  return read.program.call_effects[read.variable(name).index];
+  return read.program.calls[read.variable(name).index].effect;
 }
 
 TEST(CallEffects, ComeFromBodies) {

@@ -177,7 +177,7 @@ TEST(WriteJson, DeclaresABareNestsNames) {
   const Read read(write_json(nest.program, nest.function()));
   EXPECT_EQ(declare(*read.function().name->type, "kernel"),
             "void kernel(int, int, int, double, double (*)[A_size_1], double *)");
-  EXPECT_EQ(read.program.call_effects[read.variable("f").index], CallEffect::kNone);
+  EXPECT_EQ(read.program.calls[read.variable("f").index].effect, CallEffect::kNone);
 }
 
 }  // namespace

@@ -86,7 +86,7 @@ TEST(Tolerance, SkipsWhatItCannotRead) {
                   function("f", "new int[3] @;" + kMarked + "std::cout << odd();"));
   EXPECT_EQ(read.sites(), Texts{kLoop});
   EXPECT_TRUE(read.variable("x").address_taken);
-  EXPECT_EQ(read.program.call_effects[read.variable("odd").index], CallEffect::kAnything);
+  EXPECT_EQ(read.program.calls[read.variable("odd").index].effect, CallEffect::kAnything);
   EXPECT_EQ(read.statements().back().effect->kind, Expr::kOpaque);
 }
 

@@ -14,6 +14,7 @@ const kinds: Record<Assumption["kind"], { words: string; tone: string; isSet: bo
   invalid: { words: "must not hold", tone: "warn", isSet: true },
   overlap: { words: "no overlap", tone: "warn", isSet: false },
   macro: { words: "macro", tone: "warn", isSet: false },
+  trusted: { words: "not tested", tone: "warn", isSet: false },
   known: { words: "known", tone: "good", isSet: true },
 };
 
@@ -65,12 +66,14 @@ class AssumptionsView extends View {
     if (!assumptions) return nothing;
     if (assumptions.length === 0)
       return html`<p class="empty">Nothing is assumed: the model holds for all parameter values.</p>`;
-    const tested = assumptions.some(({ kind }) => kind !== "known");
-    return html`<p class="about">${
-      tested
-        ? "Exported code tests these at run time, and runs the original loops if one fails. What is known needs no test."
-        : "These facts are known, so exported code has nothing to test."
-    }</p>
+    const has = (...wanted: Assumption["kind"][]) => assumptions.some(({ kind }) => wanted.includes(kind));
+    const about = [
+      has("assumed", "invalid", "overlap", "macro") &&
+        "Exported code tests these at run time, and runs the original loops if one fails.",
+      has("trusted") && "No test can be written for those marked “not tested”, so check them yourself.",
+      has("known") && "What is known needs no test.",
+    ];
+    return html`<p class="about">${about.filter(Boolean).join(" ")}</p>
       <ul>${Object.keys(kinds).map((kind) => assumptions.filter((each) => each.kind === kind).map((each) => this.#item(each)))}</ul>`;
   }
 }

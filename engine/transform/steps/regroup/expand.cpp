@@ -59,6 +59,16 @@ isl::map cell_outside_loops(const Subject& subject, int statement, const Expansi
 std::vector<Expansion> expansions_of(const Call& call, int array) {
   const Scop& scop = call.draft.scop();
   const std::string name = backticked(scop.arrays[array].name);
+  if (scop.arrays[array].indirect_use) {
+    throw Error(Failure::kIllegal, "cannot-expand",
+                "Expanding " + name +
+                    " would change the result: a pointer or a call reaches it too, and would miss its cells.",
+                call.step.range,
+                {"That happens at " +
+                 backticked(std::string(
+                     call.draft.subject->program->sources.text(*scop.arrays[array].indirect_use))) +
+                 "."});
+  }
   std::vector<Expansion> expansions;
   for (const PrivateVariable& variable : call.draft.subject->dependences.privates) {
     if (variable.array == array) expansions.push_back({array, variable.to_iteration});

@@ -1,0 +1,33 @@
+// Which names generated code may declare.
+#include <algorithm>
+#include <cctype>
+
+#include "program/program.h"
+
+namespace polyplay {
+namespace {
+
+/// Keywords up to C23, and the macros without arguments that compilers, C's headers and POSIX's define in
+/// lower case.
+constexpr std::string_view kLowerCaseWords =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case char compl complex const constexpr "
+    "continue default do double else enum errno extern false float for goto i386 if imaginary inline int "
+    "linux long math_errhandling noreturn not not_eq nullptr or or_eq register restrict return short signed "
+    "sizeof static static_assert stderr stdin stdout struct switch thread_local true typedef typeof union "
+    "unix unsigned void volatile while xor xor_eq ";
+
+/// POSIX's headers define members of their structures as macros with these prefixes.
+constexpr std::string_view kMemberPrefixes[] = {"st_", "sa_", "si_", "sigev_", "h_addr", "s6_", "d_fileno"};
+
+}  // namespace
+
+std::string Program::safe_spelling(const std::string& name) const {
+  if (name.empty() || name.ends_with('_')) return name;
+  const auto starts_name = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  const bool looks_like_macro = std::islower(static_cast<unsigned char>(name[0])) == 0 ||
+                                std::ranges::any_of(kMemberPrefixes, starts_name);
+  const bool is_reserved = kLowerCaseWords.find(" " + name + " ") != std::string_view::npos;
+  return is_reserved || (has_unread_headers && looks_like_macro) ? name + "_" : name;
+}
+
+}  // namespace polyplay
