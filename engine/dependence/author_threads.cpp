@@ -65,7 +65,8 @@ class DirectiveCarrier {
         return false;
       }
     }
-    if (mark == &Loop::parallel || loop.author_loop < 0)
+    if (loop.author_loop < 0 ||
+        (mark == &Loop::parallel && !scop_.author_loops[loop.author_loop].pragma->forks))
       loop.author_loop = static_cast<int>(&author_ - scop_.author_loops.data());
     return true;
   }

@@ -65,6 +65,12 @@ bool is_qualifying(std::string_view word) {
       .contains(standard_spelling(word));
 }
 
+/// Whether the tokens may put the code near them into a block, or jump to it.
+bool changes_flow(std::span<const Token> tokens) {
+  const auto count = [&](const char* text) { return std::ranges::count(tokens, text, &Token::text); };
+  return count("{") != count("}") || count("goto") > 0;
+}
+
 std::string string_literal(const std::string& text) {
   std::string literal = "\"";
   for (const char c : text)
@@ -310,6 +316,7 @@ class FactFinder {
     if (conditional.tests.empty()) return;
     const SourceRange extent = join(conditional.lines[0], conditional.lines.back());
     const SiteText* site = holder(sites_, extent);
+    const SiteText* function = site ? nullptr : holder(functions_, extent);
     const int until = last_use_of(extent);
     const auto next_site = sites_.upper_bound(extent.begin);
     if (!site && next_site != sites_.end() && extent.contains(next_site->second.range)) return;
@@ -323,6 +330,7 @@ class FactFinder {
       const auto qualifies = [&](std::string_view name) { return qualifying_.contains(name); };
       if (std::ranges::any_of(conditional.mentioned, qualifies)) fact.concern = MacroFact::kDeclaration;
       add(fact, site ? site->range : extent);
+      if (function && changes_flow(written_in(text_, extent))) add(fact, function->range);
       if (!site && !conditional.mentioned.empty()) chosen_.emplace_back(extent, fact);
     }
   }

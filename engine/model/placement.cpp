@@ -111,11 +111,31 @@ void choose_macro_facts(Region& region) {
   }
 }
 
+/// Plain `char` is signed here, but not on every target, nor under `-funsigned-char`.
+void test_sign_of_char(Region& region) {
+  const auto is_plain_char = [](const TypePtr& type) { return type && type->spelling == "char"; };
+  for (const Item& item : region.trace.items) {
+    std::vector<Term> modelled{region.trace.choices[item.node]};
+    for (const MemoryUse& use : item.memory) modelled.insert(modelled.end(), {use.address, use.guard});
+    for (const auto& [variable, use] : item.variables) modelled.push_back(use.after);
+    bool found = false;
+    for (const Term term : modelled) {
+      if (term == kNone) continue;
+      region.terms.for_each_atom(term, [&](AtomId id) {
+        found |=
+            is_plain_char(region.terms.atom(id).type) && region.affinity.is_affine(region.terms.of_atom(id));
+      });
+    }
+    if (found) return region.scop.placement.macro_facts.push_back({"(char)-1 < 0", false, item.range()});
+  }
+}
+
 }  // namespace
 
 void build_placement(Region& region) {
   find_source_nests(region);
   choose_macro_facts(region);
+  if (region.scope.program.form == InputForm::kC) test_sign_of_char(region);
 }
 
 }  // namespace polyplay::model

@@ -1,6 +1,5 @@
 // Which names generated code may declare.
 #include <algorithm>
-#include <cctype>
 
 #include "program/program.h"
 
@@ -16,16 +15,22 @@ constexpr std::string_view kLowerCaseWords =
     "sizeof static static_assert stderr stdin stdout struct switch thread_local true typedef typeof union "
     "unix unsigned void volatile while xor xor_eq ";
 
-/// POSIX's headers define members of their structures as macros with these prefixes.
-constexpr std::string_view kMemberPrefixes[] = {"st_", "sa_", "si_", "sigev_", "h_addr", "s6_", "d_fileno"};
+/// Other macros with a lower-case letter start so: formats, limits, and members of POSIX's structures.
+constexpr std::string_view kPrefixes[] = {"_",   "PRI", "SCN",    "L_",     "P_",  "M_",      "st_",
+                                          "sa_", "si_", "sigev_", "h_addr", "s6_", "d_fileno"};
+
+/// Whether it is in capitals, and not one word with a number, such as `A_0`.
+bool is_in_capitals(std::string_view name) {
+  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+  return std::ranges::none_of(name, is_lower) && name.find_last_not_of("0123456789") != name.find('_');
+}
 
 }  // namespace
 
 std::string Program::safe_spelling(const std::string& name) const {
   if (name.empty() || name.ends_with('_')) return name;
   const auto starts_name = [&](std::string_view prefix) { return name.starts_with(prefix); };
-  const bool looks_like_macro = std::islower(static_cast<unsigned char>(name[0])) == 0 ||
-                                std::ranges::any_of(kMemberPrefixes, starts_name);
+  const bool looks_like_macro = is_in_capitals(name) || std::ranges::any_of(kPrefixes, starts_name);
   const bool is_reserved = kLowerCaseWords.find(" " + name + " ") != std::string_view::npos;
   return is_reserved || (has_unread_headers && looks_like_macro) ? name + "_" : name;
 }

@@ -66,6 +66,13 @@ static void work(int n, REAL *A, REAL *B) {
 void kernel(int n, double *A) { work(n, (REAL *)A, (REAL *)A + n * n / 2 + 1); }`,
     { fallsBack: true },
   ),
+  "a loop round the region that this build lacks": debugging(
+    kernel(
+      vectors,
+      `\n  int i = 0;\n#ifdef DEBUG\n  for (int r = 0; r < 2; r++) {\n#endif${marked("for (; i < n; i++) A[i]++;")}\n#ifdef DEBUG\n  }\n#endif`,
+    ),
+    { fallsBack: true },
+  ),
   "a type from a macro that is gone": {
     source: `#ifndef INDEX\n#define INDEX int\n#endif\ntypedef INDEX count;\n#undef INDEX\n${kernel(vectors, copying.replace("int i", "count i"))}`,
     refusal: "macro",
@@ -197,3 +204,16 @@ describeCases("what nobody asked to change", {
   },
   "with no script, the loops are generated anew": { source: kernel(vectors, serial), lacks: /as it was/ },
 });
+
+describeCases(
+  "another target",
+  {
+    "whose char is unsigned": {
+      source: kernel(vectors, "\n  for (int i = 0; i < n; i++) if ((char)(i + 125) > 0) A[i]++;"),
+      assume: ["n > 5"],
+      values: { n: [9] },
+      fallsBack: true,
+    },
+  },
+  [["gcc", "-funsigned-char"]],
+);

@@ -89,7 +89,8 @@ TEST(File, MovesALoopPragmaWithItsLoop) {
                                "(int i = 0; i < n; i++)\n    A[i] = B[i];\n}\n",
                                "reverse i")
                                .file();
-  EXPECT_EQ(occurrences(file, "#pragma omp parallel for"), 1) << file;
+  EXPECT_EQ(occurrences(file, "#pragma omp parallel for"), 2) << file;
+  EXPECT_EQ(occurrences(file, "#pragma omp parallel for\n    for (long long i = n - 1LL;"), 1) << file;
   EXPECT_EQ(occurrences(file, "#pragma omp parallel for\n    for (int i = 0;"), 1) << file;
 }
 

@@ -57,14 +57,17 @@ TEST(Sites, TakeALoopsPragmasWithIt) {
   }
   const Read read(
       function("f", "#pragma omp parallel for collapse(2)\nfor (int j = 0; j < n; j++) " + kLoop));
-  EXPECT_TRUE(read.program.parts_a_tie(read.function().body.children[0].children[0].range));
+  const std::vector<Pragma>& pragmas = read.function().body.children[0].pragmas;
+  ASSERT_EQ(pragmas.size(), 1U);
+  EXPECT_TRUE(pragmas[0].forks);
+  EXPECT_EQ(pragmas[0].loops, 2);
 }
 
 TEST(Sites, LeaveWorkThatIsSharedWithOtherThreads) {
   EXPECT_EQ(refusal(function("f", "#pragma omp for\n" + kLoop)).at, "#pragma omp for");
   EXPECT_EQ(refusal(function("f", "while (n--) {\n#pragma omp atomic\nA[0]++; }")).at, "#pragma omp atomic");
   EXPECT_EQ(Read(function("f", kLoop + "\n#pragma omp barrier\nn++;" + kLoop)).sites(),
-            (Texts{kLoop, kLoop}));
+            (Texts{kLoop, "n++;" + kLoop}));
 }
 
 TEST(Tolerance, ReadsWhatPeopleWriteRoundTheirKernels) {

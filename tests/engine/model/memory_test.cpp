@@ -65,7 +65,7 @@ TEST(Overlap, NeedsNoTestWhereCPromises) {
   EXPECT_EQ(overlap_tests("void f(int n, double* A, double* B)" + loop), 1U);
   EXPECT_EQ(overlap_tests("void f(int n, double* A, char* B)" + loop), 1U);
   EXPECT_EQ(overlap_tests("void f(int n, double* restrict A, double* B)" + loop), 0U);
-  EXPECT_EQ(overlap_tests("void f(int n, double* A, int* B)" + loop), 0U);
+  EXPECT_EQ(overlap_tests("void f(int n, double* A, int* B)" + loop), 1U);
   EXPECT_EQ(overlap_tests("double A[9], B[9]; void f(int n)" + loop), 0U);
 }
 
@@ -78,7 +78,7 @@ TEST(Overlap, CopyOfARestrictPointerIsTested) {
 TEST(Overlap, GlobalBoundsAndIteratorsAreTested) {
   EXPECT_EQ(overlap_tests("int n; void f(int* A) { for (int i = 0; i < n; i++) A[i] = 0; }"), 1U);
   EXPECT_EQ(overlap_tests("int i; void f(int n, int* A) { for (i = 0; i < n; i++) A[i] = 0; }"), 1U);
-  EXPECT_EQ(overlap_tests("int n; void f(float* A) { for (int i = 0; i < n; i++) A[i] = 0; }"), 0U);
+  EXPECT_EQ(overlap_tests("int n; void f(float* A) { for (int i = 0; i < n; i++) A[i] = 0; }"), 1U);
 }
 
 TEST(Overlap, ArrayWithoutBoundsIsTakenToOverlap) {
