@@ -86,9 +86,8 @@ class Exchange {
       fail(error);
     }
     result_["steps"] = Json::array();
-    result_["parsedSteps"] = Json::array();
+    result_["parsedSteps"] = words_json(script_, steps_);
     for (const Step& step : script_) {
-      result_["parsedSteps"].push_back(words_json(step, locator_));
       Json& entry = result_["steps"].emplace_back();
       entry["step"] = to_json(step);
       locator_.locate(entry, step.range);
@@ -126,7 +125,7 @@ class Exchange {
   /// `auto` asks for nothing in particular, so a file whose loops must all stay as they are is no failure.
   bool leaves_all_as_it_is(const JsonRequest& request) {
     read_script(request);
-    if (script_.empty() || !std::ranges::all_of(script_, is_auto)) return false;
+    if (script_.empty() || !std::ranges::all_of(script_, chooses_steps)) return false;
     try {
       stages_->model();
     } catch (const Error& error) {
@@ -138,8 +137,6 @@ class Exchange {
     }
     return false;
   }
-
-  static bool is_auto(const Step& step) { return step.verb == "auto"; }
 
   void plot(const JsonRequest& request) {
     load(request);
@@ -290,7 +287,7 @@ class Exchange {
   /// The chosen region takes the whole script, and the others its `auto` steps. Reports a refusal.
   Outcome& apply_steps_to(RegionStages& region, const JsonRequest& request) {
     Script own = script_;
-    if (&region != &chosen_region(request)) std::erase_if(own, std::not_fn(is_auto));
+    if (&region != &chosen_region(request)) std::erase_if(own, std::not_fn(chooses_steps));
     Outcome& outcome = region.after(own, steps_);
     warn(outcome.dropped_pragmas());
     for (const Remark& remark : outcome.transformed().remarks) {

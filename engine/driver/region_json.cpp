@@ -139,6 +139,16 @@ Json point_json(const NamedPoint& point, const std::string& text) {
   return json;
 }
 
+/// What only a script with `auto` has: the remarks, and the words of the steps that stand for it.
+void add_choices(Json& region, const Outcome& outcome, const Locator& locator) {
+  if (std::ranges::none_of(outcome.script(), chooses_steps)) return;
+  const Transformed& transformed = outcome.transformed();
+  region["remarks"] = remarks_json(transformed.remarks, locator);
+  const std::string& text = transformed.explicit_script;
+  if (std::ranges::count(text, '\n') < limits::kScriptSteps)
+    region["parsedScript"] = words_json(parse_script(text), text);
+}
+
 }  // namespace
 
 Json to_json(const ParameterValues& values) {
@@ -160,8 +170,7 @@ Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator,
     json["verdict"] = verdict.name();
     json["unchecked"] = verdict.unchecked;
     json["script"] = outcome.transformed().explicit_script;
-    if (const std::vector<Remark>& remarks = outcome.transformed().remarks; !remarks.empty())
-      json["remarks"] = remarks_json(remarks, locator);
+    add_choices(json, outcome, locator);
     outcome.report = std::move(json);
   }
   Json json = *outcome.report;

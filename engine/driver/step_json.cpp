@@ -113,21 +113,25 @@ Json to_json(const Step& step) {
   return json;
 }
 
-Json words_json(const Step& step, const Locator& locator) {
+Json words_json(const Script& script, const std::string& text) {
+  const Locator locator(nullptr, &text);
   const auto located = [&](const Step::Word& word) {
     Json json;
     json["text"] = word.text;
     locator.locate(json, word.range);
     return json;
   };
-  Json json;
-  json["verb"] = located({step.verb, step.verb_range()});
-  json["operands"] = Json::array();
-  for (const Step::Word& operand : step.operands) json["operands"].push_back(located(operand));
-  json["options"] = Json::object();
-  for (const auto& [key, value] : step.options) json["options"][key] = located(value);
-  locator.locate(json, step.range);
-  return json;
+  Json list = Json::array();
+  for (const Step& step : script) {
+    Json& json = list.emplace_back();
+    json["verb"] = located({step.verb, step.verb_range()});
+    json["operands"] = Json::array();
+    for (const Step::Word& operand : step.operands) json["operands"].push_back(located(operand));
+    json["options"] = Json::object();
+    for (const auto& [key, value] : step.options) json["options"][key] = located(value);
+    locator.locate(json, step.range);
+  }
+  return list;
 }
 
 Json step_table_json() {

@@ -11,8 +11,8 @@ namespace polyplay {
 
 Json to_json(const Step& step);
 
-/// The step's words as they were parsed, each with its range in the script.
-Json words_json(const Step& step, const Locator& locator);
+/// The words of the steps that were parsed from `text`, each with its range there.
+Json words_json(const Script& script, const std::string& text);
 
 /// The table of steps, as `StepDescription` in protocol.ts.
 Json step_table_json();

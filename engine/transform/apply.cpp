@@ -89,6 +89,12 @@ namespace polyplay {
 
 using namespace transform;
 
+bool chooses_steps(const Step& step) {
+  return std::ranges::any_of(steps::kTable, [&](const StepKind* kind) {
+    return kind->choose != nullptr && step.verb == kind->verb;
+  });
+}
+
 Transformed apply_script(const Subject& subject, const Script& script) {
   Draft draft(subject);
   std::vector<std::string> lines;

@@ -34,6 +34,9 @@ Script parse_script(const std::string& text);
 std::string to_text(const Step& step);
 std::string to_text(const Script& script);
 
+/// Whether the step is one like `auto`, which stands for steps that the engine chooses.
+bool chooses_steps(const Step& step);
+
 /// What one rule of `auto` did to a loop, or why it did nothing.
 struct Remark {
   enum Outcome { kApplied, kDeclined, kFailed };  ///< A failure is a fault in polyplay.

@@ -226,6 +226,8 @@ export interface Region extends Order {
   unchecked: string[];
   /** The script, with `auto` replaced by the steps that it chose. */
   script: string;
+  /** The words of `script`, with their ranges in it. Absent without `auto`. */
+  parsedScript?: ParsedStep[];
   /** What each rule of `auto` did, or why it declined. Absent without `auto`. */
   remarks?: Remark[];
   /** The bare loop nest. Absent when the steps are illegal, or `code` was false. */

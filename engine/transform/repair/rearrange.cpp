@@ -46,9 +46,9 @@ void add_before_coalescing(const Script& script, size_t fault, std::vector<Scrip
 std::vector<Script> rearrangements(const Subject& subject, const Script& script, size_t fault) {
   std::vector<Script> variants{with_marks_last(subject, script)};
   add_before_coalescing(script, fault, variants);
-  const auto can_pass = [&](size_t k) { return kind_of(script[k]).choose == nullptr; };
-  if (fault > 0 && can_pass(fault - 1)) variants.push_back(moved(script, fault, fault - 1));
-  if (fault + 1 < script.size() && can_pass(fault + 1)) variants.push_back(moved(script, fault, fault + 1));
+  if (fault > 0 && !chooses_steps(script[fault - 1])) variants.push_back(moved(script, fault, fault - 1));
+  if (fault + 1 < script.size() && !chooses_steps(script[fault + 1]))
+    variants.push_back(moved(script, fault, fault + 1));
   std::erase_if(variants, [&](const Script& variant) { return to_text(variant) == to_text(script); });
   return variants;
 }

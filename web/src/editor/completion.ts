@@ -1,7 +1,6 @@
-/** Takes the text of a step up to the cursor, and returns the words that could come next. */
+/** Takes the text of a step up to the cursor, and returns the words that the engine's table allows next. */
 
-import type { Region } from "../../../wasm_bindings/src/protocol.ts";
-import { type Verb, verbs } from "./verbs.ts";
+import type { ArgumentType, Region, StepDescription } from "../../../wasm_bindings/src/protocol.ts";
 
 export interface Word {
   label: string;
@@ -9,42 +8,51 @@ export interface Word {
   boost?: number;
 }
 
-function namesOf(kind: Verb["names"], region: Region | undefined): Word[] {
-  if (!region || kind === "nothing") return [];
-  if (kind === "statements")
-    return region.statements.map(({ name, text }) => ({ label: name, detail: text }));
-  if (kind === "scalars") {
-    return region.arrays.filter(({ dimensions }) => dimensions === 0).map(({ name }) => ({ label: name }));
+function namesOf(type: ArgumentType | undefined, region: Region | undefined): Word[] {
+  if (!region) return [];
+  switch (type) {
+    case "loop": {
+      const loops = new Map(
+        [...region.original.loops, ...region.loops].map((loop) => [loop.reference, loop]),
+      );
+      return [...loops].map(([label, { tile }]) => ({ label, detail: tile ? "tile loop" : "loop" }));
+    }
+    case "statement":
+      return region.statements.map(({ name, text }) => ({ label: name, detail: text }));
+    case "scalar":
+      return region.arrays.filter(({ dimensions }) => dimensions === 0).map(({ name }) => ({ label: name }));
+    case "reduction":
+      return region.arrays.map(({ name }) => ({ label: name }));
+    default:
+      return [];
   }
-  const loops = new Map([...region.original.loops, ...region.loops].map((loop) => [loop.reference, loop]));
-  return [...loops].map(([label, { tile }]) => ({ label, detail: tile ? "tile loop" : "loop" }));
-}
-
-function valuesOf(verb: string, key: string, region: Region | undefined): Word[] {
-  if (key === "by" && verb === "skew") return namesOf(undefined, region);
-  if (key === "before" || key === "after") return namesOf("statements", region);
-  if (key === "reduce") return region?.arrays.map(({ name }) => ({ label: name })) ?? [];
-  return key === "origin" ? [{ label: "start" }] : [];
 }
 
 /** `typed` is the end of `step` that a word would replace. */
-export function completions(step: string, region: Region | undefined): { typed: string; words: Word[] } {
+export function completions(
+  step: string,
+  region: Region | undefined,
+  table: StepDescription[],
+): { typed: string; words: Word[] } {
   const before = step.trimStart().split(/\s+/);
   const last = before.pop() ?? "";
-  const [name] = before;
-  if (name === undefined) {
-    const words = Object.entries(verbs).map(([label, { meaning }], k) => ({
-      label,
-      detail: meaning,
-      boost: -k,
-    }));
+  if (before.length === 0) {
+    const words = table.map(({ verb, summary }, k) => ({ label: verb, detail: summary, boost: -k }));
     return { typed: last, words };
   }
-  const verb = Object.hasOwn(verbs, name) ? verbs[name] : undefined;
-  if (!verb || step.split('"').length % 2 === 0) return { typed: last, words: [] };
-  const [key = "", value] = last.split("=");
-  if (value !== undefined) return { typed: value, words: valuesOf(name, key, region) };
-  const keys = verb.keys.filter((each) => !before.some((word) => word.startsWith(`${each}=`)));
-  const names = namesOf(verb.names, region).filter(({ label }) => !before.includes(label));
-  return { typed: last, words: [...names, ...keys.map((each) => ({ label: `${each}=`, boost: -1 }))] };
+  const kind = table.find(({ verb }) => verb === before[0].toLowerCase());
+  if (!kind || step.split('"').length % 2 === 0) return { typed: last, words: [] };
+  const [key, value] = last.split("=");
+  if (value !== undefined) {
+    const option = kind.options.find((each) => each.key === key);
+    return {
+      typed: value,
+      words: option?.choices?.map((label) => ({ label })) ?? namesOf(option?.type, region),
+    };
+  }
+  const keys = kind.options
+    .filter((option) => !before.some((word) => word.startsWith(`${option.key}=`)))
+    .map((option) => ({ label: `${option.key}=`, detail: option.meaning, boost: -1 }));
+  const names = kind.operands.most > 0 ? namesOf(kind.operands.type, region) : [];
+  return { typed: last, words: [...names.filter(({ label }) => !before.includes(label)), ...keys] };
 }

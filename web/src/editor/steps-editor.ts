@@ -4,6 +4,7 @@ import type { CompletionContext } from "@codemirror/autocomplete";
 import { StateField } from "@codemirror/state";
 import { EditorView, GutterMarker, gutter, keymap, placeholder } from "@codemirror/view";
 import { html, render } from "lit";
+import type { StepDescription } from "../../../wasm_bindings/src/protocol.ts";
 import { stepDiagnostics } from "../core/diagnostics.ts";
 import { type Entry, entriesOf, scriptOf } from "../core/script.ts";
 import type { Session } from "../core/session.ts";
@@ -45,19 +46,26 @@ const entriesField = StateField.define<Entry[]>({
   update: (entries, { docChanged, newDoc }) => (docChanged ? entriesOf(newDoc.toString()) : entries),
 });
 
-function complete(session: Session, { state, pos, explicit, view }: CompletionContext) {
+function complete(
+  session: Session,
+  table: StepDescription[],
+  { state, pos, explicit, view }: CompletionContext,
+) {
   // A list that opened after the focus had left would never close.
   if (!view?.hasFocus) return null;
   const line = state.sliceDoc(state.doc.lineAt(pos).from, pos);
   const step = line.slice(line.lastIndexOf(";") + 1);
   if (line.includes("#") || (step.trim() === "" && !explicit)) return null;
-  const { typed, words } = completions(step, session.results.value.picture?.region);
+  const { typed, words } = completions(step, session.results.value.picture?.region, table);
   // Once a word is whole, Enter should start a new line.
   if (words.some(({ label }) => label === typed) && !explicit) return null;
   return { from: pos - typed.length, options: words.filter(({ label }) => label.startsWith(typed)) };
 }
 
 export class StepsEditor extends Editor {
+  /** The engine's table of steps, once it has arrived. */
+  table: StepDescription[] = [];
+
   constructor(parent: HTMLElement, session: Session) {
     super(parent, session, "steps", "Steps", [
       placeholder("For example: tile i j size=4"),
@@ -77,7 +85,7 @@ export class StepsEditor extends Editor {
         domEventHandlers: { click: (_, { from, to }) => this.#toggleLine(from, to) },
       }),
     ]);
-    this.complete = (context) => complete(session, context);
+    this.complete = (context) => complete(session, this.table, context);
   }
 
   protected get language() {

@@ -1,12 +1,14 @@
 /** The script: its editor, the buttons that act on the step at the cursor, and the verdict. */
 
 import { css, html } from "lit";
+import type { StepDescription, StepsResult } from "../../../wasm_bindings/src/protocol.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/languages.ts";
 import { StepsEditor } from "../editor/steps-editor.ts";
-import { suggestedSteps } from "../editor/verbs.ts";
+import { suggestedSteps } from "../editor/suggestions.ts";
 import { icon, iconButton } from "../ui/icons.ts";
 import { closeOnChoice, parts, placePopover } from "../ui/parts.ts";
+import { Query } from "../ui/query.ts";
 import "./other-steps.ts";
 import "./verdict.ts";
 
@@ -28,9 +30,20 @@ class StepsPanel extends View {
   ];
 
   #editor: StepsEditor | undefined;
+  readonly #listing = new Query<StepsResult>(this);
+  #table: StepDescription[] = [];
+
+  /** Asks for the engine's table of steps after an analysis, and again after the next until it has come. */
+  #loadTable(): void {
+    const { latest } = this.session.results.value;
+    if (!latest || this.#table.length > 0) return;
+    this.#table =
+      this.#listing.answer(latest, (signal) => this.session.ask("steps", {}, signal)).value?.steps ?? [];
+  }
 
   protected override updated(): void {
     this.#editor ??= new StepsEditor(this.renderRoot.querySelector(".editor") as HTMLElement, this.session);
+    this.#editor.table = this.#table;
     this.#editor.sync();
   }
 
@@ -43,7 +56,7 @@ class StepsPanel extends View {
       <button class="quiet" popovertarget="add">${icon("plus")}Add a step</button>
       <div id="add" class="menu" popover data-width="360" role="group" aria-label="Steps to add"
         @beforetoggle=${placePopover} @click=${closeOnChoice}>
-        ${suggestedSteps(this.picture?.region).map(
+        ${suggestedSteps(this.picture?.region, this.#table).map(
           ({ step, meaning }) => html`<button @click=${() => this.session.addStep(step)}>
             <code>${step}</code><span class="muted">${meaning}</span>
           </button>`,
@@ -52,6 +65,7 @@ class StepsPanel extends View {
   }
 
   override render() {
+    this.#loadTable();
     return html`
       <div class="bar"><h2>Steps</h2><span class="spacer"></span>${this.session.readOnly.value ? "" : this.#tools()}</div>
       <div class="editor"></div>

@@ -6,7 +6,7 @@ import { type Camera, toScreen } from "./camera.ts";
 import { extent, orderOf, statementName } from "./figure.ts";
 import { valueAlong } from "./groups.ts";
 import type { Dot, Scene } from "./scene.ts";
-import { type Edit, endsByFusing, withShift, withSkew, withTileSizes } from "./script-edits.ts";
+import { type Edit, endsByFusing, type Script, withShift, withSkew, withTileSizes } from "./script-edits.ts";
 import { polygon, polyline, rectangle, type Shape, shape } from "./shapes.ts";
 import type { Position } from "./tiles.ts";
 
@@ -55,7 +55,7 @@ function loopAlong({ space }: Scene, { dimension }: Axis, point: number): Loop |
 }
 
 /** The loop that a shift names. Loops that the script goes on to fuse are shifted while still apart. */
-function shiftedLoop(scene: Scene, { anchor, across }: Gesture, script: string): Loop | undefined {
+function shiftedLoop(scene: Scene, { anchor, across }: Gesture, script: Script): Loop | undefined {
   const { facet } = anchor.frame;
   const axis = across === 0 ? facet.down : facet.across;
   const loop = loopAlong(scene, axis, anchor.point);
@@ -80,7 +80,7 @@ function strideOf({ space }: Scene, { anchor }: Gesture, axis: Axis): number {
   return Math.max(1, Math.round((upper - lower) / Math.abs(axis.step) / Math.max(1, values.size - 1)));
 }
 
-function tileEdit(scene: Scene, gesture: Gesture, script: string): Edit | undefined {
+function tileEdit(scene: Scene, gesture: Gesture, script: Script): Edit | undefined {
   const { figure, side } = scene.space;
   const { point, frame } = gesture.anchor;
   const sizes = new Map<number | undefined, number>();
@@ -111,7 +111,7 @@ function tileEdit(scene: Scene, gesture: Gesture, script: string): Edit | undefi
 }
 
 /** Undefined while the gesture amounts to nothing. */
-export function editOf(scene: Scene, gesture: Gesture, script: string): Edit | undefined {
+export function editOf(scene: Scene, gesture: Gesture, script: Script): Edit | undefined {
   if (gesture.tool === "tile") return tileEdit(scene, gesture, script);
   const { anchor, across, down } = gesture;
   const { facet } = anchor.frame;
@@ -136,7 +136,7 @@ export function editOf(scene: Scene, gesture: Gesture, script: string): Edit | u
 }
 
 /** The scene with the points that a skew or a shift would move, moved. */
-export function previewed(scene: Scene, gesture: Gesture, script: string): Scene {
+export function previewed(scene: Scene, gesture: Gesture, script: Script): Scene {
   const { tool, anchor, across, down } = gesture;
   const { facet, unitX, unitY } = anchor.frame;
   if (tool === "tile" || (tool === "skew" && !facet.down.dimension)) return scene;

@@ -1,11 +1,11 @@
 /** A gesture under way: the step that it would write, and the engine's verdict on the script with that step. */
 
 import { html, nothing } from "lit";
-import { entriesOf, withSteps } from "../../core/script.ts";
+import { withSteps } from "../../core/script.ts";
 import type { View } from "../../core/view.ts";
 import { editOf, type Gesture } from "./gestures.ts";
 import type { Scene } from "./scene.ts";
-import type { Edit } from "./script-edits.ts";
+import type { Edit, Script } from "./script-edits.ts";
 
 export class Proposal {
   gesture: Gesture | undefined;
@@ -22,12 +22,15 @@ export class Proposal {
   }
 
   /** The script to edit. `auto` is spelt out, so that a gesture can change the steps that it chose. */
-  get script(): string {
+  get script(): Script {
     const { store, results } = this.#view.session;
-    const { analysis, region } = results.value.picture ?? {};
-    const isAuto = entriesOf(store.value.steps).some(({ on, text }) => on && /^auto\b/.test(text));
-    const { steps } = store.value;
-    return isAuto && region && analysis?.regions.length === 1 ? withSteps(steps, region.script) : steps;
+    const text = store.value.steps;
+    const { latest } = results.value;
+    if (latest?.input.steps !== text) return { text, steps: [] };
+    const { regions, parsedSteps = [] } = latest.analysis;
+    if (regions.length !== 1 || !regions[0].parsedScript) return { text, steps: parsedSteps };
+    const spelt = withSteps(text, regions[0].script);
+    return { text: spelt, steps: regions[0].parsedScript, base: spelt.length - regions[0].script.length };
   }
 
   set(scene: Scene, gesture: Gesture, dragging: boolean): void {

@@ -3,7 +3,16 @@
  * space goes before the steps that cut it up, as a person would write it. The engine judges the result.
  */
 
-import { appendStep, type Entry, entriesOf } from "../../core/script.ts";
+import type { Location, ParsedStep } from "../../../../wasm_bindings/src/protocol.ts";
+import { appendStep } from "../../core/script.ts";
+
+/** A script, and the engine's reading of it. With no `steps`, an edit can only add a step at the end. */
+export interface Script {
+  text: string;
+  steps: ParsedStep[];
+  /** Where in `text` the steps' offsets count from, if not from its start. */
+  base?: number;
+}
 
 export interface Edit {
   script: string;
@@ -16,6 +25,7 @@ export interface Edit {
 /** Steps that keep the values of the loops that they name. */
 const finishingVerbs = [
   "tile",
+  "diamond",
   "parallel",
   "vectorize",
   "unroll",
@@ -26,45 +36,83 @@ const finishingVerbs = [
   "atomic",
 ];
 
-const stepsOf = (script: string) => entriesOf(script).filter((entry) => entry.on);
-const wordsOf = (entry: Entry) => entry.text.replace(/\s*,\s*/g, ",").split(/\s+/);
-const verbOf = (entry: Entry) => wordsOf(entry)[0];
-
-function replaced(script: string, entry: Entry, step: string): string {
-  const [head, tail] = [script.slice(0, entry.from), script.slice(entry.to)];
-  return step === ""
-    ? (head + tail.replace(/^[ \t]*[;\n]\s*/, "")).replace(/[;\s]+$/, "")
-    : head + step + tail;
+function textAt({ text, base = 0 }: Script, { offset, endOffset }: Location): string {
+  return text.slice(base + offset, base + endOffset);
 }
 
-/** Adds `stem` + `amount` before the script's last steps whose verbs are in `passing`. */
-function withAmount(script: string, stem: string, amount: number, passing: string[]): Edit {
-  const steps = stepsOf(script);
-  const place = steps.findLastIndex((entry) => !passing.includes(verbOf(entry))) + 1;
-  const [previous, next] = [steps[place - 1], steps[place]];
-  const spelt = previous?.text.replace(/^skew \S+ by=\S+$/, "$& factor=1") ?? "";
-  const earlier = spelt.startsWith(stem) ? spelt.slice(stem.length) : "";
-  if (/^-?\d+$/.test(earlier)) {
-    const total = Number(earlier) + amount;
-    const step = total === 0 ? "" : stem + total;
-    return { script: replaced(script, previous, step), step: step || `remove ${previous.text}` };
+function replaced({ text, base = 0 }: Script, { offset, endOffset }: Location, by: string): string {
+  const [head, tail] = [text.slice(0, base + offset), text.slice(base + endOffset)];
+  return by === "" ? (head + tail.replace(/^[ \t]*[;\n]\s*/, "")).replace(/[;\s]+$/, "") : head + by + tail;
+}
+
+/** The step's text with a new value for one option. All its other words stay as they were written. */
+function withOption(script: Script, step: ParsedStep, key: string, value: string): string {
+  const text = textAt(script, step.source);
+  const old = step.options[key]?.source;
+  if (!old) return `${text} ${key}=${value}`;
+  return (
+    text.slice(0, old.offset - step.source.offset) + value + text.slice(old.endOffset - step.source.offset)
+  );
+}
+
+/** A step on one loop that adds up with another like it, by the number under `key`. */
+interface Amount {
+  verb: string;
+  loop: string;
+  others: Record<string, string>;
+  key: string;
+  amount: number;
+}
+
+/** The amount that `step` has, if that is all in which it differs from `wanted`. */
+function amountOf({ verb, operands, options }: ParsedStep, wanted: Amount): number | undefined {
+  // Only `factor=` can be left out, and is then 1.
+  const { [wanted.key]: own = { text: "1" }, ...others } = options;
+  const isAlike =
+    verb.text === wanted.verb &&
+    operands[0]?.text === wanted.loop &&
+    Object.keys({ ...others, ...wanted.others }).every((key) => others[key]?.text === wanted.others[key]);
+  return isAlike && /^[-+]?\d+$/.test(own.text) ? Number(own.text) : undefined;
+}
+
+/** Adds the amount before the script's last steps whose verbs are in `passing`. */
+function withAmount(script: Script, wanted: Amount, passing: string[]): Edit {
+  const { verb, loop, others, key, amount } = wanted;
+  const place = script.steps.findLastIndex((each) => !passing.includes(each.verb.text)) + 1;
+  const [previous, next] = [script.steps[place - 1], script.steps[place]];
+  const earlier = previous && amountOf(previous, wanted);
+  if (earlier !== undefined) {
+    const total = earlier + amount;
+    const step = total === 0 ? "" : withOption(script, previous, key, String(total));
+    return {
+      script: replaced(script, previous.source, step),
+      step: step || `remove ${textAt(script, previous.source)}`,
+    };
   }
-  const step = stem + amount;
-  return { script: next ? replaced(script, next, `${step}\n${next.text}`) : appendStep(script, step), step };
+  const options = Object.entries({ ...others, [key]: amount }).map((option) => option.join("="));
+  const step = [verb, loop, ...options].join(" ");
+  if (!next) return { script: appendStep(script.text, step), step };
+  return { script: replaced(script, next.source, `${step}\n${textAt(script, next.source)}`), step };
 }
 
-export function withSkew(script: string, loop: string, by: string, factor: number): Edit {
-  return withAmount(script, `skew ${loop} by=${by} factor=`, factor, finishingVerbs);
+export function withSkew(script: Script, loop: string, by: string, factor: number): Edit {
+  return withAmount(
+    script,
+    { verb: "skew", loop, others: { by }, key: "factor", amount: factor },
+    finishingVerbs,
+  );
 }
 
 /** Whether a shift would be written before a `fuse`, where the loops are still apart and have their old names. */
-export function endsByFusing(script: string): boolean {
-  const last = stepsOf(script).findLast((entry) => !finishingVerbs.includes(verbOf(entry)));
-  return last !== undefined && verbOf(last) === "fuse";
+export function endsByFusing({ steps }: Script): boolean {
+  return steps.findLast(({ verb }) => !finishingVerbs.includes(verb.text))?.verb.text === "fuse";
 }
 
-export function withShift(script: string, loop: string, by: number): Edit {
-  return withAmount(script, `shift ${loop} by=`, by, [...finishingVerbs, "fuse"]);
+export function withShift(script: Script, loop: string, by: number): Edit {
+  return withAmount(script, { verb: "shift", loop, others: {}, key: "by", amount: by }, [
+    ...finishingVerbs,
+    "fuse",
+  ]);
 }
 
 export interface TileSize {
@@ -77,16 +125,15 @@ export interface TileSize {
 }
 
 /** Sets sizes in the last step that tiles any of these loops, or else adds a step that tiles them all. */
-export function withTileSizes(script: string, wanted: TileSize[]): Edit {
+export function withTileSizes(script: Script, wanted: TileSize[]): Edit {
   const sizeFor = (word: string) =>
     wanted.find(
       ({ reference, aliases, between }) => !between && (reference === word || aliases.includes(word)),
     )?.size;
-  const entry = stepsOf(script).findLast(
-    (step) => verbOf(step) === "tile" && wordsOf(step).slice(1).some(sizeFor),
+  const tile = script.steps.findLast(
+    ({ verb, operands }) => verb.text === "tile" && operands.some(({ text }) => sizeFor(text)),
   );
-  const option = entry?.text.match(/\bsize=("[^"]*"|[^\s,]+(?:\s*,\s*[^\s,]+)*)/);
-  if (!entry || !option) {
+  if (!tile?.options.size) {
     const loops = wanted.slice(
       Math.max(
         0,
@@ -94,21 +141,18 @@ export function withTileSizes(script: string, wanted: TileSize[]): Edit {
       ),
     );
     const step = `tile ${loops.map((loop) => loop.reference).join(" ")} size=${loops.map((loop) => loop.size)}`;
-    return { script: appendStep(script, step), step };
+    return { script: appendStep(script.text, step), step };
   }
-  const old = option[1].replace(/["\s]/g, "").split(",");
+  const old = tile.options.size.text.split(",").map((size) => size.trim());
   const parameters: Record<string, number> = {};
-  const loops = wordsOf(entry)
-    .slice(1)
-    .filter((word) => !word.includes("="));
-  const sizes = loops.map((word, k) => {
+  const sizes = tile.operands.map(({ text: word }, k) => {
     const [was, size] = [old[k] ?? old[0], sizeFor(word)];
     if (size === undefined) return was;
     if (/^\d+$/.test(was)) return size;
     parameters[was] = size;
     return was;
   });
-  const step = entry.text.replace(option[0], () => `size=${sizes}`);
+  const step = withOption(script, tile, "size", sizes.join(","));
   const values = Object.entries(parameters).map(([name, size]) => `${name} = ${size}`);
-  return { script: replaced(script, entry, step), step: values.join(", ") || step, parameters };
+  return { script: replaced(script, tile.source, step), step: values.join(", ") || step, parameters };
 }
