@@ -1,6 +1,7 @@
 #include "codegen/cells.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "support/extremes.h"
 #include "support/limits.h"
@@ -85,6 +86,8 @@ std::vector<Cells> lay_out_cells(Frame& frame) {
   const isl::union_map time = instance_to_time(scop.original.root);
   for (const Expansion& expansion : frame.schedule.expansions) {
     const Array& array = scop.arrays[expansion.array];
+    if (!array.can_expand())
+      throw std::logic_error("a step has expanded `" + array.name + "`, which must stay in place");
     const isl::union_map cell =
         expansion.cell.intersect_domain(instances_of(scop.original.root)).intersect_params(frame.context);
     if (cell.is_empty() || !array.variable) continue;

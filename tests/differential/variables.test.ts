@@ -18,6 +18,11 @@ describeCases("memory that is reached in two ways", {
     steps: "expand s; distribute i",
     refusal: "cannot-expand",
   },
+  "nor does `jam` give it cells": {
+    source: kernel(matrix, loop(`double s = 0, *p = &s; ${sumsRow("*p")} B[i] = s;`)),
+    steps: "jam i factor=2",
+    illegal: true,
+  },
   "a global that a function reads is not expanded": {
     source: kernel(
       vectors,

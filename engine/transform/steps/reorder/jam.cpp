@@ -59,7 +59,7 @@ void expand_privates(Draft& draft, const Loop& copies, long long factor,
   const isl::union_map slot = isl::manage(
       isl_union_map_from_union_pw_aff(isl_union_pw_aff_mod_val(iteration.copy(), to_val(factor).release())));
   for (const PrivateVariable& variable : draft.subject->dependences.privates) {
-    if (!scop.arrays[variable.array].is_scalar()) continue;
+    if (!scop.arrays[variable.array].can_expand()) continue;
     const isl::union_set users = variable.to_iteration.domain();
     const auto is_user = [&](int statement) { return !users.is_disjoint(scop.statements[statement].domain); };
     const auto has_user = [&](const std::set<int>& run) { return std::ranges::any_of(run, is_user); };
