@@ -10,21 +10,30 @@ const root = fileURLToPath(new URL("../../", import.meta.url));
 const folders = "core ui editor views export run lessons panels widget app".split(" ");
 const layers = ["wasm_bindings/src/", "examples/", ...folders.map((name) => `web/src/${name}/`)];
 
+/** Each relative import in a folder, as the file that has it and the file that it names. */
+function importsOf(folder) {
+  const files = readdirSync(join(root, folder), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  return files.flatMap((name) => {
+    const file = folder + name;
+    const found = readFileSync(join(root, file), "utf8").matchAll(/(?:from |import ?\(?)"(\.[^"]+\.[jt]s)"/g);
+    return [...found].map(([, path]) => [file, normalize(join(dirname(file), path))]);
+  });
+}
+
 test("no folder imports from one that is built on it", () => {
-  const upward = [];
-  let imports = 0;
-  for (const [level, layer] of layers.entries()) {
-    const files = readdirSync(join(root, layer), { recursive: true }).filter((name) => name.endsWith(".ts"));
-    for (const file of files.map((name) => layer + name)) {
-      const text = readFileSync(join(root, file), "utf8");
-      for (const [, path] of text.matchAll(/(?:from |import ?\(?)"(\.[^"]+\.[jt]s)"/g)) {
-        const target = normalize(join(dirname(file), path));
-        imports++;
-        if (!layers.slice(0, level + 1).some((lower) => target.startsWith(lower)))
-          upward.push([file, target]);
-      }
-    }
-  }
-  assert.notEqual(imports, 0);
+  const upward = layers.flatMap((layer, level) =>
+    importsOf(layer).filter(
+      ([, target]) => !layers.slice(0, level + 1).some((lower) => target.startsWith(lower)),
+    ),
+  );
   assert.deepEqual(upward, []);
+});
+
+test("the page imports only the package's public entry", () => {
+  const imports = importsOf("web/").filter(([, target]) => target.startsWith("wasm_bindings/"));
+  assert.notEqual(imports.length, 0);
+  assert.deepEqual(
+    imports.filter(([, target]) => target !== "wasm_bindings/src/index.ts"),
+    [],
+  );
 });

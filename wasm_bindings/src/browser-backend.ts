@@ -114,8 +114,8 @@ export function hostWith(assets: Assets): EngineHost {
   return new EngineHost(new BrowserBackend(assets));
 }
 
-/** A host whose files are a copy of dist/wasm at `folder`, a URL that ends in a slash. */
-export function hostAt(folder: URL): EngineHost {
+/** In a browser, a host whose files are a copy of dist/wasm at `folder`, a URL that ends in a slash. */
+export function createHostAt(folder: URL): EngineHost {
   const module = (name: ModuleName) => ({
     script: new URL(`${name}.js`, folder),
     wasm: new URL(`${name}.wasm`, folder),

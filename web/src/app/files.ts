@@ -1,9 +1,7 @@
 /** Opening files, and exporting the program, its code and its picture. Each throws a sentence for the user. */
 
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
-import type { Result } from "../../../wasm_bindings/src/protocol.ts";
-import { textOf } from "../../../wasm_bindings/src/text.ts";
-import { noProgram } from "../core/diagnostics.ts";
+import { type Result, textOf } from "../../../wasm_bindings/src/index.ts";
+import { messageOf, noProgram } from "../core/diagnostics.ts";
 import { readLesson } from "../core/lesson.ts";
 import type { Session } from "../core/session.ts";
 import { emptyState, type State, viewOption } from "../core/state.ts";

@@ -1,8 +1,8 @@
 /** The page: its header, the layout of its panels, and its dialogs. */
 
 import { html, LitElement, nothing } from "lit";
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
 import { controls } from "../core/controls.ts";
+import { messageOf } from "../core/diagnostics.ts";
 import { emptyState, viewOption } from "../core/state.ts";
 import { announceThemeChange, themeOf, tokens } from "../core/theme.ts";
 import { define, type Panel } from "../core/view.ts";

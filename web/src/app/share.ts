@@ -7,7 +7,7 @@ import { fragmentOf } from "../core/share-link.ts";
 import type { State } from "../core/state.ts";
 import { define } from "../core/view.ts";
 import "../ui/copy-button.ts";
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
+import { messageOf } from "../core/diagnostics.ts";
 import { allPanels } from "../panels/registry.ts";
 import { parts } from "../ui/parts.ts";
 import { defaultPanels } from "../widget/attributes.ts";

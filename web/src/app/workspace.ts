@@ -4,7 +4,7 @@
  */
 
 import { signal } from "@preact/signals-core";
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
+import { messageOf } from "../core/diagnostics.ts";
 import { ask } from "../core/engine.ts";
 import { type Lesson, sourceOf } from "../core/lesson.ts";
 import { Session } from "../core/session.ts";

@@ -4,7 +4,7 @@
  * text through edits, and finds it again in the next analysis, or says that it is gone.
  */
 
-import type { AnalyzeResult, Diagnostic, Region } from "../../../wasm_bindings/src/protocol.ts";
+import type { AnalyzeResult, Diagnostic, Region } from "../../../wasm_bindings/src/index.ts";
 import { entriesOf, scriptOf } from "./script.ts";
 import type { Anchor, State } from "./state.ts";
 import { type Span, spanAfter } from "./text-edit.ts";

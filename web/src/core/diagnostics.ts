@@ -1,6 +1,6 @@
 /** Sorts an analysis's diagnostics into those about the program and those about the steps. */
 
-import type { AnalyzeResult, Diagnostic } from "../../../wasm_bindings/src/protocol.ts";
+import type { AnalyzeResult, Diagnostic } from "../../../wasm_bindings/src/index.ts";
 import type { Results } from "./results.ts";
 
 function isAboutSteps({ source, severity }: Diagnostic, { status }: AnalyzeResult): boolean {
@@ -21,3 +21,6 @@ export function sourceDiagnostics(latest: Results["latest"]): Diagnostic[] {
 export const tones = { error: "bad", warning: "warn", note: "" };
 
 export const noProgram = "isl notation gives the model directly, so it has no JSON Program.";
+
+/** The sentence in something that was thrown. */
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -1,14 +1,13 @@
 /** The one worker that the page, or all of a page's widgets, share. */
 
 import { signal } from "@preact/signals-core";
-import { hostAt } from "../../../wasm_bindings/src/browser-backend.ts";
-import type { ModuleEvent } from "../../../wasm_bindings/src/host.ts";
+import { createHostAt, type ModuleEvent } from "../../../wasm_bindings/src/index.ts";
 import type { Ask } from "./results.ts";
 
 /** The site's folder. The build puts this module, which every entry shares, in `assets/`. */
 export const siteUrl = new URL("..", String(import.meta.url));
 
-const host = hostAt(new URL("wasm/", siteUrl));
+const host = createHostAt(new URL("wasm/", siteUrl));
 const engine = host.client();
 
 /** The module that requests are waiting for, if any. */

@@ -1,6 +1,6 @@
 /** Takes what the user points at in one view, and returns its counterparts in all of them. */
 
-import type { Location, Loop, Plot, Region } from "../../../wasm_bindings/src/protocol.ts";
+import type { Location, Loop, Plot, Region } from "../../../wasm_bindings/src/index.ts";
 import type { Picture } from "./results.ts";
 
 /** Indexes are those of the current picture's region and plot. */

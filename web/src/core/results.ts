@@ -5,17 +5,17 @@
  */
 
 import { signal } from "@preact/signals-core";
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
-import type {
-  AnalyzeResult,
-  Diagnostic,
-  Input,
-  Operations,
-  Plot,
-  Region,
-} from "../../../wasm_bindings/src/protocol.ts";
-import { parseCache } from "../../../wasm_bindings/src/run/presets.ts";
+import {
+  type AnalyzeResult,
+  type Diagnostic,
+  type Input,
+  type Operations,
+  type Plot,
+  parseCache,
+  type Region,
+} from "../../../wasm_bindings/src/index.ts";
 import { anchorAt, hasScript, locate, refusal } from "./anchor.ts";
+import { messageOf } from "./diagnostics.ts";
 import { type Anchor, inputOf, type State, viewOption } from "./state.ts";
 import type { Store } from "./store.ts";
 

@@ -1,7 +1,7 @@
 /** One program under study: its state, the results derived from it, and what the user points at. */
 
 import { type ReadonlySignal, signal } from "@preact/signals-core";
-import type { Input } from "../../../wasm_bindings/src/protocol.ts";
+import type { Input } from "../../../wasm_bindings/src/index.ts";
 import { regionChosen } from "./anchor.ts";
 import { type Highlight, link, type Target } from "./links.ts";
 import { type Ask, Deriver, isCurrent, type Results } from "./results.ts";

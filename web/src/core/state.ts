@@ -1,6 +1,6 @@
 /** All that a user has made, as one immutable value. Undo, autosave, links and the widget come from it. */
 
-import type { Input, InputForm } from "../../../wasm_bindings/src/protocol.ts";
+import type { Input, InputForm } from "../../../wasm_bindings/src/index.ts";
 import type { Lesson } from "./lesson.ts";
 
 export type ViewOption = string | number | boolean;

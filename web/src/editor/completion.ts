@@ -1,6 +1,6 @@
 /** Takes the text of a step up to the cursor, and returns the words that the engine's table allows next. */
 
-import type { ArgumentType, Region, StepDescription } from "../../../wasm_bindings/src/protocol.ts";
+import type { ArgumentType, Region, StepDescription } from "../../../wasm_bindings/src/index.ts";
 
 export interface Word {
   label: string;

@@ -8,7 +8,7 @@ import { syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, Compartment, EditorState, type Extension, StateEffect } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
-import type { Diagnostic, Location } from "../../../wasm_bindings/src/protocol.ts";
+import type { Diagnostic, Location } from "../../../wasm_bindings/src/index.ts";
 import type { Session } from "../core/session.ts";
 import { difference } from "../core/text-edit.ts";
 import { highlighter, type Language, languages } from "./languages.ts";

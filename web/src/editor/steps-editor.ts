@@ -4,7 +4,7 @@ import type { CompletionContext } from "@codemirror/autocomplete";
 import { StateField } from "@codemirror/state";
 import { EditorView, GutterMarker, gutter, keymap, placeholder } from "@codemirror/view";
 import { html, render } from "lit";
-import type { StepDescription } from "../../../wasm_bindings/src/protocol.ts";
+import type { StepDescription } from "../../../wasm_bindings/src/index.ts";
 import { stepDiagnostics } from "../core/diagnostics.ts";
 import { type Entry, entriesOf, scriptOf } from "../core/script.ts";
 import type { Session } from "../core/session.ts";

@@ -1,6 +1,6 @@
 /** The entries of the menu "Add a step". The engine judges what is written. */
 
-import type { Region, StepDescription } from "../../../wasm_bindings/src/protocol.ts";
+import type { Region, StepDescription } from "../../../wasm_bindings/src/index.ts";
 
 /** The commonest steps, written for this region's own loops. */
 export function suggestedSteps(

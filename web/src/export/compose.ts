@@ -1,6 +1,6 @@
 /** Takes a picture and the plot's settings, and returns one drawing with a title, the panes and a legend. */
 
-import { withVerdict } from "../../../wasm_bindings/src/verdicts.ts";
+import { withVerdict } from "../../../wasm_bindings/src/index.ts";
 import type { Picture } from "../core/results.ts";
 import type { State } from "../core/state.ts";
 import { draw } from "../views/plot/draw.ts";

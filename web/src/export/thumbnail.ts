@@ -1,6 +1,6 @@
 /** A plot as a small SVG without text, in the colours of the page around it. It needs no DOM. */
 
-import type { Plot, Region } from "../../../wasm_bindings/src/protocol.ts";
+import type { Plot, Region } from "../../../wasm_bindings/src/index.ts";
 import { emptyState } from "../core/state.ts";
 import { draw } from "../views/plot/draw.ts";
 import { plotOptionsOf } from "../views/plot/options.ts";

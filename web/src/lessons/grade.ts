@@ -3,7 +3,7 @@
  * It always uses the lesson's own program, whatever the editor now holds.
  */
 
-import type { Layout, Loop, Plot, Region, Result } from "../../../wasm_bindings/src/protocol.ts";
+import type { Layout, Loop, Plot, Region, Result } from "../../../wasm_bindings/src/index.ts";
 import { type Goal, type Lesson, sourceOf } from "../core/lesson.ts";
 import type { Ask } from "../core/results.ts";
 import { appendStep } from "../core/script.ts";

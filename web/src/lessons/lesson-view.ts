@@ -1,7 +1,7 @@
 /** The lesson under way: its text, its exercise, and the grade of the last attempt. */
 
 import { css, html } from "lit";
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
+import { messageOf } from "../core/diagnostics.ts";
 import { type Lesson, sourceOf } from "../core/lesson.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";

@@ -2,7 +2,7 @@
 
 import { css, html } from "lit";
 import { guard } from "lit/directives/guard.js";
-import type { CodeLine } from "../../../wasm_bindings/src/protocol.ts";
+import type { CodeLine } from "../../../wasm_bindings/src/index.ts";
 import { isCurrent } from "../core/results.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";

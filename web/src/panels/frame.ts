@@ -1,7 +1,7 @@
 /** Loads one panel and holds it. If the panel fails to load or to draw, the frame says so in its place. */
 
 import { css, html, type PropertyValues } from "lit";
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
+import { messageOf } from "../core/diagnostics.ts";
 import { define, type Panel, View } from "../core/view.ts";
 import { parts } from "../ui/parts.ts";
 

@@ -2,7 +2,7 @@
 
 import { css, html } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Diagnostic } from "../../../wasm_bindings/src/protocol.ts";
+import type { Diagnostic } from "../../../wasm_bindings/src/index.ts";
 import { functionOf } from "../core/anchor.ts";
 import { sourceDiagnostics, tones } from "../core/diagnostics.ts";
 import { define, View } from "../core/view.ts";

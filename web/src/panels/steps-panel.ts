@@ -1,7 +1,7 @@
 /** The script: its editor, the buttons that act on the step at the cursor, and the verdict. */
 
 import { css, html } from "lit";
-import type { StepDescription, StepsResult } from "../../../wasm_bindings/src/protocol.ts";
+import type { StepDescription, StepsResult } from "../../../wasm_bindings/src/index.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/languages.ts";
 import { StepsEditor } from "../editor/steps-editor.ts";

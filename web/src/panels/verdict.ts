@@ -1,8 +1,14 @@
 /** The engine's verdict on the steps: legal, or the pair of iterations that would swap and the repairs. */
 
 import { css, html } from "lit";
-import type { Diagnostic, Verdict as Finding, Loop, Witness } from "../../../wasm_bindings/src/protocol.ts";
-import { verdictTitle, verdictWords } from "../../../wasm_bindings/src/verdicts.ts";
+import {
+  type Diagnostic,
+  type Verdict as Finding,
+  type Loop,
+  verdictTitle,
+  verdictWords,
+  type Witness,
+} from "../../../wasm_bindings/src/index.ts";
 import { stepDiagnostics, tones } from "../core/diagnostics.ts";
 import { isCurrent } from "../core/results.ts";
 import { entriesOf, scriptOf } from "../core/script.ts";

@@ -1,7 +1,6 @@
 /** The cache that the state's `run.cache` setting names: a preset, or levels as `BYTES,LINE,WAYS;…`. */
 
-import type { CacheLevel } from "../../../wasm_bindings/src/protocol.ts";
-import { parseCache } from "../../../wasm_bindings/src/run/presets.ts";
+import { type CacheLevel, parseCache } from "../../../wasm_bindings/src/index.ts";
 import { type State, viewOption } from "../core/state.ts";
 
 export const cacheSetting = (state: State) => viewOption(state, "run.cache", "l1");

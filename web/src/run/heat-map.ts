@@ -1,7 +1,7 @@
 /** What a search tried: for each loop order, its cost untiled and over a grid of tile sizes. */
 
 import { css, html, nothing, unsafeCSS } from "lit";
-import type { Trial } from "../../../wasm_bindings/src/protocol.ts";
+import type { Trial } from "../../../wasm_bindings/src/index.ts";
 
 const shades = 6;
 

@@ -1,19 +1,17 @@
 /** What a run found: whether the results agree, and misses and times as pairs of bars. */
 
 import { css, html, nothing, svg } from "lit";
-import type {
-  BeforeAndAfter,
-  CacheCounts,
-  Comparison,
-  RunResult,
-} from "../../../wasm_bindings/src/protocol.ts";
 import {
-  change,
-  comparisonText,
-  count,
-  duration,
+  type BeforeAndAfter,
+  type CacheCounts,
+  type Comparison,
+  formatChange,
+  formatComparison,
+  formatCount,
+  formatDuration,
+  type RunResult,
   reuseRows,
-} from "../../../wasm_bindings/src/run/figures.ts";
+} from "../../../wasm_bindings/src/index.ts";
 import { prose } from "../ui/prose.ts";
 
 export const runStyles = css`
@@ -43,7 +41,7 @@ function pair(
   const most = Math.max(values.before, values.after, ...(samples?.before ?? []), ...(samples?.after ?? []));
   const spread = (each: number[]) =>
     svg`<line class="spread" x1=${percent(Math.min(...each), most)} x2=${percent(Math.max(...each), most)} y1="6" y2="6"/>`;
-  const words = change(values.before, values.after);
+  const words = formatChange(values.before, values.after);
   return html`<section class="pair" aria-label=${title}>
     <h3>${title}${words && html`<span class="badge ${values.after < values.before ? "good" : "warn"}">${words}</span>`}</h3>
     ${orders.map(
@@ -62,8 +60,11 @@ function byArray({ before, after }: BeforeAndAfter<CacheCounts>) {
   return html`<details open><summary>Misses by array</summary><table>
     <tr><th>Array</th><th class="number">Accesses</th>${after.levels.map((_, level) => orders.map((order) => html`<th class="number">L${level + 1} ${order}</th>`))}</tr>
     ${after.arrays.map(
-      ({ name, accesses }) => html`<tr><td><code>${name}</code></td><td class="number">${count(accesses)}</td>
-        ${after.levels.map((_, level) => [before, after].map((counts) => html`<td class="number">${count(missesOf(counts, name, level))}</td>`))}</tr>`,
+      ({
+        name,
+        accesses,
+      }) => html`<tr><td><code>${name}</code></td><td class="number">${formatCount(accesses)}</td>
+        ${after.levels.map((_, level) => [before, after].map((counts) => html`<td class="number">${formatCount(missesOf(counts, name, level))}</td>`))}</tr>`,
     )}
   </table></details>`;
 }
@@ -77,7 +78,7 @@ function histogram(cache: BeforeAndAfter<CacheCounts>) {
     ${rows.map(
       (row) => html`<tr><td>${row.label}</td>
         <td width="50%"><svg aria-hidden="true">${orders.map((order, k) => svg`<rect class=${order} y=${7 * k} height="6" width=${percent(row[order], most)}/>`)}</svg></td>
-        ${orders.map((order) => html`<td class="number">${count(row[order])}</td>`)}</tr>`,
+        ${orders.map((order) => html`<td class="number">${formatCount(row[order])}</td>`)}</tr>`,
     )}
   </table></details>`;
 }
@@ -96,7 +97,7 @@ export function comparisonReport(
   const { comparison, race, difference } = result;
   if (!comparison) return nothing;
   const [tone, title] = badges[comparison];
-  return html`<p class="comparison"><span class="badge ${tone}">${race && !difference ? "Race" : title}</span> ${prose(comparisonText(comparison, result))}</p>`;
+  return html`<p class="comparison"><span class="badge ${tone}">${race && !difference ? "Race" : title}</span> ${prose(formatComparison(comparison, result))}</p>`;
 }
 
 export function runReport(result: RunResult) {
@@ -104,8 +105,8 @@ export function runReport(result: RunResult) {
   if (!cache) return nothing;
   return html`${comparisonReport(result)}
     <div class="figures">
-      ${cache.levels.map((_, level) => pair(`L${level + 1} misses`, { before: cache.before.levels[level] ?? 0, after: cache.after.levels[level] ?? 0 }, count))}
-      ${seconds ? pair(vectorLoops ? "Time, with SIMD" : "Time", seconds, duration, samples) : nothing}
+      ${cache.levels.map((_, level) => pair(`L${level + 1} misses`, { before: cache.before.levels[level] ?? 0, after: cache.after.levels[level] ?? 0 }, formatCount))}
+      ${seconds ? pair(vectorLoops ? "Time, with SIMD" : "Time", seconds, formatDuration, samples) : nothing}
     </div>
     ${byArray(cache)}${histogram(cache)}`;
 }

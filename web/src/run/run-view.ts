@@ -1,9 +1,16 @@
 /** The Run tab: runs both orders at a realistic size, or searches for a better script. */
 
 import { css, html, nothing } from "lit";
-import type { Objective, Result, RunRequest } from "../../../wasm_bindings/src/protocol.ts";
-import { change, count, duration, progressText } from "../../../wasm_bindings/src/run/figures.ts";
-import { cachePresets } from "../../../wasm_bindings/src/run/presets.ts";
+import {
+  cachePresets,
+  formatChange,
+  formatCount,
+  formatDuration,
+  formatProgress,
+  type Objective,
+  type Result,
+  type RunRequest,
+} from "../../../wasm_bindings/src/index.ts";
 import { withSteps } from "../core/script.ts";
 import { inputOf, viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
@@ -116,7 +123,7 @@ class RunView extends View {
       <label>for <select aria-label="Tune for" @change=${(event: Event) => store.setView("run.budget", Number(controlOf(event).value))}>
         ${[3, 10, 30, 120].map((seconds) => html`<option value=${seconds} .selected=${seconds === budget}>${seconds} s</option>`)}
       </select></label>
-      ${progress ? html`<progress aria-label="Progress" value=${fraction ?? nothing}></progress><span class="muted">${progress.stage === "compiling" ? "Compiling" : progressText(progress)}</span>` : nothing}
+      ${progress ? html`<progress aria-label="Progress" value=${fraction ?? nothing}></progress><span class="muted">${progress.stage === "compiling" ? "Compiling" : formatProgress(progress)}</span>` : nothing}
       <span role="status" class="muted">${stopped ? "Stopped." : ""}</span>
     </div>`;
   }
@@ -145,13 +152,14 @@ class RunView extends View {
   }
 
   #search({ request, result, trials }: NonNullable<Measurements["tune"]>) {
-    const shown = request.objective === "time" ? duration : (cost: number) => `${count(cost)} misses`;
+    const shown =
+      request.objective === "time" ? formatDuration : (cost: number) => `${formatCount(cost)} misses`;
     const usable = !this.session.readOnly.value && this.#isCurrent(request, searchSettings);
     const use = (script: string) => this.session.replaceSteps(script);
     const { script, cost } = result ?? {};
     const best =
       script && cost
-        ? html`<p><span class="badge good">${change(cost.before, cost.after)}</span> The best of ${trials.length} scripts takes ${shown(cost.after)}, against ${shown(cost.before)}.</p>
+        ? html`<p><span class="badge good">${formatChange(cost.before, cost.after)}</span> The best of ${trials.length} scripts takes ${shown(cost.after)}, against ${shown(cost.before)}.</p>
         <pre>${script}</pre>${result && comparisonReport(result)}
         <p><button ?disabled=${!usable || withSteps(this.state.steps, script) === this.state.steps} @click=${() => use(script)}>Use these steps</button></p>`
         : cost &&

@@ -1,16 +1,16 @@
 /** A session's runs and searches. They have a worker of their own, so that editing goes on beside them. */
 
 import { signal } from "@preact/signals-core";
-import { isCancelled } from "../../../wasm_bindings/src/api.ts";
-import { hostAt } from "../../../wasm_bindings/src/browser-backend.ts";
-import type {
-  Progress,
-  RunRequest,
-  RunResult,
-  Trial,
-  TuneRequest,
-  TuneResult,
-} from "../../../wasm_bindings/src/protocol.ts";
+import {
+  createHostAt,
+  isCancelled,
+  type Progress,
+  type RunRequest,
+  type RunResult,
+  type Trial,
+  type TuneRequest,
+  type TuneResult,
+} from "../../../wasm_bindings/src/index.ts";
 import { siteUrl } from "../core/engine.ts";
 import type { Session } from "../core/session.ts";
 
@@ -23,7 +23,7 @@ export interface Measurements {
   readonly tune?: { readonly request: TuneRequest; readonly result?: TuneResult; readonly trials: Trial[] };
 }
 
-const host = hostAt(new URL("wasm/", siteUrl));
+const host = createHostAt(new URL("wasm/", siteUrl));
 const runners = new WeakMap<Session, Runner>();
 
 export class Runner {

@@ -2,8 +2,8 @@
 
 import { Task } from "@lit/task";
 import type { ReactiveControllerHost } from "lit";
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
-import type { Result } from "../../../wasm_bindings/src/protocol.ts";
+import type { Result } from "../../../wasm_bindings/src/index.ts";
+import { messageOf } from "../core/diagnostics.ts";
 
 /** Neither field is set while the answer is awaited. */
 export interface Answer<T> {

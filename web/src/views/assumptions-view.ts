@@ -1,7 +1,7 @@
 /** What the model takes for granted, each with its reason and the line that it comes from. */
 
 import { css, html, nothing } from "lit";
-import type { Assumption, Location } from "../../../wasm_bindings/src/protocol.ts";
+import type { Assumption, Location } from "../../../wasm_bindings/src/index.ts";
 import type { Target } from "../core/links.ts";
 import { define, View } from "../core/view.ts";
 import { prose } from "../ui/prose.ts";

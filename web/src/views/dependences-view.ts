@@ -2,7 +2,7 @@
 
 import { css, html, nothing, svg } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Dependence, Order, Region } from "../../../wasm_bindings/src/protocol.ts";
+import type { Dependence, Order, Region } from "../../../wasm_bindings/src/index.ts";
 import type { Target } from "../core/links.ts";
 import { category } from "../core/palette.ts";
 import { viewOption } from "../core/state.ts";

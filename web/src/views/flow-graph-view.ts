@@ -2,7 +2,7 @@
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { live } from "lit/directives/live.js";
-import type { FlowGraph, Location } from "../../../wasm_bindings/src/protocol.ts";
+import type { FlowGraph, Location } from "../../../wasm_bindings/src/index.ts";
 import { define, View } from "../core/view.ts";
 import { iconButton } from "../ui/icons.ts";
 import { prose } from "../ui/prose.ts";

@@ -1,8 +1,13 @@
 /** The menu of a loop: the steps that apply to it, each marked legal or not. Choosing one adds it to the script. */
 
 import { css, html, nothing, type PropertyValues } from "lit";
-import type { Loop, OffersResult, Verdict } from "../../../wasm_bindings/src/protocol.ts";
-import { verdictTones, verdictWords } from "../../../wasm_bindings/src/verdicts.ts";
+import {
+  type Loop,
+  type OffersResult,
+  type Verdict,
+  verdictTones,
+  verdictWords,
+} from "../../../wasm_bindings/src/index.ts";
 import type { Session } from "../core/session.ts";
 import { define, View } from "../core/view.ts";
 import { prose } from "../ui/prose.ts";

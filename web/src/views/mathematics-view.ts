@@ -1,7 +1,7 @@
 /** Each set and map of the model, as inequalities, as a constraint matrix, or in isl notation. */
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
-import type { DescribeResult, Polyhedron } from "../../../wasm_bindings/src/protocol.ts";
+import type { DescribeResult, Polyhedron } from "../../../wasm_bindings/src/index.ts";
 import { define, View } from "../core/view.ts";
 import { prose } from "../ui/prose.ts";
 import { Query, required } from "../ui/query.ts";

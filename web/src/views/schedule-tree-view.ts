@@ -1,8 +1,14 @@
 /** The schedule tree before and after the steps. Each loop says whether it is parallel, and offers its steps. */
 
 import { css, html, nothing, type TemplateResult } from "lit";
-import type { Loop, Order, Region, TreeNode } from "../../../wasm_bindings/src/protocol.ts";
-import { loopWord, withVerdict } from "../../../wasm_bindings/src/verdicts.ts";
+import {
+  type Loop,
+  loopWord,
+  type Order,
+  type Region,
+  type TreeNode,
+  withVerdict,
+} from "../../../wasm_bindings/src/index.ts";
 import type { Target } from "../core/links.ts";
 import { category } from "../core/palette.ts";
 import { define, View } from "../core/view.ts";

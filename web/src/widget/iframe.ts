@@ -1,6 +1,6 @@
 /** embed.html: one widget that fills its frame. The fragment is a share link's, with `panels`, `theme` and `readonly`. */
 
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
+import { messageOf } from "../core/diagnostics.ts";
 import { stateOfFragment } from "../core/share-link.ts";
 import { PolyPlay } from "./poly-play.ts";
 

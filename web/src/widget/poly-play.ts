@@ -1,10 +1,9 @@
 /** `<poly-play>`: attributes and properties go into a session of its own, and events come out. */
 
 import { css, html, LitElement } from "lit";
-import { messageOf } from "../../../wasm_bindings/src/failures.ts";
-import type { AnalyzeResult } from "../../../wasm_bindings/src/protocol.ts";
-import { textOf } from "../../../wasm_bindings/src/text.ts";
+import { type AnalyzeResult, textOf } from "../../../wasm_bindings/src/index.ts";
 import { changed } from "../core/anchor.ts";
+import { messageOf } from "../core/diagnostics.ts";
 import { ask } from "../core/engine.ts";
 import { Session } from "../core/session.ts";
 import { emptyState, type State } from "../core/state.ts";

@@ -1,6 +1,6 @@
 /** Replays a plot's accesses: takes a moment, and returns what each array looks like then. */
 
-import type { Plot } from "../../../../wasm_bindings/src/protocol.ts";
+import type { Plot } from "../../../../wasm_bindings/src/index.ts";
 import { addTo, clamp, runLength } from "../plot/figure.ts";
 
 /** An array's last two dimensions as a grid. A long vector wraps; further dimensions are shown a layer at a time. */

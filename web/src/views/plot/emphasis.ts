@@ -1,6 +1,6 @@
 /** Takes what is pointed at, selected or playing, and returns what stands out in a plot. */
 
-import type { Plot } from "../../../../wasm_bindings/src/protocol.ts";
+import type { Plot } from "../../../../wasm_bindings/src/index.ts";
 import type { Highlight, Target } from "../../core/links.ts";
 import type { Emphasis } from "./draw.ts";
 import { addTo, type Figure } from "./figure.ts";

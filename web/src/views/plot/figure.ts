@@ -1,6 +1,6 @@
 /** A region with its plot, and the names that people use for what is in them. */
 
-import type { DependenceKind, Loop, Order, Plot, Region } from "../../../../wasm_bindings/src/protocol.ts";
+import type { DependenceKind, Loop, Order, Plot, Region } from "../../../../wasm_bindings/src/index.ts";
 import type { Side } from "./options.ts";
 
 export interface Figure {

@@ -1,6 +1,6 @@
 /** Turns a drag on the plot, or the arrow keys, into a preview and an edit of the script. */
 
-import type { Loop } from "../../../../wasm_bindings/src/protocol.ts";
+import type { Loop } from "../../../../wasm_bindings/src/index.ts";
 import { type Axis, indexNear, indexOf, positionAt } from "./axis.ts";
 import { type Camera, toScreen } from "./camera.ts";
 import { extent, orderOf, statementName } from "./figure.ts";

@@ -1,6 +1,6 @@
 /** How the iteration space is shown: read from the state's `plot.*` settings, which a link may have damaged. */
 
-import type { Region } from "../../../../wasm_bindings/src/protocol.ts";
+import type { Region } from "../../../../wasm_bindings/src/index.ts";
 import type { Picture } from "../../core/results.ts";
 import { type State, viewOption } from "../../core/state.ts";
 

@@ -6,7 +6,7 @@
  * the steps, tiles are drawn apart.
  */
 
-import type { Layout } from "../../../../wasm_bindings/src/protocol.ts";
+import type { Layout } from "../../../../wasm_bindings/src/index.ts";
 import { type Axis, indexOf, positionAt } from "./axis.ts";
 import { addTo, extent, type Figure } from "./figure.ts";
 import { type Dimension, type Group, groupsOf, loopsAlong, valueAlong } from "./groups.ts";

@@ -1,6 +1,6 @@
 /** Lays out a control-flow graph as a column of blocks, with jumps in lanes beside it, and replays its passes. */
 
-import type { FlowGraph } from "../../../../wasm_bindings/src/protocol.ts";
+import type { FlowGraph } from "../../../../wasm_bindings/src/index.ts";
 
 export interface Jump {
   from: number;

@@ -1,6 +1,6 @@
 /** Lists a region's sets and maps by topic, each with a title and with what it stands for in the other views. */
 
-import type { Order } from "../../../../wasm_bindings/src/protocol.ts";
+import type { Order } from "../../../../wasm_bindings/src/index.ts";
 import type { Target } from "../../core/links.ts";
 import type { Picture } from "../../core/results.ts";
 import { piecesOf } from "../notation.ts";

@@ -1,6 +1,6 @@
 /** Lays out the statement graph: statements on a circle, and one edge for each kind of dependence between two. */
 
-import type { Dependence } from "../../../../wasm_bindings/src/protocol.ts";
+import type { Dependence } from "../../../../wasm_bindings/src/index.ts";
 import { addTo, extent } from "../plot/figure.ts";
 import type { Position } from "../plot/tiles.ts";
 
