@@ -9,6 +9,7 @@ import {
   expectAccessible,
   expectSteps,
   exported,
+  fragmentFor,
   leaning,
   openPlayground,
   programBox,
@@ -73,6 +74,18 @@ test.describe("tabs", () => {
     await stale.getByRole("spinbutton", { name: "Value of n" }).fill("3");
     await openPlayground(stale);
     await expectSteps(stale, "reverse i");
+  });
+
+  test("a look at a view while the engine loads makes no draft", async ({ page }) => {
+    const asked = new Promise<() => Promise<void>>((resolve) => {
+      void page.route("**/engine.wasm", (route) => resolve(() => route.continue()));
+    });
+    await page.goto(`./${fragmentFor({ source: transpose, steps: "reverse i" })}`);
+    await page.getByRole("tab", { name: "JSON" }).click();
+    await (await asked)();
+    await settled(page);
+    await chooseFromFileMenu(page, "Your work");
+    await expect(page.getByRole("dialog")).toContainText("Nothing yet.");
   });
 
   test("a later visit edits the draft itself, and a paste over it keeps the old program", async ({

@@ -89,7 +89,11 @@ export class Workspace {
 
   #onChange(old: State): void {
     const { value: state, cause } = this.session.store;
-    if (cause === "amendment" && old === this.#kept) this.#kept = state;
+    if (cause === "amendment") {
+      // The engine would find the same again, so it is no reason to save.
+      const keys = changedKeys(old, state).filter((key) => old[key] === this.#kept[key]);
+      this.#kept = { ...this.#kept, ...Object.fromEntries(keys.map((key) => [key, state[key]])) };
+    }
     if (cause !== "edit") return;
     if (this.#draft !== undefined && replaces(old.source, state.source)) {
       // The old program stays as a draft, because undo does not outlast the tab.
