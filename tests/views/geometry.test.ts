@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { toScene, wholeView, zoomed } from "../../web/src/views/plot/camera.ts";
-import { colouringOf, tileInk } from "../../web/src/views/plot/colouring.ts";
-import { draw } from "../../web/src/views/plot/draw.ts";
-import { coneOf } from "../../web/src/views/plot/emphasis.ts";
-import { morphed } from "../../web/src/views/plot/scene.ts";
-import { pathData } from "../../web/src/views/plot/shapes.ts";
-import { convexHull, tileLevelsOf } from "../../web/src/views/plot/tiles.ts";
+import { colouringOf, tileInk } from "../../web/src/views/plot/drawing/colouring.ts";
+import { draw } from "../../web/src/views/plot/drawing/draw.ts";
+import { coneOf } from "../../web/src/views/plot/drawing/emphasis.ts";
+import { pathData } from "../../web/src/views/plot/drawing/shapes.ts";
+import { toScene, wholeView, zoomed } from "../../web/src/views/plot/geometry/camera.ts";
+import { morphed } from "../../web/src/views/plot/geometry/scene.ts";
+import { convexHull, tileLevelsOf } from "../../web/src/views/plot/geometry/tiles.ts";
 import { dotAt, gallery, leaning, optionsWith, pictureOf, product, sceneFor, square } from "./support.ts";
 
 const turn = (a, b, c) => (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { dragged, editOf, previewed } from "../../web/src/views/plot/gestures.ts";
-import { withShift, withSkew, withTileSizes } from "../../web/src/views/plot/script-edits.ts";
+import { dragged, editOf, previewed } from "../../web/src/views/plot/gestures/gestures.ts";
+import { withShift, withSkew, withTileSizes } from "../../web/src/views/plot/gestures/script-edits.ts";
 import { dotAt, engine, pictureOf, product, sceneFor, square } from "./support.ts";
 
 const sizes = (...wanted) => wanted.map((size, k) => ({ reference: "ij"[k], aliases: [], size }));

@@ -5,9 +5,9 @@ import { readFileSync } from "node:fs";
 import { examples } from "../../examples/gallery.ts";
 import { createEngine } from "../../wasm_bindings/src/node.ts";
 import { emptyState } from "../../web/src/core/state.ts";
+import { sceneOf } from "../../web/src/views/plot/geometry/scene.ts";
+import { spaceOf } from "../../web/src/views/plot/geometry/space.ts";
 import { plotOptionsOf } from "../../web/src/views/plot/options.ts";
-import { sceneOf } from "../../web/src/views/plot/scene.ts";
-import { spaceOf } from "../../web/src/views/plot/space.ts";
 
 export const engine = createEngine();
 

@@ -37,3 +37,11 @@ test("the page imports only the package's public entry", () => {
     [],
   );
 });
+
+test("no folder of the page has more than 20 files", () => {
+  const files = readdirSync(join(root, "web/src"), { recursive: true }).filter((name) =>
+    name.endsWith(".ts"),
+  );
+  const crowded = (folder) => files.filter((file) => dirname(file) === folder).length > 20;
+  assert.deepEqual([...new Set(files.map(dirname))].filter(crowded), []);
+});

@@ -3,7 +3,7 @@
 import { type ReadonlySignal, signal } from "@preact/signals-core";
 import type { Input } from "../../../wasm_bindings/src/index.ts";
 import { regionChosen } from "./anchor.ts";
-import { type Highlight, link, type Target } from "./links.ts";
+import { type Highlight, highlightOf, type Target } from "./highlights.ts";
 import { type Ask, Deriver, isCurrent, type Results } from "./results.ts";
 import { appendStep, withSteps } from "./script.ts";
 import { inputOf, type State } from "./state.ts";
@@ -17,7 +17,7 @@ export class Session {
   /** What was clicked. It is dropped when the picture changes. */
   readonly selection = signal<Target | undefined>(undefined);
   /** The counterparts of what is pointed at, or else of the selection. */
-  readonly highlight = signal<Highlight>(link(undefined, undefined));
+  readonly highlight = signal<Highlight>(highlightOf(undefined, undefined));
   /** Playback's place in the order of execution, if it is under way. */
   readonly playhead = signal<number | undefined>(undefined);
   /** Set to start playback from outside it. Playback clears it. */
@@ -121,6 +121,6 @@ export class Session {
   #relink(): void {
     const target = this.#hover ?? this.selection.value;
     if (target || this.highlight.value.target)
-      this.highlight.value = link(target, this.results.value.picture);
+      this.highlight.value = highlightOf(target, this.results.value.picture);
   }
 }

@@ -2,7 +2,7 @@
 
 import { type CSSResultGroup, LitElement, type PropertyDeclarations, type PropertyValues } from "lit";
 import { controls } from "./controls.ts";
-import type { Highlight } from "./links.ts";
+import type { Highlight } from "./highlights.ts";
 import type { Picture } from "./results.ts";
 import type { Session } from "./session.ts";
 import type { State } from "./state.ts";

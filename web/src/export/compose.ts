@@ -3,12 +3,12 @@
 import { withVerdict } from "../../../wasm_bindings/src/index.ts";
 import type { Picture } from "../core/results.ts";
 import type { State } from "../core/state.ts";
-import { draw } from "../views/plot/draw.ts";
-import { legendOf } from "../views/plot/legend.ts";
+import { draw } from "../views/plot/drawing/draw.ts";
+import { legendOf } from "../views/plot/drawing/legend.ts";
+import type { Drawing, Label, Pen, Shape } from "../views/plot/drawing/shapes.ts";
+import { characterWidth, type Size, sceneOf, shortened, unitOf } from "../views/plot/geometry/scene.ts";
+import { slicesOf, spacesOf } from "../views/plot/geometry/space.ts";
 import { hasSteps, plotOptionsOf, sidesOf } from "../views/plot/options.ts";
-import { characterWidth, type Size, sceneOf, shortened, unitOf } from "../views/plot/scene.ts";
-import type { Drawing, Label, Pen, Shape } from "../views/plot/shapes.ts";
-import { slicesOf, spacesOf } from "../views/plot/space.ts";
 import { spaceWords } from "../views/plot/words.ts";
 
 export interface Sheet extends Drawing, Size {

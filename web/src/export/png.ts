@@ -1,7 +1,7 @@
 /** Paints a sheet on a canvas. Going through an SVG image would need a looser Content-Security-Policy. */
 
-import { paintShapes } from "../views/plot/render-canvas.ts";
-import { inkIn } from "../views/plot/shapes.ts";
+import { paintShapes } from "../views/plot/drawing/render-canvas.ts";
+import { inkIn } from "../views/plot/drawing/shapes.ts";
 import type { Sheet } from "./compose.ts";
 import { typefaces } from "./svg.ts";
 

@@ -1,6 +1,6 @@
 /** Writes drawings as SVG text. Names stay text: they are escaped, and never reach an attribute. */
 
-import { type Ink, inkIn, type Label, pathData, rounded, type Shape } from "../views/plot/shapes.ts";
+import { type Ink, inkIn, type Label, pathData, rounded, type Shape } from "../views/plot/drawing/shapes.ts";
 import type { Sheet } from "./compose.ts";
 
 export const typefaces = {

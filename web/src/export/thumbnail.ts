@@ -2,12 +2,12 @@
 
 import type { Plot, Region } from "../../../wasm_bindings/src/index.ts";
 import { emptyState } from "../core/state.ts";
-import { draw } from "../views/plot/draw.ts";
+import { draw } from "../views/plot/drawing/draw.ts";
+import { inkInPage } from "../views/plot/drawing/shapes.ts";
+import { sceneOf } from "../views/plot/geometry/scene.ts";
+import { spaceOf } from "../views/plot/geometry/space.ts";
+import { tileLevelsOf } from "../views/plot/geometry/tiles.ts";
 import { plotOptionsOf } from "../views/plot/options.ts";
-import { sceneOf } from "../views/plot/scene.ts";
-import { inkInPage } from "../views/plot/shapes.ts";
-import { spaceOf } from "../views/plot/space.ts";
-import { tileLevelsOf } from "../views/plot/tiles.ts";
 import { pathElements } from "./svg.ts";
 
 const size = { width: 168, height: 140 };

@@ -3,7 +3,7 @@
  * engine compiles it, and no name can start a command.
  */
 
-import { type Ink, inkIn, type Label, type Pen, rounded, type Shape } from "../views/plot/shapes.ts";
+import { type Ink, inkIn, type Label, type Pen, rounded, type Shape } from "../views/plot/drawing/shapes.ts";
 import type { Sheet } from "./compose.ts";
 
 /** A CSS pixel, in TeX's big points. */

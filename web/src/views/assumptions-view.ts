@@ -2,7 +2,7 @@
 
 import { css, html, nothing } from "lit";
 import type { Assumption, Location } from "../../../wasm_bindings/src/index.ts";
-import type { Target } from "../core/links.ts";
+import type { Target } from "../core/highlights.ts";
 import { define, View } from "../core/view.ts";
 import { prose } from "../ui/prose.ts";
 import { isSelected, linked } from "./linked.ts";

@@ -3,7 +3,7 @@
 import { css, html, nothing, svg } from "lit";
 import { live } from "lit/directives/live.js";
 import type { Dependence, Order, Region } from "../../../wasm_bindings/src/index.ts";
-import type { Target } from "../core/links.ts";
+import type { Target } from "../core/highlights.ts";
 import { category } from "../core/palette.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
@@ -11,10 +11,10 @@ import { prose } from "../ui/prose.ts";
 import { Query, required } from "../ui/query.ts";
 import { isSelected, linked } from "./linked.ts";
 import { typeset } from "./notation.ts";
-import { arrowPaints } from "./plot/arrows.ts";
 import { clamp } from "./plot/figure.ts";
+import { arrowPaints } from "./plot/geometry/arrows.ts";
+import { shortened } from "./plot/geometry/scene.ts";
 import { hasSteps } from "./plot/options.ts";
-import { shortened } from "./plot/scene.ts";
 import { alongCubic, type Edge, layOutStatements, nodeRadius } from "./structure/statement-graph.ts";
 
 const graphLimit = 40;

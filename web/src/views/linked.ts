@@ -2,7 +2,7 @@
 
 import { nothing } from "lit";
 import { Directive, directive, type ElementPart } from "lit/directive.js";
-import type { Target } from "../core/links.ts";
+import type { Target } from "../core/highlights.ts";
 import type { Session } from "../core/session.ts";
 
 class Linked extends Directive {

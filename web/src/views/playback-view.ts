@@ -2,7 +2,7 @@
 
 import { css, html, nothing, type PropertyDeclarations, svg } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Target } from "../core/links.ts";
+import type { Target } from "../core/highlights.ts";
 import { viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
 import { icon, iconButton } from "../ui/icons.ts";
@@ -18,11 +18,11 @@ import {
   type Timeline,
   timelinesOf,
 } from "./playback/memory.ts";
-import { pointsAt } from "./plot/emphasis.ts";
+import { pointsAt } from "./plot/drawing/emphasis.ts";
+import { svgShapes } from "./plot/drawing/render-svg.ts";
 import { clamp, counted, elementName, extent, type Figure, pointName } from "./plot/figure.ts";
+import { arrowKeys, positionIn } from "./plot/gestures/pointer.ts";
 import { hasSteps, plotOptionsOf, type Side, sidesOf } from "./plot/options.ts";
-import { arrowKeys, positionIn } from "./plot/pointer.ts";
-import { svgShapes } from "./plot/render-svg.ts";
 import { accessWords } from "./plot/words.ts";
 import { remembered } from "./remembered.ts";
 

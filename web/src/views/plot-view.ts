@@ -11,12 +11,12 @@ import { clamp, counted, extent, type Figure } from "./plot/figure.ts";
 import "./plot/flat-pane.ts";
 import { viewOption } from "../core/state.ts";
 import { segmented } from "../ui/segmented.ts";
-import type { Tool } from "./plot/gestures.ts";
-import { type LegendEntry, legendOf } from "./plot/legend.ts";
+import { type LegendEntry, legendOf } from "./plot/drawing/legend.ts";
+import { svgShapes } from "./plot/drawing/render-svg.ts";
+import { axisNamesOf, type Space, slicesThrough, spaceOf, spacesOf } from "./plot/geometry/space.ts";
+import type { Tool } from "./plot/gestures/gestures.ts";
 import { hasSteps, type PlotOptions, plotOptionsOf, type Side, sidesOf, sliceKey } from "./plot/options.ts";
 import { pointCard, pointCardStyles } from "./plot/point-card.ts";
-import { svgShapes } from "./plot/render-svg.ts";
-import { axisNamesOf, type Space, slicesThrough, spaceOf, spacesOf } from "./plot/space.ts";
 import { colourSelect, optionsSheet, toolButtons, toolbarStyles, toolHints } from "./plot/toolbar.ts";
 import { remembered } from "./remembered.ts";
 

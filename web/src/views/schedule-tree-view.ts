@@ -9,16 +9,16 @@ import {
   type TreeNode,
   withVerdict,
 } from "../../../wasm_bindings/src/index.ts";
-import type { Target } from "../core/links.ts";
+import type { Target } from "../core/highlights.ts";
 import { category } from "../core/palette.ts";
 import { define, View } from "../core/view.ts";
 import { icon } from "../ui/icons.ts";
 import { isSelected, linked } from "./linked.ts";
 import { openLoopMenu } from "./loop-menu.ts";
 import { brief, expressionsOf } from "./notation.ts";
+import { svgShapes } from "./plot/drawing/render-svg.ts";
+import { shape, traceSymbol } from "./plot/drawing/shapes.ts";
 import { hasSteps } from "./plot/options.ts";
-import { svgShapes } from "./plot/render-svg.ts";
-import { shape, traceSymbol } from "./plot/shapes.ts";
 
 function leavesOf(nodes: TreeNode[]): string[] {
   return nodes.flatMap((node) => ("loop" in node ? leavesOf(node.children) : node.statement));

@@ -1,6 +1,6 @@
 /** Draws one array at one moment. A write is a filled cell and a read is a disc, so neither rests on colour. */
 
-import { type Paint, polygon, polyline, rectangle, type Shape, shape } from "../plot/shapes.ts";
+import { type Paint, polygon, polyline, rectangle, type Shape, shape } from "../plot/drawing/shapes.ts";
 import { type Grid, runsOf, type Snapshot } from "./memory.ts";
 
 const cellPaints = {

@@ -2,22 +2,22 @@
 
 import { html, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
 import { guard } from "lit/directives/guard.js";
-import type { Target } from "../../core/links.ts";
+import type { Target } from "../../core/highlights.ts";
 import { themeOf } from "../../core/theme.ts";
 import { define } from "../../core/view.ts";
 import { remembered } from "../remembered.ts";
-import { type Camera, panned, revealing, toScene, toScreen, wholeView, zoomed } from "./camera.ts";
-import { dotRadius, drawCover, drawGround, type Ground } from "./draw.ts";
-import { dragged, nudged, previewed, type Tool, tileGuides } from "./gestures.ts";
+import { dotRadius, drawCover, drawGround, type Ground } from "./drawing/draw.ts";
+import { paintShapes } from "./drawing/render-canvas.ts";
+import { svgLabels, svgShapes } from "./drawing/render-svg.ts";
+import { type Camera, panned, revealing, toScene, toScreen, wholeView, zoomed } from "./geometry/camera.ts";
+import { type Dot, morphed, type Scene, sceneOf, unitOf } from "./geometry/scene.ts";
+import type { Space } from "./geometry/space.ts";
+import type { Position } from "./geometry/tiles.ts";
+import { dragged, nudged, previewed, type Tool, tileGuides } from "./gestures/gestures.ts";
+import { arcNear, dotBeyond, dotNear } from "./gestures/picking.ts";
+import { arrowKeys, type PointerActions } from "./gestures/pointer.ts";
+import { Proposal } from "./gestures/proposal.ts";
 import { Pane, samePoints } from "./pane.ts";
-import { arcNear, dotBeyond, dotNear } from "./picking.ts";
-import { arrowKeys, type PointerActions } from "./pointer.ts";
-import { Proposal } from "./proposal.ts";
-import { paintShapes } from "./render-canvas.ts";
-import { svgLabels, svgShapes } from "./render-svg.ts";
-import { type Dot, morphed, type Scene, sceneOf, unitOf } from "./scene.ts";
-import type { Space } from "./space.ts";
-import type { Position } from "./tiles.ts";
 
 /** With more points than this, a canvas takes over from SVG. */
 const svgPointLimit = 1200;

@@ -2,23 +2,23 @@
 
 import { css, html, nothing, type PropertyDeclarations, type PropertyValues, svg } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Target } from "../../core/links.ts";
+import type { Target } from "../../core/highlights.ts";
 import { viewOption } from "../../core/state.ts";
 import { themeChanges } from "../../core/theme.ts";
 import { prefersReducedMotion, View, type Watchable } from "../../core/view.ts";
 import { iconButton } from "../../ui/icons.ts";
 import { isSelected } from "../linked.ts";
-import type { Emphasis } from "./draw.ts";
-import type { Title } from "./draw-axes.ts";
-import { linkEmphasis, playbackEmphasis } from "./emphasis.ts";
+import type { Emphasis } from "./drawing/draw.ts";
+import type { Title } from "./drawing/draw-axes.ts";
+import { linkEmphasis, playbackEmphasis } from "./drawing/emphasis.ts";
 import { clamp } from "./figure.ts";
-import { loopsAlong } from "./groups.ts";
+import { loopsAlong } from "./geometry/groups.ts";
+import { type Size, titleWidth } from "./geometry/scene.ts";
+import { type Space, slicesOf } from "./geometry/space.ts";
+import type { Position } from "./geometry/tiles.ts";
+import { pointInTurn } from "./gestures/picking.ts";
+import { type PointerActions, positionIn, trackPointers } from "./gestures/pointer.ts";
 import { type PlotOptions, sliceKey } from "./options.ts";
-import { pointInTurn } from "./picking.ts";
-import { type PointerActions, positionIn, trackPointers } from "./pointer.ts";
-import { type Size, titleWidth } from "./scene.ts";
-import { type Space, slicesOf } from "./space.ts";
-import type { Position } from "./tiles.ts";
 import { accessWords, arrowWords, pointWords, spaceWords } from "./words.ts";
 
 const morphMilliseconds = 650;

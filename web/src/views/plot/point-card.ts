@@ -3,7 +3,7 @@
 import { css, html } from "lit";
 import type { Session } from "../../core/session.ts";
 import { iconButton } from "../../ui/icons.ts";
-import { coneOf, neighboursOf } from "./emphasis.ts";
+import { coneOf, neighboursOf } from "./drawing/emphasis.ts";
 import { type Figure, pointName } from "./figure.ts";
 import { accessWords, arrowWords, ordinal } from "./words.ts";
 

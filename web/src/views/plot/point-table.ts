@@ -5,10 +5,10 @@ import { define, View } from "../../core/view.ts";
 import { iconButton } from "../../ui/icons.ts";
 import { linked } from "../linked.ts";
 import { remembered } from "../remembered.ts";
-import { neighboursOf } from "./emphasis.ts";
+import { neighboursOf } from "./drawing/emphasis.ts";
 import { clamp, pointName } from "./figure.ts";
+import { tileLevelsOf } from "./geometry/tiles.ts";
 import { hasSteps, plotOptionsOf, sidesOf } from "./options.ts";
-import { tileLevelsOf } from "./tiles.ts";
 import { accessWords } from "./words.ts";
 
 const pageLength = 100;

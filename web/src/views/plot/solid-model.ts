@@ -24,15 +24,15 @@ import {
 } from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 import type { Theme } from "../../core/palette.ts";
-import { arrowPaints, chosenPairs } from "./arrows.ts";
-import { colouringOf, tileInk } from "./colouring.ts";
-import type { Emphasis } from "./draw.ts";
+import { colouringOf, tileInk } from "./drawing/colouring.ts";
+import type { Emphasis } from "./drawing/draw.ts";
+import { type Ink, inkIn } from "./drawing/shapes.ts";
 import { addTo } from "./figure.ts";
+import { arrowPaints, chosenPairs } from "./geometry/arrows.ts";
+import { sceneOf } from "./geometry/scene.ts";
+import type { Facet, Space } from "./geometry/space.ts";
+import { tileLevelsOf } from "./geometry/tiles.ts";
 import type { PlotOptions } from "./options.ts";
-import { sceneOf } from "./scene.ts";
-import { type Ink, inkIn } from "./shapes.ts";
-import type { Facet, Space } from "./space.ts";
-import { tileLevelsOf } from "./tiles.ts";
 
 /** More points than this are flat specks, and more tiles than this have no outline. */
 const sphereLimit = 3000;

@@ -12,24 +12,24 @@ import {
   Vector3,
   WebGLRenderer,
 } from "three";
-import type { Target } from "../../core/links.ts";
+import type { Target } from "../../core/highlights.ts";
 import { palettes } from "../../core/palette.ts";
 import { themeOf } from "../../core/theme.ts";
 import { define } from "../../core/view.ts";
 import { remembered } from "../remembered.ts";
-import { type Axis, positionAt, ticksOf, valueAt } from "./axis.ts";
-import type { Emphasis } from "./draw.ts";
-import type { Title } from "./draw-axes.ts";
+import type { Emphasis } from "./drawing/draw.ts";
+import type { Title } from "./drawing/draw-axes.ts";
+import { svgLabels, svgShapes } from "./drawing/render-svg.ts";
+import { type Ink, type Label, polyline, shape } from "./drawing/shapes.ts";
 import { clamp, pointName, statementName } from "./figure.ts";
+import { type Axis, positionAt, ticksOf, valueAt } from "./geometry/axis.ts";
+import { shortened, titleWidth } from "./geometry/scene.ts";
+import type { Space } from "./geometry/space.ts";
+import type { Position } from "./geometry/tiles.ts";
+import { cheapest } from "./gestures/picking.ts";
+import { arrowKeys, type PointerActions } from "./gestures/pointer.ts";
 import { Pane, samePoints } from "./pane.ts";
-import { cheapest } from "./picking.ts";
-import { arrowKeys, type PointerActions } from "./pointer.ts";
-import { svgLabels, svgShapes } from "./render-svg.ts";
-import { shortened, titleWidth } from "./scene.ts";
-import { type Ink, type Label, polyline, shape } from "./shapes.ts";
 import { dispose, markObjects, type Solid, solidOf, tileObjects } from "./solid-model.ts";
-import type { Space } from "./space.ts";
-import type { Position } from "./tiles.ts";
 
 /** Angles in radians, from which no row of points lines up with the eye. */
 const firstTurn = { yaw: 0.47, pitch: 0.3 };

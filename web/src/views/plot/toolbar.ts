@@ -5,9 +5,9 @@ import { live } from "lit/directives/live.js";
 import type { Store } from "../../core/store.ts";
 import { icon } from "../../ui/icons.ts";
 import { capitalised } from "../../ui/segmented.ts";
-import type { Tool } from "./gestures.ts";
+import { axesOf, type Space } from "./geometry/space.ts";
+import type { Tool } from "./gestures/gestures.ts";
 import { axesKey, colourChoices, type PlotOptions } from "./options.ts";
-import { axesOf, type Space } from "./space.ts";
 
 export const toolHints: Record<Tool, string> = {
   explore: "Click a point to see its dependences, or a loop's name for its steps.",

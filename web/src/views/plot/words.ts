@@ -1,10 +1,10 @@
 /** Says in words what a plot shows, for captions, tooltips and screen readers. */
 
-import { valueAt } from "./axis.ts";
 import { counted, elementName, type Figure, pointName } from "./figure.ts";
+import { valueAt } from "./geometry/axis.ts";
+import { axesOf, type Space } from "./geometry/space.ts";
+import { tileLevelsOf } from "./geometry/tiles.ts";
 import type { Side } from "./options.ts";
-import { axesOf, type Space } from "./space.ts";
-import { tileLevelsOf } from "./tiles.ts";
 
 export function ordinal(number: number): string {
   const teen = Math.floor(number / 10) % 10 === 1;

@@ -1,7 +1,7 @@
 /** Lists a region's sets and maps by topic, each with a title and with what it stands for in the other views. */
 
 import type { Order } from "../../../../wasm_bindings/src/index.ts";
-import type { Target } from "../../core/links.ts";
+import type { Target } from "../../core/highlights.ts";
 import type { Picture } from "../../core/results.ts";
 import { piecesOf } from "../notation.ts";
 import { counted } from "../plot/figure.ts";

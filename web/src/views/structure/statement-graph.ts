@@ -2,7 +2,7 @@
 
 import type { Dependence } from "../../../../wasm_bindings/src/index.ts";
 import { addTo, extent } from "../plot/figure.ts";
-import type { Position } from "../plot/tiles.ts";
+import type { Position } from "../plot/geometry/tiles.ts";
 
 export const nodeRadius = 26;
 const kinds = ["flow", "anti", "output"];

@@ -1,6 +1,6 @@
 /** Finds each point's tiles from the values of the tile loops, and the outline of a set of points. */
 
-import { type Figure, pointLoopsOf } from "./figure.ts";
+import { type Figure, pointLoopsOf } from "../figure.ts";
 
 /** One level of tiling. A tile is one iteration of the level's innermost tile loop. */
 export interface TileLevel {

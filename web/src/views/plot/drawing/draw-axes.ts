@@ -1,8 +1,8 @@
 /** Draws each facet's grid, axes and ticks. An axis that would scroll out of view stays at the edge. */
 
-import { type Axis, positionAt, ticksOf, valueAt } from "./axis.ts";
-import { type Camera, toScreen } from "./camera.ts";
-import { clamp, statementName } from "./figure.ts";
+import { clamp, statementName } from "../figure.ts";
+import { type Axis, positionAt, ticksOf, valueAt } from "../geometry/axis.ts";
+import { type Camera, toScreen } from "../geometry/camera.ts";
 import {
   axisTitle,
   characterWidth,
@@ -11,9 +11,9 @@ import {
   type Scene,
   shortened,
   titleWidth,
-} from "./scene.ts";
+} from "../geometry/scene.ts";
+import type { Position } from "../geometry/tiles.ts";
 import { type Label, polygon, polyline, rectangle, type Shape, shape } from "./shapes.ts";
-import type { Position } from "./tiles.ts";
 
 /** The name of an axis, at its far end. The page makes a button of it. */
 export interface Title extends Position {

@@ -3,8 +3,8 @@
  * space goes before the steps that cut it up, as a person would write it. The engine judges the result.
  */
 
-import type { Location, ParsedStep } from "../../../../wasm_bindings/src/index.ts";
-import { appendStep } from "../../core/script.ts";
+import type { Location, ParsedStep } from "../../../../../wasm_bindings/src/index.ts";
+import { appendStep } from "../../../core/script.ts";
 
 /** A script, and the engine's reading of it. With no `steps`, an edit can only add a step at the end. */
 export interface Script {

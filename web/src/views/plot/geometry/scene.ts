@@ -1,7 +1,7 @@
 /** Fits a space into a rectangle: takes places on axes, and returns pixels. A third axis is drawn obliquely. */
 
+import { addTo, clamp, extent, statementName } from "../figure.ts";
 import { valueAt } from "./axis.ts";
-import { addTo, clamp, extent, statementName } from "./figure.ts";
 import type { Facet, Place, Space } from "./space.ts";
 import { convexHull, type Position, tileLevelsOf } from "./tiles.ts";
 

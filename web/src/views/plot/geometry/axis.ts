@@ -1,6 +1,6 @@
 /** An axis: where each value of a loop lies, in units of the distance between neighbouring points. */
 
-import { clamp, runLength } from "./figure.ts";
+import { clamp, runLength } from "../figure.ts";
 import type { Dimension } from "./groups.ts";
 
 /** A row or column of its own, for a statement that is not inside the axis's loop. */

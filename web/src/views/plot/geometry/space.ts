@@ -6,11 +6,11 @@
  * the steps, tiles are drawn apart.
  */
 
-import type { Layout } from "../../../../wasm_bindings/src/index.ts";
+import type { Layout } from "../../../../../wasm_bindings/src/index.ts";
+import { addTo, extent, type Figure } from "../figure.ts";
+import type { PlotOptions, Side } from "../options.ts";
 import { type Axis, indexOf, positionAt } from "./axis.ts";
-import { addTo, extent, type Figure } from "./figure.ts";
 import { type Dimension, type Group, groupsOf, loopsAlong, valueAlong } from "./groups.ts";
-import type { PlotOptions, Side } from "./options.ts";
 import { project, type Slice } from "./projection.ts";
 import { tileLevelsOf } from "./tiles.ts";
 

@@ -1,6 +1,6 @@
 /** Turns an element's pointer events into hovers, taps, drags and pinches, for mouse, pen and touch alike. */
 
-import type { Position } from "./tiles.ts";
+import type { Position } from "../geometry/tiles.ts";
 
 /** Positions are relative to the element. */
 export interface PointerActions {

@@ -1,12 +1,12 @@
 /** The key to a plot's colours and lines, as data for the page and for exported figures. */
 
-import { category, type Theme } from "../../core/palette.ts";
-import { arrowKinds, arrowPaints, arrowShapes, distinctPairs } from "./arrows.ts";
+import { category, type Theme } from "../../../core/palette.ts";
+import type { Figure } from "../figure.ts";
+import { arrowKinds, arrowPaints, arrowShapes, distinctPairs } from "../geometry/arrows.ts";
+import { type Position, tileLevelsOf } from "../geometry/tiles.ts";
+import type { PlotOptions, Side } from "../options.ts";
 import { scaleOf } from "./colouring.ts";
-import type { Figure } from "./figure.ts";
-import type { PlotOptions, Side } from "./options.ts";
 import { polygon, polyline, rectangle, type Shape, shape, traceAround, traceSymbol } from "./shapes.ts";
-import { type Position, tileLevelsOf } from "./tiles.ts";
 
 export interface LegendEntry {
   /** Words before and after the sample. */

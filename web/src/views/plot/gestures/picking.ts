@@ -1,8 +1,8 @@
 /** Finds what is at a position, or next to a point. It is geometry, so it serves SVG and canvas alike. */
 
-import { type Arc, alongArc } from "./arrows.ts";
-import type { Dot, Scene } from "./scene.ts";
-import type { Position } from "./tiles.ts";
+import { type Arc, alongArc } from "../geometry/arrows.ts";
+import type { Dot, Scene } from "../geometry/scene.ts";
+import type { Position } from "../geometry/tiles.ts";
 
 /** The item that costs least, if any costs less than `limit`. */
 export function cheapest<T>(items: Iterable<T>, cost: (item: T) => number, limit = Infinity): T | undefined {

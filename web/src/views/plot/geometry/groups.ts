@@ -5,9 +5,9 @@
  * `j` loops of a matrix product are one axis. Tile loops are not dimensions: they are drawn as outlines.
  */
 
-import type { Layout, Loop } from "../../../../wasm_bindings/src/index.ts";
-import { addTo, type Figure, orderOf, pointLoopsOf } from "./figure.ts";
-import type { Side } from "./options.ts";
+import type { Layout, Loop } from "../../../../../wasm_bindings/src/index.ts";
+import { addTo, type Figure, orderOf, pointLoopsOf } from "../figure.ts";
+import type { Side } from "../options.ts";
 
 export interface Dimension {
   /** Unique in its group. */

@@ -1,10 +1,10 @@
 /** A gesture under way: the step that it would write, and the engine's verdict on the script with that step. */
 
 import { html, nothing } from "lit";
-import { withSteps } from "../../core/script.ts";
-import type { View } from "../../core/view.ts";
+import { withSteps } from "../../../core/script.ts";
+import type { View } from "../../../core/view.ts";
+import type { Scene } from "../geometry/scene.ts";
 import { editOf, type Gesture } from "./gestures.ts";
-import type { Scene } from "./scene.ts";
 import type { Edit, Script } from "./script-edits.ts";
 
 export class Proposal {

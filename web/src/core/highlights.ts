@@ -201,7 +201,7 @@ class Linker {
   }
 }
 
-export function link(target: Target | undefined, picture: Picture | undefined): Highlight {
+export function highlightOf(target: Target | undefined, picture: Picture | undefined): Highlight {
   const lit: Highlight = {
     target,
     statements: new Set(),

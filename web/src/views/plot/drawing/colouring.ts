@@ -1,10 +1,10 @@
 /** Gives each point its colour, and says in a legend what the colours mean. */
 
-import { category, type Theme } from "../../core/palette.ts";
-import { counted, extent, type Figure } from "./figure.ts";
-import type { PlotOptions, Side } from "./options.ts";
+import { category, type Theme } from "../../../core/palette.ts";
+import { counted, extent, type Figure } from "../figure.ts";
+import { tileLevelsOf } from "../geometry/tiles.ts";
+import type { PlotOptions, Side } from "../options.ts";
 import type { Ink } from "./shapes.ts";
-import { tileLevelsOf } from "./tiles.ts";
 
 /** Lightness rises steadily along each, so time reads without hue, and no stop is lost on its background. */
 const rampStops: Record<Theme, number[][]> = {

@@ -5,10 +5,10 @@
  * most ink are thinned evenly; where points are close, only those on a coarser lattice show their arrows.
  */
 
+import { type Paint, type Pen, polygon, type Shape, shape } from "../drawing/shapes.ts";
+import { type ArrowKind, addTo, arrowKind, clamp, extent, type Figure } from "../figure.ts";
 import { type Camera, toScreen } from "./camera.ts";
-import { type ArrowKind, addTo, arrowKind, clamp, extent, type Figure } from "./figure.ts";
 import type { Dot, Frame, Scene } from "./scene.ts";
-import { type Paint, type Pen, polygon, type Shape, shape } from "./shapes.ts";
 import type { Place, Space } from "./space.ts";
 import type { Position } from "./tiles.ts";
 

@@ -1,7 +1,7 @@
 /** A drawing, as data that the SVG, canvas and TikZ renderers all take. Lengths are pixels, and y runs down. */
 
-import { type Colour, palettes, type Theme } from "../../core/palette.ts";
-import type { Position } from "./tiles.ts";
+import { type Colour, palettes, type Theme } from "../../../core/palette.ts";
+import type { Position } from "../geometry/tiles.ts";
 
 /** A colour of the theme, or a literal one. */
 export type Ink = Colour | `#${string}`;

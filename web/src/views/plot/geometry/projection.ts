@@ -1,8 +1,8 @@
 /** Chooses which of a group's dimensions become axes, and where to slice the rest. */
 
-import { addTo, clamp, extent, type Figure } from "./figure.ts";
+import { addTo, clamp, extent, type Figure } from "../figure.ts";
+import type { PlotOptions, Side } from "../options.ts";
 import { type Dimension, type Group, valueAlong } from "./groups.ts";
-import type { PlotOptions, Side } from "./options.ts";
 
 export interface Slice {
   name: string;

@@ -1,6 +1,6 @@
 /** Paints shapes on a canvas, for plots too large for SVG to redraw at every frame. */
 
-import type { Theme } from "../../core/palette.ts";
+import type { Theme } from "../../../core/palette.ts";
 import { inkIn, type Pen, type Shape } from "./shapes.ts";
 
 /** One buffer serves all panes, and only grows. */

@@ -1,9 +1,9 @@
 /** Takes what is pointed at, selected or playing, and returns what stands out in a plot. */
 
-import type { Plot } from "../../../../wasm_bindings/src/index.ts";
-import type { Highlight, Target } from "../../core/links.ts";
+import type { Plot } from "../../../../../wasm_bindings/src/index.ts";
+import type { Highlight, Target } from "../../../core/highlights.ts";
+import { addTo, type Figure } from "../figure.ts";
 import type { Emphasis } from "./draw.ts";
-import { addTo, type Figure } from "./figure.ts";
 
 interface Neighbours {
   /** By point: the arrows that reach it, and that leave it. */

@@ -1,14 +1,14 @@
 /** Turns a drag on the plot, or the arrow keys, into a preview and an edit of the script. */
 
-import type { Loop } from "../../../../wasm_bindings/src/index.ts";
-import { type Axis, indexNear, indexOf, positionAt } from "./axis.ts";
-import { type Camera, toScreen } from "./camera.ts";
-import { extent, orderOf, statementName } from "./figure.ts";
-import { valueAlong } from "./groups.ts";
-import type { Dot, Scene } from "./scene.ts";
+import type { Loop } from "../../../../../wasm_bindings/src/index.ts";
+import { polygon, polyline, rectangle, type Shape, shape } from "../drawing/shapes.ts";
+import { extent, orderOf, statementName } from "../figure.ts";
+import { type Axis, indexNear, indexOf, positionAt } from "../geometry/axis.ts";
+import { type Camera, toScreen } from "../geometry/camera.ts";
+import { valueAlong } from "../geometry/groups.ts";
+import type { Dot, Scene } from "../geometry/scene.ts";
+import type { Position } from "../geometry/tiles.ts";
 import { type Edit, endsByFusing, type Script, withShift, withSkew, withTileSizes } from "./script-edits.ts";
-import { polygon, polyline, rectangle, type Shape, shape } from "./shapes.ts";
-import type { Position } from "./tiles.ts";
 
 export type Tool = "explore" | "skew" | "shift" | "tile";
 

@@ -1,6 +1,6 @@
 /** Pan and zoom: a scene's pixel p is shown at `p * zoom + (x, y)`. The scene never leaves the viewport. */
 
-import { clamp } from "./figure.ts";
+import { clamp } from "../figure.ts";
 import type { Scene } from "./scene.ts";
 import type { Position } from "./tiles.ts";
 

@@ -1,13 +1,14 @@
 /** Takes a scene and how to look at it, and returns the drawing: what every renderer and export shows. */
 
-import type { Theme } from "../../core/palette.ts";
-import { type Arc, arcsOf, arrowKinds, arrowPaints, arrowShapes, chosenArcs } from "./arrows.ts";
-import { type Camera, toScreen, wholeView } from "./camera.ts";
+import type { Theme } from "../../../core/palette.ts";
+import { addTo, clamp, pointName } from "../figure.ts";
+import { type Arc, arcsOf, arrowKinds, arrowPaints, arrowShapes, chosenArcs } from "../geometry/arrows.ts";
+import { type Camera, toScreen, wholeView } from "../geometry/camera.ts";
+import { characterWidth, type Scene, shortened } from "../geometry/scene.ts";
+import { type Position, tileLevelsOf } from "../geometry/tiles.ts";
+import type { PlotOptions } from "../options.ts";
 import { colouringOf, tileInk } from "./colouring.ts";
 import { type Axes, drawAxes } from "./draw-axes.ts";
-import { addTo, clamp, pointName } from "./figure.ts";
-import type { PlotOptions } from "./options.ts";
-import { characterWidth, type Scene, shortened } from "./scene.ts";
 import {
   type Drawing,
   type Ink,
@@ -19,7 +20,6 @@ import {
   traceAround,
   traceSymbol,
 } from "./shapes.ts";
-import { type Position, tileLevelsOf } from "./tiles.ts";
 
 /** What stands out. */
 export interface Emphasis {
