@@ -25,7 +25,10 @@ void WithAuthorsWork::keep_untouched_nests() {
   sort_by(nests, [&](const UntouchedNest& nest) { return children.size() - nest.first; });
   for (const auto& [nest, first, last] : nests) {
     // The nest's statements keep their places in the list, to which dependences refer, but print nothing.
-    for (const int statement : nest->statements) scop.statements[statement].body = {};
+    for (const int statement : nest->statements) {
+      scop.statements[statement].body = {};
+      scop.statements[statement].reduction.reset();
+    }
     const int index = static_cast<int>(scop.statements.size());
     const std::string name = "nest " + std::to_string(index);
     const isl::set once =
