@@ -13,7 +13,7 @@ bool is_marked(const Loop& loop) { return loop.parallel || loop.vectorize; }
 
 /// Whether the array is the variable's own storage, so that a clause can name it.
 bool is_whole_variable(const Array& array) {
-  if (!array.variable) return false;
+  if (!array.variable || array.variable->is_thread_local) return false;
   if (!array.is_scalar()) return array.variable->type->kind == Type::kArray;
   return array.element && array.variable->type->kind == array.element->kind;
 }

@@ -64,7 +64,8 @@ class ReductionPlanner {
     directive.needs_an_iteration |= !may_store || may_hold_negative_zero();
 
     Accumulator accumulator = statements_.accumulator_for(*first, unsigned_bits_, scope_, terms);
-    if (is_named && unsigned_bits_ == 0) {
+    // No clause may name a thread-local variable.
+    if (is_named && unsigned_bits_ == 0 && !array_.variable->is_thread_local) {
       accumulator.name = accumulator.target;
     } else {
       directive.accumulators[reduction_.array] = accumulator;

@@ -111,6 +111,27 @@ describeCases(
       onBoth,
     ),
     "a static sum": marked(both, kernel(integers, into("static unsigned s", "s += A[i][0];")), onBoth),
+    "a thread-local sum on vector lanes": marked(
+      "vectorize i reduce=s",
+      kernel(integers, into("s = 1", "s += A[i][0];"), "static _Thread_local unsigned s;"),
+      /omp simd reduction/,
+      { names: ["s"] },
+    ),
+    "`auto` keeps a thread-local variable on its thread": marked(
+      "auto tile=4",
+      kernel(
+        integers,
+        `\n  scale = n;${across("A[i + 1][j + 1] = (A[i][j + 1] + A[i + 1][j] + scale) % 99;")}${along("Y[i] += scale;")}`,
+        "static __thread int scale;",
+      ),
+      /omp simd/,
+      { names: ["scale"], lacks: /parallel/ },
+    ),
+    "a sum in a nest that stays as it was written": marked(
+      "parallel j",
+      kernel(integers, `${along("Y[0] += A[i][0];")}\n  for (int j = 0; j < n; j++)\n    A[j][1]++;`),
+      /parallel for/,
+    ),
     "a narrow sum that wraps": marked(
       both,
       kernel(integers, into("signed char s = 1", "s += 50 * A[i][0];")),
@@ -246,6 +267,22 @@ describe("`reduce=` refuses an update whose order matters", () => {
     const body = into("double s = Y[1]", "{ s = fmax(s, A[i][0]); s = A[i][1] > s ? A[i][1] : s; }");
     assert.equal((await codegen(kernel(reals, body, math), "parallel i reduce=max")).status, 3);
   });
+});
+
+describe("no step moves the use of a thread-local variable to another thread", () => {
+  for (const [preamble, use, steps] of [
+    ["_Thread_local int scale;", "scale", "parallel i"],
+    ["__thread int scale;", "scale", "wavefront i j"],
+    ["#include <threads.h>\nthread_local int scale;", "scale", "diamond i j size=4"],
+    ["int scale;\n#pragma omp threadprivate(scale)", "scale", "parallel j"],
+    ["__thread int scale;\nstatic int get(void) { return scale; }", "get()", "parallel i"],
+  ] as const) {
+    test(`${steps}, after ${JSON.stringify(preamble)}`, async () => {
+      const result = await codegen(kernel(integers, across(`A[i][j] *= ${use};`), preamble), steps);
+      assert.equal(result.code, undefined);
+      assert.match(result.diagnostics[0]?.message ?? "", /its own `scale`/);
+    });
+  }
 });
 
 describe("a marked loop without its pragma gets a warning", () => {

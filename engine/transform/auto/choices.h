@@ -37,4 +37,7 @@ void tile_for_registers(Editor& editor);
 /// Marks each outermost parallel loop, and each innermost one for vectors (marking.cpp).
 void mark_loops(Editor& editor);
 
+/// Why no loop of the region should run on threads; empty if one may.
+std::string why_no_threads(const Scop& scop);
+
 }  // namespace polyplay::transform

@@ -196,6 +196,8 @@ class Planner {
     editor_ = std::move(attempt);
     if (parallel) {
       rules::kWavefront.declined(draft_, tiles[0], "The tiles lie in a parallel loop already.");
+    } else if (const std::string reason = why_no_threads(draft_.scop()); !reason.empty()) {
+      rules::kWavefront.declined(draft_, tiles[0], reason);
     } else if (tiles.size() < 2 || size_of(loops[0]) != size_of(loops[1])) {
       rules::kWavefront.declined(draft_, tiles[0], "A wavefront needs two tile loops of equal size.");
     } else {

@@ -32,14 +32,17 @@ void mark_under(Editor& editor, int loop, const FactsByLoop& facts, bool in_para
 
 }  // namespace
 
+std::string why_no_threads(const Scop& scop) {
+  if (!scop.thread_local_use.empty())
+    return "Each thread would have its own `" + scop.thread_local_use + "`.";
+  return scop.enclosing.inside != Pragma::kAnything
+             ? "The nest lies inside an OpenMP construct of the author's."
+             : "";
+}
+
 void mark_loops(Editor& editor) {
   const FactsByLoop facts = facts_of(editor.draft);
-  const Scop& scop = editor.draft.scop();
-  const std::string no_threads = !scop.thread_local_use.empty()
-                                     ? "Each thread would have its own `" + scop.thread_local_use + "`."
-                                 : scop.enclosing.inside != Pragma::kAnything
-                                     ? "The nest lies inside an OpenMP construct of the author's."
-                                     : "";
+  const std::string no_threads = why_no_threads(editor.draft.scop());
   for (const int loop : loops_among(editor.draft.root().children)) {
     if (!no_threads.empty()) rules::kParallel.declined(editor.draft, loop, no_threads);
     mark_under(editor, loop, facts, !no_threads.empty());

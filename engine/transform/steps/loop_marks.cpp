@@ -87,6 +87,22 @@ void allow_reductions(Remedies& remedies) {
 
 }  // namespace
 
+void need_threads(const Call& call) {
+  const Scop& scop = call.draft.scop();
+  if (!scop.thread_local_use.empty()) {
+    throw Error(Failure::kIllegal, "thread-local",
+                backticked(call.step.verb) + " would change the result: each thread has its own `" +
+                    scop.thread_local_use + "`.",
+                call.step.range);
+  }
+  if (scop.enclosing.inside == Pragma::kNoConstructs) {
+    throw Error(Failure::kIllegal, "inside-construct",
+                "These loops lie inside an OpenMP construct, such as `simd` or `critical`, that can hold no "
+                "parallel loop.",
+                call.step.range);
+  }
+}
+
 void mark_loops_as(const Call& call, bool Loop::* flag) {
   for (const int id : call.loops()) {
     const Place place = call.draft.locate(id);

@@ -10,6 +10,8 @@ inline constexpr Option kReduceOption{"reduce", Argument::kReduction,
                                       "the reductions that may be reassociated", Option::kList};
 inline constexpr Option kWhereOption{"where", Argument::kCondition, "the iterations to treat so, if not all"};
 
+/// Fails if no loop of the region may run on threads.
+void need_threads(const Call& call);
 /// Sets `flag` on each loop that the step names, and allows the reductions of `reduce=` there.
 void mark_loops_as(const Call& call, bool Loop::* flag);
 /// The remedies for a mark on a loop that carries a dependence.

@@ -8,19 +8,7 @@ namespace polyplay::transform::steps {
 namespace {
 
 void apply_parallel(const Call& call) {
-  const Scop& scop = call.draft.scop();
-  if (!scop.thread_local_use.empty()) {
-    throw Error(
-        Failure::kIllegal, "thread-local",
-        "`parallel` would change the result: each thread has its own `" + scop.thread_local_use + "`.",
-        call.step.range);
-  }
-  if (scop.enclosing.inside == Pragma::kNoConstructs) {
-    throw Error(Failure::kIllegal, "inside-construct",
-                "These loops lie inside an OpenMP construct, such as `simd` or `critical`, that can hold no "
-                "parallel loop.",
-                call.step.range);
-  }
+  need_threads(call);
   mark_loops_as(call, &Loop::parallel);
 }
 

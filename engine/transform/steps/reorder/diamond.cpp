@@ -15,6 +15,7 @@
 #include "transform/perfect.h"
 #include "transform/permutable.h"
 #include "transform/repair/strategies.h"
+#include "transform/steps/loop_marks.h"
 #include "transform/steps/strip_mining.h"
 #include "transform/steps/table.h"
 #include "transform/values.h"
@@ -41,6 +42,7 @@ long long slope_of_side(const std::vector<BandDistances>& dependences, long dire
 }
 
 void apply_diamond(const Call& call) {
+  need_threads(call);
   Draft& draft = call.draft;
   const std::vector<int> ids = call.nested(call.loops());
   const long long size = call.positive(call.required("size"), "A tile size");

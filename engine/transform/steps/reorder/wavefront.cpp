@@ -2,6 +2,7 @@
 #include "transform/call.h"
 #include "transform/offers.h"
 #include "transform/repair/strategies.h"
+#include "transform/steps/loop_marks.h"
 #include "transform/steps/skewing.h"
 #include "transform/steps/table.h"
 
@@ -9,6 +10,7 @@ namespace polyplay::transform::steps {
 namespace {
 
 void apply_wavefront(const Call& call) {
+  need_threads(call);
   const std::vector<int> ids = call.loops();
   for (size_t k = 1; k < ids.size(); ++k) add_multiple(call, ids[0], ids[k], 1);
   Loop& front = call.draft.locate(ids[0]).loop();
