@@ -4,7 +4,7 @@
  * POLYPLAY_SEED is the first seed. POLYPLAY_SECONDS asks each test for further batches until that time is up.
  */
 
-import { type Comparison, compareAll } from "./harness.js";
+import { type Build, type Comparison, compareAll } from "./harness.js";
 
 export interface Trial extends Comparison {
   title: string;
@@ -14,6 +14,7 @@ export interface Trial extends Comparison {
 export async function compareBatches<T extends Trial>(
   batchSize: number,
   trialFor: (seed: number) => Promise<T | undefined>,
+  builds?: Build[],
 ) {
   const first = Number(process.env.POLYPLAY_SEED ?? 1);
   const deadline = Date.now() + 1000 * Number(process.env.POLYPLAY_SECONDS ?? 0);
@@ -26,7 +27,7 @@ export async function compareBatches<T extends Trial>(
       const trial = await trialFor(seed);
       if (trial) batch.push(trial);
     }
-    for (const [k, fault] of compareAll(batch).entries())
+    for (const [k, fault] of compareAll(batch, builds).entries())
       if (fault) faults.push(`${batch[k].title}: ${fault}\n${batch[k].before}\n${batch[k].after}`);
     trials.push(...batch);
   } while (Date.now() < deadline);

@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { createEngine } from "../../wasm_bindings/src/node.js";
 import { compareBatches, type Trial } from "./batches.js";
 import { randomJumps } from "./random-jumps.js";
 import { Random, randomKernel, randomStep } from "./random-kernel.js";
+import { rewriteAtRandom } from "./random-script.js";
 
 const batchSize = 30;
 const sizes = { n: [0, 1, 4, 9], m: [0, 2, 7], T: [0, 1, 3] };
@@ -22,30 +22,8 @@ async function trialFor(
   const signed = random.oneIn(3);
   const source = write(random, signed);
   const values = signed ? signedSizes : sizes;
-  const engine = createEngine();
-  const ask = async <T extends { diagnostics: { code: string }[] }>(steps: string, answer: Promise<T>) => {
-    const result = await answer;
-    if (result.diagnostics.some(({ code }) => code === "internal-error" || code === "crash")) {
-      faults.push(`seed ${seed}, steps "${steps}": ${JSON.stringify(result.diagnostics)}\n${source}`);
-    }
-    return result;
-  };
-  const analyze = (steps: string) =>
-    ask(steps, engine.analyze({ source, steps, pure: ["tick"], code: false }));
-
-  let steps = "";
-  let loops = (await analyze(steps)).regions[0]?.loops ?? [];
-  for (let attempt = 0, kept = 0; attempt < 6 && kept < 3 && loops.length > 0; attempt++) {
-    const longer = `${steps}${steps && "; "}${randomStep(random, loops)}`;
-    const result = await analyze(longer);
-    if (result.status !== 0) continue;
-    [steps, loops, kept] = [longer, result.regions[0]?.loops ?? [], kept + 1];
-  }
-  const { code } = await ask(
-    steps,
-    engine.codegen({ source, steps, pure: ["tick"], emit: random.pick("c", "openmp") }),
-  );
-  const title = `seed ${seed}, steps "${steps}"`;
+  const request = { source, pure: ["tick"] };
+  const { title, steps, code } = await rewriteAtRandom(random, request, randomStep, `seed ${seed}`, faults);
   return code === undefined ? undefined : { title, steps, before: source, after: code, values, overlaps };
 }
 
