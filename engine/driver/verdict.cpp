@@ -43,11 +43,12 @@ const char* Verdict::name() const {
 std::optional<Diagnostic> Verdict::caveat(const Script& script) const {
   if (!is_legal || script.empty()) return std::nullopt;
   if (!unchecked.empty()) {
-    return Diagnostic{Severity::kWarning,
-                      "not-checked",
-                      "The steps are not checked: no accesses are given for " + listed_names(unchecked) + ".",
-                      script[0].range,
-                      {"Give `reads` and `writes`, so that there are dependences to check them against."}};
+    return Diagnostic{
+        Severity::kWarning,
+        "not-checked",
+        "No accesses are given for " + listed_names(unchecked) + ", so the steps are not checked.",
+        script[0].range,
+        {"Give `reads` and `writes`, so that there are dependences to check them against."}};
   }
   if (rounded.empty()) return std::nullopt;
   const auto step = std::ranges::find_if(script, allows_reduction);

@@ -148,9 +148,11 @@ class TouchFinder {
 
   void call(const Expr& expr) {
     const Variable* callee = model::callee_of(expr);
-    const CallEffect effect = model::facts_of_call(program_, expr).effect;
+    const CallFacts facts = model::facts_of_call(program_, expr);
+    const CallEffect effect = facts.effect;
     if (!callee) evaluate(*expr.operands[0]);
-    if (effect == CallEffect::kAnything) found_.does_anything = &expr;
+    if (effect == CallEffect::kAnything || (facts.sets_errno && program_.reads_errno))
+      found_.does_anything = &expr;
     if (effect == CallEffect::kReadsAnything) found_.reads_anything = &expr;
     const bool follows = effect == CallEffect::kReadsArguments || effect == CallEffect::kUsesArguments;
     for (size_t k = 1; k < expr.operands.size(); ++k) {

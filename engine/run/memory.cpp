@@ -118,6 +118,8 @@ class Planner {
   std::vector<std::optional<Span>> touched_box(const Variable& variable, const Datum& datum,
                                                const std::vector<std::optional<long long>>& declared) const {
     std::vector<std::optional<Span>> box(declared.size());
+    bool is_named = false;
+    bool is_touched = false;
     for (const Scop& scop : model_.regions) {
       const ParameterValues known = known_parameters(scop);
       for (const Statement& statement : scop.statements) {
@@ -126,7 +128,9 @@ class Planner {
           if (array.variable != &variable || array.is_scalar()) continue;
           const isl::set elements =
               at_parameters(access.relation.intersect_domain(statement.domain).range(), known);
+          is_named = true;
           if (elements.is_empty()) continue;
+          is_touched = true;
           const bool same_shape =
               array.extents.size() == declared.size() && array.element_bytes == datum.element_bytes;
           for (size_t k = 0; k < (same_shape ? declared.size() : 1); ++k) {
@@ -139,6 +143,8 @@ class Planner {
         }
       }
     }
+    // A guess in each dimension would make a huge array of one that these parameter values leave alone.
+    if (is_named && !is_touched) std::fill(box.begin() + 1, box.end(), Span());
     return box;
   }
 

@@ -74,6 +74,7 @@ test("a run in which no instance runs says so", async () => {
   const result = await run(source, "reverse i", { n: 5 });
   assert.deepEqual([result.status, result.comparison, codes(result)], [0, "untested", ["no-instance"]]);
   assert.equal((await run(source, "reverse i", { n: 6 })).comparison, "same");
+  assert.equal((await run(loop("A[i][i][i] += 1;"), "reverse i", { n: 0 })).comparison, "untested");
 });
 
 test("a run in which the fallback runs says so", async () => {
@@ -150,6 +151,15 @@ for (const [name, [body, steps]] of Object.entries(legalLoops)) {
     );
   });
 }
+
+test("the author's own parallel loops raise no false alarm", async () => {
+  const sum = `\n#pragma omp parallel for private(t) reduction(+:s)\n${loop("{ t = A[i]; s += t * t; }")}`;
+  const source = withArrays(`double s = 0, t; ${sum} B[0] = s; return 0;`);
+  for (const steps of ["", "auto", "tile i size=4"]) {
+    const { status, race, diagnostics } = await run(source, steps);
+    assert.deepEqual([status, race], [0, undefined], JSON.stringify(diagnostics));
+  }
+});
 
 test("rounding under reduce= is reported as such", async () => {
   const magnified = `double f(int n, double A[n]) {

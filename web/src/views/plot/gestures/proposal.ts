@@ -1,6 +1,7 @@
 /** A gesture under way: the step that it would write, and the engine's verdict on the script with that step. */
 
 import { html, nothing } from "lit";
+import { verdictTones, verdictWords } from "../../../../../wasm_bindings/src/index.ts";
 import { withSteps } from "../../../core/script.ts";
 import type { View } from "../../../core/view.ts";
 import type { Scene } from "../geometry/scene.ts";
@@ -11,7 +12,7 @@ export class Proposal {
   gesture: Gesture | undefined;
   readonly #view: View;
   #edit: Edit | undefined;
-  #verdict: { legal: boolean; word: string } | undefined;
+  #verdict: { tone: string; word: string } | undefined;
   #asking: AbortController | undefined;
   #dragging = false;
   /** Escape was pressed in a drag, whose remaining moves mean nothing. */
@@ -55,8 +56,11 @@ export class Proposal {
     const request = { ...input, steps: edit.script, code: false };
     const result = await session.ask("analyze", request, signal).catch(() => undefined);
     if (!result || signal.aborted) return;
-    const word = result.status === 0 ? "legal" : result.status === 3 ? "illegal" : "does not apply";
-    this.#verdict = { legal: result.status === 0, word };
+    const region = result.status === 0 ? result.regions[(input.region ?? 1) - 1] : undefined;
+    const verdict = result.status === 3 ? "illegal" : region?.verdict;
+    this.#verdict = verdict
+      ? { tone: verdictTones[verdict], word: verdictWords[verdict] }
+      : { tone: "bad", word: "does not apply" };
     this.#view.requestUpdate();
   }
 
@@ -104,7 +108,7 @@ export class Proposal {
     const verdict = this.#verdict;
     if (!this.#edit) return "…";
     return html`<code>${this.#edit.step}</code>${
-      verdict ? html` <span class="badge ${verdict.legal ? "good" : "bad"}">${verdict.word}</span>` : nothing
+      verdict ? html` <span class="badge ${verdict.tone}">${verdict.word}</span>` : nothing
     }`;
   }
 }
