@@ -50,6 +50,20 @@ std::optional<Cells::Last> last_cell(const Frame& frame, const Cells& cells, con
   return Cells::Last{condition_for(last.params(), frame.context, frame.parameters), cells.index(coordinates)};
 }
 
+/// Counts each coordinate in steps of its stride, so that a loop that steps by 8 leaves no gaps between
+/// cells.
+isl::union_map without_gaps(const isl::union_map& cell, const isl::set& used) {
+  const isl::multi_aff identity = used.space().identity_multi_aff_on_domain();
+  isl::multi_aff packed = identity;
+  for (int k = 0; k < static_cast<int>(used.tuple_dim()); ++k) {
+    const isl::val stride = used.stride(k);
+    if (!stride.gt(1)) continue;
+    const isl::multi_aff tighter = packed.set_at(k, identity.at(k).scale_down(stride).floor());
+    if (tighter.as_map().intersect_domain(used).is_injective()) packed = tighter;
+  }
+  return cell.apply_range(packed.as_map());
+}
+
 void measure(const Frame& frame, const isl::set& used, Cells& cells) {
   for (int k = 0; k < static_cast<int>(used.tuple_dim()); ++k) {
     const isl::val least = least_along(used, k);
@@ -88,14 +102,16 @@ std::vector<Cells> lay_out_cells(Frame& frame) {
     const Array& array = scop.arrays[expansion.array];
     if (!array.can_expand())
       throw std::logic_error("a step has expanded `" + array.name + "`, which must stay in place");
-    const isl::union_map cell =
-        expansion.cell.intersect_domain(instances_of(scop.original.root)).intersect_params(frame.context);
-    if (cell.is_empty() || !array.variable) continue;
-    Cells cells{expansion.array, frame.reserve(array.variable->name + "_cells"), expansion.cell};
+    const isl::union_set runs = instances_of(scop.original.root).intersect_params(frame.context);
+    const isl::union_set used = runs.apply(expansion.cell);
+    if (used.is_empty() || !array.variable) continue;
+    Cells cells{expansion.array, frame.reserve(array.variable->name + "_cells"),
+                without_gaps(expansion.cell, used.as_set().coalesce())};
+    const isl::union_map cell = cells.cell.intersect_domain(runs);
     measure(frame, cell.range().as_set().coalesce(), cells);
     for (int index = 0; index < static_cast<int>(scop.statements.size()); ++index) {
       const isl::set& domain = scop.statements[index].domain;
-      const isl::union_map own = expansion.cell.intersect_domain(domain.space());
+      const isl::union_map own = cells.cell.intersect_domain(domain.space());
       if (own.is_empty()) continue;
       const isl::pw_multi_aff function = own.as_map().gist_domain(domain).as_pw_multi_aff();
       std::vector<InstanceFunction>& coordinates = cells.coordinates[index];

@@ -1,4 +1,4 @@
-// Storage for an expanded scalar: a flat array over the bounding box of its cells.
+// Storage for an expanded scalar: a flat array over the bounding box of its cells, counted in their strides.
 //
 // A cell that is read before it is written starts with the scalar's value. If later code reads the scalar,
 // it gets the cell that the original order writes last.

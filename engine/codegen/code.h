@@ -18,6 +18,8 @@ struct Code {
     kInstance,  ///< Of `statement`, at `iterators`.
   };
 
+  enum Label { kUnlabelled = 0, kFullTiles = 1, kRemainder = 2 };
+
   Kind kind = kInstance;
   Term value;
   std::vector<Code> body;
@@ -29,11 +31,13 @@ struct Code {
   std::optional<Term> last;    ///< Absent for an endless loop.
   Term step;                   ///< Positive.
   bool descending = false;
+  bool is_entered = false;   ///< It is known to run at least once.
   Term known = constant(1);  ///< A condition that holds in a kLet's body.
 
   int statement = -1;          ///< -1 for one that only a given schedule tree knows.
   const Leaf* leaf = nullptr;  ///< Null under a given schedule.
   std::vector<Term> iterators;
+  Label label = kUnlabelled;
   std::string callee;  ///< Set where `statement` is -1.
 };
 
@@ -45,8 +49,9 @@ struct Nest {
 };
 
 /// Loops that run each instance once, in the schedule's order, for the parameter values in `context`.
-/// The result points into `schedule`.
-Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context, const Environment& parameters);
+/// The result points into `schedule`. With `labels`, full tiles and remainders are marked as such.
+Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context, const Environment& parameters,
+          bool labels = false);
 
 /// Merges the loops that `root` asks to have coalesced.
 void coalesce_loops(const Node& root, Nest& nest);

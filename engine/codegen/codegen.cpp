@@ -132,7 +132,7 @@ std::string generate_file(const Program& program, const std::vector<ScheduledReg
     Layout layout = layout_at(file, placement.range);
     const size_t begin = placement.range.begin;
     Surroundings surroundings{dialect, without_margin(placement.fallback, layout),
-                              fills_block(tokens, placement.range)};
+                              fills_block(tokens, placement.range), region.script};
     if (region.scop.given) {
       // A model that is given directly has no text of its own to fall back on.
       surroundings.fallback = print_original(program, region, dialect);

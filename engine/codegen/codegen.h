@@ -31,6 +31,7 @@ struct ScheduledRegion {
   /// The request has a script, so what no step touched keeps its text. Otherwise all loops are generated
   /// anew.
   bool keeps_untouched = false;
+  std::string script;  ///< The steps that give `schedule`, on one line, for a comment above the new code.
 };
 
 /// The bare loop nest, as the page shows it: no guard, no fallback, no wide types.

@@ -106,6 +106,16 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
   add_locals();
 }
 
+std::string Frame::comment(std::string text) const {
+  // Nothing in it may end the comment early, or join the next line to it.
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (static_cast<unsigned char>(text[at]) < ' ' || text[at] == '\\') text[at] = ' ';
+    const std::string_view pair = std::string_view(text).substr(at, 2);
+    if (pair == "*/" || pair == "/*" || pair == "??") text.insert(at + 1, " ");
+  }
+  return dialect == Dialect::kStrictC89 ? "/* " + text + " */" : "// " + text;
+}
+
 const std::string& Frame::name_of(const Variable& variable) const {
   const auto local = local_names_.find(&variable);
   return local == local_names_.end() ? variable.name : local->second;

@@ -61,6 +61,8 @@ class Frame {
   std::set<std::string> reserved;
 
   bool declares_in_for() const { return dialect == Dialect::kPage || dialect == Dialect::kC99; }
+  /// The text as a comment of one line, whatever it holds.
+  std::string comment(std::string text) const;
   /// What generated code calls a variable.
   const std::string& name_of(const Variable& variable) const;
   /// Of one of the region's own variables, without an initialiser.

@@ -48,6 +48,13 @@ Passage LoopPrinter::print(const std::vector<Code>& list, const Scope& scope) {
 }
 
 Passage LoopPrinter::print(const Code& code, const Scope& scope) {
+  Passage passage = unlabelled(code, scope);
+  if (code.label != Code::kUnlabelled && !passage.lines.empty())
+    passage.put_comment(frame_.comment(code.label == Code::kFullTiles ? "Full tiles" : "Remainder"));
+  return passage;
+}
+
+Passage LoopPrinter::unlabelled(const Code& code, const Scope& scope) {
   if (code.kind == Code::kFor) return loop(code, scope);
   if (code.kind == Code::kLet) return let(code, scope);
   if (code.kind == Code::kIf) return branch(code, scope);
@@ -258,7 +265,7 @@ Passage LoopPrinter::loop(const Code& code, Scope outer) {
   Scope before = outer;
   before.ranges = ranges.given(entered);
   passage = registers.around_loop(std::move(passage), code, before);
-  if (entered.is(1)) return passage;
+  if (code.is_entered || entered.is(1)) return passage;
   const bool is_plain = code.value.is_constant() && last->kind != Term::kMin && last->kind != Term::kMax;
   return Passage::if_else(
       is_plain ? terms_.print(entered, ranges).text : test(code, code.value, *last, ranges),

@@ -31,6 +31,7 @@ class LoopPrinter {
   };
 
   Passage print(const Code& code, const Scope& scope);
+  Passage unlabelled(const Code& code, const Scope& scope);
   Passage branch(const Code& code, const Scope& scope);
   Passage let(const Code& code, Scope scope);
   Passage loop(const Code& code, Scope outer);

@@ -29,6 +29,8 @@ struct Passage {
 
   void declare(const std::string& declaration);
   void directive(std::string text);
+  /// Before all that it holds.
+  void put_comment(std::string comment) { lines.insert(lines.begin(), Line{{std::move(comment)}}); }
   /// Adds `next` in the same scope.
   void extend(Passage next);
   /// Adds `next`, in a block of its own if it declares anything.

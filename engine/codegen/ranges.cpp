@@ -30,6 +30,21 @@ Interval quotient(Interval dividend, Interval divisor) {
           std::max(end(dividend.high, least), end(dividend.high, most))};
 }
 
+/// `n - n % 4` lies between 0 and `n`, which its two operands do not show one at a time.
+void round_towards_zero(const Term& sum, std::vector<Interval>& parts) {
+  for (size_t k = 0; k < parts.size(); ++k) {
+    const Term& remainder = sum.operands[k];
+    if (remainder.kind != Term::kRemainder || !remainder.operands[1].is_constant()) continue;
+    const auto whole =
+        static_cast<size_t>(std::ranges::find(sum.operands, remainder.operands[0]) - sum.operands.begin());
+    if (whole == parts.size() || sum.factors[whole] != -sum.factors[k]) continue;
+    for (Wide* end : {&parts[whole].low, &parts[whole].high}) {
+      if (is_bounded(*end)) *end -= *end % remainder.operands[1].constant;
+    }
+    parts[k] = {0, 0};
+  }
+}
+
 Interval truth(bool certain, bool impossible) { return {certain ? 1 : 0, impossible ? 0 : 1}; }
 
 }  // namespace
@@ -58,6 +73,7 @@ Interval Ranges::of(const Term& term) const {
   switch (term.kind) {
     case Term::kSum: {
       Interval sum{term.constant, term.constant};
+      round_towards_zero(term, parts);
       for (size_t k = 0; k < parts.size(); ++k)
         sum = sum + parts[k] * Interval{term.factors[k], term.factors[k]};
       return sum;

@@ -35,7 +35,7 @@ struct Plan {
   Plan(const Program& program, const ScheduledRegion& region, const CodeOptions& options, Dialect dialect)
       : frame(program, region, options, dialect),
         cells(lay_out_cells(frame)),
-        nest(scan(frame.scop, frame.schedule, frame.context, frame.parameters)),
+        nest(scan(frame.scop, frame.schedule, frame.context, frame.parameters, dialect != Dialect::kPage)),
         statements(frame, cells),
         directives(frame, cells, statements),
         guard(frame, products()) {
@@ -114,6 +114,8 @@ class RegionPrinter {
     const std::vector<std::string> macros = plan_.guard.macro_tests(true);
     Passage fallback = frame_.options.trap ? trap() : surroundings.fallback;
     fallback.statements = 2;
+    fallback.put_comment(
+        frame_.comment(frame_.options.trap ? "Fallback: a trap" : "Fallback: the original code"));
     if (!macros.empty()) {
       block.directive("#if " + joined(macros, " && "));
       block.extend(guarded(tests, std::move(code), {}));
@@ -161,6 +163,7 @@ class RegionPrinter {
     if (!tests.empty()) {
       code.statements = 2;
       code = Passage::if_else(wrapped(tests), std::move(code), std::move(fallback));
+      code.put_comment(frame_.comment("Guard: the new loops are right where this holds"));
     }
     all.extend(std::move(code));
     return all;
@@ -308,6 +311,7 @@ class RegionPrinter {
     }
 
     Passage all;
+    if (!surroundings.script.empty()) all.directive(frame_.comment("polyplay: " + surroundings.script));
     for (const Helper helper : helpers) all.directive(definition_of(helper, frame_));
     std::set<std::string> defined;
     for (const MacroFact& fact : frame_.scop.placement.macro_facts) {

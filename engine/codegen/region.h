@@ -19,6 +19,7 @@ struct Surroundings {
   Dialect dialect = Dialect::kC99;
   Passage fallback;
   bool fills_block = false;  ///< The region is all that a pair of braces holds.
+  std::string script;
 };
 
 /// The nest and the declarations that it needs, for reading.

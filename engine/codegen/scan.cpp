@@ -4,6 +4,8 @@
 
 #include "codegen/code.h"
 #include "codegen/isl_ast.h"
+#include "codegen/labels.h"
+#include "codegen/simplify.h"
 #include "model/given.h"
 #include "support/stage.h"
 
@@ -150,8 +152,8 @@ class Converter {
 
 }  // namespace
 
-Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
-          const Environment& parameters) {
+Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context, const Environment& parameters,
+          bool labels) {
   if (uses_given_schedule(scop, schedule)) {
     Nest nest;
     Converter(scop, {}, parameters).convert(generate_from(scop.given.value(), context), nest);
@@ -166,6 +168,9 @@ Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
     const isl::ast_node ast = within_budget("Generating code", [&] { return generate_from(tree, known); });
     Converter(scop, tree.places, parameters).convert(ast, nest);
   }
+  // Coalescing comes last: it needs the bounds that isl gives, and its divisions are not quasi-affine.
+  if (coalesced_groups(schedule.root).empty()) simplify_conditions(nest.code, {known, parameters});
+  if (labels) label_full_tiles(nest.code, {known, parameters}, schedule.root);
   coalesce_loops(schedule.root, nest);
   return nest;
 }

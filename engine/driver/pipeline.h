@@ -28,7 +28,8 @@ class Outcome {
   const Transformed& transformed() const { return transformed_; }
   const Schedule& schedule() const { return transformed_.schedule; }
   ScheduledRegion scheduled(bool keeps_untouched = false) const {
-    return {subject_.scop, subject_.dependences, schedule(), &pragma_warnings_, keeps_untouched};
+    return {subject_.scop,     subject_.dependences, schedule(),
+            &pragma_warnings_, keeps_untouched,      to_text(parse_script(transformed_.explicit_script))};
   }
   /// The author's pragmas that the steps leave no loop for.
   const std::vector<Diagnostic>& dropped_pragmas() const { return dropped_pragmas_; }

@@ -67,6 +67,7 @@ struct Loop {
   std::vector<LoopOption> options;
   /// Instances that get code of their own, such as full tiles: a set like LoopOption::where.
   std::optional<isl::set> isolated;
+  bool isolates_full_tiles = false;  ///< And not iterations of the user's choosing.
   /// Index in Scop::author_loops of the directive that it carries on, which prints whatever the options.
   int author_loop = -1;
   /// Index in the script of the step that set the marks above, for diagnostics.

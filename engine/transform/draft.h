@@ -38,6 +38,8 @@ struct LoopNotes {
   std::vector<std::string> aliases;  ///< The names of the loops fused into it.
   std::vector<Request> requests;
   std::optional<Isolation> isolation;
+  int groups_loop =
+      -1;  ///< For the copies that `unroll` or `jam` makes: the id of the loop over their groups.
   SourceRange coalesced_by;
 };
 

@@ -44,6 +44,7 @@ class Finisher {
     if (const std::optional<isl::set>& excluded = excluded_.back()) {
       const isl::set rest = points_of(path_, leaves_under(node)).subtract(*excluded).coalesce();
       if (!rest.is_empty()) loop.isolated = rest;
+      loop.isolates_full_tiles = loop.isolated && !isolates_by_choice_;
     }
     if (notes.requests.size() == 1 && notes.requests[0].full_groups_only) keep_to_full_groups(node, loop);
     partial_.pop_back();
@@ -136,6 +137,7 @@ class Finisher {
       }
       const isl::map to_point = to_points(path, leaf);
       isl::set wanted = leaf.instances;
+      isolates_by_choice_ |= isolation->instances.has_value();
       if (isolation->instances) wanted = wanted.intersect(isolation->instances->extract_set(wanted.space()));
       if (!isolation->full_tiles) {
         exclude(depth + 1, leaf.instances.subtract(wanted).apply(to_point));
@@ -145,7 +147,9 @@ class Finisher {
         const isl::set tiles = first_coordinates(leaf.instances.apply(to_point), depth);
         const isl::set partial = first_coordinates(missing, depth).intersect(tiles).coalesce();
         if (partial.is_empty()) continue;
-        exclude_outermost(tiles, partial);
+        const size_t level = exclude_outermost(tiles, partial);
+        for (size_t k = depth; k < path.size() && path.size() > depth + 1; ++k)
+          exclude_partial_groups(*path[k], leaf, wanted, level);
         for (size_t k = depth; k < path_.size(); ++k) {
           if (std::ranges::count(path, path_[k]) > 0) add_to(partial_[k], padded(partial, k + 1));
         }
@@ -154,17 +158,39 @@ class Finisher {
   }
 
   /// Excludes the `partial` ones of `tiles` at the outermost loop that can tell them from the rest.
-  void exclude_outermost(const isl::set& tiles, const isl::set& partial) {
+  /// Returns that loop's depth.
+  size_t exclude_outermost(const isl::set& tiles, const isl::set& partial) {
     const size_t depth = tiles.tuple_dim();
     size_t level = depth;
     while (level > 1 &&
            padded(first_coordinates(partial, level - 1), depth).intersect(tiles).is_subset(partial))
       --level;
     exclude(level, first_coordinates(partial, level));
+    return level;
+  }
+
+  /// After two jams a block is full or not by its inner loop. The outer one then gets a main loop and a
+  /// remainder of its own, so that no test of its groups stands inside it.
+  void exclude_partial_groups(const Loop& copies, const Leaf& leaf, const isl::set& wanted,
+                              size_t inner_depth) {
+    const auto groups = std::ranges::find(path_, draft_.notes.at(copies.id).groups_loop, &Loop::id);
+    const auto depth = static_cast<size_t>(groups - path_.begin()) + 1;
+    if (depth >= inner_depth) return;
+    LoopPath path(path_.begin(), groups + 1);
+    path.push_back(&copies);
+    const isl::map to_point = to_points(path, leaf);
+    const isl::set missing =
+        isl::set(leaf.instances.affine_hull()).apply(to_point).subtract(wanted.apply(to_point));
+    const isl::set partial =
+        first_coordinates(missing, depth).intersect(first_coordinates(leaf.instances.apply(to_point), depth));
+    // Groups that are cut off in several ways would make more code than they save.
+    const isl::set simple = partial.coalesce();
+    if (simple.n_basic_set() == 1 && !simple.is_empty()) exclude(depth, simple);
   }
 
   const Draft& draft_;
   LoopPath path_;
+  bool isolates_by_choice_ = false;  ///< Some step so far has set iterations apart by `where=`.
   /// For each loop of the path: its points that are not to be isolated, if it isolates any.
   std::vector<std::optional<isl::set>> excluded_;
   /// For each point loop of the path: its points in partial tiles.

@@ -29,6 +29,7 @@ Loop strip_mine_unrolled(const Call& call, const Place& place, long long factor,
   LoopNotes& notes = draft.notes.at(copies.id);
   notes.sign = draft.notes.at(loop.id).sign;
   notes.requests.push_back({LoopOption::kUnroll, where, call.step.range, true});
+  notes.groups_loop = loop.id;
   notes.isolation = Isolation{draft.steps_done, true, where};
 
   const long long extent = extent_of(loop, factor);

@@ -72,8 +72,8 @@ const std::string kCopy =
 TEST(Guard, ComparesTheEndsOfWhatIsTouched) {
   const std::string file = Generated(kCopy, "reverse i").file();
   EXPECT_EQ(occurrences(file, "n <= 0 || pp_apart(&A[0], &A[n], &B[1], &B[n + 1LL])"), 1) << file;
-  EXPECT_EQ(occurrences(file, "  } else {\n    for (int i = 0; i < n; i++)\n      A[i] = B[i + 1];\n  }\n"),
-            1)
+  EXPECT_EQ(
+      occurrences(file, "original code\n    for (int i = 0; i < n; i++)\n      A[i] = B[i + 1];\n  }\n"), 1)
       << file;
 }
 
