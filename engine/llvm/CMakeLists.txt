@@ -9,7 +9,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(polyplay-llvm ${sources} ../../wasm_bindings/llvm.cpp)
 target_include_directories(polyplay-llvm PRIVATE ..)
 target_compile_options(polyplay-llvm PRIVATE -Wall -Wextra -Wno-missing-field-initializers -fno-rtti -fno-exceptions)

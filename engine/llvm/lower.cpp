@@ -1,11 +1,10 @@
 // The LLVM module's driver: it calls each stage in order, and words the result as protocol.ts has it.
 #include "llvm/lower.h"
 
-#include "llvm/function.h"
-#include "llvm/intrinsics.h"
-#include "llvm/library.h"
-#include "llvm/prepare.h"
-#include "llvm/unsupported.h"
+#include "llvm/prepare/intrinsics.h"
+#include "llvm/prepare/prepare.h"
+#include "llvm/prepare/unsupported.h"
+#include "llvm/print/function.h"
 #include "support/limits.h"
 
 namespace polyplay::ir {
@@ -34,7 +33,7 @@ std::optional<Problem> prepare(Function& function, Notes& notes, const std::set<
                    notes.lookup(&function).line};
   }
   remove_unreachable_blocks(function);
-  // What follows drops the calls that these checks must see.
+  // These checks come first, since the next two passes rewrite or drop the calls that they look for.
   if (auto problem = find_unsupported_calls(function, notes)) return problem;
   hide_replaceable_callees(function, notes, pure);
   expand_intrinsics(function, notes);
@@ -54,7 +53,7 @@ std::optional<Problem> prepare(Function& function, Notes& notes, const std::set<
   return std::nullopt;
 }
 
-/// Whether a function that stays, or a variable, mentions it.
+/// Whether the output must define the function: no other file does, and something in the output refers to it.
 bool is_needed_here(Function& function) {
   function.removeDeadConstantUsers();
   return function.isDiscardableIfUnused() && !function.use_empty();
@@ -93,7 +92,7 @@ Lowered lower(const Request& request) {
     return {std::nullopt,
             {{"no-loop", "The IR defines no function.", {"Paste a whole `define`, with its body."}, 1, 0}}};
 
-  Unit unit(module);
+  TranslationUnit unit(module);
   for (const llvm::GlobalValue& global : module.global_values()) {
     if (global.hasLocalLinkage() || keeps_symbol(global)) continue;
     lowered.problems.push_back({"renamed-symbol",

@@ -40,6 +40,17 @@ int main(void) { kernel(4, A, seen); for (int k = 0; k < 8; k++) printf("%d %g "
   });
 }
 
+test("so they do where only another function reads it", needing("clang-19"), async () => {
+  const kernel = `${headers}void kernel(int n, double *A) { for (int i = 0; i < n; i++) A[i] = log(A[i]); }\n`;
+  const statusOf = async (other: string) => {
+    const request = { source: irOf(kernel + other, "-O0 -g"), function: "kernel", steps: "reverse i" };
+    return (await engine.codegen({ ...request, from: "llvm" }, patiently)).status;
+  };
+  assert.equal(await statusOf(""), 0);
+  assert.equal(await statusOf("int failed(void) { return errno; }"), 3);
+  assert.equal(await statusOf('int left_out(void) { __asm__("nop"); return errno; }'), 3);
+});
+
 sameOutput(
   "an intrinsic leaves errno alone",
   () => `declare ptr @__errno_location() memory(none)
@@ -55,7 +66,16 @@ define i32 @kernel(double %x, ptr %out) {
 int main(void) { double out; printf("%d ", kernel(-1, &out)); printf("%d ", kernel(9, &out)); printf("%g", out); }`,
 );
 
-test("a function that a program may interpose is not judged by its body", needing("clang-19"), async () => {
+test("a weak function is not judged by its body", needing("clang-19"), async () => {
+  const c = `__attribute__((weak)) double next(int i) { return i; }
+void kernel(int n, double *A) { for (int i = 0; i < n; i++) A[i] = next(i); }`;
+  for (const level of levels) {
+    const request = { source: irOf(c, level), from: "llvm" as const, steps: "reverse i" };
+    assert.equal((await engine.codegen(request, patiently)).status, 3, level);
+  }
+});
+
+test("nor is one that a program may interpose", needing("clang-19"), async () => {
   const c = `double next(int i) { return i; }
 __attribute__((visibility("hidden"))) double own(void) { return 100; }
 void kernel(int n, double *A) { for (int i = 0; i < n; i++) A[i] = next(i) + own(); }`;
@@ -98,3 +118,19 @@ double own_fabs(double x) { return ++calls * 10; }
 float own_log(float x) { return ++calls; }
 int main(void) { double result = kernel(); printf("%g %d", result, calls); }`,
 );
+
+test("a thread-local variable stays each thread's own", needing("clang-19"), async () => {
+  const c = `_Thread_local double scale = 1;
+void kernel(int n, double *restrict A) { for (int i = 0; i < n; i++) A[i] = scale * i; }`;
+  const driver = `#include <stdio.h>
+extern _Thread_local double scale;
+void kernel(int, double *);
+double A[64];
+int main(void) { scale = 3, kernel(64, A); for (int k = 0; k < 64; k++) printf("%g ", A[k]); }`;
+  for (const level of levels) {
+    const source = irOf(c, level);
+    const request = { source, from: "llvm" as const, steps: "auto", emit: "openmp" as const };
+    const code = await codeOf(source, request);
+    assertSameOutput(source, code, { "driver.c": driver }, [["cc", "-O2 -fopenmp"]]);
+  }
+});
