@@ -28,14 +28,21 @@ std::set<std::string> clause_variables(std::string_view directive, const std::st
   return names;
 }
 
+/// Whether the original has its pragma and its header word for word. Its body may hold a region.
+bool is_authors_loop(const Sources& sources, const Construct& loop, std::string_view original) {
+  const std::string_view start =
+      sources.text(loop.range).substr(0, loop.children.back().range.begin - loop.range.begin);
+  return original.find(start.substr(0, start.find_last_not_of(kBlank) + 1)) != std::string_view::npos;
+}
+
 void add_concurrent(const Sources& sources, const Construct& construct, std::string_view original,
                     Concurrency& found) {
   const std::string_view directive = directive_above(sources, construct);
   const auto has = [&](std::string_view word) { return directive.find(word) != std::string_view::npos; };
   if (directive.starts_with(" atomic") || directive.starts_with(" critical"))
     found.exclusive.push_back(construct.range);
-  if (construct.kind == Construct::kFor && (directive.starts_with(" parallel for") || has(" simd"))) {
-    if (original.find(sources.text(construct.range)) != std::string_view::npos) return;
+  if (construct.kind == Construct::kFor && (directive.starts_with(" parallel for") || has(" simd")) &&
+      !is_authors_loop(sources, construct, original)) {
     found.loops[construct.header] = {construct.range, clause_variables(directive, "private"),
                                      clause_variables(directive, "firstprivate"),
                                      clause_variables(directive, "reduction")};

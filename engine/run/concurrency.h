@@ -25,7 +25,7 @@ struct ConcurrentLoop {
 };
 
 struct Concurrency {
-  /// Leaves out fallbacks, and loops that `original` has word for word: those are the author's own.
+  /// Leaves out fallbacks, and the author's own loops, which `original` has.
   Concurrency(const Site& site, std::string_view original);
 
   std::map<BlockId, ConcurrentLoop> loops;  ///< By Construct::header.

@@ -159,6 +159,9 @@ test("the author's own parallel loops raise no false alarm", async () => {
     const { status, race, diagnostics } = await run(source, steps);
     assert.deepEqual([status, race], [0, undefined], JSON.stringify(diagnostics));
   }
+  const around = `\n#pragma omp parallel for lastprivate(s)\n${loop(`{ s = A[i]; ${scop("for (int j = 0; j < n; j++) M[i][j] += s;")} }`)}`;
+  const inside = await run(withArrays(`double s = 0; ${around} B[0] = s; return 0;`), "reverse j");
+  assert.deepEqual([inside.status, inside.comparison], [0, "same"], JSON.stringify(inside.diagnostics));
 });
 
 test("rounding under reduce= is reported as such", async () => {
