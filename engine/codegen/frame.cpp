@@ -254,7 +254,8 @@ void Frame::add_bases() {
   for (const Statement& statement : scop.statements) {
     std::ranges::for_each(statement.body.bindings, note);
     for (const Variable* variable : statement.body.hidden) {
-      if (binding_of(statement.body, variable)) redeclared.insert(variable->name);
+      if (binding_of(statement.body, variable) || std::ranges::count(scop.placement.locals, variable) > 0)
+        redeclared.insert(variable->name);
     }
     for (const Access& access : statement.accesses) {
       const Array& array = scop.arrays[access.array];

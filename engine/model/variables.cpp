@@ -216,7 +216,8 @@ bool FunctionFacts::is_assigned_outside(const Variable* variable, SourceRange ra
 }
 
 bool FunctionFacts::is_mentioned_after(const Variable* variable, int offset) const {
-  return variable->may_be_read_unseen || use_of(variable).last_mention >= offset;
+  return (variable->may_be_read_unseen && variable->scope.end > offset) ||
+         use_of(variable).last_mention >= offset;
 }
 
 bool FunctionFacts::is_hidden(const Variable* variable, SourceRange where) const {

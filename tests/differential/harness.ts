@@ -220,13 +220,15 @@ function translationUnits(comparisons: Comparison[]): string[] {
   comparisons.forEach((comparison, index) => {
     const { names, prelude = "", before } = comparison;
     for (const side of ["before", "after"] as const) {
-      const own = `${prelude}\n#line 1 "${side}${index}.c"\n${comparison[side]}\n`;
+      const renamed = comparison[side].replace(/\w+/g, (word) =>
+        names?.includes(word) ? `${word}_${side}${index}` : word,
+      );
+      const own = `${prelude}\n#line 1 "${side}${index}.c"\n${renamed}\n`;
       const macros = [...own.matchAll(/^\s*#\s*define\s+(\w+)/gm)].map((match) => match[1]);
       const text = [
         `#define kernel ${side}${index}`,
-        ...(names ?? []).map((name) => `#define ${name} ${name}_${side}${index}`),
         own,
-        ...["kernel", ...(names ?? []), ...macros].map((name) => `#undef ${name}\n`),
+        ...["kernel", ...macros].map((name) => `#undef ${name}\n`),
       ].join("\n");
       if (names || (!prelude && !/^\s*(.*static|typedef|struct|#\s*(define|if))/m.test(before))) {
         units[0] += text;

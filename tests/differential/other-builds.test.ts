@@ -39,6 +39,14 @@ describeCases("other builds of a file", {
   "the other branch of a later region reads a variable": debugging(
     kernel(vectors, `\n  int i = 0;${counting}\n#ifndef DEBUG${counting}\n#else\n  B[0] = i;\n#endif`),
   ),
+  "a macro in one of two regions reads an iterator that hides another": debugging(
+    kernel(
+      vectors,
+      `\n  int i = -1;${marked("for (int i = 0; i < n; i++) A[i] += SHOW(i);")}${marked(copying)}\n  B[0] = i;`,
+      under("SHOW(x)", "(x)", "1"),
+    ),
+    { prelude: "", fallsBack: true },
+  ),
   "a macro changes a pointer before the region": debugging(
     kernel("int n, int *restrict A, int *B", `\n  AIM(B);${marked(copying)}`, under("AIM(p)", "p = A + 1")),
     { fallsBack: true },

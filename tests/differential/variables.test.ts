@@ -23,6 +23,14 @@ describeCases("memory that is reached in two ways", {
     steps: "jam i factor=2",
     illegal: true,
   },
+  "a local does not hide what a pointer points to": {
+    source: kernel(
+      vectors,
+      `\n  double *p = &level;${loop("double level[3] = {1, 2, 3}; B[i] = *p + level[sizeof level / 8 - 1];")}`,
+      "static double level = 5;",
+    ),
+    steps: "reverse i",
+  },
   "a global that a function reads is not expanded": {
     source: kernel(
       vectors,
