@@ -27,6 +27,13 @@ endforeach()
 target_include_directories(engine PUBLIC engine)
 target_include_directories(engine SYSTEM PUBLIC ${ISL_PREFIX}/include ${JSON_INCLUDE_DIR})
 target_link_libraries(engine PUBLIC ${ISL_PREFIX}/lib/libisl.a)
+# Whatever links the engine gets isl with the repairs of isl_repairs.cpp. Apple's linker cannot wrap a symbol.
+if(APPLE)
+  set_source_files_properties(engine/support/isl_repairs.cpp PROPERTIES HEADER_FILE_ONLY ON)
+else()
+  target_link_options(engine PUBLIC
+    -Wl,--wrap=isl_map_coalesce,--wrap=isl_set_coalesce -Wl,--undefined=__wrap_isl_map_coalesce)
+endif()
 target_compile_options(engine PUBLIC -Wall -Wextra -Wno-missing-field-initializers)
 target_precompile_headers(engine PRIVATE cmake/precompiled.h)
 

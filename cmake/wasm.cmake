@@ -1,6 +1,5 @@
 # The engine as an ES module for a worker, in the browser or in Node: engine.js and engine.wasm.
-add_executable(engine-wasm wasm_bindings/wasm.cpp wasm_bindings/allocator.cpp wasm_bindings/clock.cpp
-  wasm_bindings/isl_repairs.cpp)
+add_executable(engine-wasm wasm_bindings/wasm.cpp wasm_bindings/allocator.cpp wasm_bindings/clock.cpp)
 set_target_properties(engine-wasm PROPERTIES OUTPUT_NAME engine)
 target_link_libraries(engine-wasm PRIVATE engine)
 
@@ -19,9 +18,8 @@ target_link_options(engine-wasm PRIVATE
   -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile,printErr
   -sEXPORTED_FUNCTIONS=_polyplay_request,_polyplay_feed,_malloc,_free
   -sEXPORTED_RUNTIME_METHODS=stringToNewUTF8,UTF8ToString
-  # For clock.cpp and isl_repairs.cpp.
+  # For clock.cpp.
   -Wl,--wrap=isl_ctx_next_operation
-  -Wl,--wrap=isl_map_coalesce,--wrap=isl_set_coalesce,--wrap=isl_basic_map_try_find_any_output_div_mod
   # No eval, so that a strict Content-Security-Policy will do.
   -sDYNAMIC_EXECUTION=0
   # The stack lies below all data, so an overflow traps and corrupts nothing.

@@ -28,7 +28,8 @@ const hotFiles = "affine_hull blk ctx dim_map int_sioimath map_simplify seq spac
 
 /**
  * isl 0.27 can take `x >= 0` and `x <= 3 floor(n / 3) + 2` for a pair of constant bounds, because its search
- * for such pairs expects sorted constraints and is given others. A lexicographic optimum then comes out wrong.
+ * for such pairs expects sorted constraints and is given others. A lexicographic optimum then comes out wrong,
+ * or fails with "affine expression involves some of the domain dimensions".
  * This line makes the search pass over a constraint that has further variables.
  */
 const repair = {
