@@ -198,10 +198,13 @@ class UntidyWriter {
       (place) => `${place.name} = (${new Expressions(random, inside).value(1)}) & 255;\n`,
     );
     const body = this.block({ ...inside, places: [...others, ...copies] }, depth - 1);
+    // Without `monotonic`, what `lastprivate` leaves varies from run to run under Clang.
     const words = [
       `omp ${construct}`,
       ...[...clauses].map(([place, kind]) => `${kind}${place.name})`),
-      ...(construct === "simd" ? [] : [random.pick("", "", "schedule(dynamic)", "schedule(static, 2)")]),
+      ...(construct === "simd"
+        ? []
+        : [random.pick("", "", "schedule(monotonic: dynamic)", "schedule(static, 2)")]),
     ].join(" ");
     const loop = `for (${start}0; ${owner} <= ${random.pick("n", "m")}; ${owner}++) {\n${first.join("")}{\n${body}\n}\n}`;
     if (construct === "for") return `{\n#pragma omp parallel\n{\n#pragma ${words}\n${loop}\n}\n}`;
