@@ -84,6 +84,7 @@ isl::pw_aff iterators_as_parameters(const isl::pw_aff& function) {
 
 isl::val from_wide(Wide number) {
   constexpr int kLowBits = 62;
+  if (number >= INT32_MIN && number <= INT32_MAX) return isl::val(isl_context(), static_cast<long>(number));
   const Wide high = number >> kLowBits;
   const isl::val low = to_val(static_cast<long long>(number & ((Wide{1} << kLowBits) - 1)));
   return to_val(static_cast<long long>(high)).mul(power_of_two(kLowBits)).add(low);
