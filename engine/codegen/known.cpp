@@ -6,7 +6,7 @@
 
 namespace polyplay::codegen {
 
-Known::Known(isl::set context, const Environment& parameters) : values_(std::move(context)) {
+Known::Known(const isl::set& context, const Environment& parameters) : values_(context) {
   std::map<int, std::string> names;
   for (const auto& [name, term] : parameters) names[static_cast<int>(term.constant)] = name;
   names_ = std::make_shared<const std::map<int, std::string>>(std::move(names));
@@ -97,7 +97,7 @@ Known Known::at_test_of(const Code& loop) const {
 
 Known Known::inside(const Code& code) const {
   if (code.kind == Code::kLet) return given(equal(symbol(code.symbol), code.value)).given(code.known);
-  const Known at_test = at_test_of(code);
+  Known at_test = at_test_of(code);
   if (!code.last) return at_test;
   return at_test.given(code.descending ? at_least(symbol(code.symbol), *code.last)
                                        : at_least(*code.last, symbol(code.symbol)));

@@ -12,7 +12,7 @@ namespace polyplay::codegen {
 
 class Known {
  public:
-  Known(isl::set context, const Environment& parameters);
+  Known(const isl::set& context, const Environment& parameters);
 
   /// Absent for a term that is not quasi-affine.
   std::optional<isl::pw_aff> function_of(const Term& term) const;

@@ -94,7 +94,7 @@ Term simpler_test(const Term& test, const Known& known) {
 /// remainder starts.
 Term simpler_bound(const Code& loop, const Term& bound, const Known& at_test) {
   const Term variable = symbol(loop.symbol);
-  const Term last = without_remainders(bound - variable, at_test) + variable;
+  Term last = without_remainders(bound - variable, at_test) + variable;
   if (uses_any(last, {loop.symbol})) return bound;
   if (!loop.loop || !loop.loop->isolated || !loop.step.is_constant() || loop.step.is(1)) return last;
   std::set<int> symbols;

@@ -109,7 +109,7 @@ bool is_variable_length(const Type& type) {
 }
 
 /// New code declares an array of variable length even where the original does not get to it. There its
-/// lengths must be small, and safe to compute.
+/// lengths must be positive, small, and safe to compute.
 void bound_unreached_array(Region& region, const Variable& variable) {
   const NodeId node = region.trace.declared.at(&variable);
   const std::string name = "`" + variable.name + "`";
@@ -132,7 +132,7 @@ void bound_unreached_array(Region& region, const Variable& variable) {
       break;
     }
     const isl::pw_aff extent = region.translator.fixed_value(size);
-    is_small = is_small.intersect(isl::manage(isl_pw_aff_nonneg_set(extent.copy())).params())
+    is_small = is_small.intersect(isl::manage(isl_pw_aff_pos_set(extent.copy())).params())
                    .intersect(extent.le_set(extent.domain().pw_aff_on_domain(longest)).params());
   }
   region.parameters.add(Assumption::kInvalid, unreached.subtract(is_small),

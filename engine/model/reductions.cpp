@@ -92,7 +92,7 @@ class UpdateMatcher {
       return std::nullopt;
     if (!is_written_alike(*call.operands[1], target_) && !is_written_alike(*call.operands[2], target_))
       return std::nullopt;
-    for (const std::string op : {"fmin", "fmax"}) {
+    for (std::string op : {"fmin", "fmax"}) {
       if (callee->name == op || callee->name == op + "f" || callee->name == op + "l") return op;
     }
     return std::nullopt;
