@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "codegen/as_written.h"
-#include "codegen/c_text.h"
-#include "codegen/directives.h"
-#include "codegen/line_numbers.h"
+#include "codegen/print/c_text.h"
+#include "codegen/print/directives.h"
+#include "codegen/print/line_numbers.h"
 #include "codegen/region.h"
 #include "support/stage.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "codegen/c_text.h"
+#include "codegen/print/c_text.h"
 #include "model/borrowed.h"
 #include "support/sorting.h"
 

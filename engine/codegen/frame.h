@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "codegen/codegen.h"
-#include "codegen/isl_terms.h"
-#include "codegen/term_printer.h"
+#include "codegen/ir/isl_terms.h"
+#include "codegen/print/term_printer.h"
 
 namespace polyplay::codegen {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "codegen/guard.h"
-#include "codegen/loops.h"
+#include "codegen/passes/guard.h"
+#include "codegen/print/loops.h"
 
 namespace polyplay::codegen {
 

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "codegen/frame.h"
-#include "codegen/passage.h"
+#include "codegen/print/passage.h"
 
 namespace polyplay::codegen {
 

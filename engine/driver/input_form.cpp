@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "model/given.h"
+#include "model/given/given.h"
 
 namespace polyplay {
 namespace {

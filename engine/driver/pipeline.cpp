@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "dependence/author_threads.h"
-#include "model/given.h"
+#include "model/given/given.h"
 #include "support/deadline.h"
 
 namespace polyplay {

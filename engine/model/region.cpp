@@ -121,7 +121,7 @@ bool attempt(Region& region) {
   build_placement(region);
   list_trusted_calls(region);
   region.parameters.guard_evaluations();
-  region.domains.settle_doubts();
+  region.domains.settle_wraps();
   if (region.retry) return false;
   fill_addresses(region);
   region.parameters.finish();

@@ -7,11 +7,11 @@
 
 #include <span>
 
-#include "model/affinity.h"
-#include "model/domains.h"
+#include "model/domains/affinity.h"
+#include "model/domains/domains.h"
+#include "model/domains/parameters.h"
+#include "model/domains/translator.h"
 #include "model/model.h"
-#include "model/parameters.h"
-#include "model/translator.h"
 
 namespace polyplay::model {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text.h"
+#include "model/statements/text.h"
 
 namespace polyplay::model {
 namespace {

@@ -10,7 +10,7 @@
 #include <set>
 #include <vector>
 
-#include "model/flow.h"
+#include "model/symbolic/flow.h"
 #include "run/concurrency.h"
 #include "run/memory.h"
 #include "run/wasm.h"

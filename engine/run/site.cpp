@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "model/flow.h"
-#include "model/variables.h"
+#include "model/symbolic/flow.h"
+#include "model/symbolic/variables.h"
 #include "support/sorting.h"
 
 namespace polyplay::run {

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "frontend/c/walk.h"
 #include "frontend/frontend.h"
-#include "frontend/walk.h"
 #include "promises.h"
 
 namespace polyplay::fuzz {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codegen/frame.h"
-#include "model/given.h"
+#include "model/given/given.h"
 #include "transform/transform.h"
 
 namespace polyplay {

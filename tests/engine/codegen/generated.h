@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "analysed.h"
-#include "codegen/code.h"
 #include "codegen/codegen.h"
+#include "codegen/ir/code.h"
 
 namespace polyplay {
 

@@ -1,5 +1,5 @@
 // Models that are given directly: isl notation and the scop form.
-#include "model/given.h"
+#include "model/given/given.h"
 
 #include "generated.h"
 

@@ -1,10 +1,10 @@
 // The tests and bounds that simplification writes mean what isl's did, by enumeration, and read as a
 // person's.
-#include "codegen/simplify.h"
+#include "codegen/passes/simplify.h"
 
 #include <gtest/gtest.h>
 
-#include "codegen/ranges.h"
+#include "codegen/ir/ranges.h"
 
 namespace polyplay::codegen {
 namespace {

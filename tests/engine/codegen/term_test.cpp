@@ -1,7 +1,7 @@
 // Terms, their ranges and their C, against evaluation.
 #include <random>
 
-#include "codegen/term_printer.h"
+#include "codegen/print/term_printer.h"
 #include "generated.h"
 
 namespace polyplay::codegen {

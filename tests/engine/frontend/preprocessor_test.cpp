@@ -1,5 +1,5 @@
 // Macros, conditionals and includes, and the ranges that come through them.
-#include "frontend/preprocessor.h"
+#include "frontend/preprocess/preprocessor.h"
 
 #include "reading.h"
 

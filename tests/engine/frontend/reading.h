@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include "frontend/c/walk.h"
 #include "frontend/frontend.h"
-#include "frontend/walk.h"
 
 namespace polyplay {
 

@@ -1,0 +1,408 @@
+// From touches to the Scop's arrays, accesses and overlap tests.
+//
+// Two objects that may overlap get a run-time test. Where one has no bounds to test, each touch of it also
+// counts as a touch of all of the other. A call that may do anything touches all that it can reach.
+#include <algorithm>
+#include <numeric>
+
+#include "model/accesses/escapes.h"
+#include "model/accesses/memory.h"
+#include "model/statements/reductions.h"
+#include "model/statements/text.h"
+#include "support/limits.h"
+
+namespace polyplay::model {
+namespace {
+
+/// An access before arrays are numbered.
+struct Draft {
+  const Object* object = nullptr;
+  Access access;
+  const MemoryUse* use = nullptr;
+};
+
+const Atom* invariant_load(const Terms& terms, const Touch& touch) {
+  const Atom* load =
+      touch.use != nullptr && touch.use->value != kNone ? terms.as(Atom::kLoad, touch.use->value) : nullptr;
+  return load != nullptr && load->node == kNone ? load : nullptr;
+}
+
+class Builder {
+ public:
+  explicit Builder(Region& region)
+      : region_(region),
+        scop_(region.scop),
+        drafts_(scop_.statements.size()),
+        escapes_(find_escapes(region)) {}
+
+  void run() {
+    objects_ = find_objects(region_);
+    for (Object& object : objects_) {
+      name(object);
+      shape_object(region_, object);
+      for (const Touch& touch : object.touches) {
+        add(touch.unit, object, touch.writes, touch.relation, touch.exact, touch.range, touch.use);
+      }
+      if (object.base == kNone) warn_unlocated(object);
+    }
+    find_overlaps();
+    for (const Object& object : objects_) check_invariant_loads(object);
+    add_calls();
+    if (!region_.retry) publish();
+  }
+
+ private:
+  bool is(const Object& object, Atom::Kind kind) const {
+    return object.base != kNone && region_.terms.atom(object.base).kind == kind;
+  }
+
+  bool is_variable(const Object& object) const {
+    return is(object, Atom::kAddress) && object.variable->storage != Variable::kFree;
+  }
+
+  void name(Object& object) {
+    std::string wanted = object.variable != nullptr ? object.variable->name : "memory";
+    if (is(object, Atom::kLoad)) wanted = as_identifier(to_c(*region_.terms.atom(object.base).origin));
+    if (object.base == kNone || object.row_depth > 0) wanted += object.variable != nullptr ? "_data" : "";
+    wanted = isl_name(wanted);
+    const bool is_own = object.variable != nullptr && wanted == isl_name(object.variable->name);
+    object.array.name = is_own && names_.insert(wanted).second ? wanted : region_.fresh_name(wanted);
+    object.array.variable = object.variable;
+  }
+
+  void add(const Unit* unit, const Object& object, bool writes, const isl::map& relation, bool exact,
+           SourceRange range, const MemoryUse* use = nullptr) {
+    if (unit == nullptr || unit->statement == kNone) return;
+    const Access::Kind kind = !writes ? Access::kRead : exact ? Access::kWrite : Access::kMayWrite;
+    drafts_[unit->statement].push_back(
+        {&object, {.kind = kind, .relation = relation, .exact = exact, .range = range}, use});
+  }
+
+  void add_whole(const Unit* unit, const Object& object, bool writes, const isl::set& instances,
+                 SourceRange range) {
+    add(unit, object, writes,
+        isl::manage(isl_map_from_domain_and_range(instances.copy(), object.everything.copy())), false, range);
+    covered_.emplace(&object, range);
+    if (writes) clobbered_.insert(&object);
+  }
+
+  void warn_unlocated(const Object& object) {
+    const Touch& first = object.touches[0];
+    region_.warnings.push_back(
+        {Severity::kWarning,
+         "varying-base",
+         region_.quote(*first.use->expr) +
+             " goes through a pointer that changes in the loops, so it may touch anything.",
+         first.range,
+         {"If these are rows that never overlap, `--assume-no-alias` makes them one array."}});
+  }
+
+  /// All that the region may touch of it, if that is bounded.
+  std::optional<isl::set> touched(const Object& object) {
+    if (object.base == kNone || object.row_depth > 0) return std::nullopt;
+    if (const auto known = touched_.find(&object); known != touched_.end()) return known->second;
+    isl::set all = isl::set::empty(object.everything.space());
+    for (const Touch& touch : object.touches) {
+      if (!touch.bounded && !object.declared) return std::nullopt;
+      all = all.unite(touch.bounded ? touch.relation.range()
+                                    : touch.relation.range().intersect(*object.declared));
+      if (all.n_basic_set() > 4) all = all.coalesce();
+    }
+    return touched_[&object] = region_.parameters.tidy(all.coalesce());
+  }
+
+  void find_overlaps() {
+    std::vector<size_t> group(objects_.size());
+    std::iota(group.begin(), group.end(), 0);
+    std::vector<std::pair<const Object*, const Object*>> of_other_types;
+    for (size_t second = 0; second < objects_.size(); ++second) {
+      const Object& b = objects_[second];
+      for (size_t first = 0; first < second; ++first) {
+        const Object& a = objects_[first];
+        if (is_variable(a) && is_variable(b) && !may_be_one(*a.variable, *b.variable)) continue;
+        if ((!a.is_written() && !b.is_written()) || !may_overlap(region_, a, b)) continue;
+        if (!types_may_alias(region_, a, b) && !(is_variable(a) && is_variable(b))) {
+          of_other_types.emplace_back(&a, &b);
+          continue;
+        }
+        if (!touched(a) || !touched(b)) {
+          touched(a) ? merge(b, a) : merge(a, b);
+          continue;
+        }
+        add_test(a, b);
+        std::ranges::replace(group, size_t{group[first]}, size_t{group[second]});
+        check_limits(a, b, std::ranges::count(group, group[second]));
+      }
+    }
+    for (const auto& [a, b] : of_other_types) test_or_trust(*a, *b);
+  }
+
+  void add_test(const Object& a, const Object& b) {
+    tests_.emplace_back(&a, &b);
+    for (const auto& [loaded, stored] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+      std::set<AtomId> loads;
+      for (const Touch& touch : loaded->touches) {
+        if (invariant_load(region_.terms, touch) != nullptr)
+          loads.insert(region_.terms.as_atom(touch.use->value));
+      }
+      const bool is_of_other_type = !loads.empty() && !types_may_alias(region_, a, b);
+      for (const AtomId load : loads) {
+        for (const Touch& store : stored->touches) {
+          if (store.writes) region_.overwrites.emplace(load, Region::Overwrite{store.node, is_of_other_type});
+        }
+      }
+    }
+  }
+
+  /// Arrays of types that C does not let alias are tested too, where a test can be written.
+  void test_or_trust(const Object& a, const Object& b) {
+    constexpr size_t kMostTests = limits::kAliasGroupArrays * (limits::kAliasGroupArrays - 1) / 2;
+    const auto is_testable = [&](const Object& object) {
+      const std::optional<isl::set> elements = touched(object);
+      return elements && isl_set_dim(elements->get(), isl_dim_param) <= limits::kExtentParameters;
+    };
+    if (tests_.size() < kMostTests && is_testable(a) && is_testable(b)) return add_test(a, b);
+    scop_.trusted.push_back({a.array.name + " and " + b.array.name + " do not overlap",
+                             "No test of this can be written, and C does not let their types alias.",
+                             (is_testable(a) ? b : a).touches[0].range});
+  }
+
+  void check_limits(const Object& a, const Object& b, std::ptrdiff_t group_size) {
+    const std::string advice = "Declare the pointers `restrict`, or pass `--assume-no-alias`.";
+    if (group_size > limits::kAliasGroupArrays) {
+      throw Error(Failure::kLimit, "too-many-overlaps",
+                  "More than " + std::to_string(limits::kAliasGroupArrays) + " arrays here may overlap.", {},
+                  {advice});
+    }
+    for (const Object* object : {&a, &b}) {
+      if (isl_set_dim(touched_.at(object).get(), isl_dim_param) <= limits::kExtentParameters) continue;
+      throw Error(Failure::kLimit, "too-many-overlaps",
+                  "Testing `" + object->array.name + "` for overlap would take more than " +
+                      std::to_string(limits::kExtentParameters) + " parameters.",
+                  {}, {advice});
+    }
+  }
+
+  void merge(const Object& unbounded, const Object& other) {
+    if (other.touches[0].use == nullptr)
+      region_.retry |= region_.attempts.lessons.untracked.insert(other.variable).second;
+    for (const Touch& touch : unbounded.touches)
+      add_whole(touch.unit, other, touch.writes, touch.relation.domain(), touch.range);
+    if (other.is_written()) clobbered_.insert(&unbounded);
+    const auto open = std::ranges::find(unbounded.touches, false, &Touch::bounded);
+    if (unbounded.base == kNone || open == unbounded.touches.end()) return;
+    const std::string& name = unbounded.array.name;
+    region_.warnings.push_back({Severity::kWarning,
+                                "untestable-overlap",
+                                "`" + name +
+                                    "` has no extent that can be tested, so it is taken to overlap `" +
+                                    other.array.name + "`.",
+                                open->range,
+                                {"Make it `restrict`, or pass `--assume-no-alias`."}});
+  }
+
+  bool bounds_a_loop(AtomId load) const {
+    const Flow& flow = region_.flow;
+    for (NodeId node = 0; node < flow.exit(); ++node) {
+      const LoopId loop = flow.nodes[node].loop;
+      if (loop == kNone || region_.trace.choices[node] == kNone || !region_.is_modelled(node)) continue;
+      const auto leaves = [&](NodeId to) { return !flow.loops[loop].contains(to); };
+      if (std::ranges::any_of(flow.nodes[node].successors, leaves) &&
+          region_.terms.contains(region_.trace.choices[node], load))
+        return true;
+    }
+    return false;
+  }
+
+  void check_invariant_loads(const Object& object) {
+    if (!object.is_written() && !clobbered_.contains(&object)) return;
+    isl::set written;
+    for (const Touch& touch : object.touches) {
+      const Atom* load = invariant_load(region_.terms, touch);
+      if (load == nullptr) continue;
+      if (written.is_null()) {
+        written =
+            clobbered_.contains(&object) ? object.everything : isl::set::empty(object.everything.space());
+        for (const Touch& other : object.touches) {
+          if (other.writes) written = written.unite(other.relation.range());
+        }
+      }
+      const isl::set bad = touch.relation.range().intersect(written).params().coalesce();
+      if (!region_.parameters.is_possible(bad)) continue;
+      const AtomId id = region_.terms.as_atom(touch.use->value);
+      if (touch.bounded && bounds_a_loop(id) && !involves(bad, id) &&
+          !region_.parameters.rules_out_ordinary(bad, touch.relation.domain().params())) {
+        region_.parameters.add(Assumption::kInvalid, bad,
+                               "The loops would overwrite their bound " + region_.quote(*load->origin) + ".",
+                               touch.range);
+      } else {
+        region_.retry |= region_.terms.varying.insert(id).second;
+      }
+    }
+  }
+
+  /// Whether the load is only overwritten for some of its own values, as by a loop that it bounds, from 0.
+  bool involves(const isl::set& bad, AtomId load) {
+    if (!region_.parameters.is_used(load)) return false;
+    const isl::set some = bad.project_out_param(region_.parameters.id_of({load}));
+    return !region_.parameters.is_possible(some.complement());
+  }
+
+  void add_calls() {
+    for (const Unit& unit : region_.units) {
+      if (unit.statement == kNone) continue;
+      const isl::set& instances = region_.domains.of(unit.node);
+      const auto first_with = [&](const Expr* Item::* effect, bool counts_errors) -> const Expr* {
+        for (const Item* item : unit.items) {
+          if (item->*effect != nullptr && (counts_errors || !region_.flow.nodes[item->node].error))
+            return item->*effect;
+        }
+        return nullptr;
+      };
+      const Expr* reader = first_with(&Item::wild_reader, true);
+      const Expr* writer = first_with(&Item::wild_writer, false);
+      const Expr* ordered = first_with(&Item::ordered, true);
+      for (const Object& object : objects_) {
+        if (reader == nullptr) break;
+        if (!is_reachable(region_, object)) continue;
+        add_whole(&unit, object, false, instances, reader->range);
+        if (writer != nullptr && !(is(object, Atom::kAddress) && is_read_only(*object.variable->type))) {
+          add_whole(&unit, object, true, instances, writer->range);
+        }
+      }
+      if (reader == nullptr && ordered == nullptr) continue;
+      const Expr& cause = ordered != nullptr ? *ordered : *reader;
+      if (state_.array.name.empty()) {
+        const Variable* callee = cause.kind == Expr::kCall ? callee_of(cause) : nullptr;
+        state_.array.name =
+            region_.fresh_name(callee != nullptr ? "state_of_" + callee->name : "outside_state");
+        state_.array.element = std::make_shared<Type>();
+      }
+      add_whole(&unit, state_, false, instances, cause.range);
+      if (ordered == nullptr) continue;
+      add_whole(&unit, state_, true, instances, cause.range);
+      drafts_[unit.statement].back().access.kind = Access::kWrite;
+    }
+  }
+
+  int declared_depth(const Object& object) const {
+    if (!is(object, Atom::kAddress) || !region_.trace.declared.contains(object.variable)) return 0;
+    LoopId loop = region_.loop_of(region_.owner(region_.trace.declared.at(object.variable)));
+    for (const Touch& touch : object.touches) {
+      if (touch.unit != nullptr) loop = region_.flow.common_loop(loop, region_.loop_of(touch.unit->node));
+    }
+    return region_.flow.depth(loop);
+  }
+
+  std::optional<SourceRange> indirect_use(const Object& object) const {
+    if (!is(object, Atom::kAddress)) return std::nullopt;
+    if (const auto escape = escapes_.find(object.variable); escape != escapes_.end()) return escape->second;
+    const auto cover = covered_.find(&object);
+    return cover == covered_.end() ? std::nullopt : std::optional(cover->second);
+  }
+
+  int index_of(const Object& object) const { return indices_.at(&object); }
+
+  isl::set in_array(const isl::set& elements, const Object& object) const {
+    return isl::manage(isl_set_set_tuple_id(elements.copy(), make_id(object.array.name).release()));
+  }
+
+  void publish() {
+    std::set<const Object*> tested;
+    for (const auto& [a, b] : tests_) tested.insert({a, b});
+    const auto is_constant = [&](const Object& object) {
+      return object.array.is_scalar() && !object.is_written() && !clobbered_.contains(&object);
+    };
+    std::set<const Object*> used = tested;
+    for (std::vector<Draft>& drafts : drafts_) {
+      std::erase_if(drafts, [&](const Draft& draft) {
+        return is_constant(*draft.object) || draft.access.relation.is_empty();
+      });
+      for (const Draft& draft : drafts) used.insert(draft.object);
+    }
+    for (const Object& object : objects_) {
+      if (!used.contains(&object)) continue;
+      Array array = object.array;
+      const bool is_local = is(object, Atom::kAddress) && object.row_depth == 0;
+      array.live_after = !is_local || region_.is_live_after(object.variable);
+      array.indirect_use = indirect_use(object);
+      // A call outside its loop would count as touching it.
+      array.declared_depth = covered_.contains(&object) ? 0 : declared_depth(object);
+      const bool has_address = object.base != kNone && object.row_depth == 0 &&
+                               !(is_local && region_.trace.declared.contains(object.variable));
+      const bool is_plain = has_address && !region_.terms.atom(object.base).may_fault;
+      if (has_address && (is_plain || tested.contains(&object))) region_.parameters.need_base(object.base);
+      region_.array_bases.push_back(has_address && (is_plain || tested.contains(&object)) ? object.base
+                                                                                          : kNone);
+      indices_[&object] = static_cast<int>(scop_.arrays.size());
+      scop_.arrays.push_back(std::move(array));
+    }
+    if (used.contains(&state_)) {
+      indices_[&state_] = static_cast<int>(scop_.arrays.size());
+      scop_.arrays.push_back(state_.array);
+    }
+    for (const auto& [a, b] : tests_) {
+      scop_.overlap_tests.push_back(
+          {index_of(*a), index_of(*b), in_array(touched_.at(a), *a), in_array(touched_.at(b), *b)});
+    }
+    for (const Unit& unit : region_.units) {
+      if (unit.statement == kNone) continue;
+      Statement& statement = scop_.statements[unit.statement];
+      publish(unit, statement);
+      // A pointer to the scalar would miss the thread's copy of it.
+      const Array* sum = statement.reduction ? &scop_.arrays[statement.reduction->array] : nullptr;
+      if (sum != nullptr && sum->is_scalar() && sum->variable != nullptr && escapes_.contains(sum->variable))
+        statement.reduction.reset();
+    }
+  }
+
+  void publish(const Unit& unit, Statement& statement) {
+    std::vector<Draft>& drafts = drafts_[unit.statement];
+    std::map<const MemoryUse*, int> order{{nullptr, 0}};
+    for (const Item* item : unit.items) {
+      for (const MemoryUse& use : item->memory) order.emplace(&use, order.size());
+    }
+    std::multimap<std::pair<bool, int>, Draft> sorted;
+    for (const Draft& draft : drafts)
+      sorted.emplace(std::pair(draft.access.kind != Access::kRead, order.at(draft.use)), draft);
+    for (auto& [key, draft] : sorted) {
+      Access& access = draft.access;
+      access.array = index_of(*draft.object);
+      if (draft.use != nullptr) access.expr = draft.use->expr;
+      isl_map* relation =
+          isl_map_set_tuple_id(access.relation.release(), isl_dim_in, make_id(statement.name).release());
+      for (size_t k = 0; k < statement.iterators.size(); ++k) {
+        relation = isl_map_set_dim_id(relation, isl_dim_in, k,
+                                      isl_set_get_dim_id(statement.domain.get(), isl_dim_set, k));
+      }
+      access.relation = isl::manage(
+          isl_map_set_tuple_id(relation, isl_dim_out, make_id(draft.object->array.name).release()));
+      if (region_.domains.of(unit.node).n_basic_set() > 1)
+        access.relation = access.relation.intersect_domain(statement.domain);
+      access.relation = region_.parameters.tidy(access.relation.coalesce());
+      statement.accesses.push_back(access);
+    }
+    if (unit.box == nullptr)
+      statement.reduction = find_reduction(region_.scope.program, *unit.items[0]->expr, statement);
+  }
+
+  Region& region_;
+  Scop& scop_;
+  std::vector<Object> objects_;
+  Object state_;
+  std::vector<std::vector<Draft>> drafts_;
+  std::vector<std::pair<const Object*, const Object*>> tests_;
+  std::map<const Object*, isl::set> touched_;
+  std::map<const Object*, int> indices_;
+  std::set<const Object*> clobbered_;  ///< Written by other means than its own touches.
+  VariableMap<SourceRange> escapes_;
+  std::map<const Object*, SourceRange>
+      covered_;  ///< Touched as a whole by a call, or through another object.
+  std::set<std::string> names_;
+};
+
+}  // namespace
+
+void build_accesses(Region& region) { Builder(region).run(); }
+
+}  // namespace polyplay::model

@@ -1,0 +1,262 @@
+// Each touch of an object as a relation from instances to elements. Inner subscripts are kept within their
+// rows, by an assumption or, where ordinary runs would break that, by borrowing from the next dimension out.
+#include <algorithm>
+
+#include "model/accesses/shapes.h"
+#include "support/extremes.h"
+
+namespace polyplay::model {
+namespace {
+
+/// The C of IR writes `((double *)A[i])[j]` for `A[i][j]` wherever `j` might leave the row.
+bool is_subscripted_row(const Expr& expr, InputForm form) {
+  if (expr.kind != Expr::kSubscript) return false;
+  const Expr* row = expr.operands[0].get();
+  if (form == InputForm::kLlvm && row->kind == Expr::kCast && row->operands[0]->kind == Expr::kCast &&
+      row->operands[0]->operands[0]->kind == Expr::kSubscript)
+    row = row->operands[0].get();
+  return row->kind == Expr::kCast && row->operands[0]->type->kind == Type::kArray;
+}
+
+isl::map outside_of(const isl::map& relation, const isl::set& elements) {
+  return isl::manage(isl_map_subtract_range(relation.copy(), elements.copy()));
+}
+
+class Relater {
+ public:
+  Relater(Region& region, Object& object)
+      : region_(region),
+        terms_(region.terms),
+        object_(object),
+        array_(object.array),
+        shape_(region, object),
+        sizes_(shape_.sizes()) {}
+
+  void run() {
+    if (shape_.is_scalar()) return relate_scalar();
+    describe_extents();
+    for (Touch& touch : object_.touches) relate(touch);
+  }
+
+ private:
+  size_t rank() const { return object_.row_depth + sizes_.size() + 1; }
+
+  Translator::Cover cover_of(const Touch& touch) {
+    if (region_.flow.nodes[touch.node].error) return {region_.domains.of(touch.unit->node), false};
+    return region_.translator.cover(touch.node, touch.guard);
+  }
+
+  void relate_scalar() {
+    object_.everything = region_.translator.universe(kNone);
+    for (Touch& touch : object_.touches) {
+      const Translator::Cover cover = cover_of(touch);
+      touch.relation = isl::manage(isl_map_from_domain(cover.instances.copy()));
+      const bool is_whole =
+          touch.use == nullptr || (touch.use->certain && touch.offset == Terms::kZero &&
+                                   touch.use->bytes == terms_.constant(std::max(array_.element_bytes, 1LL)));
+      touch.exact &= cover.exact && is_whole;
+    }
+  }
+
+  isl::set elements() const {
+    return isl::set::universe(isl::space::unit(isl_context()).add_unnamed_tuple(rank()));
+  }
+  isl::pw_aff subscript(size_t dimension) const {
+    return isl::multi_aff::identity_on_domain(elements().space()).at(static_cast<int>(dimension));
+  }
+  isl::pw_aff extent(size_t dimension) const {
+    return array_.extents[dimension].value().insert_domain(elements().space());
+  }
+  isl::set within(size_t dimension) const {
+    return subscript(dimension)
+        .ge_set(elements().pw_aff_on_domain(0))
+        .intersect(subscript(dimension).lt_set(extent(dimension)));
+  }
+
+  void describe_extents() {
+    array_.extents.resize(object_.row_depth + 1);
+    for (const Term size : sizes_) {
+      array_.extents.emplace_back();
+      if (!shape_.is_open(size))
+        array_.extents.back() = region_.translator.fixed_value(terms_.without_rows(size), false);
+    }
+    const Term outer = shape_.outer_size();
+    if (outer != kNone && terms_.is_fixed(outer) && is_worth_knowing(outer)) {
+      const bool is_relied_on = needs_extent();
+      array_.extents[0] = region_.translator.fixed_value(outer, is_relied_on);
+      if (is_relied_on && shape_.type()->length) region_.relied_on.push_back(shape_.type()->length->range);
+    }
+    object_.everything = elements();
+    for (size_t k = 1; k < rank() && shape_.is_declared(); ++k) {
+      if (array_.extents[k]) object_.everything = object_.everything.intersect(within(k));
+    }
+    // The outer length of a parameter, as in `int A[4]`, is only a remark in C.
+    if (array_.extents[0] && shape_.is_variable()) object_.declared = object_.everything.intersect(within(0));
+  }
+
+  bool needs_extent() {
+    return shape_.is_variable() && std::ranges::any_of(object_.touches, [&](const Touch& touch) {
+             const std::optional<Span> span = shape_.span_of(touch);
+             return !span || span->length == kNone;
+           });
+  }
+  bool is_worth_knowing(Term extent) {
+    return needs_extent() ? region_.affinity.is_affine(extent) : region_.affinity.is_cheap(extent);
+  }
+
+  void cover_everything(Touch& touch, const isl::set& instances, const Diagnostic* why) {
+    touch.relation = isl::manage(isl_map_from_domain_and_range(instances.copy(), object_.everything.copy()));
+    touch.exact = touch.bounded = false;
+    if (why == nullptr || object_.base == kNone) return;
+    region_.warnings.push_back(*why);
+    region_.warnings.back().notes.push_back("So " + region_.quote(*touch.use->expr) +
+                                            " is taken to touch any element of its array.");
+  }
+
+  isl::map as_relation(const std::vector<Term>& subscripts, NodeId node, const isl::set& instances) {
+    isl::map relation = isl::manage(isl_map_from_domain(instances.copy()));
+    for (const Term term : subscripts) {
+      const isl::pw_aff value = region_.translator.value(term, node, instances);
+      relation = isl::manage(isl_map_flat_range_product(relation.release(), value.as_map().release()));
+    }
+    return relation;
+  }
+
+  /// Stretches each point into its span.
+  isl::map stretched(const Span& span, const Touch& touch, NodeId node, const isl::set& instances) {
+    std::vector<Term> first = touch.rows;
+    first.insert(first.end(), span.subscripts.begin(), span.subscripts.end());
+    const isl::map start = as_relation(first, node, instances);
+    if (span.length == Terms::kOne && span.along == sizes_.size()) return start;
+    isl::map steps = isl::manage(isl_map_from_domain(instances.copy()));
+    const isl::set numbers(isl_context(), "{ [x] : x >= 0 }");
+    for (size_t k = 0; k < rank(); ++k) {
+      const size_t along = object_.row_depth + span.along;
+      const Term count = k < along    ? Terms::kOne
+                         : k == along ? span.length
+                                      : terms_.without_rows(sizes_[k - object_.row_depth - 1]);
+      isl::map range = isl::manage(isl_map_from_domain_and_range(instances.copy(), numbers.copy()));
+      if (count != kNone)
+        range = as_relation({count}, node, instances)
+                    .apply_range(isl::map(isl_context(), "{ [n] -> [x] : 0 <= x < n }"));
+      if (k > along && count != kNone && !shape_.is_declared()) {
+        assume_never(outside_of(as_relation({count}, node, instances), numbers), instances,
+                     "The rows of `" + array_.name + "` have no negative length.", touch);
+      }
+      steps = isl::manage(isl_map_flat_range_product(steps.release(), range.release()));
+    }
+    steps = isl::manage(isl_map_align_params(steps.release(), start.space().release()));
+    isl_map* aligned = isl_map_align_params(start.copy(), steps.space().release());
+    return isl::manage(isl_map_sum(aligned, steps.release()));
+  }
+
+  void assume_never(const isl::map& outside, const isl::set& instances, const std::string& reason,
+                    const Touch& touch) {
+    const isl::set bad = outside.domain().params().coalesce();
+    if (!region_.parameters.is_possible(bad)) return;
+    region_.parameters.add(Assumption::kAssumed, bad.complement().gist(instances.params()), reason,
+                           touch.range);
+  }
+
+  /// [i][j] becomes [i - 1][j + m] where j is negative, and [i + 1][j - m] where it is past the row.
+  isl::map borrowing(size_t dimension) const {
+    const isl::pw_aff size = extent(dimension);
+    const isl::pw_aff inner = subscript(dimension);
+    const isl::pw_multi_aff identity = isl::multi_aff::identity_on_domain(elements().space());
+    const auto moved = [&](const isl::pw_aff& rows, const isl::pw_aff& rest) {
+      isl_pw_multi_aff* result = isl_pw_multi_aff_set_pw_aff(identity.copy(), dimension, rest.copy());
+      return isl::manage(isl_pw_multi_aff_set_pw_aff(result, dimension - 1,
+                                                     subscript(dimension - 1).add(rows).release()))
+          .as_map();
+    };
+    if (isl_pw_aff_is_cst(size.get()) == isl_bool_true && least_of(size).is_pos()) {
+      const isl::pw_aff rows = inner.div(size).floor();
+      return moved(rows, inner.sub(rows.mul(size)));
+    }
+    const isl::pw_aff one = elements().pw_aff_on_domain(1);
+    const isl::set below = inner.lt_set(elements().pw_aff_on_domain(0));
+    return identity.as_map()
+        .intersect_domain(within(dimension))
+        .unite(moved(one.neg(), inner.add(size)).intersect_domain(below))
+        .unite(moved(one, inner.sub(size)).intersect_domain(inner.ge_set(size).subtract(below)));
+  }
+
+  /// False if the subscript cannot be kept in its row.
+  bool keep_in_row(Touch& touch, size_t dimension, const isl::set& instances) {
+    Parameters& parameters = region_.parameters;
+    const isl::set row = within(dimension);
+    isl::map outside = outside_of(touch.relation, row);
+    if (outside.is_empty()) return true;
+    isl::set bad = outside.domain().params().coalesce();
+    if (!parameters.is_possible(bad)) return true;
+    const isl::set runs = instances.params();
+    const bool is_constant = isl_pw_aff_is_cst(extent(dimension).get()) == isl_bool_true;
+    const bool borrows = is_constant ? !is_subscripted_row(*touch.use->expr, region_.scope.program.form) ||
+                                           parameters.rules_out_all(bad, runs)
+                                     : parameters.rules_out_ordinary(bad, runs);
+    if (borrows) {
+      touch.relation = touch.relation.apply_range(borrowing(dimension)).coalesce();
+      outside = outside_of(touch.relation, row);
+      bad = outside.domain().params().coalesce();
+      if (parameters.is_possible(bad) && parameters.rules_out_ordinary(bad, runs)) return false;
+    }
+    // A flat subscript up to n·m is not meant to stay in a row of m.
+    if (parameters.involves_product(bad) && !parameters.involves_product(row)) return false;
+    assume_never(outside, instances, region_.quote(*touch.use->expr) + " stays within its row.", touch);
+    touch.relation = borrows ? touch.relation.intersect_range(row) : touch.relation;
+    return true;
+  }
+
+  /// With every subscript and size below 2^((bits - 2) / rank), their sum of products fits.
+  void assume_no_wrap(const Atom& wrap, const Touch& touch, NodeId node, const isl::set& instances) {
+    std::vector<Term> parts = shape_.split(wrap.operands[0], sizes_);
+    for (const Term size : sizes_) parts.push_back(terms_.without_rows(size));
+    const std::string limit = to_string(power((wrap.type->bits - 2) / static_cast<int>(sizes_.size() + 1)));
+    const isl::set small(isl_context(), "{ [x] : 0 <= x <= " + limit + " }");
+    for (const Term part : parts) {
+      assume_never(outside_of(as_relation({part}, node, instances), small), instances,
+                   "The subscript of " + region_.quote(*touch.use->expr) + " does not wrap around.", touch);
+    }
+  }
+
+  void relate(Touch& touch) {
+    const NodeId node = region_.owner(touch.unit->node);
+    const Translator::Cover cover = cover_of(touch);
+    // A row's length has to be right only where the array is touched.
+    for (const Term size : sizes_) {
+      if (!shape_.is_open(size)) region_.translator.value(terms_.without_rows(size), node, cover.instances);
+    }
+    const std::optional<Span> span = shape_.span_of(touch);
+    if (!span) {
+      const Diagnostic why = region_.affinity.blame_address(*touch.use->expr);
+      return cover_everything(touch, cover.instances,
+                              touch.use->bytes == kNone || touch.use->type == nullptr ? nullptr : &why);
+    }
+    touch.relation = stretched(*span, touch, node, cover.instances);
+    touch.bounded = span->length != kNone;
+    touch.exact = cover.exact && touch.use->certain && touch.bounded;
+    for (size_t dimension = rank() - 1; dimension > object_.row_depth; --dimension) {
+      if (!array_.extents[dimension] || keep_in_row(touch, dimension, cover.instances)) continue;
+      const Diagnostic why{Severity::kWarning,
+                           "non-affine",
+                           region_.quote(*touch.use->expr) + " runs across the rows of its array.",
+                           touch.range,
+                           {}};
+      return cover_everything(touch, cover.instances, &why);
+    }
+    for (const AtomId wrap : span->wraps) assume_no_wrap(terms_.atom(wrap), touch, node, cover.instances);
+  }
+
+  Region& region_;
+  Terms& terms_;
+  Object& object_;
+  Array& array_;
+  Shape shape_;
+  const std::vector<Term>& sizes_;
+};
+
+}  // namespace
+
+void shape_object(Region& region, Object& object) { Relater(region, object).run(); }
+
+}  // namespace polyplay::model

@@ -1,0 +1,241 @@
+// Boxing: a branch that is not affine turns the smallest single-entry, single-exit part of the flow around
+// it into one statement. Its entry dominates the branch and its exit post-dominates it.
+#include <algorithm>
+
+#include "model/region.h"
+#include "model/statements/text.h"
+#include "support/sorting.h"
+
+namespace polyplay::model {
+namespace {
+
+std::set<NodeId> reached(const Flow& flow, NodeId entry, NodeId exit) {
+  std::set<NodeId> members;
+  for (std::vector<NodeId> stack{entry}; !stack.empty();) {
+    const NodeId node = stack.back();
+    stack.pop_back();
+    if (node == exit || !members.insert(node).second) continue;
+    stack.insert(stack.end(), flow.nodes[node].successors.begin(), flow.nodes[node].successors.end());
+  }
+  return members;
+}
+
+/// The smallest box around `wanted`, which takes in the boxes that it meets.
+Box enclose(const Region& region, std::set<NodeId> wanted) {
+  const Flow& flow = region.flow;
+  NodeId entry = *wanted.begin();
+  NodeId exit = flow.nodes[entry].post_dominator;
+  for (size_t known = 0; known != wanted.size();) {
+    known = wanted.size();
+    for (const NodeId node : wanted) {
+      entry = flow.common_dominator(entry, node);
+      const NodeId after = flow.nodes[node].post_dominator;
+      if (!wanted.contains(after)) exit = flow.common_post_dominator(exit, after);
+    }
+    // The exit has to post-dominate a new entry before anything is reached from it.
+    if (wanted.insert(entry).second) continue;
+    const std::set<NodeId> members = reached(flow, entry, exit);
+    if (!std::ranges::includes(members, wanted)) wanted.insert(exit);
+    for (const NodeId node : members) {
+      if (flow.nodes[node].error) continue;
+      wanted.insert({node, region.owner(node)});
+      const LoopId loop = flow.nodes[node].loop;
+      if (node == entry && (loop == kNone || flow.loops[loop].header != node)) continue;
+      wanted.insert(flow.nodes[node].predecessors.begin(), flow.nodes[node].predecessors.end());
+    }
+  }
+  const std::set<NodeId> members = reached(flow, entry, exit);
+  return {.entry = entry, .exit = exit, .members = {members.begin(), members.end()}};
+}
+
+void add_box(Region& region, const std::set<NodeId>& wanted, const Diagnostic& why) {
+  Box box = enclose(region, wanted);
+  box.why = why;
+  for (const NodeId node : box.members) {
+    if (region.flow.nodes[node].error) continue;
+    const int inner = std::exchange(region.box_of[node], static_cast<int>(region.boxes.size()));
+    if (inner == kNone || region.boxes[inner].members.empty()) continue;
+    // The earlier box is the first cause, unless this one adds a loop.
+    if (region.loop_of(region.boxes[inner].entry) == region.loop_of(box.entry))
+      box.why = region.boxes[inner].why;
+    region.boxes[inner].members.clear();
+  }
+  region.boxes.push_back(std::move(box));
+  region.affinity.forget();
+}
+
+/// Adds the node at which the statement starts, and that of each statement in it.
+void collect_nodes(const Flow& flow, const Construct& construct, std::set<NodeId>& nodes) {
+  const NodeId node = flow.node_of(construct.entry);
+  if (node != kNone && !flow.nodes[node].error) nodes.insert(node);
+  for (const Construct& child : construct.children) collect_nodes(flow, child, nodes);
+}
+
+/// Whether the text can stand alone. Notes a `break` or `continue` that leaves it.
+bool is_closed(const Sources& sources, const Construct& construct, bool in_loop, bool in_switch,
+               bool& jumps) {
+  const std::string_view text = sources.text(construct.range);
+  if (construct.kind == Construct::kReturn) return false;
+  if (!construct.label.empty() && !construct.spelled) return false;
+  if (construct.kind == Construct::kJump) {
+    const std::string_view keyword = text.substr(skip_labels(text));
+    if (!keyword.starts_with("break") && !keyword.starts_with("continue")) return false;
+    jumps |= !in_loop && !(in_switch && keyword.starts_with("break"));
+  }
+  return std::ranges::all_of(construct.children, [&](const Construct& child) {
+    return is_closed(sources, child, in_loop || construct.header >= 0,
+                     in_switch || construct.kind == Construct::kSwitch, jumps);
+  });
+}
+
+/// Finds the source text of boxes.
+class SourceFinder {
+ public:
+  explicit SourceFinder(Region& region) : region_(region), flow_(region.flow) { index(region.run); }
+
+  void find(int index) {
+    Box& box = region_.boxes[index];
+    for (NodeId entry = box.entry;; entry = flow_.nodes[entry].predecessors[0]) {
+      for (const Run& rest : starts_[entry]) {
+        if (!take(box, rest)) continue;
+        for (NodeId node = entry; node != box.entry; node = flow_.nodes[node].successors[0]) {
+          box.members.push_back(node);
+          region_.box_of[node] = index;
+        }
+        box.entry = entry;
+        sort_by(box.members);
+        return;
+      }
+      // A `for` starts with its first clause, ahead of its loop.
+      if (flow_.nodes[entry].predecessors.size() != 1) return;
+      const NodeId before = flow_.nodes[entry].predecessors[0];
+      const FlowNode& node = flow_.nodes[before];
+      if (node.block == nullptr || node.choice != nullptr || !region_.is_modelled(before) ||
+          !std::ranges::all_of(node.block->instructions, &Instruction::in_loop_header)) {
+        return;
+      }
+    }
+  }
+
+ private:
+  void index(Run run) {
+    for (size_t k = 0; k < run.size(); ++k) {
+      index(run[k].children);
+      NodeId node = flow_.node_of(run[k].entry);
+      if (node == kNone) continue;
+      starts_[node].push_back(run.subspan(k));
+      const LoopId loop = flow_.nodes[node].loop;
+      if (loop != kNone && flow_.loops[loop].source_header == run[k].entry) {
+        starts_[flow_.loops[loop].preheader].push_back(run.subspan(k));
+      }
+    }
+  }
+
+  NodeId skip_empty(NodeId node) const {
+    while (node != kNone && flow_.nodes[node].block != nullptr && flow_.nodes[node].is_empty() &&
+           flow_.nodes[node].successors.size() == 1) {
+      node = flow_.nodes[node].successors[0];
+    }
+    return node;
+  }
+
+  /// Makes the shortest start of `rest` that is just this box its source.
+  bool take(Box& box, Run rest) const {
+    SourceRange needed;
+    for (const NodeId node : box.members) {
+      for (const int item : region_.trace.items_of[node]) {
+        const Item& here = region_.trace.items[item];
+        needed = join(needed, here.expr != nullptr ? here.range() : here.instruction->declares->range);
+      }
+    }
+    bool jumps = false;
+    for (size_t count = 1; count <= rest.size(); ++count) {
+      const Construct& last = rest[count - 1];
+      if (!last.spelled || !is_closed(region_.scope.program.sources, last, false, false, jumps)) return false;
+      const SourceRange range = join(rest[0].range, last.range);
+      if (!range.contains(needed)) continue;
+      const NodeId next = flow_.node_of(last.exit);
+      if (next != kNone && skip_empty(next) != skip_empty(box.exit) && !is_back_at(next, box.exit))
+        return false;
+      const auto declares = [](const Construct& construct) {
+        return construct.kind == Construct::kDeclaration;
+      };
+      if (count < rest.size() && std::ranges::any_of(rest.first(count), declares)) return false;
+      if (has_directive(region_.scope.program.sources.text(range))) return false;
+      box.source = rest.first(count);
+      box.jumps = jumps;
+      return true;
+    }
+    return false;
+  }
+
+  /// Whether `node` starts a loop whose preheader or latch the box leads to.
+  bool is_back_at(NodeId node, NodeId exit) const {
+    const LoopId loop = flow_.nodes[node].loop;
+    if (loop == kNone || flow_.loops[loop].header + 1 != node) return false;
+    return skip_empty(exit) == flow_.loops[loop].preheader || skip_empty(exit) == flow_.loops[loop].latch;
+  }
+
+  Region& region_;
+  const Flow& flow_;
+  std::map<NodeId, std::vector<Run>> starts_;  ///< Each statement with the siblings after it, inner first.
+};
+
+}  // namespace
+
+bool is_self_contained(const Region& region, const Construct& construct) {
+  const Sources& sources = region.scope.program.sources;
+  bool jumps = false;
+  return construct.spelled && is_closed(sources, construct, false, false, jumps) && !jumps &&
+         !has_directive(sources.text(construct.range));
+}
+
+void find_boxes(Region& region) {
+  const Flow& flow = region.flow;
+  // An iterator that starts at a value that is not affine may still be counted from there.
+  const auto check_starts = [&] {
+    for (LoopId loop = 0; loop < std::ssize(flow.loops); ++loop) {
+      if (region.is_modelled(flow.loops[loop].header) &&
+          !region.affinity.is_affine(region.trace.inductions[loop].start)) {
+        region.retry |= region.attempts.lessons.counted.insert(loop).second;
+      }
+    }
+  };
+  check_starts();
+  if (region.retry) return;
+
+  for (const auto& [from, to] : flow.irreducible_edges) {
+    if (flow.nodes[from].error) continue;
+    const Block* block = flow.nodes[from].block;
+    add_box(region, {from, to},
+            {Severity::kWarning,
+             "irreducible",
+             "This jump closes a cycle that can be entered in two places.",
+             block != nullptr ? block->terminator.range : region.scope.range,
+             {}});
+  }
+  for (const auto& [node, why] : region.attempts.to_box) add_box(region, {node}, why);
+  for (const auto& [block, why] : region.attempts.blocks_to_box) {
+    std::set<NodeId> nodes;
+    collect_nodes(flow, *block, nodes);
+    add_box(region, nodes, why);
+  }
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (NodeId node = 0; node < flow.exit(); ++node) {
+      const Term choice = region.trace.choices[node];
+      if (choice == kNone || !region.is_modelled(node) || region.affinity.is_affine(choice)) continue;
+      add_box(region, {node}, region.affinity.blame(*flow.nodes[node].choice));
+      grew = true;
+    }
+  }
+  check_starts();
+  if (region.boxes.empty()) return;
+  SourceFinder finder(region);
+  for (int index = 0; index < std::ssize(region.boxes); ++index) {
+    if (!region.boxes[index].members.empty()) finder.find(index);
+  }
+  region.affinity.forget();
+}
+
+}  // namespace polyplay::model

@@ -1,0 +1,283 @@
+// Where new code declares the variables that a region declares.
+//
+// Steps part the statements of a block, so its variables move to the start of the new code, with their
+// attributes, and their initialisers become assignments. One that later code uses moves ahead of the guard.
+// Where moving would change anything (a type, a lifetime, the stack that is needed) the variable stays:
+// inside a loop its block becomes one statement, and elsewhere the region is given up for smaller ones.
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "model/region.h"
+#include "model/statements/text.h"
+#include "model/symbolic/evaluator.h"
+#include "support/sorting.h"
+
+namespace polyplay::model {
+namespace {
+
+/// How many more bytes of stack new code may take than the original does.
+constexpr long long kSpareStackBytes = 16 << 10;
+
+std::vector<const Instruction*> declarators_of(const Region& region, const Construct& declaration) {
+  std::vector<const Instruction*> declarators;
+  for (const Instruction& instruction : region.scope.function.blocks[declaration.entry].instructions) {
+    if (instruction.declares != nullptr) declarators.push_back(&instruction);
+  }
+  return declarators;
+}
+
+/// The innermost block, or `for` with a declaration, that holds the text. Null at the run's own level.
+const Construct* block_around(Run run, SourceRange text) {
+  for (const Construct& construct : run) {
+    if (!construct.range.contains(text)) continue;
+    if (const Construct* inner = block_around(construct.children, text)) return inner;
+    if (construct.kind == Construct::kCompound || construct.kind == Construct::kFor) return &construct;
+  }
+  return nullptr;
+}
+
+bool has_loop_inside(const Construct& construct) {
+  return construct.header >= 0 || std::ranges::any_of(construct.children, has_loop_inside);
+}
+
+/// Makes one statement of the block that holds `text`, at `node`, or throws if that would leave no loop round
+/// it.
+void keep_in_place(Region& region, NodeId node, SourceRange text, const std::string& why) {
+  const Construct* block = block_around(region.run, text);
+  auto& boxed = region.attempts.blocks_to_box;
+  const bool was_tried = std::ranges::any_of(boxed, [&](const auto& entry) { return entry.first == block; });
+  if (was_tried && region.retry) return;
+  if (block == nullptr || was_tried || (region.loop_of(node) == kNone && has_loop_inside(*block)))
+    throw Error(Failure::kInput, "declaration", why, text);
+  boxed.push_back({block, {Severity::kWarning, "declaration", why, text}});
+  region.retry = true;
+}
+
+void keep_in_place(Region& region, const Variable& variable, const std::string& why) {
+  keep_in_place(region, region.trace.declared.at(&variable), variable.range, why);
+}
+
+bool has_fixed_lengths(const Region& region, const Type& type) {
+  bool is_fixed = true;
+  for (const Expr* length : lengths_in(type)) {
+    const auto value = region.trace.row_lengths.find(length);
+    is_fixed &= value != region.trace.row_lengths.end() && region.terms.is_fixed(value->second);
+    for_each_expr(*length, [&](const Expr& part) {
+      is_fixed &= part.kind != Expr::kVariable || !region.trace.assigned.contains(part.variable);
+    });
+  }
+  return is_fixed;
+}
+
+bool has_const_member(const Type& type) {
+  const Record* record = innermost(type).record;
+  return record != nullptr && std::ranges::any_of(record->fields, [](const Field& field) {
+           return is_read_only(*field.type) || has_const_member(*field.type);
+         });
+}
+
+/// Whether `declare` gives C for this very type, also without an initialiser.
+bool can_be_written(const Type& type) {
+  if (type.kind == Type::kArray && !type.length) return false;
+  if (type.spelling.empty()) return type.element && can_be_written(*type.element);
+  return type.spelling != "__auto_type" && !type.spelling.ends_with("}");
+}
+
+/// Why the variable cannot be declared at the region's start and assigned later; empty if it can.
+std::string obstacle_to_moving(const Region& region, const Variable& variable) {
+  const std::string name = "`" + variable.name + "`";
+  if (!has_fixed_lengths(region, *variable.type))
+    return "The length of " + name + " is not known until the region has begun.";
+  if (!can_be_written(assignable(*variable.type)) || variable.is_alias || variable.attributes_use_names)
+    return "The declaration of " + name + " would mean something else in another place.";
+  if (has_const_member(*variable.type)) return name + " has a `const` member, so it cannot be assigned to.";
+  const std::vector<int>& items = region.trace.items_of[region.trace.declared.at(&variable)];
+  const bool is_initialised = std::ranges::any_of(items, [&](int index) {
+    const Item& item = region.trace.items[index];
+    return item.instruction != nullptr && item.instruction->declares == &variable && item.expr != nullptr;
+  });
+  if (is_initialised && !is_symbolic(*variable.type) &&
+      (size_in_bytes(*variable.type) > kSpareStackBytes || innermost(*variable.type).is_volatile)) {
+    return "The initial value of " + name + " cannot be copied into it.";
+  }
+  return "";
+}
+
+bool is_variable_length(const Type& type) {
+  return type.kind == Type::kArray && (!constant_value(*type.length) || is_variable_length(*type.element));
+}
+
+/// New code declares an array of variable length even where the original does not get to it. There its
+/// lengths must be positive, small, and safe to compute.
+void bound_unreached_array(Region& region, const Variable& variable) {
+  const NodeId node = region.trace.declared.at(&variable);
+  const std::string name = "`" + variable.name + "`";
+  const isl::set unreached = region.domains.of(region.owner(node)).params().complement();
+  if (!region.is_modelled(node) ||
+      (region.loop_of(node) == kNone && region.parameters.is_possible(unreached)))
+    return keep_in_place(region, variable, name + " takes room on the stack only where its block runs.");
+
+  const std::vector<const Expr*> lengths = lengths_in(*variable.type);
+  const long long elements =
+      kSpareStackBytes / std::max(size_in_bytes(innermost(*variable.type)).value_or(1), 1LL);
+  const auto longest = static_cast<long>(std::pow(elements, 1.0 / static_cast<double>(lengths.size())));
+  isl::set is_small = isl::set::universe(unreached.space());
+  for (const Expr* length : lengths) {
+    const Term size = region.resolver.value(region.trace.row_lengths.at(length));
+    bool is_safe = region.affinity.is_affine(size);
+    region.terms.for_each_atom(size, [&](AtomId id) { is_safe &= !region.terms.atom(id).may_fault; });
+    if (!is_safe) {
+      is_small = isl::set::empty(unreached.space());
+      break;
+    }
+    const isl::pw_aff extent = region.translator.fixed_value(size);
+    is_small = is_small.intersect(isl::manage(isl_pw_aff_pos_set(extent.copy())).params())
+                   .intersect(extent.le_set(extent.domain().pw_aff_on_domain(longest)).params());
+  }
+  region.parameters.add(Assumption::kInvalid, unreached.subtract(is_small),
+                        name + " would take room on the stack, although the original never declares it.",
+                        variable.range);
+}
+
+/// Arrays of different blocks are not on the stack together, as they would be at the start of new code.
+void check_stack(const Variables& moved) {
+  const auto bytes = [](const Variable* variable) {
+    return size_in_bytes(*variable->type).value_or(variable->type->kind == Type::kArray ? LLONG_MAX : 0);
+  };
+  std::vector<const Variable*> largest_first(moved.begin(), moved.end());
+  std::erase_if(largest_first, [](const Variable* variable) { return is_symbolic(*variable->type); });
+  sort_by(largest_first, [&](const Variable* variable) { return -bytes(variable); });
+  std::vector<const Variable*> together;
+  long long spare = kSpareStackBytes;
+  for (const Variable* variable : largest_first) {
+    const auto other = std::ranges::find_if(together, [&](const Variable* one) {
+      return one->scope.end <= variable->scope.begin || variable->scope.end <= one->scope.begin;
+    });
+    if (other == together.end()) {
+      together.push_back(variable);
+    } else if (bytes(variable) <= spare) {
+      spare -= bytes(variable);
+    } else {
+      throw Error(Failure::kInput, "declaration",
+                  "`" + variable->name + "` would be on the stack together with `" + (*other)->name +
+                      "` of another block.",
+                  variable->range);
+    }
+  }
+}
+
+/// A compound literal lives to the end of its block, which in new code may be the end of its statement.
+void check_compound_literals(Region& region) {
+  for (const Unit& unit : region.units) {
+    if (unit.box != nullptr && !unit.box->source.empty()) continue;
+    for (const Item* item : unit.items) {
+      const auto is_literal = [](const Expr& part) {
+        return part.kind == Expr::kOpaque && part.text.starts_with('(') && part.text.ends_with('}');
+      };
+      const auto may_keep_address = [](const Expr& part) {
+        return part.kind == Expr::kAssign && !part.type->is_integer() && part.type->kind != Type::kFloating;
+      };
+      if (item->expr != nullptr && has_part(*item->expr, is_literal) &&
+          has_part(*item->expr, may_keep_address))
+        keep_in_place(region, item->node, item->range(),
+                      "This compound literal must last to the end of its block.");
+    }
+  }
+}
+
+bool is_needed_after(const Region& region, const Variable& variable) {
+  const SourceRange range = region.scope.range;
+  if (region.scope.facts.is_mentioned_after(&variable, range.end)) return true;
+  if (variable.scope.file != range.file || variable.scope.end <= range.end) return false;
+  const std::vector<std::string_view> later =
+      identifiers_in(region.scope.program.sources.text({range.file, range.end, variable.scope.end}));
+  return std::ranges::count(later, variable.name) > 0 ||
+         (!later.empty() && region.scope.facts.is_exposed(&variable));
+}
+
+std::string as_assignments(const Sources& sources, const Construct& declaration,
+                           const std::vector<const Instruction*>& declarators) {
+  const std::string_view whole = sources.text(declaration.range);
+  std::string text(whole.substr(0, skip_labels(whole)));
+  std::string separator;
+  for (const Instruction* declarator : declarators) {
+    if (!declarator->effect) continue;
+    const Initialiser parts = initialiser_of(sources, *declarator);
+    text += std::exchange(separator, "; ") + parts.before + declarator->declares->name + parts.between;
+    text +=
+        parts.value.known() ? std::string(sources.text(parts.value)) : to_c(*declarator->effect->operands[1]);
+    text += parts.after;
+  }
+  return text + ";";
+}
+
+/// Returns the variables whose declarations move ahead of the region.
+Variables hoist_declarations(Region& region) {
+  Placement& placement = region.scop.placement;
+  const Sources& sources = region.scope.program.sources;
+  Variables hoisted;
+  SourceRange rest = placement.range;
+  for (const Construct& construct : region.run) {
+    if (construct.kind != Construct::kDeclaration) continue;
+    const std::vector<const Instruction*> declarators = declarators_of(region, construct);
+    if (std::ranges::none_of(declarators,
+                             [&](const Instruction* one) { return is_needed_after(region, *one->declares); }))
+      continue;
+    for (const Instruction* declarator : declarators) {
+      const Variable& variable = *declarator->declares;
+      const auto is_hidden = [&](const Variable* other) {
+        return other->name == variable.name && !region.trace.declared.contains(other);
+      };
+      if (!construct.spelled || std::ranges::any_of(region.trace.mentioned, is_hidden)) {
+        throw Error(Failure::kInput, "declaration",
+                    "The declaration of `" + variable.name + "` cannot move ahead of the loops.",
+                    variable.range);
+      }
+      if (const std::string why = obstacle_to_moving(region, variable); !why.empty())
+        throw Error(Failure::kInput, "declaration", why, variable.range);
+      // Ahead of the guard, nothing has yet tested that the original gets as far as this declaration.
+      if (is_variable_length(*variable.type) && &construct != region.run.data())
+        throw Error(Failure::kInput, "declaration",
+                    "`" + variable.name + "` takes room on the stack only from here on.", variable.range);
+      hoisted.insert(&variable);
+      placement.declarations.push_back(variable.attributes +
+                                       declare(assignable(*variable.type), variable.name) + ";");
+    }
+    placement.fallback += sources.text({rest.file, rest.begin, std::max(rest.begin, construct.range.begin)});
+    placement.fallback += as_assignments(sources, construct, declarators);
+    rest.begin = construct.range.end;
+  }
+  placement.fallback += sources.text(rest);
+  return hoisted;
+}
+
+}  // namespace
+
+void place_declarations(Region& region) {
+  region.scop.placement.range = region.scope.range;
+  Variables moved = hoist_declarations(region);
+  Variables locals;
+  for (const Statement& statement : region.scop.statements) {
+    Variables used(statement.body.hidden.begin(), statement.body.hidden.end());
+    for (const Body::Mention& mention : statement.body.mentions) used.insert(mention.variable);
+    for (const Variable* variable : used) {
+      if (!region.trace.declared.contains(variable) || moved.contains(variable)) continue;
+      if (const std::string why = obstacle_to_moving(region, *variable); !why.empty()) {
+        keep_in_place(region, *variable, why);
+      } else if (std::ranges::count(statement.body.bindings, variable, &Binding::variable) == 0) {
+        locals.insert(variable);
+      }
+    }
+  }
+  check_compound_literals(region);
+  if (region.retry) return;
+  region.scop.placement.locals.assign(locals.begin(), locals.end());
+  for (const Variable* variable : locals) {
+    if (is_variable_length(*variable->type)) bound_unreached_array(region, *variable);
+  }
+  moved.merge(locals);
+  check_stack(moved);
+}
+
+}  // namespace polyplay::model

@@ -1,0 +1,268 @@
+#include "model/symbolic/trace.h"
+
+#include <algorithm>
+
+#include "model/symbolic/evaluator.h"
+#include "model/symbolic/recurrences.h"
+
+namespace polyplay::model {
+namespace {
+
+class Executor {
+ public:
+  Executor(const Scope& scope, const Flow& flow, Terms& terms, const Lessons& lessons)
+      : scope_(scope),
+        flow_(flow),
+        terms_(terms),
+        lessons_(lessons),
+        evaluator_(scope, terms, trace_),
+        recurrences_(flow, terms, trace_, lessons),
+        assigned_at_(flow.nodes.size()),
+        leaving_(flow.nodes.size()),
+        carried_(flow.loops.size()) {}
+
+  Trace run() {
+    trace_.items_of.resize(flow_.nodes.size());
+    trace_.entering.resize(flow_.nodes.size());
+    trace_.choices.assign(flow_.nodes.size(), kNone);
+    trace_.inductions.resize(flow_.loops.size());
+    choose_tracked();
+    for (NodeId node = 0; node <= flow_.exit(); ++node) {
+      trace_.entering[node] = node == 0 ? initial_values() : merged_values(node);
+      execute(node);
+      for (LoopId loop = flow_.nodes[node].loop; loop != kNone && flow_.loops[loop].last == node;
+           loop = flow_.loops[loop].parent) {
+        close_loop(loop);
+      }
+    }
+    resolve_all();
+    return std::move(trace_);
+  }
+
+ private:
+  using SharedValues = std::shared_ptr<const Values>;
+
+  void choose_tracked() {
+    Variables addressed;
+    bool has_wild_call = false;
+    for (NodeId node = 0; node < flow_.exit(); ++node) {
+      const Block* block = flow_.nodes[node].block;
+      if (block == nullptr) continue;
+      for (const Instruction& instruction : block->instructions) {
+        if (instruction.declares == nullptr) continue;
+        trace_.declared[instruction.declares] = node;
+        trace_.mentioned.insert(instruction.declares);
+        assigned_at_[node].insert(instruction.declares);
+      }
+      for_each_expr(*block, [&](const Expr& expr) {
+        if (expr.kind == Expr::kVariable) trace_.mentioned.insert(expr.variable);
+        if (const Variable* target = assigned_by(expr)) assigned_at_[node].insert(target);
+        has_wild_call |=
+            expr.kind == Expr::kOpaque || expr.type->is_atomic || (expr.kind == Expr::kCall && is_wild(expr));
+        if (expr.kind != Expr::kOpaque && (expr.kind != Expr::kUnary || expr.text != "&")) return;
+        for (const ExprPtr& operand : expr.operands) {
+          if (operand->kind == Expr::kVariable) addressed.insert(operand->variable);
+        }
+      });
+      trace_.assigned.insert(assigned_at_[node].begin(), assigned_at_[node].end());
+    }
+    for (const Variable* variable : Variables(trace_.mentioned)) {
+      for (const Type* level = variable->type.get(); level->element; level = level->element.get()) {
+        if (!level->length) continue;
+        for_each_expr(*level->length, [&](const Expr& expr) {
+          if (expr.kind == Expr::kVariable) trace_.mentioned.insert(expr.variable);
+        });
+      }
+    }
+    for (const Variable* variable : trace_.mentioned) {
+      if (!is_symbolic(*variable->type) || variable->type->is_volatile || addressed.contains(variable))
+        continue;
+      // A global can still be an iterator. The overlap tests then keep pointers away from it.
+      const bool can_watch = trace_.assigned.contains(variable) && variable->type->kind != Type::kFloating &&
+                             !has_wild_call && !lessons_.untracked.contains(variable);
+      if (can_watch || variable->type->is_const || !scope_.facts.is_exposed(variable)) {
+        trace_.slots.emplace(variable, trace_.slots.size());
+      }
+    }
+  }
+
+  bool is_wild(const Expr& call) const {
+    return facts_of_call(scope_.program, call).effect >= CallEffect::kReadsAnything;
+  }
+
+  SharedValues initial_values() {
+    Values values(trace_.slots.size());
+    for (const auto& [variable, slot] : trace_.slots) {
+      const FunctionFacts::Initialised state = trace_.declared.contains(variable)
+                                                   ? FunctionFacts::kNever
+                                                   : scope_.facts.is_initialised(variable, scope_.entry);
+      if (state == FunctionFacts::kNever && trace_.assigned.contains(variable)) {
+        values[slot] = terms_.make({.kind = Atom::kUndefined, .variable = variable});
+        continue;
+      }
+      values[slot] = terms_.make({.kind = Atom::kEntry,
+                                  .type = variable->type,
+                                  .variable = variable,
+                                  .may_fault = state != FunctionFacts::kAlways});
+      if (terms_.varying.contains(terms_.as_atom(values[slot])))
+        values[slot] = terms_.unknown(0, variable->type);
+    }
+    for (const Variable* variable : trace_.mentioned) {
+      if (!trace_.declared.contains(variable)) evaluator_.measure(*variable, values);
+    }
+    return std::make_shared<Values>(std::move(values));
+  }
+
+  SharedValues merged_values(NodeId node) {
+    const FlowNode& here = flow_.nodes[node];
+    if (here.loop != kNone && flow_.loops[here.loop].header == node) return open_loop(here.loop);
+    std::vector<NodeId> sources = here.predecessors;
+    std::erase_if(sources, [&](NodeId from) { return from >= node; });
+    if (sources.empty()) return trace_.entering[0];
+    if (here.predecessors.size() == 1) return leaving_[sources[0]];
+
+    // Where one branch decides which way control came, a PHI is a choice on its condition.
+    const FlowNode& branch = flow_.nodes[here.dominator];
+    int first_arm = kNone;
+    if (sources.size() == 2 && branch.choice != nullptr && !branch.is_switch() && branch.loop == here.loop) {
+      const auto arm = [&](NodeId from) {
+        if (from != here.dominator) return flow_.arm_towards(here.dominator, from);
+        return branch.successors[0] == node ? 0 : 1;
+      };
+      if (arm(sources[0]) + arm(sources[1]) == 1 && arm(sources[0]) >= 0) first_arm = arm(sources[0]);
+    }
+    Values values = *leaving_[sources[0]];
+    for (const auto& [variable, slot] : trace_.slots) {
+      const auto differs = [&](NodeId from) { return (*leaving_[from])[slot] != values[slot]; };
+      if (std::ranges::none_of(sources, differs)) continue;
+      std::vector<Term> incoming;
+      incoming.reserve(sources.size());
+      for (const NodeId from : sources) incoming.push_back((*leaving_[from])[slot]);
+      if (variable->type->kind == Type::kFloating) {
+        values[slot] = terms_.unknown(node, variable->type);
+      } else if (first_arm == kNone) {
+        values[slot] = terms_.join(node, std::move(incoming));
+      } else {
+        values[slot] =
+            terms_.select(trace_.choices[here.dominator], incoming[first_arm], incoming[1 - first_arm]);
+      }
+    }
+    forget_irreducible(node, values);
+    return std::make_shared<Values>(std::move(values));
+  }
+
+  /// Nothing is known of what an irreducible cycle through `node` assigns.
+  void forget_irreducible(NodeId node, Values& values) {
+    for (const NodeId source : flow_.nodes[node].predecessors) {
+      if (source < node) continue;
+      std::set<NodeId> seen{flow_.common_dominator(source, flow_.nodes[node].dominator)};
+      for (std::vector<NodeId> stack{source}; !stack.empty();) {
+        const NodeId inside = stack.back();
+        stack.pop_back();
+        if (!seen.insert(inside).second) continue;
+        for (const Variable* variable : assigned_at_[inside]) {
+          if (trace_.tracks(variable))
+            values[trace_.slots.at(variable)] = terms_.unknown(node, variable->type);
+        }
+        const std::vector<NodeId>& before = flow_.nodes[inside].predecessors;
+        stack.insert(stack.end(), before.begin(), before.end());
+      }
+    }
+  }
+
+  SharedValues open_loop(LoopId loop) {
+    const FlowLoop& nodes = flow_.loops[loop];
+    Values values = *leaving_[nodes.preheader];
+    Variables changed;
+    for (NodeId node = nodes.header; node <= nodes.last; ++node) {
+      changed.insert(assigned_at_[node].begin(), assigned_at_[node].end());
+    }
+    for (const Variable* variable : changed) {
+      if (!trace_.tracks(variable)) continue;
+      const Term carried = terms_.make({.kind = Atom::kCarried,
+                                        .type = variable->type,
+                                        .variable = variable,
+                                        .index = loop,
+                                        .node = nodes.header});
+      carried_[loop].push_back(terms_.as_atom(carried));
+      trace_.carries[carried_[loop].back()].start = std::exchange(values[trace_.slots.at(variable)], carried);
+    }
+    return std::make_shared<Values>(std::move(values));
+  }
+
+  void close_loop(LoopId loop) {
+    const Values& at_latch = *leaving_[flow_.loops[loop].latch];
+    for (const AtomId id : carried_[loop]) {
+      trace_.carries[id].next = at_latch[trace_.slots.at(terms_.atom(id).variable)];
+    }
+    recurrences_.solve(loop, carried_[loop]);
+  }
+
+  void execute(NodeId node) {
+    const FlowNode& here = flow_.nodes[node];
+    leaving_[node] = trace_.entering[node];
+    if (here.is_empty()) return;
+    Values values = *leaving_[node];
+    const auto run = [&](Item item) {
+      const Term result = evaluator_.run(item, values);
+      trace_.items_of[node].push_back(static_cast<int>(trace_.items.size()));
+      trace_.items.push_back(std::move(item));
+      return result;
+    };
+    for (const Instruction& instruction : here.block->instructions) {
+      run({.node = node, .instruction = &instruction, .expr = instruction.effect.get()});
+    }
+    if (here.choice != nullptr) {
+      const Term choice = run({.node = node, .expr = here.choice});
+      trace_.choices[node] = here.is_switch() ? choice : terms_.truth(choice);
+    }
+    if (!assigned_at_[node].empty()) leaving_[node] = std::make_shared<Values>(std::move(values));
+  }
+
+  void resolve_all() {
+    Resolver resolver(terms_, trace_);
+    const auto resolve = [&](Term& term) { term = resolver.value(term); };
+    for (Item& item : trace_.items) {
+      for (auto& [variable, use] : item.variables) {
+        use.before = use.reads || !use.kills ? resolver.value(use.before) : kNone;
+        resolve(use.after);
+      }
+      for (MemoryUse& use : item.memory) {
+        use.address = resolver.address(use.address);
+        if (use.bytes != kNone) use.bytes = resolver.address(use.bytes);
+        resolve(use.guard);
+        resolve(use.value);
+      }
+      for (std::vector<Guarded>* list : {&item.risky, &item.promises}) {
+        for (Guarded& entry : *list) entry = {resolver.value(entry.value), resolver.value(entry.guard)};
+      }
+    }
+    for (Term& choice : trace_.choices) resolve(choice);
+    for (Induction& induction : trace_.inductions) resolve(induction.start);
+  }
+
+  const Scope& scope_;
+  const Flow& flow_;
+  Terms& terms_;
+  const Lessons& lessons_;
+  Trace trace_;
+  Evaluator evaluator_;
+  Recurrences recurrences_;
+  std::vector<Variables> assigned_at_;
+  std::vector<SharedValues> leaving_;
+  std::vector<std::vector<AtomId>> carried_;
+};
+
+}  // namespace
+
+Resolver::Resolver(Terms& terms, const Trace& trace)
+    : terms_(terms), rewriter_(terms, [this, &trace](AtomId id) {
+        const auto found = trace.closed_forms.find(id);
+        return found == trace.closed_forms.end() ? kNone : rewriter_(found->second);
+      }) {}
+
+Trace trace_region(const Scope& scope, const Flow& flow, Terms& terms, const Lessons& lessons) {
+  return Executor(scope, flow, terms, lessons).run();
+}
+
+}  // namespace polyplay::model
