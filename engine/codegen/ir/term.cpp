@@ -20,7 +20,7 @@ Wide multiply_add(Wide a, Wide b, Wide c) {
   return a * b + c;
 }
 
-bool is_extremum(const Term& term) { return term.kind == Term::kMin || term.kind == Term::kMax; }
+bool is_min_or_max(const Term& term) { return term.kind == Term::kMin || term.kind == Term::kMax; }
 
 Term sum_of(const std::map<Term, Wide>& factors, Wide offset) {
   Term sum = constant(offset);
@@ -42,7 +42,7 @@ bool is_floor_of_negative(const Term& term) {
 
 Term scale(const Term& term, Wide by) {
   if (by == 1) return term;
-  if (by < 0 && is_extremum(term)) {
+  if (by < 0 && is_min_or_max(term)) {
     std::vector<Term> negated;
     negated.reserve(term.operands.size());
     for (const Term& operand : term.operands) negated.push_back(-operand);
@@ -69,7 +69,7 @@ Term test(Term::Kind kind, const Term& value) {
   if (value.is_constant()) {
     return constant(kind == Term::kNonNegative ? value.constant >= 0 : (kind == Term::kZero) == value.is(0));
   }
-  if (kind == Term::kNonNegative && is_extremum(value)) {
+  if (kind == Term::kNonNegative && is_min_or_max(value)) {
     std::vector<Term> tests;
     tests.reserve(value.operands.size());
     for (const Term& operand : value.operands) tests.push_back(test(kind, operand));
@@ -99,11 +99,11 @@ Term as_sum(const Term& term) { return term.kind == Term::kSum ? term : Term{Ter
 Term operator+(const Term& a, const Term& b) {
   if (a.is(0)) return b;
   if (b.is(0)) return a;
-  if (is_extremum(a) != is_extremum(b)) {
-    const Term& extremum = is_extremum(a) ? a : b;
+  if (is_min_or_max(a) != is_min_or_max(b)) {
+    const Term& extremum = is_min_or_max(a) ? a : b;
     std::vector<Term> sums;
     sums.reserve(extremum.operands.size());
-    for (const Term& operand : extremum.operands) sums.push_back(operand + (is_extremum(a) ? b : a));
+    for (const Term& operand : extremum.operands) sums.push_back(operand + (is_min_or_max(a) ? b : a));
     return combine(extremum.kind, sums);
   }
   std::map<Term, Wide> factors;

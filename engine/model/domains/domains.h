@@ -38,7 +38,7 @@ class Domains {
 
   /// Notes that the model is wrong if the node runs at one of these points, where `wrap` wraps.
   void assume_no_wrap(NodeId node, const isl::set& where, AtomId wrap);
-  /// Turns doubts into invalid parameter values, or into a retry with exact wrapping.
+  /// Turns the no-wrap assumptions into invalid parameter values, or into a retry with exact wrapping.
   void settle_wraps();
 
   /// What happened, for Construction: a node's new domain, set while bounding `loop` if that is not kNone.
