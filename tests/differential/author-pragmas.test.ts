@@ -146,13 +146,13 @@ describeCases(
     "a pragma in a macro that is empty here": taking(
       "interchange i j",
       `\n  AHEAD${rows()}`,
-      { fallsBack: true, contains: /#endif\s*\{\s*AHEAD\s*for \(int i/ },
+      { fallsBack: true, contains: /#endif\s*\{\s*\/\/ Fallback.*\s*AHEAD\s*for \(int i/ },
       byMacro("defined(_OPENMP)", "omp parallel for"),
     ),
     "a pragma in a macro, read as OpenMP reads it": taking(
       "interchange i j",
       `\n  AHEAD${rows()}`,
-      { emit: "openmp", fallsBack: true, contains: /#if defined\(_OPENMP\)\n.*\n\s*for \(int j/ },
+      { emit: "openmp", fallsBack: true, contains: /#if defined\(_OPENMP\)\n.*Guard.*\n.*\n\s*for \(int j/ },
       byMacro("defined(_OPENMP)", "omp parallel for"),
     ),
 
