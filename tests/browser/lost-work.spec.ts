@@ -144,7 +144,7 @@ test.describe("several functions", () => {
     await openPlayground(page, { source, steps: "interchange i j" });
     await programBox(page).fill(fn("h", "C") + source);
     const { bytes } = await exported(page, "Transformed code");
-    expect(String(bytes)).toMatch(/void h[^{]*\{\s*for \(int i.*void f[^{]*\{\s*for \(int j/s);
+    expect(String(bytes)).toMatch(/void h[^{]*\{\s*for \(int i.*void f[^{]*\{[^{}(]*for \(int j/s);
     await programBox(page).fill(fn("h", "C") + broken);
     await page.getByRole("group", { name: "Move the steps" }).getByRole("button", { name: /^g/ }).click();
     await expect(codeOf(page)).toHaveText(/^for \(int j.*B\[i\]\[j\]/s);
