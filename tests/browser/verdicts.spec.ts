@@ -37,3 +37,11 @@ for (const [steps, n, outcome] of [
     await expect(page.locator("pp-run")).toContainText(outcome);
   });
 }
+
+test("what is taken on trust is not said to be tested", async ({ page }) => {
+  await openPlayground(page, { source: "for (i = 0; i < n; i++)\n  B[i] = weigh(A[i]);" });
+  await page.getByRole("tab", { name: "Assumptions" }).click();
+  const view = page.locator("pp-assumptions");
+  await expect(view.getByRole("listitem").filter({ hasText: "weigh" })).toContainText("not tested");
+  await expect(view).not.toContainText("tests these at run time");
+});
