@@ -253,9 +253,10 @@ TEST(GivenTimes, OfUnequalLengthKeepTheirOrder) {
   const std::string times =
       "{ A[i] -> [0, i, 0] : 0 <= i < 2; B[i, j] -> [0, i, 1, j, 0] : 0 <= i, j < 2; "
       "C[i] -> [0, i, 2] : 0 <= i < 2 }\n";
-  for (const std::string& source :
-       {domain + "schedule: " + times, "schedule: " + times, times + "{ : } { }",
-        domain + "schedule: " + times + "options: { [a, b, c, d, e] -> unroll[3] }"}) {
+  const std::vector<std::string> sources{
+      domain + "schedule: " + times, "schedule: " + times, times + "{ : } { }",
+      domain + "schedule: " + times + "options: { [a, b, c, d, e] -> unroll[3] }"};
+  for (const std::string& source : sources) {
     EXPECT_EQ(trace(Generated(source), {}), "A0 B00 B01 C0 A1 B10 B11 C1 ") << source;
   }
   EXPECT_EQ(trace(Generated(domain + "schedule: " + times, "reverse j"), {}), "A0 B01 B00 C0 A1 B11 B10 C1 ");
