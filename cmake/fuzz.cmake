@@ -8,7 +8,7 @@ add_executable(fuzz-steps tests/fuzz/steps.cpp)
 target_link_libraries(fuzz-steps PRIVATE engine)
 target_link_options(fuzz-steps PRIVATE ${sanitizers})
 
-file(GLOB reader_sources CONFIGURE_DEPENDS engine/frontend/*.cpp engine/program/*.cpp)
+file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS engine/frontend/*.cpp engine/program/*.cpp)
 add_executable(fuzz-readers tests/fuzz/readers.cpp engine/support/source.cpp ${reader_sources})
 set_target_properties(fuzz-readers PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(fuzz-readers PRIVATE engine)
