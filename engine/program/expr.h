@@ -31,6 +31,7 @@ struct Variable {
   bool is_thread_local = false;        ///< By a keyword or by `omp threadprivate`.
   bool is_weak = false;                ///< The linker may put another definition in its place, or none.
   bool is_alias = false;               ///< An attribute or an `asm` label may make it another global.
+  bool hides_another = false;          ///< Outside its block, its name means something else.
   SourceRange range;                   ///< Its name in its declaration.
   SourceRange scope;                   ///< For a local: the text in which it is visible.
   std::vector<SourceRange> declarations;

@@ -22,6 +22,9 @@ struct SourceRange {
   bool contains(SourceRange inner) const {
     return file == inner.file && begin <= inner.begin && inner.end <= end;
   }
+  bool overlaps(SourceRange other) const {
+    return file == other.file && begin < other.end && other.begin < end;
+  }
   auto operator<=>(const SourceRange&) const = default;
 };
 

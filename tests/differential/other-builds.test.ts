@@ -47,6 +47,26 @@ describeCases("other builds of a file", {
     ),
     { prelude: "", fallsBack: true },
   ),
+  ...Object.fromEntries(
+    Object.entries({
+      "skipped code reads a local": ["int s = 3;", "", "\n#ifdef DEBUG\n  B[i] = s;\n#endif\n"],
+      "a macro reads a local": ["int s = 3;", "", "LOG;"],
+      "a macro reads a global": ["", "static int s = 3;", "LOG;"],
+      "a statement reads an enumerator": ["enum { s = 3 };", "", "A[i] += s;"],
+      "a cast names a type": ["typedef char s;", "", "A[i] += (s)(i * 100);"],
+      "a macro reads an enumerator": ["", "enum { s = 3 };\n#define STEP s", "A[i] += STEP;"],
+    }).map(([title, [local, global, use]]) => [
+      `${title} that a later declaration hides`,
+      debugging(
+        kernel(
+          vectors,
+          `\n  ${local} {${marked(`for (int i = 0; i < n; i++) { A[i]++; ${use} }\n  int s = A[0];`)}\n  B[1] = s; }`,
+          `${global}\n${under("LOG", "B[i] = s")}`,
+        ),
+        { fallsBack: true },
+      ),
+    ]),
+  ),
   "a macro changes a pointer before the region": debugging(
     kernel("int n, int *restrict A, int *B", `\n  AIM(B);${marked(copying)}`, under("AIM(p)", "p = A + 1")),
     { fallsBack: true },

@@ -92,13 +92,15 @@ void Parser::declare_typedef(const Specifiers& specifiers, const Declarator& dec
 
 void Parser::close_scope() {
   const SourceRange last = in_.outer_range_since(in_.position() - 1);
-  for (const auto& [name, symbol] : scopes_.back()) {
+  const Scope closed = std::move(scopes_.back());
+  scopes_.pop_back();
+  for (const auto& [name, symbol] : closed) {
     if (symbol.variable && (symbol.variable->storage != Variable::kGlobal || !linked_.contains(name) ||
                             linked_.at(name) != symbol.variable)) {
       symbol.variable->scope = join(symbol.variable->range, last);
+      symbol.variable->hides_another = lookup(name) != nullptr;
     }
   }
-  scopes_.pop_back();
 }
 
 void Parser::rely(SourceRange use, SourceRange basis) {

@@ -186,14 +186,25 @@ void check_compound_literals(Region& region) {
   }
 }
 
+/// Whether this text may use the name in any build, and in any sense: as a type or an enumerator too.
+bool may_use_name(const Program& program, SourceRange text, const std::string& name) {
+  const auto holds = [&](const NameInMacro& used) { return used.name == name && text.contains(used.use); };
+  const auto changes = [&](const MacroFact& fact) {
+    return fact.for_preprocessor && text.overlaps(fact.range);
+  };
+  return std::ranges::count(identifiers_in(program.sources.text(text)), name) > 0 ||
+         std::ranges::any_of(program.names_in_macros, holds) ||
+         std::ranges::any_of(program.macro_facts, changes);
+}
+
 bool is_needed_after(const Region& region, const Variable& variable) {
   const SourceRange range = region.scope.range;
   if (region.scope.facts.is_mentioned_after(&variable, range.end)) return true;
   if (variable.scope.file != range.file || variable.scope.end <= range.end) return false;
-  const std::vector<std::string_view> later =
-      identifiers_in(region.scope.program.sources.text({range.file, range.end, variable.scope.end}));
-  return std::ranges::count(later, variable.name) > 0 ||
-         (!later.empty() && region.scope.facts.is_exposed(&variable));
+  const Program& program = region.scope.program;
+  const SourceRange later{range.file, range.end, variable.scope.end};
+  return may_use_name(program, later, variable.name) ||
+         (region.scope.facts.is_exposed(&variable) && !identifiers_in(program.sources.text(later)).empty());
 }
 
 std::string as_assignments(const Sources& sources, const Construct& declaration,
@@ -229,7 +240,9 @@ Variables hoist_declarations(Region& region) {
       const auto is_hidden = [&](const Variable* other) {
         return other->name == variable.name && !region.trace.declared.contains(other);
       };
-      if (!construct.spelled || std::ranges::any_of(region.trace.mentioned, is_hidden)) {
+      const SourceRange ahead{placement.range.file, placement.range.begin, variable.range.begin};
+      if (!construct.spelled || std::ranges::any_of(region.trace.mentioned, is_hidden) ||
+          (variable.hides_another && may_use_name(region.scope.program, ahead, variable.name))) {
         throw Error(Failure::kInput, "declaration",
                     "The declaration of `" + variable.name + "` cannot move ahead of the loops.",
                     variable.range);

@@ -8,8 +8,6 @@
 namespace polyplay::model {
 namespace {
 
-bool overlaps(SourceRange a, SourceRange b) { return a.file == b.file && a.begin < b.end && b.begin < a.end; }
-
 /// New code does not keep recomputed variables up to date. A nest's own text can do without them if it sets
 /// each one before it reads it, and if that changes nothing that other statements are recomputed from.
 bool can_run_as_written(const Region& region, const Construct& nest, const Unit& unit) {
@@ -30,7 +28,7 @@ void find_source_nests(Region& region) {
     SourceNest nest;
     bool can_run = true;
     for (const Unit& unit : region.units) {
-      if (!overlaps(construct.range, unit.range)) continue;
+      if (!construct.range.overlaps(unit.range)) continue;
       can_run =
           can_run && construct.range.contains(unit.range) && can_run_as_written(region, construct, unit);
       if (unit.statement != kNone) nest.statements.insert(unit.statement);
@@ -90,7 +88,7 @@ void choose_macro_facts(Region& region) {
   }
   std::set<std::string> seen;
   for (const MacroFact& fact : region.scope.program.macro_facts) {
-    const auto touches = [&](SourceRange range) { return overlaps(range, fact.range); };
+    const auto touches = [&](SourceRange range) { return range.overlaps(fact.range); };
     const auto holds = [&](SourceRange range) { return range.contains(fact.range); };
     const bool is_inside =
         touches(region.scope.range) &&
