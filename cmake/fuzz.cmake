@@ -9,7 +9,8 @@ target_link_libraries(fuzz-steps PRIVATE engine)
 target_link_options(fuzz-steps PRIVATE ${sanitizers})
 
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS engine/frontend/*.cpp engine/program/*.cpp)
-list(APPEND reader_sources engine/support/sorting.cpp engine/support/source.cpp engine/support/utf8.cpp)
+list(APPEND reader_sources
+  engine/support/quoted.cpp engine/support/sorting.cpp engine/support/source.cpp engine/support/utf8.cpp)
 add_executable(fuzz-readers tests/fuzz/readers.cpp ${reader_sources})
 set_target_properties(fuzz-readers PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(fuzz-readers PRIVATE engine)
