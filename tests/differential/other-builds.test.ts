@@ -67,6 +67,14 @@ describeCases("other builds of a file", {
       ),
     ]),
   ),
+  "an initialiser that later code needs keeps its macros": debugging(
+    kernel(
+      vectors,
+      `${marked("for (int i = 0; i < n; i++) A[i]++;\n  int v[2] = {LESS(A[AT], n), 2};")}\n  B[0] = v[0];`,
+      `${under("AT", "1", "0")}\n#define LESS(a, b) ((a) - (b))`,
+    ),
+    { fallsBack: true },
+  ),
   "a macro changes a pointer before the region": debugging(
     kernel("int n, int *restrict A, int *B", `\n  AIM(B);${marked(copying)}`, under("AIM(p)", "p = A + 1")),
     { fallsBack: true },

@@ -249,6 +249,14 @@ Variables hoist_declarations(Region& region) {
       }
       if (const std::string why = obstacle_to_moving(region, variable); !why.empty())
         throw Error(Failure::kInput, "declaration", why, variable.range);
+      // An initialiser that is printed anew would hold, in the fallback too, this build's macros.
+      const auto touches = [&](const MacroFact& fact) { return construct.range.overlaps(fact.range); };
+      if (declarator->effect && !initialiser_of(sources, *declarator).value.known() &&
+          std::ranges::any_of(region.scope.program.macro_facts, touches)) {
+        throw Error(Failure::kInput, "declaration",
+                    "The initial value of `" + variable.name + "` may differ in another build.",
+                    variable.range);
+      }
       // Ahead of the guard, nothing has yet tested that the original gets as far as this declaration.
       if (is_variable_length(*variable.type) && &construct != region.run.data())
         throw Error(Failure::kInput, "declaration",
