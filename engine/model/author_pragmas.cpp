@@ -59,10 +59,10 @@ void check_copy(const Scope& scope, const Construct& loop, const Pragma& pragma,
   }
 }
 
-std::string thread_local_in(const Region& region) {
-  for (const Variable* variable : region.trace.mentioned) {
+std::string thread_local_in(const Trace& trace) {
+  for (const Variable* variable : trace.mentioned) {
     if (variable->is_thread_local) return variable->name;
-    const std::vector<CallFacts>& calls = region.scope.program.calls;
+    const std::vector<CallFacts>& calls = trace.scope.program.calls;
     if (variable->index < std::ssize(calls) && calls[variable->index].thread_local_use != nullptr)
       return calls[variable->index].thread_local_use->name;
   }
@@ -70,24 +70,24 @@ std::string thread_local_in(const Region& region) {
 }
 
 /// New code prints the clauses again, perhaps on an inner loop, so they must mean the same all through.
-void check_clauses(const Region& region, const Pragma& pragma) {
+void check_clauses(const Trace& trace, const Pragma& pragma) {
   for (const Variable* variable : pragma.reads) {
     const bool is_call = variable->type->kind == Type::kFunction && !variable->name.starts_with("omp_") &&
-                         region.scope.program.calls[variable->index].effect == CallEffect::kAnything;
-    if (is_call || region.trace.assigned.contains(variable))
+                         trace.scope.program.calls[variable->index].effect == CallEffect::kAnything;
+    if (is_call || trace.assigned.contains(variable))
       leave_as_it_is(pragma, "`" + variable->name + "` in its clauses may have another value elsewhere");
   }
 }
 
-void add_author_loop(Region& region, const Construct& construct, const Pragma& pragma) {
-  Scop& scop = region.scop;
-  const auto nodes = std::ranges::find(region.flow.loops, construct.header, &FlowLoop::source_header);
-  if (nodes == region.flow.loops.end()) return;
-  if (!region.is_modelled(nodes->header))
+void add_author_loop(const Trace& trace, const Boxes& boxes, Scop& scop, const Construct& construct,
+                     const Pragma& pragma) {
+  const auto nodes = std::ranges::find(trace.flow.loops, construct.header, &FlowLoop::source_header);
+  if (nodes == trace.flow.loops.end()) return;
+  if (!boxes.is_modelled(nodes->header))
     leave_as_it_is(pragma, "its bounds, or a condition round it, are not affine");
   if (pragma.forks && !scop.thread_local_use.empty())
     leave_as_it_is(pragma, "each thread has its own `" + scop.thread_local_use + "`");
-  if (pragma.forks) check_clauses(region, pragma);
+  if (pragma.forks) check_clauses(trace, pragma);
 
   AuthorLoop own{&pragma};
   for (const PlacedLeaf& placed : leaves_of(scop.original.root)) {
@@ -149,13 +149,15 @@ bool is_declared_private(Run run, const Variable* variable) {
   return found;
 }
 
-void find_author_loops(Region& region) {
-  region.scop.thread_local_use = thread_local_in(region);
-  for (const Pragma* pragma : region.scope.pragmas) {
-    region.relied_on.push_back(pragma->range);
-    if (pragma->inside > region.scop.enclosing.inside) region.scop.enclosing = *pragma;
+Scop with_author_loops(const Trace& trace, const Boxes& boxes, Scop scop) {
+  scop.thread_local_use = thread_local_in(trace);
+  for (const Pragma* pragma : trace.scope.pragmas) {
+    if (pragma->inside > scop.enclosing.inside) scop.enclosing = *pragma;
   }
-  for_each_directive(region.run, std::bind_front(add_author_loop, std::ref(region)));
+  for_each_directive(trace.scope.run, [&](const Construct& loop, const Pragma& pragma) {
+    add_author_loop(trace, boxes, scop, loop, pragma);
+  });
+  return scop;
 }
 
 }  // namespace polyplay::model

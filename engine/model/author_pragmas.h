@@ -5,7 +5,7 @@
 // function here throws Error, with the code "left-as-it-is", where a directive rules a region out.
 #pragma once
 
-#include "model/region.h"
+#include "model/domains/boxes.h"
 
 namespace polyplay::model {
 
@@ -22,7 +22,7 @@ void check_private_copies(const Scope& scope, Run run);
 /// Whether a directive in the run lists the variable as private.
 bool is_declared_private(Run run, const Variable* variable);
 
-/// Fills in the Scop's author_loops, enclosing and thread_local_use.
-void find_author_loops(Region& region);
+/// The Scop with its author_loops, enclosing and thread_local_use. It needs its schedule and arrays.
+Scop with_author_loops(const Trace& trace, const Boxes& boxes, Scop scop);
 
 }  // namespace polyplay::model

@@ -6,6 +6,7 @@
 
 #include "model/assume.h"
 #include "model/author_pragmas.h"
+#include "model/region.h"
 #include "model/runs.h"
 #include "support/sorting.h"
 #include "support/stage.h"
@@ -140,14 +141,16 @@ class Search {
       const Scope scope{.program = program_,
                         .function = function_,
                         .facts = facts_,
+                        .options = options_,
+                        .run = run,
                         .range = siblings.text_of(first, last),
                         .entry = run.front().entry,
                         .exit = run.back().exit,
                         .is_marked = is_marked_,
                         .pragmas = pragmas_around(function_, run.front())};
       check_private_copies(scope, run);
-      model_.regions.push_back(within_budget(
-          "Modelling these loops", [&] { return model_region(scope, run, options_, model_.warnings); }));
+      model_.regions.push_back(
+          within_budget("Modelling these loops", [&] { return model_region(scope, model_.warnings); }));
       model_.regions.back().placement.needs_braces = parent.kind != Construct::kCompound;
       return std::nullopt;
     } catch (Error& error) {

@@ -1,9 +1,15 @@
 #include "model/region.h"
 
 #include <algorithm>
-#include <array>
 
+#include "model/accesses/accesses.h"
 #include "model/author_pragmas.h"
+#include "model/domains/construction.h"
+#include "model/statements/bodies.h"
+#include "model/statements/placement.h"
+#include "model/statements/statements.h"
+#include "model/trusted_calls.h"
+#include "model/verify.h"
 #include "support/limits.h"
 
 namespace polyplay::model {
@@ -11,72 +17,36 @@ namespace {
 
 constexpr int kMostAttempts = 24;
 
-void find_loop_ranges(Run run, std::map<BlockId, SourceRange>& ranges) {
-  for (const Construct& construct : run) {
-    if (construct.header >= 0) ranges.emplace(construct.header, construct.range);
-    find_loop_ranges(construct.children, ranges);
-  }
-}
-
-/// Before any costly pass. How many statements the model has shows only later, since it boxes some and
-/// recomputes others, so here they may be several times too many.
-void check_size(const Scope& scope, Run run, const Flow& flow) {
+/// Refuses a region that is far too large, before any costly pass. Boxing and recomputing will leave fewer
+/// statements than there are instructions, so this allows several times the limit on statements.
+void check_size(const Scope& scope, const Flow& flow) {
   size_t instructions = 0;
   for (const FlowNode& node : flow.nodes) instructions += node.block ? node.block->instructions.size() : 0;
   if (instructions > size_t{5} * limits::kStatements) throw too_many_statements(scope.range);
   for (const FlowLoop& loop : flow.loops) {
     if (loop.depth <= limits::kLoopDepth) continue;
-    std::map<BlockId, SourceRange> ranges;
-    find_loop_ranges(run, ranges);
+    const Construct* written = find_loop(scope.run, loop.source_header);
     throw Error(Failure::kLimit, "too-deep",
                 "Loops nest more than " + std::to_string(limits::kLoopDepth) + " deep here.",
-                ranges[loop.source_header], {kMarkAPart});
+                written != nullptr ? written->range : SourceRange{}, {kMarkAPart});
   }
 }
 
-bool leads_back(const Scope& scope) {
-  std::set<BlockId> seen;
-  for (std::vector<BlockId> stack{scope.exit}; !stack.empty();) {
-    const BlockId block = stack.back();
-    stack.pop_back();
-    if (!seen.insert(block).second) continue;
-    const std::vector<BlockId>& targets = scope.function.blocks[block].terminator.targets;
-    stack.insert(stack.end(), targets.begin(), targets.end());
-  }
-  return seen.contains(scope.entry);
-}
-
-bool has_loop(const Node& root) {
-  return std::ranges::any_of(root.children, [](const Node& child) { return child.loop.has_value(); });
-}
-
-/// Throws unless some loop is left, or for a marked region without loops, some statement.
-void check_boxes(const Region& region) {
-  const Flow& flow = region.flow;
-  const auto is_modelled = [&](const FlowLoop& loop) { return region.is_modelled(loop.header); };
+/// Throws if every loop is boxed.
+void check_boxes(const Boxes& boxes) {
+  const Flow& flow = boxes.flow;
+  const auto is_modelled = [&](const FlowLoop& loop) { return boxes.is_modelled(loop.header); };
   if (std::ranges::any_of(flow.loops, is_modelled)) return;
   for (const FlowLoop& loop : flow.loops) {
-    if (region.box_of[loop.header] == kNone) continue;
-    const Diagnostic& why = region.boxes[region.box_of[loop.header]].why;
+    if (boxes.around(loop.header) == nullptr) continue;
+    const Diagnostic& why = boxes.around(loop.header)->why;
     throw Error(Failure::kInput, why.code, why.message, why.range,
                 {"A loop can be transformed only if its bounds, and the conditions around it, are affine."});
   }
 }
 
-/// Whether the attempt has something to transform. If not, tries again with every assignment kept.
-bool check_statements(Region& region) {
-  const bool needs_loop = !region.flow.loops.empty() || !region.scope.is_marked;
-  if (needs_loop ? has_loop(region.scop.original.root) : !region.scop.statements.empty()) return true;
-  if (std::exchange(region.attempts.keep_assignments, true)) {
-    throw Error(Failure::kInput, "no-loop",
-                needs_loop ? "No statement runs in a loop here." : "No statement runs here.",
-                region.scope.range);
-  }
-  return false;
-}
-
-void check_valid(const Region& region) {
-  const Scop& scop = region.scop;
+/// Throws if the model holds only where nothing runs.
+void check_valid(const Scope& scope, const Scop& scop) {
   if (scop.assumptions.empty()) return;
   const auto runs = [&](const Statement& statement) {
     const isl::set values = statement.domain.params().intersect(scop.context).intersect(scop.assumed);
@@ -86,162 +56,125 @@ void check_valid(const Region& region) {
   const Assumption& last = scop.assumptions.back();
   throw Error(Failure::kInput, "never-valid",
               "No statement runs with the parameter values for which the model holds.",
-              last.range.known() ? last.range : region.scope.range, {last.reason});
+              last.range.known() ? last.range : scope.range, {last.reason});
 }
 
-void fill_addresses(Region& region) {
-  Scop& scop = region.scop;
-  const auto text = [&](AtomId base) {
-    return base == kNone ? std::string() : region.parameters.base_text(base);
-  };
-  for (const auto& [statement, binding, base] : region.binding_bases)
+/// Writes the C for each address. That waits until the end, since it may name any parameter.
+void fill_addresses(Scop& scop, Parameters& parameters, const Choice& choice, const MemoryModel& memory,
+                    const Bodies& bodies) {
+  const auto text = [&](AtomId base) { return base == kNone ? std::string() : parameters.base_text(base); };
+  for (const auto& [statement, binding, base] : bodies.bases)
     scop.statements[statement].body.bindings[binding].base = text(base);
-  for (size_t k = 0; k < region.final_bases.size(); ++k)
-    scop.placement.final_values[k].base = text(region.final_bases[k]);
-  for (size_t k = 0; k < region.array_bases.size(); ++k) scop.arrays[k].address = text(region.array_bases[k]);
+  for (size_t k = 0; k < choice.final_bases.size(); ++k)
+    scop.placement.final_values[k].base = text(choice.final_bases[k]);
+  for (size_t k = 0; k < memory.array_bases.size(); ++k) scop.arrays[k].address = text(memory.array_bases[k]);
 }
 
-/// False if it has to start again.
-bool attempt(Region& region) {
-  check_loads(region);
-  if (!region.retry) find_boxes(region);
-  if (region.retry) return false;
-  check_boxes(region);
-  region.domains.build();
-  if (region.retry) return false;
-  choose_statements(region);
-  build_statements(region);
-  if (!check_statements(region)) return false;
-  build_accesses(region);
-  if (region.retry) return false;
-  find_author_loops(region);
-  build_bodies(region);
-  place_declarations(region);
-  if (region.retry) return false;
-  build_placement(region);
-  list_trusted_calls(region);
-  region.parameters.guard_evaluations();
-  region.domains.settle_wraps();
-  if (region.retry) return false;
-  fill_addresses(region);
-  region.parameters.finish();
-  check_valid(region);
-  if (region.options.record_construction) record_construction(region);
-  return true;
+std::vector<Diagnostic> box_warnings(const Boxes& boxes, const Candidates& candidates, const Scop& scop) {
+  std::vector<Diagnostic> warnings;
+  for (const Box& box : boxes.all) {
+    if (box.members.empty()) continue;
+    warnings.push_back(box.why);
+    const int statement = std::ranges::find(candidates, &box, &Candidate::box)->statement;
+    if (statement == kNone) continue;
+    warnings.back().notes.push_back("So all that it controls is one statement, " +
+                                    scop.statements[statement].name + ".");
+  }
+  return warnings;
+}
+
+template <class Element, class... Lists>
+std::vector<Element> concatenated(std::vector<Element> all, const Lists&... more) {
+  (all.insert(all.end(), more.begin(), more.end()), ...);
+  return all;
+}
+
+struct ModelledRegion {
+  Scop scop;
+  std::vector<Diagnostic> warnings;
+};
+
+/// All passes, once. `parameters` and `names` are tables that several passes add to.
+OrRefinements<ModelledRegion> attempt(const Scope& scope, const Flow& flow, Terms& terms,
+                                      const Refinements& known) {
+  const Trace trace = trace_region(scope, flow, terms, known);
+  if (Refinements more = find_overwritten_loads(trace); !more.empty()) return more;
+  OrRefinements<Boxes> boxes = find_boxes(trace);
+  if (!boxes) return boxes.refinements();
+  check_boxes(*boxes);
+
+  const Affinity affinity(trace, *boxes);
+  NameSupply names(scope.program);
+  Parameters parameters(affinity, names);
+  OrRefinements<Domains> domains = build_domains(affinity, parameters);
+  if (!domains) return domains.refinements();
+
+  const Analyses in(affinity, *domains);
+  Translator translator(in, parameters);
+  Choice choice = choose_statements(in, translator);
+  OrRefinements<ScheduledStatements> scheduled =
+      build_statements(in, std::move(choice.candidates), parameters, names);
+  if (!scheduled) return scheduled.refinements();
+  const Candidates& candidates = scheduled->candidates;
+
+  OrRefinements<MemoryModel> memory =
+      build_accesses(in, translator, names, candidates, std::move(scheduled->statements));
+  if (!memory) return memory.refinements();
+  Scop scop = with_author_loops(trace, *boxes,
+                                {.function = scope.function.name != nullptr ? scope.function.name->name : "",
+                                 .arrays = std::move(memory->arrays),
+                                 .statements = std::move(memory->statements),
+                                 .original = std::move(scheduled->original),
+                                 .context = all_parameters(),
+                                 .assumed = all_parameters(),
+                                 .invalid = all_parameters().complement(),
+                                 .overlap_tests = std::move(memory->overlap_tests)});
+
+  Bodies bodies = build_bodies(in, translator, candidates, scop.statements);
+  for (size_t k = 0; k < scop.statements.size(); ++k) scop.statements[k].body = std::move(bodies.bodies[k]);
+  OrRefinements<Placement> placement = place_declarations(in, translator, candidates, scop.statements);
+  if (!placement) return placement.refinements();
+  scop.placement =
+      complete_placement(in, translator, candidates, std::move(*placement),
+                         concatenated(parameters.relied_on(), memory->relied_on, bodies.relied_on));
+  scop.placement.final_values = std::move(choice.final_values);
+
+  OrRefinements<Speculation> speculation = guard_evaluations(in, translator, memory->overwrites);
+  if (!speculation) return speculation.refinements();
+  scop.may_stop_early = speculation->may_stop_early;
+  scop.trusted = concatenated(memory->trusted, trusted_calls(trace), speculation->trusted);
+  OrRefinements<InvalidPoints> wraps = settle_wraps(in, translator);
+  if (!wraps) return wraps.refinements();
+
+  fill_addresses(scop, parameters, choice, *memory, bodies);
+  scop = parameters.with_contexts(std::move(scop));
+  check_valid(scope, scop);
+  if (scope.options.record_construction) scop.construction = record_construction(in, parameters, *wraps);
+  std::vector<Diagnostic> warnings = concatenated(box_warnings(*boxes, candidates, scop), memory->warnings);
+  return ModelledRegion{std::move(scop), std::move(warnings)};
 }
 
 }  // namespace
 
-Region::Region(const Scope& where, Run statements, const Flow& graph, const ModelOptions& settings,
-               Attempts& earlier)
-    : scope(where),
-      run(statements),
-      flow(graph),
-      options(settings),
-      attempts(earlier),
-      terms(earlier.terms),
-      trace(trace_region(where, graph, earlier.terms, earlier.lessons)),
-      resolver(terms, trace),
-      box_of(graph.nodes.size(), kNone),
-      affinity(*this),
-      parameters(*this),
-      translator(*this),
-      domains(*this),
-      is_repeated(leads_back(where)) {
-  find_loop_ranges(run, loop_ranges_);
-  if (scope.function.name != nullptr) scop.function = scope.function.name->name;
-}
-
-bool Region::is_live_after(const Variable* variable) const {
-  if (variable->storage == Variable::kFree && scope.function.name == nullptr &&
-      !scope.facts.is_mentioned_after(variable, scope.range.end)) {
-    // Nothing follows a bare nest, and its iterators are not among its results.
-    if (!is_repeated && std::ranges::count(trace.inductions, variable, &Induction::variable) > 0)
-      return false;
-    if (!is_repeated && is_declared_private(run, variable)) return false;
-  }
-  if (trace.declared.contains(variable) && !scope.facts.is_mentioned_after(variable, scope.range.end) &&
-      variable->scope.end <= scope.range.end)
-    return false;
-  return !trace.tracks(variable) || scope.facts.is_live(variable, scope.exit);
-}
-
-std::string Region::quote(const Expr& expr) const {
-  constexpr size_t kLongest = 60;
-  std::string text = to_c(expr);
-  if (text.size() > kLongest) {
-    size_t cut = kLongest;
-    while ((text[cut] & 0xC0) == 0x80) --cut;
-    text = text.substr(0, cut) + "…";
-  }
-  return "`" + text + "`";
-}
-
-SourceRange Region::loop_range(LoopId loop) const {
-  const FlowLoop& nodes = flow.loops[loop];
-  if (const auto written = loop_ranges_.find(nodes.source_header); written != loop_ranges_.end())
-    return written->second;
-  SourceRange range;
-  for (NodeId node = nodes.header; node <= nodes.last; ++node) {
-    for (const int item : trace.items_of[node]) range = join(range, trace.items[item].range());
-  }
-  return range;
-}
-
-std::string Region::loop_phrase(LoopId loop) const {
-  const Variable* iterator = trace.inductions[loop].variable;
-  return iterator != nullptr ? "loop over `" + iterator->name + "`" : "loop";
-}
-
-std::string Region::fresh_name(const std::string& wanted) {
-  std::string name = scope.program.safe_spelling(wanted);
-  for (int suffix = 0; scope.program.names.contains(name) || !names_.insert(name).second; ++suffix) {
-    name = scope.program.safe_spelling(wanted + "_" + std::to_string(suffix));
-  }
-  return name;
-}
-
-Error too_many_statements(SourceRange range) {
-  return {Failure::kLimit,
-          "too-many-statements",
-          "This region has more than " + std::to_string(limits::kStatements) + " statements.",
-          range,
-          {kMarkAPart}};
-}
-
-std::string isl_name(const std::string& name) {
-  constexpr std::array<std::string_view, 18> kReserved{
-      "and",   "ceil", "ceild", "exists", "false", "floor", "floord", "implies", "infinity",
-      "infty", "max",  "min",   "mod",    "nan",   "not",   "or",     "rat",     "true"};
-  std::string lower = name;
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return std::ranges::count(kReserved, lower) > 0 ? name + "_" : name;
-}
-
-Scop model_region(const Scope& scope, Run run, const ModelOptions& options,
-                  std::vector<Diagnostic>& warnings) {
+Scop model_region(const Scope& scope, std::vector<Diagnostic>& warnings) {
   const Flow flow(scope.function, scope.entry, scope.exit);
   if (flow.nodes[0].error) {
-    const auto stops = std::ranges::find_if(run, [&](const Construct& construct) {
+    const auto stops = std::ranges::find_if(scope.run, [&](const Construct& construct) {
       return flow.node_of(construct.exit) == kNone || construct.exit == scope.exit;
     });
     throw Error(Failure::kInput, "endless-loop", "Control never gets past this statement.", stops->range);
   }
-  check_size(scope, run, flow);
-  Attempts attempts;
+  check_size(scope, flow);
+  Refinements known;
+  Terms terms(known.varying);
   for (int count = 0; count < kMostAttempts; ++count) {
-    Region region(scope, run, flow, options, attempts);
-    if (!attempt(region)) continue;
-    for (const Box& box : region.boxes) {
-      if (box.members.empty()) continue;
-      warnings.push_back(box.why);
-      const auto unit = std::ranges::find(region.units, &box, &Unit::box);
-      if (unit->statement == kNone) continue;
-      warnings.back().notes.push_back("So all that it controls is one statement, " +
-                                      region.scop.statements[unit->statement].name + ".");
+    OrRefinements<ModelledRegion> modelled = attempt(scope, flow, terms, known);
+    if (modelled) {
+      verify(modelled->scop);
+      warnings.insert(warnings.end(), modelled->warnings.begin(), modelled->warnings.end());
+      return std::move(modelled->scop);
     }
-    warnings.insert(warnings.end(), region.warnings.begin(), region.warnings.end());
-    return std::move(region.scop);
+    known.add(modelled.refinements());
   }
   throw Error(Failure::kLimit, "too-many-attempts", "The model of this region does not settle.", scope.range);
 }

@@ -1,7 +1,7 @@
 // Which runs of sibling statements can be a region, judged by their jumps and their text alone.
 #pragma once
 
-#include "model/region.h"
+#include "model/scope.h"
 
 namespace polyplay::model {
 

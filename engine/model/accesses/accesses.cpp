@@ -1,7 +1,5 @@
-// From touches to the Scop's arrays, accesses and overlap tests.
-//
-// Two objects that may overlap get a run-time test. Where one has no bounds to test, each touch of it also
-// counts as a touch of all of the other. A call that may do anything touches all that it can reach.
+#include "model/accesses/accesses.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -29,31 +27,40 @@ const Atom* invariant_load(const Terms& terms, const Touch& touch) {
 
 class Builder {
  public:
-  explicit Builder(Region& region)
-      : region_(region),
-        scop_(region.scop),
-        drafts_(scop_.statements.size()),
-        escapes_(find_escapes(region)) {}
+  Builder(const Analyses& in, Translator& translator, NameSupply& names, const Candidates& candidates,
+          std::vector<Statement> statements)
+      : in_(in),
+        translator_(translator),
+        parameters_(translator.parameters()),
+        names_(names),
+        candidates_(candidates),
+        result_{.statements = std::move(statements)},
+        drafts_(result_.statements.size()),
+        escapes_(find_escapes(in.trace)) {}
 
-  void run() {
-    objects_ = find_objects(region_);
+  OrRefinements<MemoryModel> run() {
+    objects_ = find_objects(in_, candidates_);
     for (Object& object : objects_) {
       name(object);
-      shape_object(region_, object);
+      shape_object(in_, translator_, object);
+      result_.warnings.insert(result_.warnings.end(), object.warnings.begin(), object.warnings.end());
+      result_.relied_on.insert(result_.relied_on.end(), object.relied_on.begin(), object.relied_on.end());
       for (const Touch& touch : object.touches) {
-        add(touch.unit, object, touch.writes, touch.relation, touch.exact, touch.range, touch.use);
+        add(touch.candidate, object, touch.writes, touch.relation, touch.exact, touch.range, touch.use);
       }
       if (object.base == kNone) warn_unlocated(object);
     }
     find_overlaps();
     for (const Object& object : objects_) check_invariant_loads(object);
     add_calls();
-    if (!region_.retry) publish();
+    if (!more_.empty()) return more_;
+    publish();
+    return std::move(result_);
   }
 
  private:
   bool is(const Object& object, Atom::Kind kind) const {
-    return object.base != kNone && region_.terms.atom(object.base).kind == kind;
+    return object.base != kNone && in_.terms.atom(object.base).kind == kind;
   }
 
   bool is_variable(const Object& object) const {
@@ -62,25 +69,25 @@ class Builder {
 
   void name(Object& object) {
     std::string wanted = object.variable != nullptr ? object.variable->name : "memory";
-    if (is(object, Atom::kLoad)) wanted = as_identifier(to_c(*region_.terms.atom(object.base).origin));
+    if (is(object, Atom::kLoad)) wanted = as_identifier(to_c(*in_.terms.atom(object.base).origin));
     if (object.base == kNone || object.row_depth > 0) wanted += object.variable != nullptr ? "_data" : "";
     wanted = isl_name(wanted);
     const bool is_own = object.variable != nullptr && wanted == isl_name(object.variable->name);
-    object.array.name = is_own && names_.insert(wanted).second ? wanted : region_.fresh_name(wanted);
+    object.array.name = is_own && own_names_.insert(wanted).second ? wanted : names_.fresh(wanted);
     object.array.variable = object.variable;
   }
 
-  void add(const Unit* unit, const Object& object, bool writes, const isl::map& relation, bool exact,
-           SourceRange range, const MemoryUse* use = nullptr) {
-    if (unit == nullptr || unit->statement == kNone) return;
+  void add(const Candidate* candidate, const Object& object, bool writes, const isl::map& relation,
+           bool exact, SourceRange range, const MemoryUse* use = nullptr) {
+    if (candidate == nullptr || candidate->statement == kNone) return;
     const Access::Kind kind = !writes ? Access::kRead : exact ? Access::kWrite : Access::kMayWrite;
-    drafts_[unit->statement].push_back(
+    drafts_[candidate->statement].push_back(
         {&object, {.kind = kind, .relation = relation, .exact = exact, .range = range}, use});
   }
 
-  void add_whole(const Unit* unit, const Object& object, bool writes, const isl::set& instances,
+  void add_whole(const Candidate* candidate, const Object& object, bool writes, const isl::set& instances,
                  SourceRange range) {
-    add(unit, object, writes,
+    add(candidate, object, writes,
         isl::manage(isl_map_from_domain_and_range(instances.copy(), object.everything.copy())), false, range);
     covered_.emplace(&object, range);
     if (writes) clobbered_.insert(&object);
@@ -88,10 +95,10 @@ class Builder {
 
   void warn_unlocated(const Object& object) {
     const Touch& first = object.touches[0];
-    region_.warnings.push_back(
+    result_.warnings.push_back(
         {Severity::kWarning,
          "varying-base",
-         region_.quote(*first.use->expr) +
+         quote(*first.use->expr) +
              " goes through a pointer that changes in the loops, so it may touch anything.",
          first.range,
          {"If these are rows that never overlap, `--assume-no-alias` makes them one array."}});
@@ -108,7 +115,7 @@ class Builder {
                                     : touch.relation.range().intersect(*object.declared));
       if (all.n_basic_set() > 4) all = all.coalesce();
     }
-    return touched_[&object] = region_.parameters.tidy(all.coalesce());
+    return touched_[&object] = parameters_.tidy(all.coalesce());
   }
 
   void find_overlaps() {
@@ -120,8 +127,8 @@ class Builder {
       for (size_t first = 0; first < second; ++first) {
         const Object& a = objects_[first];
         if (is_variable(a) && is_variable(b) && !may_be_one(*a.variable, *b.variable)) continue;
-        if ((!a.is_written() && !b.is_written()) || !may_overlap(region_, a, b)) continue;
-        if (!types_may_alias(region_, a, b) && !(is_variable(a) && is_variable(b))) {
+        if ((!a.is_written() && !b.is_written()) || !may_overlap(in_, a, b)) continue;
+        if (!types_may_alias(in_, a, b) && !(is_variable(a) && is_variable(b))) {
           of_other_types.emplace_back(&a, &b);
           continue;
         }
@@ -142,13 +149,12 @@ class Builder {
     for (const auto& [loaded, stored] : {std::pair(&a, &b), std::pair(&b, &a)}) {
       std::set<AtomId> loads;
       for (const Touch& touch : loaded->touches) {
-        if (invariant_load(region_.terms, touch) != nullptr)
-          loads.insert(region_.terms.as_atom(touch.use->value));
+        if (invariant_load(in_.terms, touch) != nullptr) loads.insert(in_.terms.as_atom(touch.use->value));
       }
-      const bool is_of_other_type = !loads.empty() && !types_may_alias(region_, a, b);
+      const bool is_of_other_type = !loads.empty() && !types_may_alias(in_, a, b);
       for (const AtomId load : loads) {
         for (const Touch& store : stored->touches) {
-          if (store.writes) region_.overwrites.emplace(load, Region::Overwrite{store.node, is_of_other_type});
+          if (store.writes) result_.overwrites.emplace(load, Overwrite{store.node, is_of_other_type});
         }
       }
     }
@@ -162,9 +168,9 @@ class Builder {
       return elements && isl_set_dim(elements->get(), isl_dim_param) <= limits::kExtentParameters;
     };
     if (tests_.size() < kMostTests && is_testable(a) && is_testable(b)) return add_test(a, b);
-    scop_.trusted.push_back({a.array.name + " and " + b.array.name + " do not overlap",
-                             "No test of this can be written, and C does not let their types alias.",
-                             (is_testable(a) ? b : a).touches[0].range});
+    result_.trusted.push_back({a.array.name + " and " + b.array.name + " do not overlap",
+                               "No test of this can be written, and C does not let their types alias.",
+                               (is_testable(a) ? b : a).touches[0].range});
   }
 
   void check_limits(const Object& a, const Object& b, std::ptrdiff_t group_size) {
@@ -183,16 +189,17 @@ class Builder {
     }
   }
 
+  /// Without a test, each touch of `unbounded` also counts as a touch of all of `other`.
   void merge(const Object& unbounded, const Object& other) {
-    if (other.touches[0].use == nullptr)
-      region_.retry |= region_.attempts.lessons.untracked.insert(other.variable).second;
+    if (other.touches[0].use == nullptr && !in_.trace.refinements.untracked.contains(other.variable))
+      more_.untracked.insert(other.variable);
     for (const Touch& touch : unbounded.touches)
-      add_whole(touch.unit, other, touch.writes, touch.relation.domain(), touch.range);
+      add_whole(touch.candidate, other, touch.writes, touch.relation.domain(), touch.range);
     if (other.is_written()) clobbered_.insert(&unbounded);
     const auto open = std::ranges::find(unbounded.touches, false, &Touch::bounded);
     if (unbounded.base == kNone || open == unbounded.touches.end()) return;
     const std::string& name = unbounded.array.name;
-    region_.warnings.push_back({Severity::kWarning,
+    result_.warnings.push_back({Severity::kWarning,
                                 "untestable-overlap",
                                 "`" + name +
                                     "` has no extent that can be tested, so it is taken to overlap `" +
@@ -202,13 +209,13 @@ class Builder {
   }
 
   bool bounds_a_loop(AtomId load) const {
-    const Flow& flow = region_.flow;
+    const Flow& flow = in_.flow;
     for (NodeId node = 0; node < flow.exit(); ++node) {
       const LoopId loop = flow.nodes[node].loop;
-      if (loop == kNone || region_.trace.choices[node] == kNone || !region_.is_modelled(node)) continue;
+      if (loop == kNone || in_.trace.choices[node] == kNone || !in_.boxes.is_modelled(node)) continue;
       const auto leaves = [&](NodeId to) { return !flow.loops[loop].contains(to); };
       if (std::ranges::any_of(flow.nodes[node].successors, leaves) &&
-          region_.terms.contains(region_.trace.choices[node], load))
+          in_.terms.contains(in_.trace.choices[node], load))
         return true;
     }
     return false;
@@ -218,7 +225,7 @@ class Builder {
     if (!object.is_written() && !clobbered_.contains(&object)) return;
     isl::set written;
     for (const Touch& touch : object.touches) {
-      const Atom* load = invariant_load(region_.terms, touch);
+      const Atom* load = invariant_load(in_.terms, touch);
       if (load == nullptr) continue;
       if (written.is_null()) {
         written =
@@ -228,33 +235,33 @@ class Builder {
         }
       }
       const isl::set bad = touch.relation.range().intersect(written).params().coalesce();
-      if (!region_.parameters.is_possible(bad)) continue;
-      const AtomId id = region_.terms.as_atom(touch.use->value);
+      if (!parameters_.is_possible(bad)) continue;
+      const AtomId id = in_.terms.as_atom(touch.use->value);
       if (touch.bounded && bounds_a_loop(id) && !involves(bad, id) &&
-          !region_.parameters.rules_out_ordinary(bad, touch.relation.domain().params())) {
-        region_.parameters.add(Assumption::kInvalid, bad,
-                               "The loops would overwrite their bound " + region_.quote(*load->origin) + ".",
-                               touch.range);
+          !parameters_.rules_out_ordinary(bad, touch.relation.domain().params())) {
+        parameters_.add(Assumption::kInvalid, bad,
+                        "The loops would overwrite their bound " + quote(*load->origin) + ".", touch.range);
       } else {
-        region_.retry |= region_.terms.varying.insert(id).second;
+        more_.varying.insert(id);
       }
     }
   }
 
-  /// Whether the load is only overwritten for some of its own values, as by a loop that it bounds, from 0.
+  /// Whether, for any other parameters, some value of the load lies in `bad`. Then it is the load's own value
+  /// that decides whether it is overwritten, as in `for (i = 0; i < A[5]; i++) A[i] = 0`.
   bool involves(const isl::set& bad, AtomId load) {
-    if (!region_.parameters.is_used(load)) return false;
-    const isl::set some = bad.project_out_param(region_.parameters.id_of({load}));
-    return !region_.parameters.is_possible(some.complement());
+    if (parameters_.entry_of({load}) == nullptr) return false;
+    const isl::set some = bad.project_out_param(parameters_.id_of({load}));
+    return !parameters_.is_possible(some.complement());
   }
 
   void add_calls() {
-    for (const Unit& unit : region_.units) {
-      if (unit.statement == kNone) continue;
-      const isl::set& instances = region_.domains.of(unit.node);
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.statement == kNone) continue;
+      const isl::set& instances = in_.domains.of(candidate.node);
       const auto first_with = [&](const Expr* Item::* effect, bool counts_errors) -> const Expr* {
-        for (const Item* item : unit.items) {
-          if (item->*effect != nullptr && (counts_errors || !region_.flow.nodes[item->node].error))
+        for (const Item* item : candidate.items) {
+          if (item->*effect != nullptr && (counts_errors || !in_.flow.nodes[item->node].error))
             return item->*effect;
         }
         return nullptr;
@@ -264,34 +271,34 @@ class Builder {
       const Expr* ordered = first_with(&Item::ordered, true);
       for (const Object& object : objects_) {
         if (reader == nullptr) break;
-        if (!is_reachable(region_, object)) continue;
-        add_whole(&unit, object, false, instances, reader->range);
+        if (!is_reachable(in_, object)) continue;
+        add_whole(&candidate, object, false, instances, reader->range);
         if (writer != nullptr && !(is(object, Atom::kAddress) && is_read_only(*object.variable->type))) {
-          add_whole(&unit, object, true, instances, writer->range);
+          add_whole(&candidate, object, true, instances, writer->range);
         }
       }
       if (reader == nullptr && ordered == nullptr) continue;
       const Expr& cause = ordered != nullptr ? *ordered : *reader;
       if (state_.array.name.empty()) {
         const Variable* callee = cause.kind == Expr::kCall ? callee_of(cause) : nullptr;
-        state_.array.name =
-            region_.fresh_name(callee != nullptr ? "state_of_" + callee->name : "outside_state");
+        state_.array.name = names_.fresh(callee != nullptr ? "state_of_" + callee->name : "outside_state");
         state_.array.element = std::make_shared<Type>();
       }
-      add_whole(&unit, state_, false, instances, cause.range);
+      add_whole(&candidate, state_, false, instances, cause.range);
       if (ordered == nullptr) continue;
-      add_whole(&unit, state_, true, instances, cause.range);
-      drafts_[unit.statement].back().access.kind = Access::kWrite;
+      add_whole(&candidate, state_, true, instances, cause.range);
+      drafts_[candidate.statement].back().access.kind = Access::kWrite;
     }
   }
 
   int declared_depth(const Object& object) const {
-    if (!is(object, Atom::kAddress) || !region_.trace.declared.contains(object.variable)) return 0;
-    LoopId loop = region_.loop_of(region_.owner(region_.trace.declared.at(object.variable)));
+    if (!is(object, Atom::kAddress) || !in_.trace.declared.contains(object.variable)) return 0;
+    LoopId loop = in_.flow.loop_of(in_.boxes.owner(in_.trace.declared.at(object.variable)));
     for (const Touch& touch : object.touches) {
-      if (touch.unit != nullptr) loop = region_.flow.common_loop(loop, region_.loop_of(touch.unit->node));
+      if (touch.candidate != nullptr)
+        loop = in_.flow.common_loop(loop, in_.flow.loop_of(touch.candidate->node));
     }
-    return region_.flow.depth(loop);
+    return in_.flow.depth(loop);
   }
 
   std::optional<SourceRange> indirect_use(const Object& object) const {
@@ -324,42 +331,42 @@ class Builder {
       if (!used.contains(&object)) continue;
       Array array = object.array;
       const bool is_local = is(object, Atom::kAddress) && object.row_depth == 0;
-      array.live_after = !is_local || region_.is_live_after(object.variable);
+      array.live_after = !is_local || in_.trace.is_live_after(object.variable);
       array.indirect_use = indirect_use(object);
-      // A call outside its loop would count as touching it.
+      // A call outside the variable's loop may be among its accesses, so it cannot be private to that loop.
       array.declared_depth = covered_.contains(&object) ? 0 : declared_depth(object);
       const bool has_address = object.base != kNone && object.row_depth == 0 &&
-                               !(is_local && region_.trace.declared.contains(object.variable));
-      const bool is_plain = has_address && !region_.terms.atom(object.base).may_fault;
-      if (has_address && (is_plain || tested.contains(&object))) region_.parameters.need_base(object.base);
-      region_.array_bases.push_back(has_address && (is_plain || tested.contains(&object)) ? object.base
+                               !(is_local && in_.trace.declared.contains(object.variable));
+      const bool is_plain = has_address && !in_.terms.atom(object.base).may_fault;
+      if (has_address && (is_plain || tested.contains(&object))) parameters_.need_base(object.base);
+      result_.array_bases.push_back(has_address && (is_plain || tested.contains(&object)) ? object.base
                                                                                           : kNone);
-      indices_[&object] = static_cast<int>(scop_.arrays.size());
-      scop_.arrays.push_back(std::move(array));
+      indices_[&object] = static_cast<int>(result_.arrays.size());
+      result_.arrays.push_back(std::move(array));
     }
     if (used.contains(&state_)) {
-      indices_[&state_] = static_cast<int>(scop_.arrays.size());
-      scop_.arrays.push_back(state_.array);
+      indices_[&state_] = static_cast<int>(result_.arrays.size());
+      result_.arrays.push_back(state_.array);
     }
     for (const auto& [a, b] : tests_) {
-      scop_.overlap_tests.push_back(
+      result_.overlap_tests.push_back(
           {index_of(*a), index_of(*b), in_array(touched_.at(a), *a), in_array(touched_.at(b), *b)});
     }
-    for (const Unit& unit : region_.units) {
-      if (unit.statement == kNone) continue;
-      Statement& statement = scop_.statements[unit.statement];
-      publish(unit, statement);
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.statement == kNone) continue;
+      Statement& statement = result_.statements[candidate.statement];
+      publish(candidate, statement);
       // A pointer to the scalar would miss the thread's copy of it.
-      const Array* sum = statement.reduction ? &scop_.arrays[statement.reduction->array] : nullptr;
+      const Array* sum = statement.reduction ? &result_.arrays[statement.reduction->array] : nullptr;
       if (sum != nullptr && sum->is_scalar() && sum->variable != nullptr && escapes_.contains(sum->variable))
         statement.reduction.reset();
     }
   }
 
-  void publish(const Unit& unit, Statement& statement) {
-    std::vector<Draft>& drafts = drafts_[unit.statement];
+  void publish(const Candidate& candidate, Statement& statement) {
+    std::vector<Draft>& drafts = drafts_[candidate.statement];
     std::map<const MemoryUse*, int> order{{nullptr, 0}};
-    for (const Item* item : unit.items) {
+    for (const Item* item : candidate.items) {
       for (const MemoryUse& use : item->memory) order.emplace(&use, order.size());
     }
     std::multimap<std::pair<bool, int>, Draft> sorted;
@@ -377,17 +384,22 @@ class Builder {
       }
       access.relation = isl::manage(
           isl_map_set_tuple_id(relation, isl_dim_out, make_id(draft.object->array.name).release()));
-      if (region_.domains.of(unit.node).n_basic_set() > 1)
+      if (in_.domains.of(candidate.node).n_basic_set() > 1)
         access.relation = access.relation.intersect_domain(statement.domain);
-      access.relation = region_.parameters.tidy(access.relation.coalesce());
+      access.relation = parameters_.tidy(access.relation.coalesce());
       statement.accesses.push_back(access);
     }
-    if (unit.box == nullptr)
-      statement.reduction = find_reduction(region_.scope.program, *unit.items[0]->expr, statement);
+    if (candidate.box == nullptr)
+      statement.reduction = find_reduction(in_.scope.program, *candidate.items[0]->expr, statement);
   }
 
-  Region& region_;
-  Scop& scop_;
+  const Analyses& in_;
+  Translator& translator_;
+  Parameters& parameters_;
+  NameSupply& names_;
+  const Candidates& candidates_;
+  MemoryModel result_;
+  Refinements more_;
   std::vector<Object> objects_;
   Object state_;
   std::vector<std::vector<Draft>> drafts_;
@@ -398,11 +410,14 @@ class Builder {
   VariableMap<SourceRange> escapes_;
   std::map<const Object*, SourceRange>
       covered_;  ///< Touched as a whole by a call, or through another object.
-  std::set<std::string> names_;
+  std::set<std::string> own_names_;
 };
 
 }  // namespace
 
-void build_accesses(Region& region) { Builder(region).run(); }
+OrRefinements<MemoryModel> build_accesses(const Analyses& in, Translator& translator, NameSupply& names,
+                                          const Candidates& candidates, std::vector<Statement> statements) {
+  return Builder(in, translator, names, candidates, std::move(statements)).run();
+}
 
 }  // namespace polyplay::model

@@ -63,9 +63,9 @@ class EscapeFinder {
 
 }  // namespace
 
-VariableMap<SourceRange> find_escapes(const Region& region) {
-  EscapeFinder finder(region.scope.program);
-  for (const Item& item : region.trace.items) {
+VariableMap<SourceRange> find_escapes(const Trace& trace) {
+  EscapeFinder finder(trace.scope.program);
+  for (const Item& item : trace.items) {
     if (item.expr != nullptr) finder.value(*item.expr, true);
   }
   return finder.found;

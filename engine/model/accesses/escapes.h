@@ -4,11 +4,11 @@
 // holds in `frexp(x, &e)` and `memset(t, 0, 32)`, but not after `p = &s`.
 #pragma once
 
-#include "model/region.h"
+#include "model/symbolic/trace.h"
 
 namespace polyplay::model {
 
 /// With the first place where each is taken.
-VariableMap<SourceRange> find_escapes(const Region& region);
+VariableMap<SourceRange> find_escapes(const Trace& trace);
 
 }  // namespace polyplay::model

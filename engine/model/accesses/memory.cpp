@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/accesses/accesses.h"
 #include "model/symbolic/evaluator.h"
 
 namespace polyplay::model {
@@ -20,18 +21,30 @@ const Variable* root_variable(const Expr& expr) {
   return root;
 }
 
+/// Whether the region may change a pointer in memory.
+bool may_store_pointers(const Trace& trace) {
+  const auto stores_pointer = [](const MemoryUse& use) {
+    return use.writes && use.type && use.type->kind == Type::kPointer;
+  };
+  return std::ranges::any_of(trace.items, [&](const Item& item) {
+    return !trace.flow.nodes[item.node].error &&
+           (item.wild_writer != nullptr || std::ranges::any_of(item.memory, stores_pointer));
+  });
+}
+
 class Finder {
  public:
-  explicit Finder(Region& region) : region_(region), terms_(region.terms) {}
+  Finder(const Analyses& in, const Candidates& candidates)
+      : in_(in), terms_(in.terms), candidates_(candidates), stores_pointers_(may_store_pointers(in.trace)) {}
 
   std::vector<Object> run() {
-    for (const Unit& unit : region_.units) {
-      if (unit.runs && unit.statement == kNone) continue;
-      for (const auto& [variable, use] : unit.variables) add_variable(unit, *variable, use);
-      for (const Item* item : unit.items) {
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.runs && candidate.statement == kNone) continue;
+      for (const auto& [variable, use] : candidate.variables) add_variable(candidate, *variable, use);
+      for (const Item* item : candidate.items) {
         for (const MemoryUse& use : item->memory) {
-          if (!unit.runs && (use.value == kNone || !terms_.is_fixed(use.value))) continue;
-          locate({.unit = &unit,
+          if (!candidate.runs && (use.value == kNone || !terms_.is_fixed(use.value))) continue;
+          locate({.candidate = &candidate,
                   .use = &use,
                   .node = item->node,
                   .writes = use.writes,
@@ -44,7 +57,7 @@ class Finder {
     std::vector<Object> objects;
     for (auto& [key, object] : objects_) {
       const bool is_box_local = object.base != kNone && terms_.atom(object.base).kind == Atom::kAddress &&
-                                region_.trace.declared.contains(object.variable) && is_inside_text(object);
+                                in_.trace.declared.contains(object.variable) && is_inside_text(object);
       if (!is_box_local) objects.push_back(std::move(object));
     }
     return objects;
@@ -52,9 +65,9 @@ class Finder {
 
  private:
   bool is_inside_text(const Object& object) const {
-    const Unit* unit = object.touches[0].unit;
-    return unit != nullptr && unit->box != nullptr && !unit->box->source.empty() &&
-           unit->range.contains(object.variable->range);
+    const Candidate* candidate = object.touches[0].candidate;
+    return candidate != nullptr && candidate->box != nullptr && !candidate->box->source.empty() &&
+           candidate->range.contains(object.variable->range);
   }
 
   Object& object_at(AtomId base, const Variable* variable, size_t row_depth = 0) {
@@ -69,17 +82,16 @@ class Finder {
     return object;
   }
 
-  void add_variable(const Unit& unit, const Variable& variable, const VariableUse& use) {
-    const bool is_watched =
-        region_.trace.assigned.contains(&variable) && region_.scope.facts.is_exposed(&variable);
-    if (!unit.loads.contains(&variable) && !unit.stores.contains(&variable) && !is_watched) return;
+  void add_variable(const Candidate& candidate, const Variable& variable, const VariableUse& use) {
+    const bool is_watched = in_.trace.assigned.contains(&variable) && in_.scope.facts.is_exposed(&variable);
+    if (!candidate.loads.contains(&variable) && !candidate.stores.contains(&variable) && !is_watched) return;
     Object& object =
         object_at(terms_.as_atom(terms_.make({.kind = Atom::kAddress, .variable = &variable})), nullptr);
-    Touch touch{.unit = &unit, .node = unit.node, .offset = Terms::kZero, .range = use.range};
-    if (unit.loads.contains(&variable)) object.touches.push_back(touch);
+    Touch touch{.candidate = &candidate, .node = candidate.node, .offset = Terms::kZero, .range = use.range};
+    if (candidate.loads.contains(&variable)) object.touches.push_back(touch);
     touch.writes = true;
     touch.exact = use.kills;
-    if (unit.stores.contains(&variable)) object.touches.push_back(touch);
+    if (candidate.stores.contains(&variable)) object.touches.push_back(touch);
     if (is_watched && watched_.insert(&variable).second) {
       object.touches.push_back({.writes = true, .offset = Terms::kZero, .range = use.range});
     }
@@ -87,7 +99,7 @@ class Finder {
 
   bool is_located(AtomId base) const {
     return base != kNone && terms_.atom(base).kind != Atom::kApply &&
-           (terms_.atom(base).kind == Atom::kAddress || region_.affinity.is_printable(base));
+           (terms_.atom(base).kind == Atom::kAddress || in_.affinity.is_printable(base));
   }
 
   void locate(Touch touch, Term address, int choices) {
@@ -98,14 +110,13 @@ class Finder {
       return;
     }
     if (choices > 0 && base == kNone && split_choice(touch, address, choices - 1)) return;
-    if (region_.options.assume_no_alias && locate_row(touch, address)) return;
+    if (in_.scope.options.assume_no_alias && locate_row(touch, address)) return;
 
     std::set<AtomId> roots;
     const bool is_carried = find_roots(address, roots);
     if (roots.size() > 1 && is_carried && !roots.contains(kNone)) {
       throw Error(Failure::kInput, "varying-base",
-                  region_.quote(*touch.use->expr) + " is not in the same array in every iteration.",
-                  touch.range);
+                  quote(*touch.use->expr) + " is not in the same array in every iteration.", touch.range);
     }
     if (roots.empty() || roots.contains(kNone)) roots = {kNone};
     for (const AtomId root : roots) object_at(root, root_variable(*touch.use->expr)).touches.push_back(touch);
@@ -134,7 +145,7 @@ class Finder {
   bool locate_row(Touch touch, Term address) {
     constexpr Int kPointerBytes = 8;
     AtomId base = terms_.base_of(address);
-    if (base == kNone || region_.stores_pointers) return false;
+    if (base == kNone || stores_pointers_) return false;
     touch.offset = terms_.subtract(address, terms_.of_atom(base));
     while (base != kNone && !is_located(base) && terms_.atom(base).kind == Atom::kLoad) {
       const Term slot = terms_.atom(base).operands[0];
@@ -166,10 +177,10 @@ class Finder {
                      choice->operands.end());
       } else if (base != kNone && terms_.atom(base).kind == Atom::kCarried) {
         is_carried = true;
-        const Carry& carry = region_.trace.carries.at(base);
+        const Carry& carry = in_.trace.carries.at(base);
         if (seen.insert(base).second)
           stack.insert(stack.end(),
-                       {region_.resolver.address(carry.start), region_.resolver.address(carry.next)});
+                       {in_.trace.resolver().address(carry.start), in_.trace.resolver().address(carry.next)});
       } else if (term != Terms::kZero && terms_.as(Atom::kUndefined, term) == nullptr) {
         roots.insert(is_located(base) ? base : kNone);
       }
@@ -188,8 +199,10 @@ class Finder {
     return nullptr;
   }
 
-  Region& region_;
+  const Analyses& in_;
   Terms& terms_;
+  const Candidates& candidates_;
+  const bool stores_pointers_;
   std::map<std::tuple<int, AtomId, size_t>, Object> objects_;
   Variables watched_;  ///< Tracked although a pointer could reach them, so that they need overlap tests.
 };
@@ -224,11 +237,13 @@ std::set<int> alias_classes(const Object& object) {
 
 bool Object::is_written() const { return std::ranges::any_of(touches, &Touch::writes); }
 
-std::vector<Object> find_objects(Region& region) { return Finder(region).run(); }
+std::vector<Object> find_objects(const Analyses& in, const Candidates& candidates) {
+  return Finder(in, candidates).run();
+}
 
-bool is_reachable(const Region& region, const Object& object) {
-  if (object.base == kNone || region.terms.atom(object.base).kind != Atom::kAddress) return true;
-  return region.scope.facts.is_exposed(object.variable) ||
+bool is_reachable(const Analyses& in, const Object& object) {
+  if (object.base == kNone || in.terms.atom(object.base).kind != Atom::kAddress) return true;
+  return in.scope.facts.is_exposed(object.variable) ||
          (object.variable->storage == Variable::kFree && object.variable->type->kind == Type::kArray);
 }
 
@@ -236,26 +251,26 @@ bool may_be_one(const Variable& a, const Variable& b) {
   return a.storage == Variable::kGlobal && b.storage == Variable::kGlobal && (a.is_alias || b.is_alias);
 }
 
-bool may_overlap(const Region& region, const Object& a, const Object& b) {
-  if (!is_reachable(region, a) || !is_reachable(region, b)) return false;
+bool may_overlap(const Analyses& in, const Object& a, const Object& b) {
+  if (!is_reachable(in, a) || !is_reachable(in, b)) return false;
   const auto is = [&](const Object& object, Atom::Kind kind) {
-    return object.base != kNone && region.terms.atom(object.base).kind == kind;
+    return object.base != kNone && in.terms.atom(object.base).kind == kind;
   };
   // An argument that still has the caller's value.
   const auto is_argument = [&](const Object& object) {
     return is(object, Atom::kEntry) && object.variable->storage == Variable::kParameter &&
-           !region.scope.facts.is_assigned_outside(object.variable, region.scope.range) &&
-           !(region.is_repeated && region.trace.assigned.contains(object.variable));
+           !in.scope.facts.is_assigned_outside(object.variable, in.scope.range) &&
+           !(in.trace.is_repeated && in.trace.assigned.contains(object.variable));
   };
   const auto is_apart = [&](const Object& one, const Object& other) {
     if (is(one, Atom::kAddress) && is_read_only(*one.variable->type)) return true;
     if (one.base == kNone || other.base == kNone) return false;
-    if (region.options.assume_no_alias) return true;
+    if (in.scope.options.assume_no_alias) return true;
     // A bare nest's names are arrays of their own. In a function, a header may make them pointers.
-    if (is_free(one) || is_free(other)) return region.scope.function.name == nullptr;
+    if (is_free(one) || is_free(other)) return in.scope.function.name == nullptr;
     if (is(one, Atom::kAddress)) {
       return (is(other, Atom::kAddress) && !may_be_one(*one.variable, *other.variable)) ||
-             region.trace.declared.contains(one.variable) ||
+             in.trace.declared.contains(one.variable) ||
              (one.variable->storage != Variable::kGlobal && is_argument(other));
     }
     return is_argument(one) && one.variable->type->is_restrict &&
@@ -264,44 +279,43 @@ bool may_overlap(const Region& region, const Object& a, const Object& b) {
   return !is_apart(a, b) && !is_apart(b, a);
 }
 
-bool types_may_alias(const Region& region, const Object& a, const Object& b) {
-  if (region.scope.program.form == InputForm::kLlvm || is_free(a) || is_free(b)) return true;
+bool types_may_alias(const Analyses& in, const Object& a, const Object& b) {
+  if (in.scope.program.form == InputForm::kLlvm || is_free(a) || is_free(b)) return true;
   const std::set<int> first = alias_classes(a);
   const std::set<int> second = alias_classes(b);
   return first.contains(0) || second.contains(0) ||
          std::ranges::any_of(first, [&](int kind) { return second.contains(kind); });
 }
 
-void check_loads(Region& region) {
-  Terms& terms = region.terms;
+Refinements find_overwritten_loads(const Trace& trace) {
+  Refinements more;
+  Terms& terms = trace.terms;
   std::set<Term> stored;
   bool has_wild_call = false;
-  for (const Item& item : region.trace.items) {
-    if (region.flow.nodes[item.node].error) continue;
+  for (const Item& item : trace.items) {
+    if (trace.flow.nodes[item.node].error) continue;
     has_wild_call |= item.wild_writer != nullptr;
     for (const MemoryUse& use : item.memory) {
-      if (!use.writes) continue;
-      stored.insert(terms.without_rows(use.address));
-      region.stores_pointers |= use.type && use.type->kind == Type::kPointer;
+      if (use.writes) stored.insert(terms.without_rows(use.address));
     }
   }
-  region.stores_pointers |= has_wild_call;
-  for (const Item& item : region.trace.items) {
+  for (const Item& item : trace.items) {
     for (const MemoryUse& use : item.memory) {
       const Atom* load = use.value == kNone ? nullptr : terms.as(Atom::kLoad, use.value);
       if (load == nullptr || load->node != kNone) continue;
       const AtomId base = terms.base_of(load->operands[0]);
       const Variable* variable =
           base != kNone && terms.atom(base).kind == Atom::kAddress ? terms.atom(base).variable : nullptr;
-      const bool is_safe = variable != nullptr &&
-                           (is_read_only(*variable->type) || (variable->storage != Variable::kFree &&
-                                                              !region.scope.facts.is_exposed(variable)));
-      const bool is_local = variable != nullptr && region.trace.declared.contains(variable);
+      const bool is_safe =
+          variable != nullptr && (is_read_only(*variable->type) || (variable->storage != Variable::kFree &&
+                                                                    !trace.scope.facts.is_exposed(variable)));
+      const bool is_local = variable != nullptr && trace.declared.contains(variable);
       if (base == kNone || is_local || stored.contains(load->operands[0]) || (has_wild_call && !is_safe)) {
-        region.retry |= terms.varying.insert(terms.as_atom(use.value)).second;
+        more.varying.insert(terms.as_atom(use.value));
       }
     }
   }
+  return more;
 }
 
 }  // namespace polyplay::model

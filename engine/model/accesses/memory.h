@@ -1,13 +1,13 @@
 // Memory as a region sees it: the objects that it touches, and each touch as a relation.
 #pragma once
 
-#include "model/region.h"
+#include "model/statements/candidates.h"
 
 namespace polyplay::model {
 
 /// One read or write of an object.
 struct Touch {
-  const Unit* unit = nullptr;
+  const Candidate* candidate = nullptr;
   const MemoryUse* use = nullptr;  ///< Null for all of a tracked variable.
   NodeId node = 0;
   bool writes = false;
@@ -16,7 +16,7 @@ struct Touch {
   Term guard = Terms::kOne;
   SourceRange range;
 
-  /// From the points of the unit's node to elements.
+  /// From the points of the candidate's node to elements.
   isl::map relation = isl::map::empty(isl::space::unit(isl_context()).add_unnamed_tuple(0).map_from_set());
   bool exact = true;
   bool bounded = true;
@@ -32,24 +32,26 @@ struct Object {
   Array array;
   /// All elements that a touch could reach.
   isl::set everything = isl::set::universe(isl::space::unit(isl_context()).add_unnamed_tuple(0));
-  std::optional<isl::set> declared;  ///< Those within its declared extent.
+  std::optional<isl::set> declared;    ///< Those within its declared extent.
+  std::vector<Diagnostic> warnings;    ///< About touches that are taken to reach all of it.
+  std::vector<SourceRange> relied_on;  ///< The text of that extent, if a test needs it.
 
   bool is_written() const;
 };
 
 /// The objects with their touches, in order of declaration.
-std::vector<Object> find_objects(Region& region);
+std::vector<Object> find_objects(const Analyses& in, const Candidates& candidates);
 
 /// Whether an unknown function, or an unknown pointer, can get at the object.
-bool is_reachable(const Region& region, const Object& object);
+bool is_reachable(const Analyses& in, const Object& object);
 /// Whether two declared variables may be one object.
 bool may_be_one(const Variable& a, const Variable& b);
 /// Whatever their types: allocated memory changes its type, and many programs are built without C's rule.
-bool may_overlap(const Region& region, const Object& a, const Object& b);
+bool may_overlap(const Analyses& in, const Object& a, const Object& b);
 /// Whether C's rule for types lets the region's touches of the two meet.
-bool types_may_alias(const Region& region, const Object& a, const Object& b);
+bool types_may_alias(const Analyses& in, const Object& a, const Object& b);
 
 /// Chooses the object's dimensions, and fills in the rest of it and of its touches.
-void shape_object(Region& region, Object& object);
+void shape_object(const Analyses& in, Translator& translator, Object& object);
 
 }  // namespace polyplay::model

@@ -24,12 +24,14 @@ isl::map outside_of(const isl::map& relation, const isl::set& elements) {
 
 class Relater {
  public:
-  Relater(Region& region, Object& object)
-      : region_(region),
-        terms_(region.terms),
+  Relater(const Analyses& in, Translator& translator, Object& object)
+      : in_(in),
+        translator_(translator),
+        parameters_(translator.parameters()),
+        terms_(in.terms),
         object_(object),
         array_(object.array),
-        shape_(region, object),
+        shape_(in, object),
         sizes_(shape_.sizes()) {}
 
   void run() {
@@ -42,12 +44,12 @@ class Relater {
   size_t rank() const { return object_.row_depth + sizes_.size() + 1; }
 
   Translator::Cover cover_of(const Touch& touch) {
-    if (region_.flow.nodes[touch.node].error) return {region_.domains.of(touch.unit->node), false};
-    return region_.translator.cover(touch.node, touch.guard);
+    if (in_.flow.nodes[touch.node].error) return {in_.domains.of(touch.candidate->node), false};
+    return translator_.cover(touch.node, touch.guard);
   }
 
   void relate_scalar() {
-    object_.everything = region_.translator.universe(kNone);
+    object_.everything = in_.domains.universe(kNone);
     for (Touch& touch : object_.touches) {
       const Translator::Cover cover = cover_of(touch);
       touch.relation = isl::manage(isl_map_from_domain(cover.instances.copy()));
@@ -78,19 +80,19 @@ class Relater {
     for (const Term size : sizes_) {
       array_.extents.emplace_back();
       if (!shape_.is_open(size))
-        array_.extents.back() = region_.translator.fixed_value(terms_.without_rows(size), false);
+        array_.extents.back() = translator_.fixed_value(terms_.without_rows(size), false);
     }
     const Term outer = shape_.outer_size();
     if (outer != kNone && terms_.is_fixed(outer) && is_worth_knowing(outer)) {
       const bool is_relied_on = needs_extent();
-      array_.extents[0] = region_.translator.fixed_value(outer, is_relied_on);
-      if (is_relied_on && shape_.type()->length) region_.relied_on.push_back(shape_.type()->length->range);
+      array_.extents[0] = translator_.fixed_value(outer, is_relied_on);
+      if (is_relied_on && shape_.type()->length) object_.relied_on.push_back(shape_.type()->length->range);
     }
     object_.everything = elements();
     for (size_t k = 1; k < rank() && shape_.is_declared(); ++k) {
       if (array_.extents[k]) object_.everything = object_.everything.intersect(within(k));
     }
-    // The outer length of a parameter, as in `int A[4]`, is only a remark in C.
+    // The outer length of a parameter, as in `int A[4]`, does not bound its subscripts in C.
     if (array_.extents[0] && shape_.is_variable()) object_.declared = object_.everything.intersect(within(0));
   }
 
@@ -101,28 +103,28 @@ class Relater {
            });
   }
   bool is_worth_knowing(Term extent) {
-    return needs_extent() ? region_.affinity.is_affine(extent) : region_.affinity.is_cheap(extent);
+    return needs_extent() ? in_.affinity.is_affine(extent) : in_.affinity.is_cheap(extent);
   }
 
   void cover_everything(Touch& touch, const isl::set& instances, const Diagnostic* why) {
     touch.relation = isl::manage(isl_map_from_domain_and_range(instances.copy(), object_.everything.copy()));
     touch.exact = touch.bounded = false;
     if (why == nullptr || object_.base == kNone) return;
-    region_.warnings.push_back(*why);
-    region_.warnings.back().notes.push_back("So " + region_.quote(*touch.use->expr) +
+    object_.warnings.push_back(*why);
+    object_.warnings.back().notes.push_back("So " + quote(*touch.use->expr) +
                                             " is taken to touch any element of its array.");
   }
 
   isl::map as_relation(const std::vector<Term>& subscripts, NodeId node, const isl::set& instances) {
     isl::map relation = isl::manage(isl_map_from_domain(instances.copy()));
     for (const Term term : subscripts) {
-      const isl::pw_aff value = region_.translator.value(term, node, instances);
+      const isl::pw_aff value = translator_.value(term, node, instances);
       relation = isl::manage(isl_map_flat_range_product(relation.release(), value.as_map().release()));
     }
     return relation;
   }
 
-  /// Stretches each point into its span.
+  /// The relation from each instance to all elements of its span, as for `memset`.
   isl::map stretched(const Span& span, const Touch& touch, NodeId node, const isl::set& instances) {
     std::vector<Term> first = touch.rows;
     first.insert(first.end(), span.subscripts.begin(), span.subscripts.end());
@@ -153,9 +155,8 @@ class Relater {
   void assume_never(const isl::map& outside, const isl::set& instances, const std::string& reason,
                     const Touch& touch) {
     const isl::set bad = outside.domain().params().coalesce();
-    if (!region_.parameters.is_possible(bad)) return;
-    region_.parameters.add(Assumption::kAssumed, bad.complement().gist(instances.params()), reason,
-                           touch.range);
+    if (!parameters_.is_possible(bad)) return;
+    parameters_.add(Assumption::kAssumed, bad.complement().gist(instances.params()), reason, touch.range);
   }
 
   /// [i][j] becomes [i - 1][j + m] where j is negative, and [i + 1][j - m] where it is past the row.
@@ -183,26 +184,25 @@ class Relater {
 
   /// False if the subscript cannot be kept in its row.
   bool keep_in_row(Touch& touch, size_t dimension, const isl::set& instances) {
-    Parameters& parameters = region_.parameters;
     const isl::set row = within(dimension);
     isl::map outside = outside_of(touch.relation, row);
     if (outside.is_empty()) return true;
     isl::set bad = outside.domain().params().coalesce();
-    if (!parameters.is_possible(bad)) return true;
+    if (!parameters_.is_possible(bad)) return true;
     const isl::set runs = instances.params();
     const bool is_constant = isl_pw_aff_is_cst(extent(dimension).get()) == isl_bool_true;
-    const bool borrows = is_constant ? !is_subscripted_row(*touch.use->expr, region_.scope.program.form) ||
-                                           parameters.rules_out_all(bad, runs)
-                                     : parameters.rules_out_ordinary(bad, runs);
+    const bool borrows = is_constant ? !is_subscripted_row(*touch.use->expr, in_.scope.program.form) ||
+                                           parameters_.rules_out_all(bad, runs)
+                                     : parameters_.rules_out_ordinary(bad, runs);
     if (borrows) {
       touch.relation = touch.relation.apply_range(borrowing(dimension)).coalesce();
       outside = outside_of(touch.relation, row);
       bad = outside.domain().params().coalesce();
-      if (parameters.is_possible(bad) && parameters.rules_out_ordinary(bad, runs)) return false;
+      if (parameters_.is_possible(bad) && parameters_.rules_out_ordinary(bad, runs)) return false;
     }
-    // A flat subscript up to n·m is not meant to stay in a row of m.
-    if (parameters.involves_product(bad) && !parameters.involves_product(row)) return false;
-    assume_never(outside, instances, region_.quote(*touch.use->expr) + " stays within its row.", touch);
+    // A subscript that runs up to a product such as n * m crosses rows on purpose, so assume nothing of it.
+    if (parameters_.involves_product(bad) && !parameters_.involves_product(row)) return false;
+    assume_never(outside, instances, quote(*touch.use->expr) + " stays within its row.", touch);
     touch.relation = borrows ? touch.relation.intersect_range(row) : touch.relation;
     return true;
   }
@@ -215,20 +215,20 @@ class Relater {
     const isl::set small(isl_context(), "{ [x] : 0 <= x <= " + limit + " }");
     for (const Term part : parts) {
       assume_never(outside_of(as_relation({part}, node, instances), small), instances,
-                   "The subscript of " + region_.quote(*touch.use->expr) + " does not wrap around.", touch);
+                   "The subscript of " + quote(*touch.use->expr) + " does not wrap around.", touch);
     }
   }
 
   void relate(Touch& touch) {
-    const NodeId node = region_.owner(touch.unit->node);
+    const NodeId node = in_.boxes.owner(touch.candidate->node);
     const Translator::Cover cover = cover_of(touch);
     // A row's length has to be right only where the array is touched.
     for (const Term size : sizes_) {
-      if (!shape_.is_open(size)) region_.translator.value(terms_.without_rows(size), node, cover.instances);
+      if (!shape_.is_open(size)) translator_.value(terms_.without_rows(size), node, cover.instances);
     }
     const std::optional<Span> span = shape_.span_of(touch);
     if (!span) {
-      const Diagnostic why = region_.affinity.blame_address(*touch.use->expr);
+      const Diagnostic why = in_.affinity.blame_address(*touch.use->expr);
       return cover_everything(touch, cover.instances,
                               touch.use->bytes == kNone || touch.use->type == nullptr ? nullptr : &why);
     }
@@ -239,7 +239,7 @@ class Relater {
       if (!array_.extents[dimension] || keep_in_row(touch, dimension, cover.instances)) continue;
       const Diagnostic why{Severity::kWarning,
                            "non-affine",
-                           region_.quote(*touch.use->expr) + " runs across the rows of its array.",
+                           quote(*touch.use->expr) + " runs across the rows of its array.",
                            touch.range,
                            {}};
       return cover_everything(touch, cover.instances, &why);
@@ -247,7 +247,9 @@ class Relater {
     for (const AtomId wrap : span->wraps) assume_no_wrap(terms_.atom(wrap), touch, node, cover.instances);
   }
 
-  Region& region_;
+  const Analyses& in_;
+  Translator& translator_;
+  Parameters& parameters_;
   Terms& terms_;
   Object& object_;
   Array& array_;
@@ -257,6 +259,8 @@ class Relater {
 
 }  // namespace
 
-void shape_object(Region& region, Object& object) { Relater(region, object).run(); }
+void shape_object(const Analyses& in, Translator& translator, Object& object) {
+  Relater(in, translator, object).run();
+}
 
 }  // namespace polyplay::model

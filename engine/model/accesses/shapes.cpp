@@ -7,8 +7,8 @@
 
 namespace polyplay::model {
 
-Shape::Shape(Region& region, Object& object)
-    : region_(region), terms_(region.terms), object_(object), array_(object.array) {
+Shape::Shape(const Analyses& in, Object& object)
+    : in_(in), terms_(in.terms), object_(object), array_(object.array) {
   const Atom* base = object_.base == kNone ? nullptr : &terms_.atom(object_.base);
   is_variable_ = base != nullptr && base->kind == Atom::kAddress && object_.row_depth == 0;
   if (base != nullptr) type_ = base->kind == Atom::kAddress ? base->variable->type : base->type;
@@ -84,7 +84,7 @@ bool Shape::is_plausible(Term offset) {
   return std::ranges::all_of(terms_[terms_.without_rows(unwrapped(offset, wraps))], [&](const auto& entry) {
     const auto moves = [&](AtomId id) { return terms_.atom(id).latest != kNone; };
     const auto is_affine = [&](AtomId id) {
-      return is_open(terms_.of_atom(id)) || region_.affinity.is_affine(terms_.of_atom(id));
+      return is_open(terms_.of_atom(id)) || in_.affinity.is_affine(terms_.of_atom(id));
     };
     return std::ranges::count_if(entry.first, moves) <= 1 && std::ranges::all_of(entry.first, is_affine);
   });
@@ -97,7 +97,7 @@ Term Shape::unwrapped(Term offset, std::vector<AtomId>& wraps) {
     if (monomial.size() != 1 || terms_.atom(monomial[0]).kind != Atom::kWrap) continue;
     const Term wrap = terms_.of_atom(monomial[0]);
     const Atom& atom = terms_.atom(monomial[0]);
-    if (atom.type->bits < 32 || region_.affinity.is_affine(terms_.without_rows(wrap))) continue;
+    if (atom.type->bits < 32 || in_.affinity.is_affine(terms_.without_rows(wrap))) continue;
     wraps.push_back(monomial[0]);
     result = terms_.add(result, terms_.scale(terms_.subtract(atom.operands[0], wrap), coefficient));
   }
@@ -107,7 +107,7 @@ Term Shape::unwrapped(Term offset, std::vector<AtomId>& wraps) {
 Term Shape::in_elements(Term bytes) { return terms_.divide(bytes, terms_.constant(unit_)).first; }
 
 bool Shape::are_affine(const std::vector<Term>& list) {
-  return std::ranges::all_of(list, [&](Term term) { return region_.affinity.is_affine(term); });
+  return std::ranges::all_of(list, [&](Term term) { return in_.affinity.is_affine(term); });
 }
 
 std::vector<Term> Shape::split(Term offset, const std::vector<Term>& sizes) {
@@ -144,7 +144,7 @@ std::optional<Span> Shape::span_of(const Touch& touch, const std::vector<Term>& 
     }
     break;
   }
-  if (!region_.affinity.is_affine(span.length)) span.length = kNone;
+  if (!in_.affinity.is_affine(span.length)) span.length = kNone;
   const bool needs_sizes = !span.wraps.empty() || span.along < sizes.size();
   if (needs_sizes && std::ranges::any_of(sizes, [&](Term size) { return is_open(size); }))
     return std::nullopt;
@@ -155,9 +155,10 @@ std::vector<Term> Shape::declared_sizes() {
   std::vector<Term> sizes;
   if (declared_bytes_ == 0 || !type_->element) return sizes;
   for (const Type* level = type_->element.get(); level->kind == Type::kArray; level = level->element.get()) {
-    const auto length = region_.trace.row_lengths.find(level->length.get());
-    if (level->length && length == region_.trace.row_lengths.end()) return {};
-    const Term size = level->length ? region_.resolver.address(length->second) : open_length(terms_, *level);
+    const auto length = in_.trace.row_lengths.find(level->length.get());
+    if (level->length && length == in_.trace.row_lengths.end()) return {};
+    const Term size =
+        level->length ? in_.trace.resolver().address(length->second) : open_length(terms_, *level);
     sizes.push_back(terms_.make({.kind = Atom::kRow, .operands = {size}}));
   }
   if (!sizes.empty()) sizes.back() = terms_.scale(sizes.back(), declared_bytes_ / unit_);
@@ -181,8 +182,7 @@ void Shape::choose_sizes() {
   std::ptrdiff_t best = -1;
   for (const std::vector<Term>& sizes : candidates) {
     const auto is_usable = [&](Term size) {
-      return is_open(size) ||
-             (terms_.is_fixed(size) && region_.affinity.is_affine(terms_.without_rows(size)));
+      return is_open(size) || (terms_.is_fixed(size) && in_.affinity.is_affine(terms_.without_rows(size)));
     };
     if (!std::ranges::all_of(sizes, is_usable)) continue;
     const auto exact = std::ranges::count_if(
@@ -200,10 +200,10 @@ Term Shape::outer_size() {
   Term outer = kNone;
   const bool is_own = object_.base != kNone && terms_.atom(object_.base).variable != nullptr;
   if (const auto length =
-          is_own ? region_.trace.outer_lengths.find(object_.variable) : region_.trace.outer_lengths.end();
-      length != region_.trace.outer_lengths.end() && is_declared_) {
-    outer =
-        terms_.scale(region_.resolver.value(length->second), sizes_.empty() ? declared_bytes_ / unit_ : 1);
+          is_own ? in_.trace.outer_lengths.find(object_.variable) : in_.trace.outer_lengths.end();
+      length != in_.trace.outer_lengths.end() && is_declared_) {
+    outer = terms_.scale(in_.trace.resolver().value(length->second),
+                         sizes_.empty() ? declared_bytes_ / unit_ : 1);
   } else if (is_variable_ && sizes_.empty() && size_in_bytes(*type_)) {
     outer = terms_.constant(size_in_bytes(*type_).value_or(0) / unit_);
   }

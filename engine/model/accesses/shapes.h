@@ -17,7 +17,7 @@ struct Span {
 class Shape {
  public:
   /// Sets the element of the object's Array.
-  Shape(Region& region, Object& object);
+  Shape(const Analyses& in, Object& object);
 
   /// It is a variable that every touch takes whole. Nothing below applies then.
   bool is_scalar() const { return is_scalar_; }
@@ -51,7 +51,7 @@ class Shape {
   std::vector<Term> declared_sizes();
   void choose_sizes();
 
-  Region& region_;
+  const Analyses& in_;
   Terms& terms_;
   Object& object_;
   Array& array_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/region.h"
+#include "model/names.h"
 #include "model/symbolic/evaluator.h"
 #include "support/limits.h"
 
@@ -58,32 +58,32 @@ std::string why_operator(const Expr& expr) {
 
 }  // namespace
 
-bool Affinity::is_printable(AtomId id) {
+bool Affinity::is_printable(AtomId id) const {
   if (const auto known = printable_.find(id); known != printable_.end()) return known->second;
-  const Atom& atom = region_.terms.atom(id);
+  const Atom& atom = trace.terms.atom(id);
   bool printable = atom.latest == kNone && atom.kind != Atom::kUndefined && atom.kind != Atom::kUnknown &&
-                   !region_.terms.varying.contains(id);
-  if (atom.kind == Atom::kAddress) printable &= !region_.trace.declared.contains(atom.variable);
+                   !trace.refinements.varying.contains(id);
+  if (atom.kind == Atom::kAddress) printable &= !trace.declared.contains(atom.variable);
   for (const Term operand : atom.operands) {
-    for (const auto& [monomial, coefficient] : region_.terms[operand]) {
+    for (const auto& [monomial, coefficient] : trace.terms[operand]) {
       printable = printable && std::ranges::all_of(monomial, [&](AtomId part) { return is_printable(part); });
     }
   }
   return printable_[id] = printable;
 }
 
-bool Affinity::is_affine(Term term) {
-  if (pieces_of(region_.terms, term) > limits::kValuePieces) return false;
-  return std::ranges::all_of(region_.terms[term], [&](const auto& entry) {
+bool Affinity::is_affine(Term term) const {
+  if (pieces_of(trace.terms, term) > limits::kValuePieces) return false;
+  return std::ranges::all_of(trace.terms[term], [&](const auto& entry) {
     const Monomial& monomial = entry.first;
     if (monomial.size() == 1) return is_affine_atom(monomial[0]);
     return std::ranges::all_of(monomial, [&](AtomId id) { return is_printable(id); });
   });
 }
 
-bool Affinity::is_affine_atom(AtomId id) {
+bool Affinity::is_affine_atom(AtomId id) const {
   if (const auto known = affine_.find(id); known != affine_.end()) return known->second;
-  const Atom& atom = region_.terms.atom(id);
+  const Atom& atom = trace.terms.atom(id);
   bool affine = false;
   switch (atom.kind) {
     case Atom::kUnknown:
@@ -93,7 +93,7 @@ bool Affinity::is_affine_atom(AtomId id) {
       affine = true;
       break;
     case Atom::kIterator:
-      affine = region_.is_modelled(atom.node);
+      affine = boxes.is_modelled(atom.node);
       break;
     case Atom::kJoin:
       affine = is_affine_join(atom);
@@ -103,7 +103,7 @@ bool Affinity::is_affine_atom(AtomId id) {
     case Atom::kLoad:
     case Atom::kApply: {
       const Type& type = atom.kind == Atom::kAddress ? *atom.variable->type : *atom.type;
-      const bool is_unsized = region_.terms.is_pointer(id) && !has_size(type.element ? *type.element : type);
+      const bool is_unsized = trace.terms.is_pointer(id) && !has_size(type.element ? *type.element : type);
       affine = is_printable(id) && !is_unsized;
       break;
     }
@@ -113,62 +113,73 @@ bool Affinity::is_affine_atom(AtomId id) {
   return affine_[id] = affine;
 }
 
-bool Affinity::is_affine_join(const Atom& join) {
-  const FlowNode& node = region_.flow.nodes[join.node];
-  if (node.error || region_.owner(join.node) != join.node ||
-      node.predecessors.size() != join.operands.size()) {
+bool Affinity::is_affine_join(const Atom& join) const {
+  const FlowNode& node = trace.flow.nodes[join.node];
+  if (node.error || boxes.owner(join.node) != join.node || node.predecessors.size() != join.operands.size()) {
     return false;
   }
   std::map<NodeId, Term> by_owner;
   for (size_t k = 0; k < join.operands.size(); ++k) {
     const Term value = join.operands[k];
-    if (by_owner.try_emplace(region_.owner(node.predecessors[k]), value).first->second != value) return false;
+    if (by_owner.try_emplace(boxes.owner(node.predecessors[k]), value).first->second != value) return false;
   }
   return std::ranges::all_of(join.operands, [&](Term operand) { return is_affine(operand); });
 }
 
-void Affinity::need(Term term) {
-  region_.terms.for_each_atom(term, [&](AtomId id) { needed_.insert(id); });
+bool Affinity::is_needed(AtomId id) const {
+  if (needed_) return needed_->contains(id);
+  std::set<AtomId>& needed = needed_.emplace();
+  const auto need = [&](Term term) {
+    trace.terms.for_each_atom(term, [&](AtomId part) { needed.insert(part); });
+  };
+  for (const Item& item : trace.items) {
+    if (!boxes.is_modelled(item.node)) continue;
+    if (item.instruction == nullptr) need(trace.choices[item.node]);
+    for (const MemoryUse& use : item.memory) need(trace.terms.without_rows(use.address));
+  }
+  for (LoopId loop = 0; loop < std::ssize(trace.flow.loops); ++loop) {
+    if (boxes.is_modelled(trace.flow.loops[loop].header)) need(trace.inductions[loop].start);
+  }
+  return needed.contains(id);
 }
 
-bool Affinity::is_cheap(Term term) {
-  bool cheap = is_affine(term) && pieces_of(region_.terms, term) <= kMostCheapPieces;
-  region_.terms.for_each_atom(cheap ? term : Terms::kZero, [&](AtomId id) {
-    const Atom& atom = region_.terms.atom(id);
-    const bool is_derived = atom.may_fault || atom.kind == Atom::kApply || region_.terms.is_pointer(id);
-    cheap &= !is_derived || needed_.contains(id);
+bool Affinity::is_cheap(Term term) const {
+  bool cheap = is_affine(term) && pieces_of(trace.terms, term) <= kMostCheapPieces;
+  trace.terms.for_each_atom(cheap ? term : Terms::kZero, [&](AtomId id) {
+    const Atom& atom = trace.terms.atom(id);
+    const bool is_derived = atom.may_fault || atom.kind == Atom::kApply || trace.terms.is_pointer(id);
+    cheap &= !is_derived || is_needed(id);
   });
   return cheap;
 }
 
-bool Affinity::is_at_fault(const Expr& expr) {
-  const auto found = region_.trace.values.find(&expr);
-  if (found == region_.trace.values.end() || expr.type->kind == Type::kFunction) return false;
-  return !is_affine(region_.resolver.value(found->second));
+bool Affinity::is_at_fault(const Expr& expr) const {
+  const auto found = trace.values.find(&expr);
+  if (found == trace.values.end() || expr.type->kind == Type::kFunction) return false;
+  return !is_affine(trace.resolver().value(found->second));
 }
 
-std::string Affinity::why_variable(const Expr& expr) {
+std::string Affinity::why_variable(const Expr& expr) const {
   if (expr.type->is_volatile) return "it is volatile";
   if (expr.type->kind == Type::kUnknown) return "its type is not known";
-  if (!region_.trace.tracks(expr.variable != nullptr ? expr.variable : assigned_by(expr)))
+  if (!trace.tracks(expr.variable != nullptr ? expr.variable : assigned_by(expr)))
     return "a call or a store in the loops may change it";
   std::string why = "it is computed from a product, a call or some other value that is not affine";
-  const auto value = region_.trace.values.find(&expr);
-  if (value == region_.trace.values.end()) return why;
-  if (pieces_of(region_.terms, region_.resolver.value(value->second)) > limits::kValuePieces) {
+  const auto value = trace.values.find(&expr);
+  if (value == trace.values.end()) return why;
+  if (pieces_of(trace.terms, trace.resolver().value(value->second)) > limits::kValuePieces) {
     return "its value falls into more than " + std::to_string(limits::kValuePieces) + " pieces";
   }
-  region_.terms.for_each_atom(region_.resolver.value(value->second), [&](AtomId id) {
-    const Atom& atom = region_.terms.atom(id);
+  trace.terms.for_each_atom(trace.resolver().value(value->second), [&](AtomId id) {
+    const Atom& atom = trace.terms.atom(id);
     if (atom.kind == Atom::kCarried) why = "it does not change by the same amount in every iteration";
-    if (atom.kind == Atom::kLoad && atom.node != kNone)
-      why = "its value comes from " + region_.quote(*atom.origin);
+    if (atom.kind == Atom::kLoad && atom.node != kNone) why = "its value comes from " + quote(*atom.origin);
     if (atom.kind == Atom::kIterator && !is_affine_atom(id)) why = "it steps with a loop that is not affine";
   });
   return why;
 }
 
-Diagnostic Affinity::blame(const Expr& expr) {
+Diagnostic Affinity::blame(const Expr& expr) const {
   const Expr* culprit = &expr;
   while (!is_load(*culprit) && culprit->kind != Expr::kCall) {
     const auto inner =
@@ -179,14 +190,11 @@ Diagnostic Affinity::blame(const Expr& expr) {
   const bool is_variable = culprit->kind == Expr::kVariable ||
                            (culprit->kind == Expr::kIncrement && assigned_by(*culprit) != nullptr);
   const std::string why = is_variable ? why_variable(*culprit) : why_operator(*culprit);
-  return {Severity::kWarning,
-          "non-affine",
-          region_.quote(*culprit) + " is not affine: " + why + ".",
-          culprit->range,
-          {}};
+  return {
+      Severity::kWarning, "non-affine", quote(*culprit) + " is not affine: " + why + ".", culprit->range, {}};
 }
 
-Diagnostic Affinity::blame_address(const Expr& expr) {
+Diagnostic Affinity::blame_address(const Expr& expr) const {
   const Expr* place = &without_casts(expr);
   for (; is_load(*place) || (place->kind == Expr::kUnary && place->text == "&");
        place = &without_casts(*place->operands[0])) {

@@ -2,42 +2,41 @@
 // This looks at terms alone, so that one cheap sweep finds every box before isl is asked anything.
 #pragma once
 
-#include "model/symbolic/trace.h"
+#include "model/domains/boxes.h"
 
 namespace polyplay::model {
 
-struct Region;
-
 class Affinity {
  public:
-  explicit Affinity(Region& region) : region_(region) {}
+  Affinity(const Trace& executed, const Boxes& found) : trace(executed), boxes(found) {}
 
-  bool is_affine(Term term);
+  bool is_affine(Term term) const;
   /// Whether C can compute the atom at the region's start.
-  bool is_printable(AtomId id);
+  bool is_printable(AtomId id) const;
   /// Whether it is affine without parameters that only it would need, such as a load.
-  bool is_cheap(Term term);
-  /// Notes that the model needs this term's parameters anyway.
-  void need(Term term);
-  bool is_needed(AtomId id) const { return needed_.contains(id); }
+  bool is_cheap(Term term) const;
+  /// Whether a condition, a subscript or a loop's start has the atom, so that the model needs it anyway.
+  bool is_needed(AtomId id) const;
   /// Call when the boxes change.
   void forget() { affine_.clear(); }
 
   /// Points at the smallest part of `expr` that is not affine, and says why.
-  Diagnostic blame(const Expr& expr);
+  Diagnostic blame(const Expr& expr) const;
   /// The same for the subscripts of an lvalue, or for a pointer.
-  Diagnostic blame_address(const Expr& expr);
+  Diagnostic blame_address(const Expr& expr) const;
+
+  const Trace& trace;
+  const Boxes& boxes;
 
  private:
-  bool is_affine_atom(AtomId id);
-  bool is_affine_join(const Atom& join);
-  bool is_at_fault(const Expr& expr);
-  std::string why_variable(const Expr& expr);
+  bool is_affine_atom(AtomId id) const;
+  bool is_affine_join(const Atom& join) const;
+  bool is_at_fault(const Expr& expr) const;
+  std::string why_variable(const Expr& expr) const;
 
-  Region& region_;
-  std::map<AtomId, bool> affine_;
-  std::map<AtomId, bool> printable_;
-  std::set<AtomId> needed_;
+  mutable std::map<AtomId, bool> affine_;
+  mutable std::map<AtomId, bool> printable_;
+  mutable std::optional<std::set<AtomId>> needed_;
 };
 
 }  // namespace polyplay::model

@@ -1,8 +1,8 @@
-// Boxing: a branch that is not affine turns the smallest single-entry, single-exit part of the flow around
-// it into one statement. Its entry dominates the branch and its exit post-dominates it.
+#include "model/domains/boxes.h"
+
 #include <algorithm>
 
-#include "model/region.h"
+#include "model/domains/affinity.h"
 #include "model/statements/text.h"
 #include "support/sorting.h"
 
@@ -21,8 +21,8 @@ std::set<NodeId> reached(const Flow& flow, NodeId entry, NodeId exit) {
 }
 
 /// The smallest box around `wanted`, which takes in the boxes that it meets.
-Box enclose(const Region& region, std::set<NodeId> wanted) {
-  const Flow& flow = region.flow;
+Box enclose(const Boxes& boxes, std::set<NodeId> wanted) {
+  const Flow& flow = boxes.flow;
   NodeId entry = *wanted.begin();
   NodeId exit = flow.nodes[entry].post_dominator;
   for (size_t known = 0; known != wanted.size();) {
@@ -38,7 +38,7 @@ Box enclose(const Region& region, std::set<NodeId> wanted) {
     if (!std::ranges::includes(members, wanted)) wanted.insert(exit);
     for (const NodeId node : members) {
       if (flow.nodes[node].error) continue;
-      wanted.insert({node, region.owner(node)});
+      wanted.insert({node, boxes.owner(node)});
       const LoopId loop = flow.nodes[node].loop;
       if (node == entry && (loop == kNone || flow.loops[loop].header != node)) continue;
       wanted.insert(flow.nodes[node].predecessors.begin(), flow.nodes[node].predecessors.end());
@@ -48,20 +48,19 @@ Box enclose(const Region& region, std::set<NodeId> wanted) {
   return {.entry = entry, .exit = exit, .members = {members.begin(), members.end()}};
 }
 
-void add_box(Region& region, const std::set<NodeId>& wanted, const Diagnostic& why) {
-  Box box = enclose(region, wanted);
+void add_box(Boxes& boxes, const std::set<NodeId>& wanted, const Diagnostic& why) {
+  Box box = enclose(boxes, wanted);
   box.why = why;
   for (const NodeId node : box.members) {
-    if (region.flow.nodes[node].error) continue;
-    const int inner = std::exchange(region.box_of[node], static_cast<int>(region.boxes.size()));
-    if (inner == kNone || region.boxes[inner].members.empty()) continue;
+    if (boxes.flow.nodes[node].error) continue;
+    const int inner = std::exchange(boxes.index_of[node], static_cast<int>(boxes.all.size()));
+    if (inner == kNone || boxes.all[inner].members.empty()) continue;
     // The earlier box is the first cause, unless this one adds a loop.
-    if (region.loop_of(region.boxes[inner].entry) == region.loop_of(box.entry))
-      box.why = region.boxes[inner].why;
-    region.boxes[inner].members.clear();
+    if (boxes.flow.loop_of(boxes.all[inner].entry) == boxes.flow.loop_of(box.entry))
+      box.why = boxes.all[inner].why;
+    boxes.all[inner].members.clear();
   }
-  region.boxes.push_back(std::move(box));
-  region.affinity.forget();
+  boxes.all.push_back(std::move(box));
 }
 
 /// Adds the node at which the statement starts, and that of each statement in it.
@@ -91,16 +90,18 @@ bool is_closed(const Sources& sources, const Construct& construct, bool in_loop,
 /// Finds the source text of boxes.
 class SourceFinder {
  public:
-  explicit SourceFinder(Region& region) : region_(region), flow_(region.flow) { index(region.run); }
+  SourceFinder(const Trace& trace, Boxes& boxes) : trace_(trace), flow_(trace.flow), boxes_(boxes) {
+    index(trace.scope.run);
+  }
 
   void find(int index) {
-    Box& box = region_.boxes[index];
+    Box& box = boxes_.all[index];
     for (NodeId entry = box.entry;; entry = flow_.nodes[entry].predecessors[0]) {
       for (const Run& rest : starts_[entry]) {
         if (!take(box, rest)) continue;
         for (NodeId node = entry; node != box.entry; node = flow_.nodes[node].successors[0]) {
           box.members.push_back(node);
-          region_.box_of[node] = index;
+          boxes_.index_of[node] = index;
         }
         box.entry = entry;
         sort_by(box.members);
@@ -110,7 +111,7 @@ class SourceFinder {
       if (flow_.nodes[entry].predecessors.size() != 1) return;
       const NodeId before = flow_.nodes[entry].predecessors[0];
       const FlowNode& node = flow_.nodes[before];
-      if (node.block == nullptr || node.choice != nullptr || !region_.is_modelled(before) ||
+      if (node.block == nullptr || node.choice != nullptr || !boxes_.is_modelled(before) ||
           !std::ranges::all_of(node.block->instructions, &Instruction::in_loop_header)) {
         return;
       }
@@ -143,15 +144,15 @@ class SourceFinder {
   bool take(Box& box, Run rest) const {
     SourceRange needed;
     for (const NodeId node : box.members) {
-      for (const int item : region_.trace.items_of[node]) {
-        const Item& here = region_.trace.items[item];
+      for (const int item : trace_.items_of[node]) {
+        const Item& here = trace_.items[item];
         needed = join(needed, here.expr != nullptr ? here.range() : here.instruction->declares->range);
       }
     }
     bool jumps = false;
     for (size_t count = 1; count <= rest.size(); ++count) {
       const Construct& last = rest[count - 1];
-      if (!last.spelled || !is_closed(region_.scope.program.sources, last, false, false, jumps)) return false;
+      if (!last.spelled || !is_closed(trace_.scope.program.sources, last, false, false, jumps)) return false;
       const SourceRange range = join(rest[0].range, last.range);
       if (!range.contains(needed)) continue;
       const NodeId next = flow_.node_of(last.exit);
@@ -161,7 +162,7 @@ class SourceFinder {
         return construct.kind == Construct::kDeclaration;
       };
       if (count < rest.size() && std::ranges::any_of(rest.first(count), declares)) return false;
-      if (has_directive(region_.scope.program.sources.text(range))) return false;
+      if (has_directive(trace_.scope.program.sources.text(range))) return false;
       box.source = rest.first(count);
       box.jumps = jumps;
       return true;
@@ -176,66 +177,70 @@ class SourceFinder {
     return skip_empty(exit) == flow_.loops[loop].preheader || skip_empty(exit) == flow_.loops[loop].latch;
   }
 
-  Region& region_;
+  const Trace& trace_;
   const Flow& flow_;
+  Boxes& boxes_;
   std::map<NodeId, std::vector<Run>> starts_;  ///< Each statement with the siblings after it, inner first.
 };
 
+/// A loop whose iterator starts at a value that is not affine can still have a counter as its dimension.
+Refinements loops_to_count(const Trace& trace, const Boxes& boxes) {
+  const Affinity affinity(trace, boxes);
+  Refinements more;
+  for (LoopId loop = 0; loop < std::ssize(trace.flow.loops); ++loop) {
+    if (boxes.is_modelled(trace.flow.loops[loop].header) && !affinity.is_affine(trace.inductions[loop].start))
+      more.counted.insert(loop);
+  }
+  return more;
+}
+
 }  // namespace
 
-bool is_self_contained(const Region& region, const Construct& construct) {
-  const Sources& sources = region.scope.program.sources;
+bool is_self_contained(const Sources& sources, const Construct& construct) {
   bool jumps = false;
   return construct.spelled && is_closed(sources, construct, false, false, jumps) && !jumps &&
          !has_directive(sources.text(construct.range));
 }
 
-void find_boxes(Region& region) {
-  const Flow& flow = region.flow;
-  // An iterator that starts at a value that is not affine may still be counted from there.
-  const auto check_starts = [&] {
-    for (LoopId loop = 0; loop < std::ssize(flow.loops); ++loop) {
-      if (region.is_modelled(flow.loops[loop].header) &&
-          !region.affinity.is_affine(region.trace.inductions[loop].start)) {
-        region.retry |= region.attempts.lessons.counted.insert(loop).second;
-      }
-    }
-  };
-  check_starts();
-  if (region.retry) return;
+OrRefinements<Boxes> find_boxes(const Trace& trace) {
+  const Flow& flow = trace.flow;
+  Boxes boxes{.flow = flow, .index_of = std::vector<int>(flow.nodes.size(), kNone)};
+  if (Refinements more = loops_to_count(trace, boxes); !more.empty()) return more;
 
   for (const auto& [from, to] : flow.irreducible_edges) {
     if (flow.nodes[from].error) continue;
     const Block* block = flow.nodes[from].block;
-    add_box(region, {from, to},
+    add_box(boxes, {from, to},
             {Severity::kWarning,
              "irreducible",
              "This jump closes a cycle that can be entered in two places.",
-             block != nullptr ? block->terminator.range : region.scope.range,
+             block != nullptr ? block->terminator.range : trace.scope.range,
              {}});
   }
-  for (const auto& [node, why] : region.attempts.to_box) add_box(region, {node}, why);
-  for (const auto& [block, why] : region.attempts.blocks_to_box) {
+  for (const auto& [node, why] : trace.refinements.boxed_nodes) add_box(boxes, {node}, why);
+  for (const auto& [block, why] : trace.refinements.boxed_blocks) {
     std::set<NodeId> nodes;
     collect_nodes(flow, *block, nodes);
-    add_box(region, nodes, why);
+    add_box(boxes, nodes, why);
   }
+  Affinity affinity(trace, boxes);
   for (bool grew = true; grew;) {
     grew = false;
     for (NodeId node = 0; node < flow.exit(); ++node) {
-      const Term choice = region.trace.choices[node];
-      if (choice == kNone || !region.is_modelled(node) || region.affinity.is_affine(choice)) continue;
-      add_box(region, {node}, region.affinity.blame(*flow.nodes[node].choice));
+      const Term choice = trace.choices[node];
+      if (choice == kNone || !boxes.is_modelled(node) || affinity.is_affine(choice)) continue;
+      add_box(boxes, {node}, affinity.blame(*flow.nodes[node].choice));
+      affinity.forget();
       grew = true;
     }
   }
-  check_starts();
-  if (region.boxes.empty()) return;
-  SourceFinder finder(region);
-  for (int index = 0; index < std::ssize(region.boxes); ++index) {
-    if (!region.boxes[index].members.empty()) finder.find(index);
+  if (Refinements more = loops_to_count(trace, boxes); !more.empty()) return more;
+  if (boxes.all.empty()) return boxes;
+  SourceFinder finder(trace, boxes);
+  for (int index = 0; index < std::ssize(boxes.all); ++index) {
+    if (!boxes.all[index].members.empty()) finder.find(index);
   }
-  region.affinity.forget();
+  return boxes;
 }
 
 }  // namespace polyplay::model

@@ -1,16 +1,21 @@
-// The construction of the domains, for the page to replay. A chain of nodes with one way in and one way
-// out is drawn as one block.
-#include <algorithm>
+// A chain of nodes with one way in and one way out is drawn as one block.
+#include "model/domains/construction.h"
 
-#include "model/region.h"
+#include <algorithm>
 
 namespace polyplay::model {
 namespace {
 
 class Recorder {
  public:
-  explicit Recorder(Region& region)
-      : region_(region), flow_(region.flow), block_of_(flow_.nodes.size(), kNone) {}
+  Recorder(const Analyses& in, Parameters& parameters, const InvalidPoints& invalid)
+      : in_(in),
+        parameters_(parameters),
+        invalid_(in.domains.invalid_points),
+        flow_(in.flow),
+        block_of_(flow_.nodes.size(), kNone) {
+    for (const auto& [node, points] : invalid) add_invalid_points(invalid_, node, points);
+  }
 
   Construction run() {
     draw_blocks();
@@ -26,7 +31,7 @@ class Recorder {
     const NodeId from = here.predecessors[0];
     const FlowNode& before = flow_.nodes[from];
     return before.successors.size() == 1 && before.loop == here.loop &&
-           region_.box_of[from] == region_.box_of[node];
+           in_.boxes.around(from) == in_.boxes.around(node);
   }
 
   /// An empty join that only leads on is left out of the picture.
@@ -41,7 +46,7 @@ class Recorder {
   }
 
   void draw_blocks() {
-    const Sources& sources = region_.scope.program.sources;
+    const Sources& sources = in_.scope.program.sources;
     for (NodeId node = 0; node <= flow_.exit(); ++node) {
       const FlowNode& here = flow_.nodes[node];
       if (continues_block(node) && block_of_[here.predecessors[0]] != kNone) {
@@ -53,15 +58,15 @@ class Recorder {
                                           : node == flow_.exit() ? "exit"
                                                                  : "",
                                   .loop_depth = flow_.depth(here.loop),
-                                  .boxed = region_.box_of[node] != kNone,
+                                  .boxed = in_.boxes.around(node) != nullptr,
                                   .error = here.error});
       } else {
         continue;
       }
       Construction::Block& block = result_.blocks[block_of_[node]];
       if (block.name.empty() && here.block != nullptr) block.name = here.block->name;
-      for (const int index : region_.trace.items_of[node]) {
-        const Item& item = region_.trace.items[index];
+      for (const int index : in_.trace.items_of[node]) {
+        const Item& item = in_.trace.items[index];
         if (item.expr == nullptr) continue;
         const bool is_spelled = item.instruction != nullptr && item.instruction->spelled;
         block.text += (block.text.empty() ? "" : "\n") +
@@ -83,10 +88,10 @@ class Recorder {
   }
 
   std::string text_of(const isl::set& points, NodeId node) const {
-    isl_set* named = region_.parameters.tidy(points.coalesce()).release();
+    isl_set* named = parameters_.tidy(points.coalesce()).release();
     std::set<std::string> names;
-    for (LoopId loop = region_.loop_of(node); loop != kNone; loop = flow_.loops[loop].parent) {
-      const Induction& induction = region_.trace.inductions[loop];
+    for (LoopId loop = in_.flow.loop_of(node); loop != kNone; loop = flow_.loops[loop].parent) {
+      const Induction& induction = in_.trace.inductions[loop];
       if (induction.counts || !names.insert(induction.variable->name).second) continue;
       named = isl_set_set_dim_id(named, isl_dim_set, flow_.depth(loop) - 1,
                                  make_id(isl_name(induction.variable->name)).release());
@@ -98,7 +103,7 @@ class Recorder {
 
   void replay() {
     std::optional<LoopId> current;
-    for (const Domains::Step& step : region_.domains.steps) {
+    for (const Domains::Step& step : in_.domains.steps) {
       if (!is_head(step.node)) continue;
       if (std::exchange(current, step.loop) != step.loop) {
         result_.passes.push_back(
@@ -109,7 +114,7 @@ class Recorder {
                                      "in two. Back edges are ignored, so a loop has no end yet.",
                                      {}}
                 : Construction::Pass{
-                      "Bound the " + region_.loop_phrase(step.loop),
+                      "Bound the " + in_.trace.inductions[step.loop].phrase(),
                       "An iteration runs only if every earlier one took the back edge. All that comes after "
                       "the first that does not is removed.",
                       {}});
@@ -134,24 +139,22 @@ class Recorder {
     std::vector<isl::set> invalid(flow_.nodes.size());
     std::map<int, Construction::Update> updates;
     for (NodeId node = 0; node <= flow_.exit(); ++node) {
-      const int depth = flow_.depth(region_.loop_of(node));
+      const int depth = flow_.depth(in_.flow.loop_of(node));
       const bool is_error = flow_.nodes[node].error;
-      if (region_.owner(node) != node) continue;
-      isl::set points = isl::set::empty(region_.translator.universe(region_.loop_of(node)).space());
-      if (const auto own = region_.domains.invalid_points.find(node);
-          own != region_.domains.invalid_points.end()) {
+      if (in_.boxes.owner(node) != node) continue;
+      isl::set points = isl::set::empty(in_.domains.universe(in_.flow.loop_of(node)).space());
+      if (const auto own = invalid_.find(node); own != invalid_.end()) {
         points = resized(own->second, depth);
       }
       for (const NodeId from : flow_.nodes[node].predecessors) {
-        const isl::set& before = invalid[region_.owner(from)];
+        const isl::set& before = invalid[in_.boxes.owner(from)];
         if (from < node && !before.is_null() && is_error == flow_.nodes[from].error)
           points = points.unite(resized(before, depth));
       }
-      const isl::set domain = is_error ? isl::set::empty(points.space()) : region_.domains.of(node);
+      const isl::set domain = is_error ? isl::set::empty(points.space()) : in_.domains.of(node);
       if (points.is_empty()) continue;
-      invalid[node] = (is_error ? points : points.intersect(domain))
-                          .gist_params(region_.parameters.known(points))
-                          .coalesce();
+      invalid[node] =
+          (is_error ? points : points.intersect(domain)).gist_params(parameters_.known(points)).coalesce();
       if (block_of_[node] != kNone)
         updates[block_of_[node]] = {block_of_[node], text_of(domain, node), text_of(invalid[node], node)};
     }
@@ -159,7 +162,9 @@ class Recorder {
     result_.passes.push_back(std::move(pass));
   }
 
-  Region& region_;
+  const Analyses& in_;
+  Parameters& parameters_;
+  InvalidPoints invalid_;
   const Flow& flow_;
   std::vector<int> block_of_;
   std::vector<NodeId> heads_;
@@ -168,6 +173,8 @@ class Recorder {
 
 }  // namespace
 
-void record_construction(Region& region) { region.scop.construction = Recorder(region).run(); }
+Construction record_construction(const Analyses& in, Parameters& parameters, const InvalidPoints& invalid) {
+  return Recorder(in, parameters, invalid).run();
+}
 
 }  // namespace polyplay::model

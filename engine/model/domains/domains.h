@@ -12,19 +12,22 @@
 // error node or a hazard.
 #pragma once
 
-#include "model/symbolic/trace.h"
+#include "model/domains/affinity.h"
 #include "support/isl.h"
 
 namespace polyplay::model {
 
-struct Region;
+class Parameters;
+
+/// By node: where its own values are wrong, or it is an error.
+using InvalidPoints = std::map<NodeId, isl::set>;
 
 class Domains {
  public:
-  explicit Domains(Region& region) : region_(region) {}
+  explicit Domains(const Trace& trace);
 
-  void build();
-
+  /// All points of a loop's space.
+  isl::set universe(LoopId loop) const;
   /// For a modelled node or a box's entry.
   const isl::set& of(NodeId node) const { return domains_[node]; }
   /// The points of `to` that control reaches straight from `from`.
@@ -36,11 +39,6 @@ class Domains {
   /// The parameter values that reach an error node ahead of this node.
   isl::set errors_before(NodeId node, bool is_unconditional) const;
 
-  /// Notes that the model is wrong if the node runs at one of these points, where `wrap` wraps.
-  void assume_no_wrap(NodeId node, const isl::set& where, AtomId wrap);
-  /// Turns the no-wrap assumptions into invalid parameter values, or into a retry with exact wrapping.
-  void settle_wraps();
-
   /// What happened, for Construction: a node's new domain, set while bounding `loop` if that is not kNone.
   struct Step {
     LoopId loop = kNone;
@@ -48,36 +46,23 @@ class Domains {
     isl::set domain;
   };
   std::vector<Step> steps;
-  std::map<NodeId, isl::set> invalid_points;  ///< Where each node's own values are wrong, or it is an error.
+  InvalidPoints invalid_points;
 
  private:
-  struct NoWrapAssumption {
-    NodeId node;
-    isl::set where;
-    AtomId wrap;
-  };
+  friend class DomainBuilder;
 
-  bool is_visited(NodeId node) const;
-  std::vector<NodeId> successors(NodeId node) const;
   isl::set edge(NodeId from, NodeId to) const;
-  NodeId equivalent_dominator(NodeId node) const;
-  void enter(NodeId node);
-  void split(NodeId node);
-  void bound(LoopId loop);
-  void set_domain(NodeId node, const isl::set& domain, LoopId bounding);
-  void check_endless(LoopId loop);
-  void check_errors(NodeId node);
-  void collect_promises();
-  bool make_exact(AtomId wrap);
 
-  Region& region_;
+  const Trace& trace_;
+  const Flow& flow_;
   std::vector<isl::set> domains_;
   std::vector<std::vector<isl::set>> cases_;  ///< By node: the condition of each successor but the last.
   std::vector<isl::set> leaving_;             ///< By loop: X.
-  std::vector<isl::set> endless_;             ///< By loop: the points of its parent where X is empty.
   std::vector<std::pair<NodeId, isl::set>> errors_;
-  std::vector<NoWrapAssumption> no_wrap_assumptions_;
-  std::set<AtomId> made_exact_;
 };
+
+/// Adds the parameters that conditions need, and the invalid values. Asks for exact wrapping where assuming
+/// none rules out ordinary runs, and to box a loop that never ends.
+OrRefinements<Domains> build_domains(const Affinity& affinity, Parameters& parameters);
 
 }  // namespace polyplay::model

@@ -2,7 +2,7 @@
 // computed in unsigned arithmetic, which is right modulo 2^64.
 #include <algorithm>
 
-#include "model/region.h"
+#include "model/domains/parameters.h"
 #include "model/symbolic/evaluator.h"
 
 namespace polyplay::model {
@@ -36,13 +36,13 @@ std::string address_text(const Variable& variable) {
 }  // namespace
 
 std::string Parameters::text(const Monomial& monomial) {
-  if (monomial.size() > 1) return text(region_.terms.make(Polynomial{{monomial, 1}}));
+  if (monomial.size() > 1) return text(terms_.make(Polynomial{{monomial, 1}}));
   const std::string own = text_of_atom(monomial[0]);
-  return region_.terms.is_pointer(monomial[0]) ? "(long long)" + own : own;
+  return terms_.is_pointer(monomial[0]) ? "(long long)" + own : own;
 }
 
 std::string Parameters::text(Term term) {
-  const Terms& terms = region_.terms;
+  const Terms& terms = terms_;
   if (const std::optional<Int> value = terms.as_constant(term)) return literal(*value);
   if (const AtomId id = terms.as_atom(term); id != kNone) return text_of_part(id);
   double largest = 0;
@@ -69,14 +69,14 @@ std::string Parameters::text(Term term) {
 
 /// The atom as an operand.
 std::string Parameters::text_of_part(AtomId id) {
-  if (const auto own = indices_.find({id}); own != indices_.end() && region_.terms.atom(id).may_fault) {
+  if (const auto own = indices_.find({id}); own != indices_.end() && terms_.atom(id).may_fault) {
     return entries_[own->second].name;
   }
   return text(Monomial{id});
 }
 
 std::string Parameters::text_of_atom(AtomId id) {
-  const Atom& atom = region_.terms.atom(id);
+  const Atom& atom = terms_.atom(id);
   if (atom.kind == Atom::kEntry) return atom.variable->name;
   if (atom.kind == Atom::kAddress) return address_text(*atom.variable);
   if (atom.kind == Atom::kLoad) return text_of_load(atom);
@@ -85,7 +85,7 @@ std::string Parameters::text_of_atom(AtomId id) {
   for (const Term operand : atom.operands) operands.push_back(text(operand));
   // Operands are compared as signed numbers, unless one is an unsigned 64-bit value.
   const bool is_unsigned = std::ranges::any_of(atom.operands, [&](Term operand) {
-    const AtomId part = region_.terms.as_atom(operand);
+    const AtomId part = terms_.as_atom(operand);
     return part != kNone && describe({part}).high >= power(63);
   });
   const std::string wide = is_unsigned ? "(unsigned long long)" : "(long long)";
@@ -122,11 +122,11 @@ std::string Parameters::text_of_load(const Atom& load) {
   for_each_expr(*load.origin, [&](const Expr& part) {
     means_the_same &= assigned_by(part) == nullptr && part.kind != Expr::kAssign &&
                       part.kind != Expr::kIncrement && part.kind != Expr::kCall &&
-                      (part.kind != Expr::kVariable || !region_.trace.assigned.contains(part.variable));
+                      (part.kind != Expr::kVariable || !trace_.assigned.contains(part.variable));
   });
   if (means_the_same) return to_c(*load.origin);
   const std::string type = load.type->kind == Type::kPointer ? "void *" : plain_name(*load.type) + " ";
-  const bool may_alias = region_.scope.program.form == InputForm::kLlvm && load.type->is_integer();
+  const bool may_alias = trace_.scope.program.form == InputForm::kLlvm && load.type->is_integer();
   return "(*(" + (may_alias ? declare(*load.type, "") + " " : type) + "*)" + text(load.operands[0]) + ")";
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "model/assume.h"
-#include "model/region.h"
 #include "model/statements/text.h"
 #include "model/symbolic/evaluator.h"
 #include "support/sorting.h"
@@ -51,11 +50,11 @@ isl::val to_val(Int value) {
 }
 
 Term Parameters::without_addresses(Term term, bool is_tested) {
-  Terms& terms = region_.terms;
+  Terms& terms = terms_;
   Polynomial rest = terms[term];
   std::vector<std::pair<AtomId, Int>> pointers;
   for (const auto& [monomial, coefficient] : rest) {
-    if (monomial.size() == 1 && terms.is_pointer(monomial[0]) && region_.affinity.is_printable(monomial[0]))
+    if (monomial.size() == 1 && terms.is_pointer(monomial[0]) && affinity_.is_printable(monomial[0]))
       pointers.emplace_back(monomial[0], coefficient);
   }
   if (is_tested && rest.size() == 1 && pointers.size() == 1) {
@@ -75,7 +74,7 @@ Term Parameters::without_addresses(Term term, bool is_tested) {
 }
 
 Parameters::Entry Parameters::describe(const Monomial& monomial) {
-  Terms& terms = region_.terms;
+  Terms& terms = terms_;
   const Atom& atom = terms.atom(monomial[0]);
   Entry entry{.monomial = monomial, .type = long_long()};
   entry.range = atom.origin != nullptr     ? atom.origin->range
@@ -121,12 +120,18 @@ isl::id Parameters::id_of(const Monomial& monomial) {
     return make_id(entries_[known->second].name);
 
   Entry entry = describe(monomial);
-  const Atom& atom = region_.terms.atom(monomial[0]);
+  const Atom& atom = terms_.atom(monomial[0]);
   const auto has_name = [&](const Variable* other) { return other->name == entry.name; };
   const bool keeps_name = entry.variable != nullptr && isl_name(entry.name) == entry.name &&
                           !(atom.kind == Atom::kEntry && atom.may_fault) && !by_name_.contains(entry.name) &&
-                          std::ranges::none_of(region_.trace.assigned, has_name);
-  if (!keeps_name) entry.name = region_.fresh_name(isl_name(entry.name));
+                          std::ranges::none_of(trace_.assigned, has_name);
+  if (!keeps_name) entry.name = names_.fresh(isl_name(entry.name));
+  double largest = 1;
+  for (const AtomId id : monomial) largest *= static_cast<double>(describe({id}).high);
+  if (monomial.size() > 1 && largest <= static_cast<double>(power(62))) {
+    entry.high = power(62);
+    entry.low = -power(62);
+  }
   indices_[monomial] = by_name_[entry.name] = static_cast<int>(entries_.size());
   entries_.push_back(entry);
   facts_.reset();
@@ -135,38 +140,17 @@ isl::id Parameters::id_of(const Monomial& monomial) {
     add(Assumption::kInvalid, between(entry, power(63), entry.high),
         "`" + entry.name + "` has its top bit set.", entry.range);
   }
-  if (monomial.size() > 1) bound_factors(entry);
   return make_id(entry.name);
-}
-
-/// A product that the source never computes, since it came from multiplying out, might overflow.
-void Parameters::bound_factors(const Entry& product) {
-  double largest = 1;
-  for (const AtomId id : product.monomial) largest *= static_cast<double>(describe({id}).high);
-  if (largest <= static_cast<double>(power(62))) {
-    Entry& entry = entries_[indices_.at(product.monomial)];
-    entry.high = power(62);
-    entry.low = -power(62);
-    return;
-  }
-  if (!region_.terms.was_expanded(product.monomial)) return;
-  const isl::val limit = to_val(power(62 / static_cast<int>(product.monomial.size())));
-  for (const AtomId id : product.monomial) {
-    const isl::pw_aff factor = region_.translator.fixed_value(region_.terms.of_atom(id));
-    const isl::pw_aff most = factor.domain().pw_aff_on_domain(limit);
-    add(Assumption::kAssumed, factor.le_set(most).intersect(factor.ge_set(most.neg())).params(),
-        "The product `" + product.name + "` fits in 64 bits.", product.range);
-  }
 }
 
 /// Integers that might fault are parameters of their own, so that each is computed under its own guard.
 void Parameters::need_parts(AtomId id) {
   std::vector<AtomId> parts;
-  region_.terms.for_each_atom(region_.terms.of_atom(id), [&](AtomId part) { parts.push_back(part); });
+  terms_.for_each_atom(terms_.of_atom(id), [&](AtomId part) { parts.push_back(part); });
   sort_by(parts);
   for (const AtomId part : parts) {
-    const Atom& atom = region_.terms.atom(part);
-    if (atom.origin != nullptr) region_.relied_on.push_back(atom.origin->range);
+    const Atom& atom = terms_.atom(part);
+    if (atom.origin != nullptr) relied_on_.push_back(atom.origin->range);
     if (!atom.may_fault || std::ranges::count(risky_, part) > 0) continue;
     risky_.push_back(part);
     if (atom.type->is_integer()) id_of({part});
@@ -174,6 +158,16 @@ void Parameters::need_parts(AtomId id) {
 }
 
 void Parameters::need_base(AtomId base) { need_parts(base); }
+
+void Parameters::evaluate_only_when(AtomId id, const isl::set& safe) {
+  evaluate_when_[id] = tidy(safe);
+  if (terms_.is_pointer(id)) id_of({id});
+}
+
+const Parameters::Entry* Parameters::entry_of(const Monomial& monomial) const {
+  const auto found = indices_.find(monomial);
+  return found == indices_.end() ? nullptr : &entries_[found->second];
+}
 
 const Parameters::Entry* Parameters::find(const isl::set& set, int position) const {
   const auto found = by_name_.find(isl_set_get_dim_name(set.get(), isl_dim_param, position));
@@ -197,7 +191,7 @@ isl::set Parameters::between(const Entry& entry, Int low, Int high) const {
 isl::set Parameters::user_facts() {
   if (facts_) return *facts_;
   isl::set facts = all_parameters();
-  for (const std::string& text : region_.options.assume) facts = facts.intersect(parse_assumption(text));
+  for (const std::string& text : trace_.scope.options.assume) facts = facts.intersect(parse_assumption(text));
   for (int k = parameter_count(facts) - 1; k >= 0; --k) {
     const std::string name = isl_set_get_dim_name(facts.get(), isl_dim_param, k);
     const auto entry = std::ranges::find_if(entries_, [&](const Entry& candidate) {
@@ -236,8 +230,7 @@ bool Parameters::rules_out_ordinary(const isl::set& bad, const isl::set& runs) {
   isl::set ordinary = runs.intersect(isl::set::universe(bad.space()));
   for (int k = 0; k < parameter_count(ordinary); ++k) {
     const Entry& entry = *find(ordinary, k);
-    if (entry.monomial.size() > 1 || region_.terms.is_pointer(entry.monomial[0]) ||
-        entry.high < kOrdinaryHigh)
+    if (entry.monomial.size() > 1 || terms_.is_pointer(entry.monomial[0]) || entry.high < kOrdinaryHigh)
       continue;
     ordinary = ordinary.intersect(between(entry, kOrdinaryLow, kOrdinaryHigh));
   }
@@ -250,7 +243,7 @@ void Parameters::add(Assumption::Kind kind, const isl::set& parameters, std::str
   const bool says_nothing =
       kind == Assumption::kInvalid ? simple.is_empty() : all_parameters().is_subset(simple);
   const Assumption entry{kind, simple, std::move(reason), range};
-  std::vector<Assumption>& entries = region_.scop.assumptions;
+  std::vector<Assumption>& entries = assumptions_;
   if (says_nothing ||
       std::ranges::any_of(entries, [&](const Assumption& other) { return implies(other, entry); }))
     return;
@@ -260,7 +253,7 @@ void Parameters::add(Assumption::Kind kind, const isl::set& parameters, std::str
 
 /// Plain variables in order of declaration, then the rest, each after those that it is computed from.
 std::pair<int, int> Parameters::rank(const Entry& entry) const {
-  const Atom& atom = region_.terms.atom(entry.monomial[0]);
+  const Atom& atom = terms_.atom(entry.monomial[0]);
   const bool is_plain = entry.variable != nullptr && (atom.kind == Atom::kLoad || !atom.may_fault);
   if (is_plain) return {0, entry.variable->index};
   if (entry.monomial.size() == 1 && atom.operands.empty() && !atom.may_fault) return {1, entry.monomial[0]};
@@ -288,8 +281,8 @@ isl::map Parameters::tidy(const isl::map& map) const {
   return isl::manage(isl_map_align_params(lean.copy(), ordered(lean.space()).release()));
 }
 
-void Parameters::finish() {
-  Scop& scop = region_.scop;
+Scop Parameters::with_contexts(Scop scop) {
+  scop.assumptions = assumptions_;
   isl::space space = isl::space::unit(isl_context());
   for (const Entry& entry : entries_) space = space.add_param(make_id(entry.name));
   space = ordered(space);
@@ -301,7 +294,7 @@ void Parameters::finish() {
     Parameter parameter{.name = entry.name,
                         .text = text(entry.monomial),
                         .type = entry.type,
-                        .is_address = region_.terms.is_pointer(entry.monomial[0]),
+                        .is_address = terms_.is_pointer(entry.monomial[0]),
                         .range = entry.range};
     if (const auto when = evaluate_when_.find(entry.monomial[0]);
         when != evaluate_when_.end() && entry.monomial.size() == 1) {
@@ -324,6 +317,7 @@ void Parameters::finish() {
     scop.assumptions.push_back(
         {Assumption::kKnown, user_facts(), "You vouched for this with `--assume`.", {}});
   }
+  return scop;
 }
 
 }  // namespace polyplay::model

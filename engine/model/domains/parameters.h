@@ -2,12 +2,10 @@
 // contexts, which say for which of their values the model holds.
 #pragma once
 
-#include "model/scop.h"
-#include "model/symbolic/trace.h"
+#include "model/domains/affinity.h"
+#include "model/names.h"
 
 namespace polyplay::model {
-
-struct Region;
 
 isl::val to_val(Int value);
 int parameter_count(const isl::set& set);
@@ -16,7 +14,18 @@ isl::set without_parameter(const isl::set& set, int position);
 
 class Parameters {
  public:
-  explicit Parameters(Region& region) : region_(region) {}
+  struct Entry {
+    Monomial monomial;
+    std::string name;
+    const Variable* variable = nullptr;  ///< If it is just that variable's value.
+    TypePtr type;
+    Int low = 0;
+    Int high = 0;
+    SourceRange range;
+  };
+
+  Parameters(const Affinity& affinity, NameSupply& names)
+      : trace_(affinity.trace), terms_(affinity.trace.terms), affinity_(affinity), names_(names) {}
 
   /// The parameter for a printable atom, or for a product of them.
   isl::id id_of(const Monomial& monomial);
@@ -25,7 +34,16 @@ class Parameters {
   Term without_addresses(Term term, bool is_tested);
   /// Whether the set constrains a parameter that is a product of others.
   bool involves_product(const isl::set& set) const;
-  bool is_used(AtomId id) const { return indices_.contains({id}); }
+  /// Null unless `id_of` has made it a parameter.
+  const Entry* entry_of(const Monomial& monomial) const;
+  /// The parameter at this position of the set.
+  const Entry* find(const isl::set& set, int position) const;
+  /// What the entry is, or would be.
+  Entry describe(const Monomial& monomial);
+  /// The order in which generated code computes parameters.
+  std::pair<int, int> rank(const Entry& entry) const;
+  /// The text whose meaning the parameters rest on.
+  const std::vector<SourceRange>& relied_on() const { return relied_on_; }
 
   /// What is known of the parameters that `about` has: their types' ranges, and the user's facts.
   isl::set known(const isl::set& about);
@@ -39,39 +57,23 @@ class Parameters {
 
   /// Notes that generated code will compute this address at the region's start.
   void need_base(AtomId base);
-  /// Finds where each value that might fault may be computed. Call once all are known.
-  void guard_evaluations();
+  /// The atoms that generated code computes and that might fault.
+  const std::vector<AtomId>& risky() const { return risky_; }
+  /// Makes generated code compute one of them only for these parameter values.
+  void evaluate_only_when(AtomId id, const isl::set& safe);
   /// C for the address. Call after guard_evaluations.
   std::string base_text(AtomId base);
-  /// Fills in the Scop's parameters and contexts.
-  void finish();
+  /// The Scop with its parameters, assumptions and contexts.
+  Scop with_contexts(Scop scop);
 
   /// The same object with only the parameters that it needs, in the Scop's order.
   isl::set tidy(const isl::set& set) const;
   isl::map tidy(const isl::map& map) const;
 
  private:
-  struct Entry {
-    Monomial monomial;
-    std::string name;
-    const Variable* variable = nullptr;  ///< If it is just that variable's value.
-    TypePtr type;
-    Int low = 0;
-    Int high = 0;
-    SourceRange range;
-  };
-
-  Entry describe(const Monomial& monomial);
-  void bound_factors(const Entry& product);
   void need_parts(AtomId id);
-  bool is_safe_load(const Atom& load) const;
-  void guard_evaluation(AtomId id, const std::vector<std::pair<NodeId, Term>>& sites,
-                        const std::vector<NodeId>& stops);
-  std::set<AtomId> loads_behind(AtomId id, const isl::set& runs) const;
   isl::set user_facts();
   isl::set between(const Entry& entry, Int low, Int high) const;
-  const Entry* find(const isl::set& set, int position) const;
-  std::pair<int, int> rank(const Entry& entry) const;
   isl::space ordered(const isl::space& space) const;
 
   std::string text(const Monomial& monomial);
@@ -80,11 +82,16 @@ class Parameters {
   std::string text_of_atom(AtomId id);
   std::string text_of_load(const Atom& load);
 
-  Region& region_;
+  const Trace& trace_;
+  Terms& terms_;
+  const Affinity& affinity_;
+  NameSupply& names_;
+  std::vector<Assumption> assumptions_;
+  std::vector<SourceRange> relied_on_;
   std::deque<Entry> entries_;
   std::map<Monomial, int> indices_;
   std::map<std::string, int> by_name_;
-  std::vector<AtomId> risky_;  ///< Atoms that might fault and that generated code computes.
+  std::vector<AtomId> risky_;
   std::map<AtomId, isl::set> evaluate_when_;
   std::optional<isl::set> facts_;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/region.h"
 #include "support/limits.h"
 
 namespace polyplay::model {
@@ -34,10 +33,6 @@ bool is_linear(const Terms& terms, Term term) {
 
 }  // namespace
 
-isl::set Translator::universe(LoopId loop) const {
-  return isl::set::universe(isl::space::unit(isl_context()).add_unnamed_tuple(region_.flow.depth(loop)));
-}
-
 isl::pw_aff Translator::constant(Int value, LoopId loop) const {
   return universe(loop).pw_aff_on_domain(to_val(value));
 }
@@ -45,20 +40,21 @@ isl::pw_aff Translator::constant(Int value, LoopId loop) const {
 void Translator::report(const std::vector<Hazard>& hazards, NodeId node,
                         const std::optional<isl::set>& where) {
   for (const Hazard& hazard : hazards) {
-    region_.domains.assume_no_wrap(node, where ? hazard.where.intersect(*where) : hazard.where, hazard.wrap);
+    no_wrap_assumptions_.push_back(
+        {node, where ? hazard.where.intersect(*where) : hazard.where, hazard.wrap});
   }
 }
 
 isl::pw_aff Translator::value(Term term, NodeId node, const std::optional<isl::set>& where) {
   node_ = node;
-  const Value& result = value_at(term, region_.loop_of(node));
+  const Value& result = value_at(term, in_.flow.loop_of(node));
   report(result.hazards, node, where);
   return result.function;
 }
 
 isl::set Translator::condition(Term term, NodeId node, const std::optional<isl::set>& where) {
   node_ = node;
-  const Truth& result = truth_at(term, region_.loop_of(node));
+  const Truth& result = truth_at(term, in_.flow.loop_of(node));
   report(result.hazards, node, where);
   return result.set;
 }
@@ -69,9 +65,9 @@ isl::pw_aff Translator::fixed_value(Term term, bool is_relied_on) {
 }
 
 isl::set Translator::lattice(LoopId loop) {
-  Terms& terms = region_.terms;
-  const Induction& induction = region_.trace.inductions[loop];
-  const NodeId preheader = region_.flow.loops[loop].preheader;
+  Terms& terms = in_.terms;
+  const Induction& induction = in_.trace.inductions[loop];
+  const NodeId preheader = in_.flow.loops[loop].preheader;
   value(induction.start, preheader);
   const Term travelled =
       terms.scale(terms.subtract(induction.dimension, induction.start), induction.step < 0 ? -1 : 1);
@@ -83,31 +79,48 @@ isl::set Translator::lattice(LoopId loop) {
 
 void Translator::check_size(const isl::set& pieces) const {
   if (static_cast<int>(pieces.n_basic_set()) <= limits::kValuePieces) return;
-  const std::vector<int>& items = region_.trace.items_of[node_];
+  const std::vector<int>& items = in_.trace.items_of[node_];
   throw Error(Failure::kLimit, "too-many-pieces",
               "This value falls into more than " + std::to_string(limits::kValuePieces) + " affine pieces.",
-              items.empty() ? SourceRange{} : region_.trace.items[items.back()].range());
+              items.empty() ? SourceRange{} : in_.trace.items[items.back()].range());
 }
 
 isl::pw_multi_aff Translator::view(LoopId from, LoopId to) {
   if (const auto known = views_.find({from, to}); known != views_.end()) return known->second;
-  const Flow& flow = region_.flow;
+  const Flow& flow = in_.flow;
   isl::pw_multi_aff result;
   if (flow.encloses(from, to)) {
     result = isl::manage(isl_pw_multi_aff_project_out_map(
         universe(to).space().release(), isl_dim_set, flow.depth(from), flow.depth(to) - flow.depth(from)));
   } else {
     const isl::pw_multi_aff outer = view(flow.loops[from].parent, to);
-    result = outer.flat_range_product(region_.domains.exit_value(from).pullback(outer));
+    result = outer.flat_range_product(in_.domains.exit_value(from).pullback(outer));
   }
   return views_[{from, to}] = result;
 }
 
+/// A product that the source never computes, since it came from multiplying out, might overflow. Its factors
+/// are then assumed to be small enough.
+isl::id Translator::product_id(const Monomial& product) {
+  const bool is_new = parameters_.entry_of(product) == nullptr;
+  isl::id id = parameters_.id_of(product);
+  const Parameters::Entry& entry = *parameters_.entry_of(product);
+  if (!is_new || entry.high <= power(62) || !in_.terms.was_expanded(product)) return id;
+  const isl::val limit = to_val(power(62 / static_cast<int>(product.size())));
+  for (const AtomId part : product) {
+    const isl::pw_aff factor = fixed_value(in_.terms.of_atom(part));
+    const isl::pw_aff most = factor.domain().pw_aff_on_domain(limit);
+    parameters_.add(Assumption::kAssumed, factor.le_set(most).intersect(factor.ge_set(most.neg())).params(),
+                    "The product `" + entry.name + "` fits in 64 bits.", entry.range);
+  }
+  return id;
+}
+
 const Translator::Value& Translator::value_at(Term term, LoopId loop) {
   if (const auto known = values_.find({term, loop}); known != values_.end()) return known->second;
-  if (const Term plain = region_.parameters.without_addresses(term, false); plain != term)
+  if (const Term plain = parameters_.without_addresses(term, false); plain != term)
     return value_at(plain, loop);
-  Terms& terms = region_.terms;
+  Terms& terms = in_.terms;
   Value sum;
   if (const AtomId id = terms.as_atom(term); id != kNone) {
     sum = atom_at(id, loop);
@@ -115,10 +128,9 @@ const Translator::Value& Translator::value_at(Term term, LoopId loop) {
     sum.function = constant(terms[term].contains({}) ? terms[term].at({}) : 0, loop);
     for (const auto& [monomial, coefficient] : terms[term]) {
       if (monomial.empty()) continue;
-      const Value part =
-          monomial.size() == 1
-              ? value_at(terms.of_atom(monomial[0]), loop)
-              : Value{universe(loop).param_pw_aff_on_domain(region_.parameters.id_of(monomial)), {}};
+      const Value part = monomial.size() == 1
+                             ? value_at(terms.of_atom(monomial[0]), loop)
+                             : Value{universe(loop).param_pw_aff_on_domain(product_id(monomial)), {}};
       sum.function =
           sum.function.add(coefficient == 1 ? part.function : part.function.scale(to_val(coefficient)));
       append(sum.hazards, part.hazards);
@@ -133,19 +145,19 @@ const Translator::Value& Translator::value_at(Term term, LoopId loop) {
 }
 
 Translator::Value Translator::atom_at(AtomId id, LoopId loop) {
-  Terms& terms = region_.terms;
+  Terms& terms = in_.terms;
   const Atom& atom = terms.atom(id);
   switch (atom.kind) {
     case Atom::kUndefined:
       return {constant(0, loop), {}};
     case Atom::kIterator:
-      return {view(atom.index, loop).at(region_.flow.depth(atom.index) - 1), {}};
+      return {view(atom.index, loop).at(in_.flow.depth(atom.index) - 1), {}};
     case Atom::kJoin:
       return join_at(atom, loop);
     case Atom::kRow:
       return value_at(atom.operands[0], loop);
     case Atom::kWrap:
-      if (!is_linear(terms, atom.operands[0]) && region_.affinity.is_printable(id)) break;
+      if (!is_linear(terms, atom.operands[0]) && in_.affinity.is_printable(id)) break;
       return wrap_at(id, loop);
     case Atom::kLess:
     case Atom::kEqual: {
@@ -185,25 +197,25 @@ Translator::Value Translator::atom_at(AtomId id, LoopId loop) {
     default:
       break;
   }
-  return {universe(loop).param_pw_aff_on_domain(region_.parameters.id_of({id})), {}};
+  return {universe(loop).param_pw_aff_on_domain(parameters_.id_of({id})), {}};
 }
 
 bool Translator::assumes(AtomId wrap) const {
-  const Atom& atom = region_.terms.atom(wrap);
+  const Atom& atom = in_.terms.atom(wrap);
   return atom.kind == Atom::kWrap && atom.type->bits > kWidestExactWrap &&
-         !region_.attempts.exactness.contains(wrap) &&
-         (is_linear(region_.terms, atom.operands[0]) || !region_.affinity.is_printable(wrap));
+         !in_.trace.refinements.wrapping.contains(wrap) &&
+         (is_linear(in_.terms, atom.operands[0]) || !in_.affinity.is_printable(wrap));
 }
 
 Translator::Value Translator::wrap_at(AtomId id, LoopId loop) {
-  const Atom& atom = region_.terms.atom(id);
+  const Atom& atom = in_.terms.atom(id);
   const IntegerRange range(*atom.type);
   const Int period = power(atom.type->bits);
   Value result = value_at(atom.operands[0], loop);
   const isl::pw_aff exact = result.function;
   Int slack = 0;
   if (!assumes(id)) {
-    if (atom.type->bits <= kWidestModulo || region_.attempts.exactness.at(id) > 1) {
+    if (atom.type->bits <= kWidestModulo || in_.trace.refinements.wrapping.at(id) == Wrapping::kModulo) {
       result.function =
           exact.add_constant(to_val(-range.low)).mod(to_val(period)).add_constant(to_val(range.low));
       return result;
@@ -221,13 +233,13 @@ Translator::Value Translator::wrap_at(AtomId id, LoopId loop) {
 }
 
 Translator::Value Translator::join_at(const Atom& join, LoopId loop) {
-  const LoopId home = region_.loop_of(join.node);
+  const LoopId home = in_.flow.loop_of(join.node);
   Value result{constant(0, home).subtract_domain(universe(home)), {}};
   std::set<NodeId> done;
   for (size_t k = 0; k < join.operands.size(); ++k) {
-    const NodeId from = region_.owner(region_.flow.nodes[join.node].predecessors[k]);
+    const NodeId from = in_.boxes.owner(in_.flow.nodes[join.node].predecessors[k]);
     if (!done.insert(from).second) continue;
-    const isl::set edge = region_.domains.arrivals(from, join.node);
+    const isl::set edge = in_.domains.arrivals(from, join.node);
     const Value& incoming = value_at(join.operands[k], home);
     result.function = result.function.union_add(incoming.function.intersect_domain(edge));
     append_within(result.hazards, incoming.hazards, edge);
@@ -240,7 +252,7 @@ Translator::Value Translator::join_at(const Atom& join, LoopId loop) {
 
 const Translator::Truth& Translator::truth_at(Term term, LoopId loop) {
   if (const auto known = truths_.find({term, loop}); known != truths_.end()) return known->second;
-  const Terms& terms = region_.terms;
+  const Terms& terms = in_.terms;
   Truth truth;
   if (const Atom* less = terms.as(Atom::kLess, term)) {
     truth = less_at(less->operands[0], less->operands[1], loop, kMostSplits);
@@ -249,7 +261,7 @@ const Translator::Truth& Translator::truth_at(Term term, LoopId loop) {
   } else if (const Atom* choice = terms.as(Atom::kSelect, term)) {
     truth = choice_at(*choice, loop);
   } else {
-    const Value& number = value_at(region_.parameters.without_addresses(term, true), loop);
+    const Value& number = value_at(parameters_.without_addresses(term, true), loop);
     const isl::pw_aff zero = constant(0, loop);
     truth = {terms.is_boolean(term) ? number.function.gt_set(zero) : number.function.ne_set(zero),
              number.hazards};
@@ -272,8 +284,9 @@ Translator::Truth Translator::choice_at(const Atom& choice, LoopId loop) {
 }
 
 Translator::Truth Translator::less_at(Term a, Term b, LoopId loop, int splits) {
-  Terms& terms = region_.terms;
-  // An unsigned a < b is 0 <= a < b, for a as it was before it wrapped, unless b is large enough to reach it.
+  Terms& terms = in_.terms;
+  // With e for a's value before it wraps, an unsigned a < b means 0 <= e < b. A negative e wraps to a large
+  // value, so the hazard is only where b is larger still.
   if (const AtomId wrap = terms.as_atom(a);
       wrap != kNone && assumes(wrap) && !terms.atom(wrap).type->is_signed) {
     const Term inner = terms.atom(wrap).operands[0];
@@ -309,7 +322,7 @@ Translator::Truth Translator::less_at(Term a, Term b, LoopId loop, int splits) {
 }
 
 Translator::Truth Translator::equal_at(Term a, Term b, LoopId loop) {
-  Terms& terms = region_.terms;
+  Terms& terms = in_.terms;
   if (terms.as_constant(a)) std::swap(a, b);
   if (const Atom* remainder = terms.as(Atom::kRemainder, a); remainder != nullptr && b == Terms::kZero) {
     const Value& dividend = value_at(remainder->operands[0], loop);
@@ -326,17 +339,17 @@ Translator::Truth Translator::equal_at(Term a, Term b, LoopId loop) {
       b = terms.wrap(b, as_signed, wrap->origin);
     }
   }
-  const Value& difference = value_at(region_.parameters.without_addresses(terms.subtract(a, b), true), loop);
+  const Value& difference = value_at(parameters_.without_addresses(terms.subtract(a, b), true), loop);
   return {difference.function.eq_set(constant(0, loop)), difference.hazards};
 }
 
 Translator::Cover Translator::cover_at(Term term, bool holds, NodeId node, const isl::set& where) {
   if (term == (holds ? Terms::kOne : Terms::kZero)) return {where};
-  if (region_.affinity.is_cheap(term)) {
+  if (in_.affinity.is_cheap(term)) {
     const isl::set truth = condition(term, node, where);
     return {holds ? where.intersect(truth) : where.subtract(truth)};
   }
-  const Atom* choice = region_.terms.as(Atom::kSelect, term);
+  const Atom* choice = in_.terms.as(Atom::kSelect, term);
   if (choice == nullptr || choice->height > kMostSplits + 2) return {where, false};
   isl::set instances = isl::set::empty(where.space());
   for (const bool arm : {true, false}) {
@@ -347,21 +360,20 @@ Translator::Cover Translator::cover_at(Term term, bool holds, NodeId node, const
 }
 
 Translator::Cover Translator::cover(NodeId node, Term guard) {
-  const Flow& flow = region_.flow;
-  const NodeId owner = region_.owner(node);
-  Cover result{region_.domains.of(owner)};
+  const Flow& flow = in_.flow;
+  const NodeId owner = in_.boxes.owner(node);
+  Cover result{in_.domains.of(owner)};
   if (node != owner) {
     for (NodeId above = flow.nodes[node].dominator; above >= owner; above = flow.nodes[above].dominator) {
       const int arm = flow.nodes[above].choice == nullptr || flow.nodes[above].is_switch()
                           ? kNone
                           : flow.arm_towards(above, node);
       if (arm != kNone)
-        result.instances =
-            cover_at(region_.trace.choices[above], arm == 0, owner, result.instances).instances;
+        result.instances = cover_at(in_.trace.choices[above], arm == 0, owner, result.instances).instances;
     }
     const auto may_abort = [&](NodeId member) { return flow.nodes[member].error; };
     result.exact = flow.common_post_dominator(owner, node) == node &&
-                   std::ranges::none_of(region_.boxes[region_.box_of[node]].members, may_abort);
+                   std::ranges::none_of(in_.boxes.around(node)->members, may_abort);
   }
   const Cover guarded = cover_at(guard, true, owner, result.instances);
   return {guarded.instances, result.exact && guarded.exact};

@@ -5,25 +5,32 @@
 //     (unsigned)(i - 2)   is   { [i] -> i - 2 },   with the hazard   { [i] : i < 2 or i >= 2^32 + 2 }
 #pragma once
 
-#include "model/symbolic/trace.h"
-#include "support/isl.h"
+#include "model/domains/analyses.h"
+#include "model/domains/parameters.h"
 
 namespace polyplay::model {
-
-struct Region;
 
 struct Hazard {
   isl::set where;
   AtomId wrap = kNone;
 };
 
+/// The model is wrong if the node runs at one of these points, where `wrap` wraps.
+struct NoWrapAssumption {
+  NodeId node;
+  isl::set where;
+  AtomId wrap;
+};
+
 class Translator {
  public:
-  explicit Translator(Region& region) : region_(region) {}
+  Translator(const Analyses& in, Parameters& parameters) : in_(in), parameters_(parameters) {}
 
-  isl::set universe(LoopId loop) const;
+  /// Where it enters the values that isl cannot compute.
+  Parameters& parameters() const { return parameters_; }
+  const std::vector<NoWrapAssumption>& no_wrap_assumptions() const { return no_wrap_assumptions_; }
 
-  // These take affine terms, and report the hazards that lie in `where` to the region's Domains.
+  // These take affine terms, and turn the hazards that lie in `where` into no-wrap assumptions.
   isl::pw_aff value(Term term, NodeId node, const std::optional<isl::set>& where = std::nullopt);
   isl::set condition(Term term, NodeId node, const std::optional<isl::set>& where = std::nullopt);
   /// A fixed term as a function of the parameters alone. Its hazards count only if the model relies on it.
@@ -51,6 +58,8 @@ class Translator {
     std::vector<Hazard> hazards;
   };
 
+  isl::set universe(LoopId loop) const { return in_.domains.universe(loop); }
+  isl::id product_id(const Monomial& product);
   const Value& value_at(Term term, LoopId loop);
   Value atom_at(AtomId id, LoopId loop);
   Value wrap_at(AtomId id, LoopId loop);
@@ -65,7 +74,9 @@ class Translator {
   void report(const std::vector<Hazard>& hazards, NodeId node, const std::optional<isl::set>& where);
   void check_size(const isl::set& pieces) const;
 
-  Region& region_;
+  const Analyses& in_;
+  Parameters& parameters_;
+  std::vector<NoWrapAssumption> no_wrap_assumptions_;
   NodeId node_ = 0;  ///< Where the term in hand is used.
   std::map<std::pair<Term, LoopId>, Value> values_;
   std::map<std::pair<Term, LoopId>, Truth> truths_;

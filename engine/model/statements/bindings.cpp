@@ -16,14 +16,14 @@ struct Parts {
   std::vector<std::vector<Term>> products;
 };
 
-std::optional<Parts> parts_of(Region& region, const Variable& variable, Term value) {
-  Terms& terms = region.terms;
+std::optional<Parts> parts_of(const Analyses& in, const Variable& variable, Term value) {
+  Terms& terms = in.terms;
   if (variable.type->kind == Type::kFloating) return std::nullopt;
   Parts parts;
   if (variable.type->kind == Type::kPointer) {
     parts.base = terms.base_of(value);
-    if (parts.base == kNone || !region.affinity.is_printable(parts.base)) return std::nullopt;
-    if (terms.atom(parts.base).may_fault && !region.affinity.is_needed(parts.base)) return std::nullopt;
+    if (parts.base == kNone || !in.affinity.is_printable(parts.base)) return std::nullopt;
+    if (terms.atom(parts.base).may_fault && !in.affinity.is_needed(parts.base)) return std::nullopt;
     value = terms.subtract(value, terms.of_atom(parts.base));
     if (value != Terms::kZero && !has_size(*variable.type->element)) return std::nullopt;
   }
@@ -40,15 +40,15 @@ std::optional<Parts> parts_of(Region& region, const Variable& variable, Term val
     for (const AtomId id : monomial) factors.push_back(terms.of_atom(id));
     sort_by(factors, [&](Term factor) { return std::pair(terms.is_fixed(factor), factor); });
     factors[0] = terms.scale(factors[0], coefficient);
-    if (!std::ranges::all_of(factors, [&](Term factor) { return region.affinity.is_cheap(factor); }))
+    if (!std::ranges::all_of(factors, [&](Term factor) { return in.affinity.is_cheap(factor); }))
       return std::nullopt;
   }
   parts.affine = terms.make(std::move(affine));
-  bool is_tame = region.affinity.is_cheap(parts.affine);
+  bool is_tame = in.affinity.is_cheap(parts.affine);
   terms.for_each_atom(value, [&](AtomId id) {
     const Atom& atom = terms.atom(id);
     if (atom.kind != Atom::kWrap) return;
-    is_tame &= atom.type->bits <= 32 || !region.attempts.exactness.contains(id);
+    is_tame &= atom.type->bits <= 32 || !in.trace.refinements.wrapping.contains(id);
     for (const auto& [monomial, coefficient] : terms[atom.operands[0]])
       is_tame &= magnitude(coefficient) <= power(24);
   });
@@ -58,24 +58,24 @@ std::optional<Parts> parts_of(Region& region, const Variable& variable, Term val
 /// Follows a variable's value back through choices, PHIs and loops to its last assignment.
 class LastAssignment {
  public:
-  explicit LastAssignment(Region& region) : region_(region), translator_(region.translator) {}
+  LastAssignment(const Analyses& in, Translator& translator) : in_(in), translator_(translator) {}
 
   /// `term` on the points `where` of `node`, left undefined where it is just `unchanged`.
   std::optional<isl::pw_aff> at(Term term, NodeId node, const isl::set& where, Term unchanged,
                                 int depth = 0) {
     isl::pw_aff nowhere = isl::set::empty(where.space()).pw_aff_on_domain(0);
-    if (term == unchanged || region_.terms.as(Atom::kUndefined, term) != nullptr || where.is_empty())
+    if (term == unchanged || in_.terms.as(Atom::kUndefined, term) != nullptr || where.is_empty())
       return nowhere;
     if (--budget_ < 0 || depth > limits::kNesting) return std::nullopt;
     std::optional<isl::pw_aff> result;
-    if (const Atom* choice = region_.terms.as(Atom::kSelect, term)) {
-      if (!region_.affinity.is_cheap(choice->operands[0])) return std::nullopt;
+    if (const Atom* choice = in_.terms.as(Atom::kSelect, term)) {
+      if (!in_.affinity.is_cheap(choice->operands[0])) return std::nullopt;
       const isl::set test = translator_.condition(choice->operands[0], node, where);
       result = either(at(choice->operands[1], node, where.intersect(test), unchanged, depth + 1),
                       at(choice->operands[2], node, where.subtract(test), unchanged, depth + 1));
-    } else if (const Atom* join = region_.terms.as(Atom::kJoin, term)) {
+    } else if (const Atom* join = in_.terms.as(Atom::kJoin, term)) {
       result = seen_from(after_join(*join, unchanged, depth + 1), join->node, node, where);
-    } else if (const Atom* carried = region_.terms.as(Atom::kCarried, term)) {
+    } else if (const Atom* carried = in_.terms.as(Atom::kCarried, term)) {
       result = after_iterations(term, *carried, node, where, unchanged, depth + 1);
     } else if (can_bind_plainly(term)) {
       result = translator_.value(term, node, where).intersect_domain(where);
@@ -93,31 +93,30 @@ class LastAssignment {
 
   bool can_bind_plainly(Term term) {
     static const Variable kNumber{.type = std::make_shared<Type>(Type{.kind = Type::kInteger, .bits = 64})};
-    const std::optional<Parts> parts = parts_of(region_, kNumber, term);
+    const std::optional<Parts> parts = parts_of(in_, kNumber, term);
     bool is_safe = parts && parts->products.empty();
-    region_.terms.for_each_atom(term, [&](AtomId id) {
-      is_safe &= region_.terms.atom(id).kind != Atom::kEntry || !region_.terms.atom(id).may_fault;
+    in_.terms.for_each_atom(term, [&](AtomId id) {
+      is_safe &= in_.terms.atom(id).kind != Atom::kEntry || !in_.terms.atom(id).may_fault;
     });
     return is_safe;
   }
 
   Partial seen_from(const Partial& value, NodeId home, NodeId node, const isl::set& where) {
     if (!value) return std::nullopt;
-    return value->pullback(translator_.view(region_.loop_of(home), region_.loop_of(node)))
+    return value->pullback(translator_.view(in_.flow.loop_of(home), in_.flow.loop_of(node)))
         .intersect_domain(where);
   }
 
   Partial after_join(const Atom& join, Term unchanged, int depth) {
-    if (region_.owner(join.node) != join.node) return std::nullopt;
-    Partial result = isl::set::empty(region_.domains.of(join.node).space()).pw_aff_on_domain(0);
+    if (in_.boxes.owner(join.node) != join.node) return std::nullopt;
+    Partial result = isl::set::empty(in_.domains.of(join.node).space()).pw_aff_on_domain(0);
     std::map<NodeId, Term> incoming;
     for (size_t k = 0; k < join.operands.size(); ++k) {
-      const NodeId from = region_.owner(region_.flow.nodes[join.node].predecessors[k]);
+      const NodeId from = in_.boxes.owner(in_.flow.nodes[join.node].predecessors[k]);
       if (incoming.try_emplace(from, join.operands[k]).first->second != join.operands[k]) return std::nullopt;
     }
     for (const auto& [from, value] : incoming) {
-      result =
-          either(result, at(value, join.node, region_.domains.arrivals(from, join.node), unchanged, depth));
+      result = either(result, at(value, join.node, in_.domains.arrivals(from, join.node), unchanged, depth));
     }
     return result;
   }
@@ -126,25 +125,25 @@ class LastAssignment {
   Partial after_iterations(Term term, const Atom& carried, NodeId node, const isl::set& where, Term unchanged,
                            int depth) {
     const LoopId loop = carried.index;
-    const FlowLoop& nodes = region_.flow.loops[loop];
-    if (!region_.is_modelled(nodes.header)) return std::nullopt;
-    const Carry& carry = region_.trace.carries.at(region_.terms.as_atom(term));
+    const FlowLoop& nodes = in_.flow.loops[loop];
+    if (!in_.boxes.is_modelled(nodes.header)) return std::nullopt;
+    const Carry& carry = in_.trace.carries.at(in_.terms.as_atom(term));
     const Partial next =
-        at(region_.resolver.value(carry.next), nodes.latch, region_.domains.of(nodes.latch), term, depth);
+        at(in_.trace.resolver().value(carry.next), nodes.latch, in_.domains.of(nodes.latch), term, depth);
     if (!next) return std::nullopt;
-    const isl::map earlier = translator_.view(loop, region_.loop_of(node))
+    const isl::map earlier = translator_.view(loop, in_.flow.loop_of(node))
                                  .as_map()
                                  .intersect_domain(where)
-                                 .apply_range(region_.domains.later(loop).reverse())
+                                 .apply_range(in_.domains.later(loop).reverse())
                                  .intersect_range(next->domain());
-    const bool ascends = region_.trace.inductions[loop].step > 0;
+    const bool ascends = in_.trace.inductions[loop].step > 0;
     const isl::pw_aff last =
         next->pullback(ascends ? earlier.lexmax_pw_multi_aff() : earlier.lexmin_pw_multi_aff());
-    return either(last, at(region_.resolver.value(carry.start), node,
+    return either(last, at(in_.trace.resolver().value(carry.start), node,
                            where.subtract(last.domain()).coalesce(), unchanged, depth));
   }
 
-  Region& region_;
+  const Analyses& in_;
   Translator& translator_;
   int budget_ = limits::kStatements;
 };
@@ -155,15 +154,16 @@ isl::pw_aff on_parameters(const isl::pw_aff& value) {
 
 }  // namespace
 
-bool can_bind(Region& region, const Variable& variable, Term value) {
-  return parts_of(region, variable, value).has_value();
+bool can_bind(const Analyses& in, const Variable& variable, Term value) {
+  return parts_of(in, variable, value).has_value();
 }
 
-Binding bind(Region& region, const Variable& variable, Term value, NodeId node, AtomId& base) {
-  const Parts parts = parts_of(region, variable, value).value_or(Parts{});
-  const isl::set& domain = region.domains.of(node);
+Binding bind(const Analyses& in, Translator& translator, const Variable& variable, Term value, NodeId node,
+             AtomId& base) {
+  const Parts parts = parts_of(in, variable, value).value_or(Parts{});
+  const isl::set& domain = in.domains.of(node);
   const auto translate = [&](Term term) {
-    const isl::pw_aff function = region.translator.value(term, node);
+    const isl::pw_aff function = translator.value(term, node);
     return isl_pw_aff_n_piece(function.get()) > 1 ? function.intersect_domain(domain).gist(domain).coalesce()
                                                   : function;
   };
@@ -172,31 +172,33 @@ Binding bind(Region& region, const Variable& variable, Term value, NodeId node, 
     std::ranges::transform(factors, std::back_inserter(binding.products.emplace_back()), translate);
   }
   base = parts.base;
-  if (base != kNone) region.parameters.need_base(base);
+  if (base != kNone) translator.parameters().need_base(base);
   return binding;
 }
 
-std::optional<isl::pw_aff> leftover_value(Region& region, Term value, NodeId node) {
-  const isl::set& domain = region.domains.of(node);
-  const std::optional<isl::pw_aff> last = LastAssignment(region).at(value, node, domain, kNone);
+std::optional<isl::pw_aff> leftover_value(const Analyses& in, Translator& translator, Term value,
+                                          NodeId node) {
+  const isl::set& domain = in.domains.of(node);
+  const std::optional<isl::pw_aff> last = LastAssignment(in, translator).at(value, node, domain, kNone);
   if (!last) return std::nullopt;
   return last->union_add(domain.subtract(last->domain()).pw_aff_on_domain(0)).gist(domain).coalesce();
 }
 
-std::optional<Binding> final_value(Region& region, const Variable& variable, AtomId& base) {
-  const NodeId exit = region.flow.exit();
-  const int slot = region.trace.slots.at(&variable);
-  const Term initial = (*region.trace.entering[0])[slot];
-  const Term value = region.resolver.value((*region.trace.entering[exit])[slot]);
+std::optional<Binding> final_value(const Analyses& in, Translator& translator, const Variable& variable,
+                                   AtomId& base) {
+  const NodeId exit = in.flow.exit();
+  const int slot = in.trace.slots.at(&variable);
+  const Term initial = (*in.trace.entering[0])[slot];
+  const Term value = in.trace.resolver().value((*in.trace.entering[exit])[slot]);
   base = kNone;
   if (variable.type->is_integer()) {
-    if (const auto last = LastAssignment(region).at(value, exit, region.domains.of(exit), initial)) {
+    if (const auto last = LastAssignment(in, translator).at(value, exit, in.domains.of(exit), initial)) {
       return Binding{.variable = &variable, .value = on_parameters(*last)};
     }
   }
-  const Atom* entry = region.terms.as(Atom::kEntry, initial);
-  if (!can_bind(region, variable, value) || (entry != nullptr && entry->may_fault)) return std::nullopt;
-  Binding binding = bind(region, variable, value, exit, base);
+  const Atom* entry = in.terms.as(Atom::kEntry, initial);
+  if (!can_bind(in, variable, value) || (entry != nullptr && entry->may_fault)) return std::nullopt;
+  Binding binding = bind(in, translator, variable, value, exit, base);
   binding.value = on_parameters(binding.value);
   for (std::vector<isl::pw_aff>& factors : binding.products)
     std::ranges::transform(factors, factors.begin(), on_parameters);

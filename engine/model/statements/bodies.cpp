@@ -1,4 +1,5 @@
-// What each statement prints: its source text where it has one, else C made from its part of the flow.
+#include "model/statements/bodies.h"
+
 #include <algorithm>
 
 #include "model/statements/bindings.h"
@@ -9,34 +10,40 @@ namespace {
 
 class Writer {
  public:
-  Writer(Region& region, const Unit& unit, Body& body)
-      : region_(region), sources_(region.scope.program.sources), unit_(unit), body_(body) {}
+  Writer(const Analyses& in, Translator& translator, const Candidate& candidate, Bodies& result)
+      : in_(in),
+        translator_(translator),
+        sources_(in.scope.program.sources),
+        candidate_(candidate),
+        result_(result),
+        body_(result.bodies[std::max(candidate.statement, 0)]) {}
 
-  void run() {
-    if (unit_.box == nullptr) {
-      write_item(*unit_.items[0]);
-    } else if (unit_.box->source.empty()) {
-      write_flow(*unit_.box);
+  /// Binds no variable without a statement.
+  void run(const Statement* statement) {
+    if (candidate_.box == nullptr) {
+      write_item(*candidate_.items[0]);
+    } else if (candidate_.box->source.empty()) {
+      write_flow(*candidate_.box);
     } else {
-      write_constructs(*unit_.box);
+      write_constructs(*candidate_.box);
     }
-    body_.is_simple = unit_.box == nullptr;
+    body_.is_simple = candidate_.box == nullptr;
     find_unseen_names();
     std::erase_if(hidden_, [&](const Variable* variable) { return is_own(variable); });
     std::erase_if(body_.mentions, [&](const Body::Mention& mention) { return is_own(mention.variable); });
-    if (unit_.statement != kNone) bind_variables();
+    if (statement != nullptr) bind_variables(*statement);
     body_.hidden.assign(hidden_.begin(), hidden_.end());
   }
 
  private:
   /// Declared by the text itself.
   bool is_own(const Variable* variable) const {
-    return unit_.box != nullptr && !unit_.box->source.empty() && region_.trace.declared.contains(variable) &&
-           unit_.range.contains(variable->range);
+    return candidate_.box != nullptr && !candidate_.box->source.empty() &&
+           in_.trace.declared.contains(variable) && candidate_.range.contains(variable->range);
   }
 
   bool declares(std::string_view name) const {
-    return std::ranges::any_of(unit_.items, [&](const Item* item) {
+    return std::ranges::any_of(candidate_.items, [&](const Item* item) {
       return item->instruction != nullptr && item->instruction->declares != nullptr &&
              item->instruction->declares->name == name;
     });
@@ -94,7 +101,7 @@ class Writer {
     }
     body_.text += text;
     body_.is_spelled = false;
-    region_.relied_on.push_back(expr.range);
+    result_.relied_on.push_back(expr.range);
   }
 
   void write_item(const Item& item) {
@@ -139,14 +146,14 @@ class Writer {
 
   void write_constructs(const Box& box) {
     std::vector<const Expr*> exprs;
-    for (const Item* item : unit_.items) {
+    for (const Item* item : candidate_.items) {
       if (item->expr != nullptr) exprs.push_back(item->expr);
       if (item->instruction == nullptr || item->instruction->declares == nullptr) continue;
       for (const Expr* length : lengths_in(*item->instruction->declares->type)) exprs.push_back(length);
     }
     std::vector<SourceRange> cuts;
     for (const Construct& construct : box.source) find_labels(construct, cuts);
-    SourceRange range = unit_.range;
+    SourceRange range = candidate_.range;
     range.begin += static_cast<int>(skip_labels(sources_.text(range)));
     const bool is_wrapped = box.jumps || box.source.size() > 1;
     if (is_wrapped) body_.text += box.jumps ? "do {\n" : "{\n";
@@ -169,8 +176,8 @@ class Writer {
   }
 
   NodeId skip_empty(NodeId node) const {
-    const Flow& flow = region_.flow;
-    for (size_t hops = 0; hops < unit_.box->members.size() && node != unit_.box->exit &&
+    const Flow& flow = in_.flow;
+    for (size_t hops = 0; hops < candidate_.box->members.size() && node != candidate_.box->exit &&
                           flow.nodes[node].is_empty() && flow.nodes[node].successors.size() == 1;
          ++hops) {
       node = flow.nodes[node].successors[0];
@@ -181,7 +188,7 @@ class Writer {
   void write_flow(const Box& box) {
     std::set<NodeId> reached;
     for (const NodeId node : box.members) {
-      for (const NodeId target : region_.flow.nodes[node].successors) reached.insert(skip_empty(target));
+      for (const NodeId target : in_.flow.nodes[node].successors) reached.insert(skip_empty(target));
     }
     std::vector<NodeId> order{skip_empty(box.entry)};
     for (const NodeId node : reached) {
@@ -211,9 +218,9 @@ class Writer {
   }
 
   void write_node(NodeId id, NodeId next, const std::function<std::string(NodeId)>& jump) {
-    const FlowNode& node = region_.flow.nodes[id];
-    for (const int index : region_.trace.items_of[id]) {
-      const Item& item = region_.trace.items[index];
+    const FlowNode& node = in_.flow.nodes[id];
+    for (const int index : in_.trace.items_of[id]) {
+      const Item& item = in_.trace.items[index];
       if (item.instruction == nullptr || item.expr == nullptr) continue;
       body_.text += "\n  ";
       write_item(item);
@@ -241,54 +248,55 @@ class Writer {
   /// `sizeof t`, and code in a box that never runs, name variables that no expression shows.
   void find_unseen_names() {
     const auto has = [&](const char* word) { return body_.text.find(word) != std::string::npos; };
-    if (unit_.box == nullptr && !has("sizeof") && !has("typeof")) return;
+    if (candidate_.box == nullptr && !has("sizeof") && !has("typeof")) return;
     for (const std::string_view name : identifiers_in(body_.text)) {
       const auto offset = static_cast<int>(name.data() - body_.text.data());
       if (std::ranges::count(body_.mentions, offset, &Body::Mention::offset) > 0) continue;
-      for (const auto& [variable, node] : region_.trace.declared) {
-        if (variable->name == name && variable->scope.contains(unit_.range) && !declares(name))
+      for (const auto& [variable, node] : in_.trace.declared) {
+        if (variable->name == name && variable->scope.contains(candidate_.range) && !declares(name))
           hidden_.insert(variable);
       }
     }
   }
 
-  void bind_variables() {
-    const Statement& statement = region_.scop.statements[unit_.statement];
+  void bind_variables(const Statement& statement) {
     const auto on_statement = [&](const isl::pw_aff& value) {
       const isl::multi_aff rename = isl::manage(isl_multi_aff_identity(
           isl_space_map_from_domain_and_range(isl_space_drop_all_params(statement.domain.space().release()),
                                               isl_space_drop_all_params(value.domain().space().release()))));
       return value.pullback(rename);
     };
-    for (const auto& [variable, use] : unit_.variables) {
-      if (!region_.trace.assigned.contains(variable) || unit_.loads.contains(variable) ||
-          unit_.stores.contains(variable))
+    for (const auto& [variable, use] : candidate_.variables) {
+      if (!in_.trace.assigned.contains(variable) || candidate_.loads.contains(variable) ||
+          candidate_.stores.contains(variable))
         continue;
       if (!use.reads && !use.assigns) continue;
       // One that it only sets needs a copy to set, whatever that starts from.
       Term value = use.before;
-      for (const Item* item : unit_.items) {
+      for (const Item* item : candidate_.items) {
         const auto own = item->variables.find(variable);
         if (use.reads || own == item->variables.end() || !own->second.assigns) continue;
         value = variable->type->kind == Type::kPointer
-                    ? region_.terms.of_atom(region_.terms.base_of(own->second.after))
+                    ? in_.terms.of_atom(in_.terms.base_of(own->second.after))
                     : Terms::kZero;
       }
       AtomId base = kNone;
-      Binding binding = bind(region_, *variable, value, unit_.node, base);
-      binding.value =
-          on_statement(unit_.leftovers.contains(variable) ? unit_.leftovers.at(variable) : binding.value);
+      Binding binding = bind(in_, translator_, *variable, value, candidate_.node, base);
+      binding.value = on_statement(candidate_.leftovers.contains(variable) ? candidate_.leftovers.at(variable)
+                                                                           : binding.value);
       for (std::vector<isl::pw_aff>& factors : binding.products)
         std::ranges::transform(factors, factors.begin(), on_statement);
-      region_.binding_bases.push_back({unit_.statement, body_.bindings.size(), base});
+      result_.bases.push_back({candidate_.statement, body_.bindings.size(), base});
       body_.bindings.push_back(std::move(binding));
       if (use.assigns) hidden_.insert(variable);
     }
   }
 
-  Region& region_;
+  const Analyses& in_;
+  Translator& translator_;
   const Sources& sources_;
-  const Unit& unit_;
+  const Candidate& candidate_;
+  Bodies& result_;
   Body& body_;
   Variables hidden_;
 };
@@ -318,22 +326,27 @@ Initialiser initialiser_of(const Sources& sources, const Instruction& declarator
   return parts;
 }
 
-Body body_of_construct(Region& region, const Construct& construct) {
+Bodies body_of_construct(const Analyses& in, Translator& translator, const Candidates& candidates,
+                         const Construct& construct) {
   const Box box{.source = Run(&construct, 1)};
-  Unit unit{.box = &box, .range = construct.range};
-  for (const Unit& part : region.units) {
+  Candidate candidate{.box = &box, .range = construct.range};
+  for (const Candidate& part : candidates) {
     if (construct.range.contains(part.range))
-      unit.items.insert(unit.items.end(), part.items.begin(), part.items.end());
+      candidate.items.insert(candidate.items.end(), part.items.begin(), part.items.end());
   }
-  Body body;
-  Writer(region, unit, body).run();
-  return body;
+  Bodies result{.bodies = std::vector<Body>(1)};
+  Writer(in, translator, candidate, result).run(nullptr);
+  return result;
 }
 
-void build_bodies(Region& region) {
-  for (const Unit& unit : region.units) {
-    if (unit.statement != kNone) Writer(region, unit, region.scop.statements[unit.statement].body).run();
+Bodies build_bodies(const Analyses& in, Translator& translator, const Candidates& candidates,
+                    const std::vector<Statement>& statements) {
+  Bodies result{.bodies = std::vector<Body>(statements.size())};
+  for (const Candidate& candidate : candidates) {
+    if (candidate.statement != kNone)
+      Writer(in, translator, candidate, result).run(&statements[candidate.statement]);
   }
+  return result;
 }
 
 }  // namespace polyplay::model

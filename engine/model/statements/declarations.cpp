@@ -8,7 +8,8 @@
 #include <climits>
 #include <cmath>
 
-#include "model/region.h"
+#include "model/statements/bodies.h"
+#include "model/statements/placement.h"
 #include "model/statements/text.h"
 #include "model/symbolic/evaluator.h"
 #include "support/sorting.h"
@@ -19,9 +20,9 @@ namespace {
 /// How many more bytes of stack new code may take than the original does.
 constexpr long long kSpareStackBytes = 16 << 10;
 
-std::vector<const Instruction*> declarators_of(const Region& region, const Construct& declaration) {
+std::vector<const Instruction*> declarators_of(const Analyses& in, const Construct& declaration) {
   std::vector<const Instruction*> declarators;
-  for (const Instruction& instruction : region.scope.function.blocks[declaration.entry].instructions) {
+  for (const Instruction& instruction : in.scope.function.blocks[declaration.entry].instructions) {
     if (instruction.declares != nullptr) declarators.push_back(&instruction);
   }
   return declarators;
@@ -43,28 +44,29 @@ bool has_loop_inside(const Construct& construct) {
 
 /// Makes one statement of the block that holds `text`, at `node`, or throws if that would leave no loop round
 /// it.
-void keep_in_place(Region& region, NodeId node, SourceRange text, const std::string& why) {
-  const Construct* block = block_around(region.run, text);
-  auto& boxed = region.attempts.blocks_to_box;
-  const bool was_tried = std::ranges::any_of(boxed, [&](const auto& entry) { return entry.first == block; });
-  if (was_tried && region.retry) return;
-  if (block == nullptr || was_tried || (region.loop_of(node) == kNone && has_loop_inside(*block)))
+void keep_in_place(const Analyses& in, Refinements& more, NodeId node, SourceRange text,
+                   const std::string& why) {
+  const Construct* block = block_around(in.scope.run, text);
+  const auto is_block = [&](const auto& entry) { return entry.first == block; };
+  if (std::ranges::any_of(more.boxed_blocks, is_block)) return;
+  const bool was_tried = std::ranges::any_of(in.trace.refinements.boxed_blocks, is_block);
+  if (was_tried && !more.empty()) return;
+  if (block == nullptr || was_tried || (in.flow.loop_of(node) == kNone && has_loop_inside(*block)))
     throw Error(Failure::kInput, "declaration", why, text);
-  boxed.push_back({block, {Severity::kWarning, "declaration", why, text}});
-  region.retry = true;
+  more.boxed_blocks.push_back({block, {Severity::kWarning, "declaration", why, text}});
 }
 
-void keep_in_place(Region& region, const Variable& variable, const std::string& why) {
-  keep_in_place(region, region.trace.declared.at(&variable), variable.range, why);
+void keep_in_place(const Analyses& in, Refinements& more, const Variable& variable, const std::string& why) {
+  keep_in_place(in, more, in.trace.declared.at(&variable), variable.range, why);
 }
 
-bool has_fixed_lengths(const Region& region, const Type& type) {
+bool has_fixed_lengths(const Analyses& in, const Type& type) {
   bool is_fixed = true;
   for (const Expr* length : lengths_in(type)) {
-    const auto value = region.trace.row_lengths.find(length);
-    is_fixed &= value != region.trace.row_lengths.end() && region.terms.is_fixed(value->second);
+    const auto value = in.trace.row_lengths.find(length);
+    is_fixed &= value != in.trace.row_lengths.end() && in.terms.is_fixed(value->second);
     for_each_expr(*length, [&](const Expr& part) {
-      is_fixed &= part.kind != Expr::kVariable || !region.trace.assigned.contains(part.variable);
+      is_fixed &= part.kind != Expr::kVariable || !in.trace.assigned.contains(part.variable);
     });
   }
   return is_fixed;
@@ -85,16 +87,16 @@ bool can_be_written(const Type& type) {
 }
 
 /// Why the variable cannot be declared at the region's start and assigned later; empty if it can.
-std::string obstacle_to_moving(const Region& region, const Variable& variable) {
+std::string obstacle_to_moving(const Analyses& in, const Variable& variable) {
   const std::string name = "`" + variable.name + "`";
-  if (!has_fixed_lengths(region, *variable.type))
+  if (!has_fixed_lengths(in, *variable.type))
     return "The length of " + name + " is not known until the region has begun.";
   if (!can_be_written(assignable(*variable.type)) || variable.is_alias || variable.attributes_use_names)
     return "The declaration of " + name + " would mean something else in another place.";
   if (has_const_member(*variable.type)) return name + " has a `const` member, so it cannot be assigned to.";
-  const std::vector<int>& items = region.trace.items_of[region.trace.declared.at(&variable)];
+  const std::vector<int>& items = in.trace.items_of[in.trace.declared.at(&variable)];
   const bool is_initialised = std::ranges::any_of(items, [&](int index) {
-    const Item& item = region.trace.items[index];
+    const Item& item = in.trace.items[index];
     return item.instruction != nullptr && item.instruction->declares == &variable && item.expr != nullptr;
   });
   if (is_initialised && !is_symbolic(*variable.type) &&
@@ -110,13 +112,14 @@ bool is_variable_length(const Type& type) {
 
 /// New code declares an array of variable length even where the original does not get to it. There its
 /// lengths must be positive, small, and safe to compute.
-void bound_unreached_array(Region& region, const Variable& variable) {
-  const NodeId node = region.trace.declared.at(&variable);
+void bound_unreached_array(const Analyses& in, Translator& translator, Refinements& more,
+                           const Variable& variable) {
+  const NodeId node = in.trace.declared.at(&variable);
   const std::string name = "`" + variable.name + "`";
-  const isl::set unreached = region.domains.of(region.owner(node)).params().complement();
-  if (!region.is_modelled(node) ||
-      (region.loop_of(node) == kNone && region.parameters.is_possible(unreached)))
-    return keep_in_place(region, variable, name + " takes room on the stack only where its block runs.");
+  const isl::set unreached = in.domains.of(in.boxes.owner(node)).params().complement();
+  if (!in.boxes.is_modelled(node) ||
+      (in.flow.loop_of(node) == kNone && translator.parameters().is_possible(unreached)))
+    return keep_in_place(in, more, variable, name + " takes room on the stack only where its block runs.");
 
   const std::vector<const Expr*> lengths = lengths_in(*variable.type);
   const long long elements =
@@ -124,20 +127,20 @@ void bound_unreached_array(Region& region, const Variable& variable) {
   const auto longest = static_cast<long>(std::pow(elements, 1.0 / static_cast<double>(lengths.size())));
   isl::set is_small = isl::set::universe(unreached.space());
   for (const Expr* length : lengths) {
-    const Term size = region.resolver.value(region.trace.row_lengths.at(length));
-    bool is_safe = region.affinity.is_affine(size);
-    region.terms.for_each_atom(size, [&](AtomId id) { is_safe &= !region.terms.atom(id).may_fault; });
+    const Term size = in.trace.resolver().value(in.trace.row_lengths.at(length));
+    bool is_safe = in.affinity.is_affine(size);
+    in.terms.for_each_atom(size, [&](AtomId id) { is_safe &= !in.terms.atom(id).may_fault; });
     if (!is_safe) {
       is_small = isl::set::empty(unreached.space());
       break;
     }
-    const isl::pw_aff extent = region.translator.fixed_value(size);
+    const isl::pw_aff extent = translator.fixed_value(size);
     is_small = is_small.intersect(isl::manage(isl_pw_aff_pos_set(extent.copy())).params())
                    .intersect(extent.le_set(extent.domain().pw_aff_on_domain(longest)).params());
   }
-  region.parameters.add(Assumption::kInvalid, unreached.subtract(is_small),
-                        name + " would take room on the stack, although the original never declares it.",
-                        variable.range);
+  translator.parameters().add(
+      Assumption::kInvalid, unreached.subtract(is_small),
+      name + " would take room on the stack, although the original never declares it.", variable.range);
 }
 
 /// Arrays of different blocks are not on the stack together, as they would be at the start of new code.
@@ -168,10 +171,10 @@ void check_stack(const Variables& moved) {
 }
 
 /// A compound literal lives to the end of its block, which in new code may be the end of its statement.
-void check_compound_literals(Region& region) {
-  for (const Unit& unit : region.units) {
-    if (unit.box != nullptr && !unit.box->source.empty()) continue;
-    for (const Item* item : unit.items) {
+void check_compound_literals(const Analyses& in, const Candidates& candidates, Refinements& more) {
+  for (const Candidate& candidate : candidates) {
+    if (candidate.box != nullptr && !candidate.box->source.empty()) continue;
+    for (const Item* item : candidate.items) {
       const auto is_literal = [](const Expr& part) {
         return part.kind == Expr::kOpaque && part.text.starts_with('(') && part.text.ends_with('}');
       };
@@ -180,7 +183,7 @@ void check_compound_literals(Region& region) {
       };
       if (item->expr != nullptr && has_part(*item->expr, is_literal) &&
           has_part(*item->expr, may_keep_address))
-        keep_in_place(region, item->node, item->range(),
+        keep_in_place(in, more, item->node, item->range(),
                       "This compound literal must last to the end of its block.");
     }
   }
@@ -197,14 +200,14 @@ bool may_use_name(const Program& program, SourceRange text, const std::string& n
          std::ranges::any_of(program.macro_facts, changes);
 }
 
-bool is_needed_after(const Region& region, const Variable& variable) {
-  const SourceRange range = region.scope.range;
-  if (region.scope.facts.is_mentioned_after(&variable, range.end)) return true;
+bool is_needed_after(const Analyses& in, const Variable& variable) {
+  const SourceRange range = in.scope.range;
+  if (in.scope.facts.is_mentioned_after(&variable, range.end)) return true;
   if (variable.scope.file != range.file || variable.scope.end <= range.end) return false;
-  const Program& program = region.scope.program;
+  const Program& program = in.scope.program;
   const SourceRange later{range.file, range.end, variable.scope.end};
   return may_use_name(program, later, variable.name) ||
-         (region.scope.facts.is_exposed(&variable) && !identifiers_in(program.sources.text(later)).empty());
+         (in.scope.facts.is_exposed(&variable) && !identifiers_in(program.sources.text(later)).empty());
 }
 
 std::string as_assignments(const Sources& sources, const Construct& declaration,
@@ -224,41 +227,40 @@ std::string as_assignments(const Sources& sources, const Construct& declaration,
 }
 
 /// Returns the variables whose declarations move ahead of the region.
-Variables hoist_declarations(Region& region) {
-  Placement& placement = region.scop.placement;
-  const Sources& sources = region.scope.program.sources;
+Variables hoist_declarations(const Analyses& in, Placement& placement) {
+  const Sources& sources = in.scope.program.sources;
   Variables hoisted;
   SourceRange rest = placement.range;
-  for (const Construct& construct : region.run) {
+  for (const Construct& construct : in.scope.run) {
     if (construct.kind != Construct::kDeclaration) continue;
-    const std::vector<const Instruction*> declarators = declarators_of(region, construct);
+    const std::vector<const Instruction*> declarators = declarators_of(in, construct);
     if (std::ranges::none_of(declarators,
-                             [&](const Instruction* one) { return is_needed_after(region, *one->declares); }))
+                             [&](const Instruction* one) { return is_needed_after(in, *one->declares); }))
       continue;
     for (const Instruction* declarator : declarators) {
       const Variable& variable = *declarator->declares;
       const auto is_hidden = [&](const Variable* other) {
-        return other->name == variable.name && !region.trace.declared.contains(other);
+        return other->name == variable.name && !in.trace.declared.contains(other);
       };
       const SourceRange ahead{placement.range.file, placement.range.begin, variable.range.begin};
-      if (!construct.spelled || std::ranges::any_of(region.trace.mentioned, is_hidden) ||
-          (variable.hides_another && may_use_name(region.scope.program, ahead, variable.name))) {
+      if (!construct.spelled || std::ranges::any_of(in.trace.mentioned, is_hidden) ||
+          (variable.hides_another && may_use_name(in.scope.program, ahead, variable.name))) {
         throw Error(Failure::kInput, "declaration",
                     "The declaration of `" + variable.name + "` cannot move ahead of the loops.",
                     variable.range);
       }
-      if (const std::string why = obstacle_to_moving(region, variable); !why.empty())
+      if (const std::string why = obstacle_to_moving(in, variable); !why.empty())
         throw Error(Failure::kInput, "declaration", why, variable.range);
       // An initialiser that is printed anew would hold, in the fallback too, this build's macros.
       const auto touches = [&](const MacroFact& fact) { return construct.range.overlaps(fact.range); };
       if (declarator->effect && !initialiser_of(sources, *declarator).value.known() &&
-          std::ranges::any_of(region.scope.program.macro_facts, touches)) {
+          std::ranges::any_of(in.scope.program.macro_facts, touches)) {
         throw Error(Failure::kInput, "declaration",
                     "The initial value of `" + variable.name + "` may differ in another build.",
                     variable.range);
       }
       // Ahead of the guard, nothing has yet tested that the original gets as far as this declaration.
-      if (is_variable_length(*variable.type) && &construct != region.run.data())
+      if (is_variable_length(*variable.type) && &construct != in.scope.run.data())
         throw Error(Failure::kInput, "declaration",
                     "`" + variable.name + "` takes room on the stack only from here on.", variable.range);
       hoisted.insert(&variable);
@@ -275,30 +277,35 @@ Variables hoist_declarations(Region& region) {
 
 }  // namespace
 
-void place_declarations(Region& region) {
-  region.scop.placement.range = region.scope.range;
-  Variables moved = hoist_declarations(region);
+OrRefinements<Placement> place_declarations(const Analyses& in, Translator& translator,
+                                            const Candidates& candidates,
+                                            const std::vector<Statement>& statements) {
+  Placement placement{.range = in.scope.range};
+  Refinements more;
+  Variables moved = hoist_declarations(in, placement);
   Variables locals;
-  for (const Statement& statement : region.scop.statements) {
+  for (const Statement& statement : statements) {
     Variables used(statement.body.hidden.begin(), statement.body.hidden.end());
     for (const Body::Mention& mention : statement.body.mentions) used.insert(mention.variable);
     for (const Variable* variable : used) {
-      if (!region.trace.declared.contains(variable) || moved.contains(variable)) continue;
-      if (const std::string why = obstacle_to_moving(region, *variable); !why.empty()) {
-        keep_in_place(region, *variable, why);
+      if (!in.trace.declared.contains(variable) || moved.contains(variable)) continue;
+      if (const std::string why = obstacle_to_moving(in, *variable); !why.empty()) {
+        keep_in_place(in, more, *variable, why);
       } else if (std::ranges::count(statement.body.bindings, variable, &Binding::variable) == 0) {
         locals.insert(variable);
       }
     }
   }
-  check_compound_literals(region);
-  if (region.retry) return;
-  region.scop.placement.locals.assign(locals.begin(), locals.end());
+  check_compound_literals(in, candidates, more);
+  if (!more.empty()) return more;
+  placement.locals.assign(locals.begin(), locals.end());
   for (const Variable* variable : locals) {
-    if (is_variable_length(*variable->type)) bound_unreached_array(region, *variable);
+    if (is_variable_length(*variable->type)) bound_unreached_array(in, translator, more, *variable);
   }
   moved.merge(locals);
   check_stack(moved);
+  if (!more.empty()) return more;
+  return placement;
 }
 
 }  // namespace polyplay::model

@@ -1,19 +1,19 @@
-// Statements, their names and domains, and the original schedule: the loop tree with its nodes in order.
+#include "model/statements/statements.h"
+
 #include <algorithm>
 
-#include "model/region.h"
 #include "support/limits.h"
 #include "support/sorting.h"
 
 namespace polyplay::model {
 namespace {
 
-std::string label_of(const Unit& unit) {
-  if (unit.box != nullptr) {
-    const Run source = unit.box->source;
+std::string label_of(const Candidate& candidate) {
+  if (candidate.box != nullptr) {
+    const Run source = candidate.box->source;
     return source.empty() || source[0].kind == Construct::kEmpty ? "" : source[0].label;
   }
-  return unit.items[0]->instruction != nullptr ? unit.items[0]->instruction->label : "";
+  return candidate.items[0]->instruction != nullptr ? candidate.items[0]->instruction->label : "";
 }
 
 /// Outermost first.
@@ -34,81 +34,84 @@ isl::set simplest(const isl::set& domain) {
 }
 
 /// Without the pieces that no parameter values have.
-isl::set possible_part(Region& region, const isl::set& domain) {
+isl::set possible_part(Parameters& parameters, const isl::set& domain) {
   if (domain.n_basic_set() <= 1) return domain.is_empty() ? isl::set::empty(domain.space()) : domain;
   isl::set kept = isl::set::empty(domain.space());
   domain.foreach_basic_set([&](const isl::basic_set& piece) {
-    if (region.parameters.is_possible(piece)) kept = kept.unite(piece);
+    if (parameters.is_possible(piece)) kept = kept.unite(piece);
   });
   return kept.coalesce();
 }
 
 class StatementBuilder {
  public:
-  explicit StatementBuilder(Region& region) : region_(region), scop_(region.scop) {}
+  StatementBuilder(const Analyses& in, Candidates candidates, Parameters& parameters, NameSupply& names)
+      : in_(in), parameters_(parameters), names_(names), result_{.candidates = std::move(candidates)} {}
 
-  void run() {
-    std::vector<Unit*> by_place;
-    for (Unit& unit : region_.units) {
-      if (unit.runs) by_place.push_back(&unit);
+  ScheduledStatements run() {
+    std::vector<Candidate*> by_place;
+    for (Candidate& candidate : result_.candidates) {
+      if (candidate.runs) by_place.push_back(&candidate);
     }
-    if (std::ssize(by_place) > limits::kStatements) throw too_many_statements(region_.scope.range);
-    sort_by(by_place,
-            [&](const Unit* unit) { return std::pair(unit->range.begin, unit - region_.units.data()); });
+    if (std::ssize(by_place) > limits::kStatements) throw too_many_statements(in_.scope.range);
+    sort_by(by_place, [&](const Candidate* candidate) {
+      return std::pair(candidate->range.begin, candidate - result_.candidates.data());
+    });
     std::set<std::string> labels;
-    for (const Unit* unit : by_place) labels.insert(label_of(*unit));
+    for (const Candidate* candidate : by_place) labels.insert(label_of(*candidate));
     for (size_t place = 0; place < by_place.size(); ++place) {
-      Unit& unit = *by_place[place];
-      const isl::set domain = possible_part(region_, region_.domains.of(unit.node));
+      Candidate& candidate = *by_place[place];
+      const isl::set domain = possible_part(parameters_, in_.domains.of(candidate.node));
       if (domain.is_empty()) continue;
-      std::string name = isl_name(label_of(unit));
+      std::string name = isl_name(label_of(candidate));
       if (name.empty()) {
         for (name = "S" + std::to_string(place); labels.contains(name);) name += "_";
       }
-      unit.statement = static_cast<int>(scop_.statements.size());
-      scop_.statements.push_back(
-          {.name = name, .domain = domain, .boxed = unit.box != nullptr, .range = unit.range});
+      candidate.statement = static_cast<int>(result_.statements.size());
+      result_.statements.push_back(
+          {.name = name, .domain = domain, .boxed = candidate.box != nullptr, .range = candidate.range});
     }
-    for (const Unit& unit : region_.units) {
-      if (unit.statement != kNone) place(unit);
+    for (const Candidate& candidate : result_.candidates) {
+      if (candidate.statement != kNone) place(candidate);
     }
+    return std::move(result_);
   }
 
  private:
   Loop make_loop(LoopId id) {
-    const Induction& induction = region_.trace.inductions[id];
+    const Induction& induction = in_.trace.inductions[id];
     Loop loop{.id = static_cast<int>(iterators_.size()),
               .value = isl::manage(isl_union_pw_aff_empty_ctx(isl_context().get())),
               .descending = induction.step < 0,
               .step = static_cast<long long>(magnitude(induction.step)),
-              .range = region_.loop_range(id)};
+              .range = in_.trace.inductions[id].range};
     loop.name = induction.variable != nullptr ? induction.variable->name
-                                              : region_.fresh_name("c" + std::to_string(loop.id));
+                                              : names_.fresh("c" + std::to_string(loop.id));
     Iterator iterator{.name = loop.name, .loop = loop.id};
     if (!induction.counts) {
       iterator.type = induction.variable->type;
     } else if (induction.variable != nullptr) {
-      iterator.name = region_.fresh_name(loop.name + "_count");
+      iterator.name = names_.fresh(loop.name + "_count");
     }
     iterators_[id] = iterator;
     return loop;
   }
 
-  void place(const Unit& unit) {
-    Statement& statement = scop_.statements[unit.statement];
+  void place(const Candidate& candidate) {
+    Statement& statement = result_.statements[candidate.statement];
     std::vector<Loop*> path;
-    Node* parent = &scop_.original.root;
-    for (const LoopId loop : loops_around(region_.flow, unit.node)) {
+    Node* parent = &result_.original.root;
+    for (const LoopId loop : loops_around(in_.flow, candidate.node)) {
       if (!iterators_.contains(loop)) parent->children.push_back({.loop = make_loop(loop)});
       parent = &parent->children.back();
       path.push_back(&*parent->loop);
       Iterator iterator = iterators_.at(loop);
       if (std::ranges::count(statement.iterators, iterator.name, &Iterator::name) > 0) {
-        iterator.name = iterators_.at(loop).name = region_.fresh_name(iterator.name);
+        iterator.name = iterators_.at(loop).name = names_.fresh(iterator.name);
       }
       statement.iterators.push_back(iterator);
     }
-    isl_set* domain = simplest(region_.parameters.tidy(statement.domain)).release();
+    isl_set* domain = simplest(parameters_.tidy(statement.domain)).release();
     for (size_t k = 0; k < path.size(); ++k) {
       domain = isl_set_set_dim_id(domain, isl_dim_set, k,
                                   make_id(isl_name(statement.iterators[k].name)).release());
@@ -121,16 +124,28 @@ class StatementBuilder {
       isl::union_pw_aff& value = path[k]->value;
       value = isl::manage(isl_union_pw_aff_union_add(value.release(), time.copy()));
     }
-    parent->children.push_back({.leaf = Leaf{unit.statement, statement.domain}});
+    parent->children.push_back({.leaf = Leaf{candidate.statement, statement.domain}});
   }
 
-  Region& region_;
-  Scop& scop_;
+  const Analyses& in_;
+  Parameters& parameters_;
+  NameSupply& names_;
+  ScheduledStatements result_;
   std::map<LoopId, Iterator> iterators_;
 };
 
 }  // namespace
 
-void build_statements(Region& region) { StatementBuilder(region).run(); }
+OrRefinements<ScheduledStatements> build_statements(const Analyses& in, Candidates candidates,
+                                                    Parameters& parameters, NameSupply& names) {
+  ScheduledStatements built = StatementBuilder(in, std::move(candidates), parameters, names).run();
+  const auto is_loop = [](const Node& child) { return child.loop.has_value(); };
+  const bool needs_loop = !in.flow.loops.empty() || !in.scope.is_marked;
+  if (needs_loop ? std::ranges::any_of(built.original.root.children, is_loop) : !built.statements.empty())
+    return built;
+  if (!in.trace.refinements.keeps_assignments) return Refinements{.keeps_assignments = true};
+  throw Error(Failure::kInput, "no-loop",
+              needs_loop ? "No statement runs in a loop here." : "No statement runs here.", in.scope.range);
+}
 
 }  // namespace polyplay::model

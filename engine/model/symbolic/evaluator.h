@@ -22,7 +22,7 @@ Term convert(Terms& terms, Term value, const Type& from, const TypePtr& to, cons
 
 class Evaluator {
  public:
-  Evaluator(const Scope& scope, Terms& terms, Trace& trace) : scope_(scope), terms_(terms), trace_(trace) {}
+  explicit Evaluator(Trace& trace) : scope_(trace.scope), terms_(trace.terms), trace_(trace) {}
 
   /// Fills in `item` and updates `values`. Returns the expression's value.
   Term run(Item& item, Values& values);

@@ -53,6 +53,7 @@ struct Flow {
   Flow(const Function& function, BlockId entry, BlockId exit);
 
   NodeId exit() const { return static_cast<NodeId>(nodes.size()) - 1; }
+  LoopId loop_of(NodeId node) const { return nodes[node].loop; }
   int depth(LoopId loop) const { return loop == kNone ? 0 : loops[loop].depth; }
   bool encloses(LoopId outer, LoopId inner) const;
   bool dominates(NodeId above, NodeId below) const;

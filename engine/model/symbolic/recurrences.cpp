@@ -9,7 +9,7 @@ void Recurrences::solve(LoopId loop, std::vector<AtomId> carried) {
   induction.dimension =
       terms_.make({.kind = Atom::kIterator, .index = loop, .node = flow_.loops[loop].header});
   for (bool first = true, progress = true; progress && !carried.empty(); first = false) {
-    Resolver resolver(terms_, trace_);
+    Resolver resolver(terms_, trace_.closed_forms);
     if (first) choose_iterator(loop, carried, resolver);
     std::map<AtomId, Term> found;
     for (const AtomId variable : carried) {
@@ -100,7 +100,7 @@ void Recurrences::choose_iterator(LoopId loop, const std::vector<AtomId>& carrie
     const std::optional<Int> stride = terms_.as_constant(step);
     Induction& induction = trace_.inductions[loop];
     induction.variable = variable;
-    induction.counts = !stride || magnitude(*stride) > power(31) || lessons_.counted.contains(loop);
+    induction.counts = !stride || magnitude(*stride) > power(31) || trace_.refinements.counted.contains(loop);
     induction.start = induction.counts ? Terms::kZero : resolver.address(trace_.carries.at(id).start);
     induction.step = induction.counts ? 1 : stride.value_or(1);
     // The body of `while (i-- > 0)` sees the value after the step.
@@ -148,7 +148,7 @@ void Recurrences::find_exit_value(LoopId loop) {
   if (test.loop != loop || test.is_switch() || !flow_.dominates(tests[0], nodes.latch)) return;
   const Induction& induction = trace_.inductions[loop];
   const AtomId dimension = terms_.as_atom(induction.dimension);
-  const Term taken = Resolver(terms_, trace_).value(trace_.choices[tests[0]]);
+  const Term taken = Resolver(terms_, trace_.closed_forms).value(trace_.choices[tests[0]]);
   const Term stays = nodes.contains(test.successors[0]) ? taken : terms_.negation(taken);
 
   const Atom* less = terms_.as(Atom::kLess, stays);

@@ -7,8 +7,7 @@ namespace polyplay::model {
 
 class Recurrences {
  public:
-  Recurrences(const Flow& flow, Terms& terms, Trace& trace, const Lessons& lessons)
-      : flow_(flow), terms_(terms), trace_(trace), lessons_(lessons) {}
+  explicit Recurrences(Trace& trace) : flow_(trace.flow), terms_(trace.terms), trace_(trace) {}
 
   /// Call once the loop's body has been executed, inner loops first. `carried` are its kCarried atoms, with
   /// their entries in Trace::carries. Fills in the loop's Induction and the closed forms that exist.
@@ -31,7 +30,6 @@ class Recurrences {
   const Flow& flow_;
   Terms& terms_;
   Trace& trace_;
-  const Lessons& lessons_;
   std::map<AtomId, Term> exit_values_;  ///< Of loops' dimensions, where a simple test shows them.
 };
 

@@ -55,7 +55,7 @@ IntegerRange::IntegerRange(const Type& type) {
   high = low + power(bits) - 1;
 }
 
-Terms::Terms() {
+Terms::Terms(const std::set<AtomId>& varying) : varying_(varying) {
   constant(0);
   constant(1);
 }
@@ -307,7 +307,7 @@ Term Terms::load(Atom load) {
     Atom invariant = load;
     invariant.node = invariant.index = kNone;
     const Term term = make(std::move(invariant));
-    if (!varying.contains(as_atom(term))) return term;
+    if (!varying_.contains(as_atom(term))) return term;
   }
   return make(std::move(load));
 }

@@ -77,7 +77,8 @@ struct Atom {
 
 class Terms {
  public:
-  Terms();
+  /// `varying` lists the loads that were taken to be invariant and turned out not to be. It may grow.
+  explicit Terms(const std::set<AtomId>& varying);
 
   static constexpr Term kZero = 0;
   static constexpr Term kOne = 1;
@@ -129,7 +130,7 @@ class Terms {
   Term select(Term condition, Term then, Term otherwise);
   Term extremum(Atom::Kind kind, Term a, Term b);
   Term join(NodeId node, std::vector<Term> incoming);
-  /// `load` is a kLoad with a node. It loses the node if its address is fixed and it is not in `varying`.
+  /// `load` is a kLoad with a node. It loses the node if its address is fixed and it is not known to vary.
   Term load(Atom load);
 
   /// Replaces atoms at any depth, and simplifies. `replace` gives kNone to keep an atom.
@@ -150,9 +151,6 @@ class Terms {
   /// The term with each kRow replaced by its length.
   Term without_rows(Term term);
 
-  /// Loads that were taken to be invariant and turned out not to be.
-  std::set<AtomId> varying;
-
  private:
   struct Entry {
     const Polynomial* polynomial;
@@ -165,6 +163,7 @@ class Terms {
   Term rebuild(Atom atom);
   AtomId common_base(const std::vector<Term>& addresses) const;
 
+  const std::set<AtomId>& varying_;
   std::map<Polynomial, Term> term_ids_;
   std::vector<Entry> terms_;
   std::map<AtomKey, AtomId> atom_ids_;

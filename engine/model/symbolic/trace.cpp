@@ -2,21 +2,35 @@
 
 #include <algorithm>
 
+#include "model/author_pragmas.h"
 #include "model/symbolic/evaluator.h"
 #include "model/symbolic/recurrences.h"
 
 namespace polyplay::model {
 namespace {
 
+/// Whether some path leads from the region's exit back to its entry.
+bool leads_back(const Scope& scope) {
+  std::set<BlockId> seen;
+  for (std::vector<BlockId> stack{scope.exit}; !stack.empty();) {
+    const BlockId block = stack.back();
+    stack.pop_back();
+    if (!seen.insert(block).second) continue;
+    const std::vector<BlockId>& targets = scope.function.blocks[block].terminator.targets;
+    stack.insert(stack.end(), targets.begin(), targets.end());
+  }
+  return seen.contains(scope.entry);
+}
+
 class Executor {
  public:
-  Executor(const Scope& scope, const Flow& flow, Terms& terms, const Lessons& lessons)
+  Executor(const Scope& scope, const Flow& flow, Terms& terms, const Refinements& refinements)
       : scope_(scope),
         flow_(flow),
         terms_(terms),
-        lessons_(lessons),
-        evaluator_(scope, terms, trace_),
-        recurrences_(flow, terms, trace_, lessons),
+        trace_{scope, flow, terms, refinements, leads_back(scope)},
+        evaluator_(trace_),
+        recurrences_(trace_),
         assigned_at_(flow.nodes.size()),
         leaving_(flow.nodes.size()),
         carried_(flow.loops.size()) {}
@@ -79,7 +93,7 @@ class Executor {
         continue;
       // A global can still be an iterator. The overlap tests then keep pointers away from it.
       const bool can_watch = trace_.assigned.contains(variable) && variable->type->kind != Type::kFloating &&
-                             !has_wild_call && !lessons_.untracked.contains(variable);
+                             !has_wild_call && !trace_.refinements.untracked.contains(variable);
       if (can_watch || variable->type->is_const || !scope_.facts.is_exposed(variable)) {
         trace_.slots.emplace(variable, trace_.slots.size());
       }
@@ -104,7 +118,7 @@ class Executor {
                                   .type = variable->type,
                                   .variable = variable,
                                   .may_fault = state != FunctionFacts::kAlways});
-      if (terms_.varying.contains(terms_.as_atom(values[slot])))
+      if (trace_.refinements.varying.contains(terms_.as_atom(values[slot])))
         values[slot] = terms_.unknown(0, variable->type);
     }
     for (const Variable* variable : trace_.mentioned) {
@@ -196,6 +210,17 @@ class Executor {
       trace_.carries[id].next = at_latch[trace_.slots.at(terms_.atom(id).variable)];
     }
     recurrences_.solve(loop, carried_[loop]);
+    trace_.inductions[loop].range = range_of(flow_.loops[loop]);
+  }
+
+  /// A loop that `goto` makes has no statement of its own, and spans its instructions.
+  SourceRange range_of(const FlowLoop& loop) const {
+    if (const Construct* written = find_loop(scope_.run, loop.source_header)) return written->range;
+    SourceRange range;
+    for (NodeId node = loop.header; node <= loop.last; ++node) {
+      for (const int item : trace_.items_of[node]) range = join(range, trace_.items[item].range());
+    }
+    return range;
   }
 
   void execute(NodeId node) {
@@ -220,7 +245,7 @@ class Executor {
   }
 
   void resolve_all() {
-    Resolver resolver(terms_, trace_);
+    Resolver resolver(terms_, trace_.closed_forms);
     const auto resolve = [&](Term& term) { term = resolver.value(term); };
     for (Item& item : trace_.items) {
       for (auto& [variable, use] : item.variables) {
@@ -244,7 +269,6 @@ class Executor {
   const Scope& scope_;
   const Flow& flow_;
   Terms& terms_;
-  const Lessons& lessons_;
   Trace trace_;
   Evaluator evaluator_;
   Recurrences recurrences_;
@@ -255,14 +279,32 @@ class Executor {
 
 }  // namespace
 
-Resolver::Resolver(Terms& terms, const Trace& trace)
-    : terms_(terms), rewriter_(terms, [this, &trace](AtomId id) {
-        const auto found = trace.closed_forms.find(id);
-        return found == trace.closed_forms.end() ? kNone : rewriter_(found->second);
+Resolver::Resolver(Terms& terms, const std::map<AtomId, Term>& closed_forms)
+    : terms_(terms), rewriter_(terms, [this, &closed_forms](AtomId id) {
+        const auto found = closed_forms.find(id);
+        return found == closed_forms.end() ? kNone : rewriter_(found->second);
       }) {}
 
-Trace trace_region(const Scope& scope, const Flow& flow, Terms& terms, const Lessons& lessons) {
-  return Executor(scope, flow, terms, lessons).run();
+Resolver& Trace::resolver() const {
+  if (!cached_resolver) cached_resolver = std::make_unique<Resolver>(terms, closed_forms);
+  return *cached_resolver;
+}
+
+bool Trace::is_live_after(const Variable* variable) const {
+  if (variable->storage == Variable::kFree && scope.function.name == nullptr &&
+      !scope.facts.is_mentioned_after(variable, scope.range.end)) {
+    // Nothing follows a bare nest, and its iterators are not among its results.
+    if (!is_repeated && std::ranges::count(inductions, variable, &Induction::variable) > 0) return false;
+    if (!is_repeated && is_declared_private(scope.run, variable)) return false;
+  }
+  if (declared.contains(variable) && !scope.facts.is_mentioned_after(variable, scope.range.end) &&
+      variable->scope.end <= scope.range.end)
+    return false;
+  return !tracks(variable) || scope.facts.is_live(variable, scope.exit);
+}
+
+Trace trace_region(const Scope& scope, const Flow& flow, Terms& terms, const Refinements& refinements) {
+  return Executor(scope, flow, terms, refinements).run();
 }
 
 }  // namespace polyplay::model

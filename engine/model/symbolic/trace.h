@@ -11,22 +11,10 @@
 #include <set>
 #include <vector>
 
-#include "model/symbolic/terms.h"
-#include "model/symbolic/variables.h"
+#include "model/refinements.h"
+#include "model/scope.h"
 
 namespace polyplay::model {
-
-/// Where a region is, and what it may rely on.
-struct Scope {
-  const Program& program;
-  const Function& function;
-  const FunctionFacts& facts;
-  SourceRange range;
-  BlockId entry = 0;
-  BlockId exit = 0;
-  bool is_marked = false;              ///< It lies in a `#pragma scop`, and so needs no loop if it has none.
-  std::vector<const Pragma*> pragmas;  ///< Of the statements that it lies in.
-};
 
 struct MemoryUse {
   bool writes = false;
@@ -78,6 +66,10 @@ struct Induction {
   Term start = Terms::kZero;
   Int step = 1;
   Term dimension = kNone;
+  SourceRange range;  ///< Of the loop.
+
+  /// What a message calls the loop.
+  std::string phrase() const { return variable != nullptr ? "loop over `" + variable->name + "`" : "loop"; }
 };
 
 /// The two operands of a kCarried atom.
@@ -86,18 +78,37 @@ struct Carry {
   Term next = kNone;
 };
 
-/// What earlier attempts at a region have shown not to work.
-struct Lessons {
-  std::set<LoopId> counted;  ///< Loops whose iterator cannot serve as their dimension.
-  Variables untracked;
-};
-
 /// The values of the tracked variables at one point, by Trace::slots.
 using Values = std::vector<Term>;
 
+/// Puts closed forms in place of the kCarried atoms that have them.
+class Resolver {
+ public:
+  Resolver(Terms& terms, const std::map<AtomId, Term>& closed_forms);
+  Resolver(const Resolver&) = delete;
+  Resolver& operator=(const Resolver&) = delete;
+
+  Term address(Term term) { return rewriter_(term); }
+  Term value(Term term) { return term == kNone ? kNone : terms_.without_rows(rewriter_(term)); }
+
+ private:
+  Terms& terms_;
+  Terms::Rewriter rewriter_;
+};
+
 struct Trace {
   bool tracks(const Variable* variable) const { return slots.contains(variable); }
+  /// Whether code after the region may read what the region leaves in the variable.
+  bool is_live_after(const Variable* variable) const;
+  /// For the terms below that are not yet resolved. The trace must stay in place once this is called.
+  Resolver& resolver() const;
 
+  const Scope& scope;
+  const Flow& flow;
+  Terms& terms;
+  const Refinements& refinements;
+
+  bool is_repeated = false;  ///< A loop around the region runs it again.
   VariableMap<int> slots;
   Variables assigned;  ///< By name, anywhere in the region.
   VariableMap<NodeId> declared;
@@ -113,23 +124,9 @@ struct Trace {
   VariableMap<Term> outer_lengths;          ///< The declared first extent of arrays and array parameters.
   std::vector<std::shared_ptr<const Values>> entering;  ///< By node. Not yet resolved.
   std::map<AtomId, Term> closed_forms;                  ///< Of kCarried atoms.
+  mutable std::unique_ptr<Resolver> cached_resolver;
 };
 
-/// Puts closed forms in place of the kCarried atoms that have them.
-class Resolver {
- public:
-  Resolver(Terms& terms, const Trace& trace);
-  Resolver(const Resolver&) = delete;
-  Resolver& operator=(const Resolver&) = delete;
-
-  Term address(Term term) { return rewriter_(term); }
-  Term value(Term term) { return term == kNone ? kNone : terms_.without_rows(rewriter_(term)); }
-
- private:
-  Terms& terms_;
-  Terms::Rewriter rewriter_;
-};
-
-Trace trace_region(const Scope& scope, const Flow& flow, Terms& terms, const Lessons& lessons);
+Trace trace_region(const Scope& scope, const Flow& flow, Terms& terms, const Refinements& refinements);
 
 }  // namespace polyplay::model

@@ -134,8 +134,7 @@ Variables FunctionFacts::copies_under(const Construct& construct, const Pragma& 
   Variables copies(pragma.privates.begin(), pragma.privates.end());
   if (pragma.privatises_all) {
     for (const auto& [variable, use] : uses_) {
-      if (use.assignments.begin < construct.range.end && construct.range.begin < use.assignments.end)
-        copies.insert(variable);
+      if (use.assignments.overlaps(construct.range)) copies.insert(variable);
     }
   }
   const auto add_iterators = [&](const auto& self, const Construct& inner, int loops) -> void {

@@ -1,0 +1,63 @@
+// The model's passes are optimistic: they take a load to be invariant, or a value not to wrap. A pass that
+// disproves such a guess returns a refinement in place of its result, and `model_region` starts again with
+// it. Refinements only accumulate, so this ends.
+#pragma once
+
+#include <optional>
+
+#include "model/symbolic/terms.h"
+#include "model/symbolic/variables.h"
+
+namespace polyplay::model {
+
+/// How a kWrap atom is modelled once the assumption that it does not wrap has proved too strong.
+enum class Wrapping {
+  kOnce,    ///< In three pieces, which allow for one period below and one above the type's range.
+  kModulo,  ///< Exactly.
+};
+
+struct Refinements {
+  bool empty() const {
+    return varying.empty() && untracked.empty() && counted.empty() && wrapping.empty() &&
+           boxed_nodes.empty() && boxed_blocks.empty() && !keeps_assignments;
+  }
+
+  void add(Refinements more) {
+    varying.merge(more.varying);
+    untracked.merge(more.untracked);
+    counted.merge(more.counted);
+    for (const auto& [wrap, how] : more.wrapping) wrapping[wrap] = how;
+    boxed_nodes.merge(more.boxed_nodes);
+    boxed_blocks.insert(boxed_blocks.end(), more.boxed_blocks.begin(), more.boxed_blocks.end());
+    keeps_assignments |= more.keeps_assignments;
+  }
+
+  /// Values that cannot be parameters: they change, or cannot be computed ahead of the region.
+  std::set<AtomId> varying;
+  Variables untracked;       ///< Variables that a pointer may reach, and that must stay in memory.
+  std::set<LoopId> counted;  ///< Loops whose iterator cannot serve as their dimension.
+  std::map<AtomId, Wrapping> wrapping;
+  std::map<NodeId, Diagnostic> boxed_nodes;  ///< To be boxed although their branches are affine.
+  /// Blocks that must stay one statement, so that what they declare stays in place.
+  std::vector<std::pair<const Construct*, Diagnostic>> boxed_blocks;
+  bool keeps_assignments = false;  ///< Even those that could be recomputed are statements.
+};
+
+/// What a pass returns: its result, or else the refinements without which it has none.
+template <class Result>
+class OrRefinements {
+ public:
+  OrRefinements(Result result) : result_(std::move(result)) {}
+  OrRefinements(Refinements needed) : needed_(std::move(needed)) {}
+
+  explicit operator bool() const { return result_.has_value(); }
+  Result& operator*() { return result_.value(); }
+  Result* operator->() { return &result_.value(); }
+  const Refinements& refinements() const { return needed_; }
+
+ private:
+  std::optional<Result> result_;
+  Refinements needed_;
+};
+
+}  // namespace polyplay::model
