@@ -5,7 +5,9 @@
 #include <tuple>
 
 #include "dependence/order.h"
+#include "dependence/privacy.h"
 #include "dependence/uses.h"
+#include "model/buffers.h"
 #include "support/sorting.h"
 
 namespace polyplay {
@@ -38,59 +40,31 @@ std::vector<isl::union_map> in_layers(const isl::union_map& accesses) {
   return layers;
 }
 
-/// The pairs whose first `depth` iterators are equal.
-isl::map within_iteration(isl::map relation, size_t depth) {
-  for (int k = 0; k < static_cast<int>(depth); ++k) {
-    relation = isl::manage(isl_map_equate(relation.release(), isl_dim_in, k, isl_dim_out, k));
-  }
-  return relation;
-}
-
 /// Finds the dependences on one array.
 class ArrayAnalysis {
  public:
   ArrayAnalysis(const Scop& scop, const Order& order, int array, const std::vector<Use>& uses)
       : scop_(scop), order_(order), array_(array), uses_(uses) {}
 
-  void add_to(Dependences& result) {
-    std::vector<Dependence> by_value = value_based();
-    if (may_be_private()) find_private_depths(by_value);
-    for (const Dependence& dependence : by_value) keep(dependence, result.value_based);
-    for (const Use& source : uses_) {
-      for (const Use& sink : uses_) add_memory_based(source, sink, result.memory_based);
-    }
-    add_privates(result.privates);
-  }
-
- private:
-  const Array& array() const { return scop_.arrays[array_]; }
-  const std::vector<Iterator>& iterators(int statement) const {
-    return scop_.statements[statement].iterators;
-  }
-
-  bool may_be_private() const {
-    return array().declared_depth > 0 || (array().is_scalar() && array().variable && !array().live_after);
-  }
-
-  std::vector<Dependence> value_based() {
+  /// Adds the value-based dependences of one thread with one copy of the array.
+  ArrayValues follow_values(std::vector<Dependence>& found) const {
     const isl::union_map none = isl::union_map::empty(isl_context());
+    ArrayValues values{none, none, none, none, none};
     isl::union_map reads = none;
-    isl::union_map writes = none;
-    isl::union_map certain = none;
     std::map<std::string, int> statements;
     for (const Use& use : uses_) {
       reads = reads.unite(use.reads);
-      writes = writes.unite(use.writes);
-      certain = certain.unite(use.certain_writes);
+      values.writes = values.writes.unite(use.writes);
+      values.certain_writes = values.certain_writes.unite(use.certain_writes);
       statements[isl_map_get_tuple_name(use.reads.get(), isl_dim_in)] = use.statement;
     }
-    const isl::union_map uncertain = writes.subtract(certain);
+    const isl::union_map& certain = values.certain_writes;
+    const isl::union_map uncertain = values.writes.subtract(certain);
     const isl::schedule schedule = to_isl(only_statements(scop_.original.root, statements));
     const auto towards = [&](const isl::union_map& sinks) {
       return isl::union_access_info(sinks).set_schedule(schedule);
     };
 
-    std::vector<Dependence> found;
     const auto add = [&](Dependence::Kind kind, const isl::union_map& relations) {
       relations.foreach_map([&](const isl::map& relation) {
         found.push_back({kind, array_, statements.at(relation.domain_tuple_id().name()),
@@ -99,22 +73,36 @@ class ArrayAnalysis {
     };
     isl::union_map flows = none;
     isl::union_map antis = none;
-    live_in_ = none.domain();
     for (const isl::union_map& some : in_layers(reads)) {
       const isl::union_flow flow =
           towards(some).set_must_source(certain).set_may_source(uncertain).compute_flow();
-      live_in_ = live_in_.unite(flow.may_no_source().domain());
+      values.live_in = values.live_in.unite(flow.may_no_source());
+      values.flows = values.flows.unite(flow.full_may_dependence());
       flows = flows.unite(flow.may_dependence());
-      antis =
-          antis.unite(towards(writes).set_may_source(some).set_kill(certain).compute_flow().may_dependence());
+      antis = antis.unite(
+          towards(values.writes).set_may_source(some).set_kill(certain).compute_flow().may_dependence());
     }
+    const isl::union_flow outputs =
+        towards(values.writes).set_must_source(certain).set_may_source(uncertain).compute_flow();
+    values.overwrites = outputs.full_may_dependence();
     add(Dependence::kFlow, flows);
     add(Dependence::kAnti, antis);
-    add(Dependence::kOutput,
-        towards(writes).set_must_source(certain).set_may_source(uncertain).compute_flow().may_dependence());
-    return found;
+    add(Dependence::kOutput, outputs.may_dependence());
+    return values;
   }
 
+  void add_to(Dependences& result, const std::vector<Dependence>& by_value) {
+    privacy_.emplace(scop_, order_, result, array_, uses_, by_value);
+    for (const Dependence& dependence : by_value) {
+      if (dependence.array == array_) keep(privacy_->what_remains(dependence), result.value_based);
+    }
+    for (const Use& source : uses_) {
+      for (const Use& sink : uses_) add_memory_based(source, sink, result);
+    }
+    std::ranges::copy(privacy_->variables(), std::back_inserter(result.privates));
+  }
+
+ private:
   Dependence memory_based(Dependence::Kind kind, const Use& source, const isl::map& first, const Use& sink,
                           const isl::map& second) const {
     const isl::map conflicts = meeting(first, second);
@@ -127,15 +115,19 @@ class ArrayAnalysis {
     return {kind, array_, source.statement, sink.statement, ordered};
   }
 
-  void add_memory_based(const Use& source, const Use& sink, std::vector<Dependence>& list) const {
+  void add_memory_based(const Use& source, const Use& sink, Dependences& result) const {
+    std::vector<Dependence>& list = result.memory_based;
     const size_t known = list.size();
-    keep(memory_based(Dependence::kOutput, source, source.writes, sink, sink.writes), list);
+    const Dependence output = memory_based(Dependence::kOutput, source, source.writes, sink, sink.writes);
+    keep(privacy_->what_remains(output), list);
+    keep(privacy_->to_leaving(output, source.writes), result.to_leaving);
     const bool has_output = list.size() > known;
     // An update such as `A[i] += 1` reads just what it writes, so its dependences are one relation.
     const auto add = [&](Dependence::Kind kind, const Use& reader, const isl::map& first,
                          const isl::map& second) {
-      if (isl_map_plain_is_equal(reader.reads.get(), reader.writes.get()) != isl_bool_true) {
-        keep(memory_based(kind, source, first, sink, second), list);
+      if (privacy_->has_boundary() ||
+          isl_map_plain_is_equal(reader.reads.get(), reader.writes.get()) != isl_bool_true) {
+        keep(privacy_->what_remains(memory_based(kind, source, first, sink, second)), list);
       } else if (has_output) {
         list.push_back({kind, array_, source.statement, sink.statement, list[known].relation});
       }
@@ -144,53 +136,8 @@ class ArrayAnalysis {
     add(Dependence::kAnti, source, source.reads, sink.writes);
   }
 
-  bool under(int statement, size_t depth, int loop) const {
-    return depth <= iterators(statement).size() && iterators(statement)[depth - 1].loop == loop;
-  }
-
-  /// Whether no value enters or leaves an iteration of `loop`, the `depth`th around some use.
-  bool is_private_in(int loop, size_t depth, const std::vector<Dependence>& by_value) const {
-    const size_t declared = array().declared_depth;
-    for (const Use& use : uses_) {
-      if (declared > 0 || !under(use.statement, depth, loop)) continue;
-      if (order_.occurs(use.reads.intersect_domain(live_in_.extract_set(use.reads.domain().space()))))
-        return false;
-    }
-    return std::ranges::all_of(by_value, [&](const Dependence& flow) {
-      const bool from_inside = under(flow.source, depth, loop);
-      const bool to_inside = under(flow.sink, depth, loop);
-      if (flow.kind != Dependence::kFlow || (!from_inside && !to_inside)) return true;
-      const isl::map real = within_iteration(flow.relation, declared);
-      return !order_.occurs(from_inside && to_inside ? real.subtract(within_iteration(real, depth)) : real);
-    });
-  }
-
-  void find_private_depths(const std::vector<Dependence>& by_value) {
-    const size_t declared = array().declared_depth;
-    std::map<int, bool> verdicts;
-    for (const Use& use : uses_) {
-      size_t depth = iterators(use.statement).size();
-      for (; depth > declared; --depth) {
-        const int loop = iterators(use.statement)[depth - 1].loop;
-        if (!verdicts.contains(loop))
-          verdicts[loop] = array().is_scalar() && is_private_in(loop, depth, by_value);
-        if (verdicts[loop]) break;
-      }
-      if (depth > 0) private_depths_[use.statement] = depth;
-    }
-  }
-
-  /// Adds what is left of `dependence` once private copies and invalid parameter values are set aside.
+  /// Adds the part of `dependence` that valid parameter values have.
   void keep(Dependence dependence, std::vector<Dependence>& list) const {
-    const auto source = private_depths_.find(dependence.source);
-    const auto sink = private_depths_.find(dependence.sink);
-    if (source != private_depths_.end() && sink != private_depths_.end()) {
-      const size_t depth = source->second;
-      if (sink->second != depth ||
-          !under(dependence.sink, depth, iterators(dependence.source)[depth - 1].loop))
-        return;
-      dependence.relation = within_iteration(dependence.relation, depth);
-    }
     isl::map kept = isl::map::empty(dependence.relation.space());
     dependence.relation.foreach_basic_map([&](const isl::basic_map& part) {
       if (order_.occurs(part)) kept = kept.unite(part);
@@ -200,25 +147,11 @@ class ArrayAnalysis {
     list.push_back(dependence);
   }
 
-  void add_privates(std::vector<PrivateVariable>& privates) const {
-    std::map<int, isl::union_map> by_loop;
-    for (const auto& [statement, depth] : private_depths_) {
-      const isl::map identity = scop_.statements[statement].domain.identity();
-      const size_t inner = iterators(statement).size() - depth;
-      const isl::map outer = isl::manage(isl_map_reset_tuple_id(
-          isl_map_project_out(identity.copy(), isl_dim_out, depth, inner), isl_dim_out));
-      const auto [entry, is_new] = by_loop.try_emplace(iterators(statement)[depth - 1].loop, outer);
-      if (!is_new) entry->second = entry->second.unite(outer);
-    }
-    for (const auto& [loop, to_iteration] : by_loop) privates.push_back({array_, loop, to_iteration});
-  }
-
   const Scop& scop_;
   const Order& order_;
   int array_;
   const std::vector<Use>& uses_;
-  isl::union_set live_in_;                ///< Instances that may read a value from before the region.
-  std::map<int, size_t> private_depths_;  ///< Statement -> how many of its loops have their own copy.
+  std::optional<Privacy> privacy_;
 };
 
 }  // namespace
@@ -227,14 +160,37 @@ Dependences find_dependences(const Scop& scop) {
   const Order order(scop, scop.original.root);
   const std::vector<std::vector<Use>> uses = uses_by_array(scop);
   Dependences result;
+  std::vector<Dependence> by_value;
   for (int array = 0; array < static_cast<int>(uses.size()); ++array) {
     if (std::ranges::all_of(uses[array], [](const Use& use) { return use.writes.is_empty(); })) continue;
-    ArrayAnalysis(scop, order, array, uses[array]).add_to(result);
+    result.values.emplace(array, ArrayAnalysis(scop, order, array, uses[array]).follow_values(by_value));
   }
+  for (const auto& [array, values] : result.values)
+    ArrayAnalysis(scop, order, array, uses[array]).add_to(result, by_value);
   const auto key = [](const Dependence& d) { return std::tuple(d.kind, d.source, d.sink, d.array); };
   sort_by(result.value_based, key);
   sort_by(result.memory_based, key);
   return result;
+}
+
+isl::union_map live_in_reads(const Scop& scop, const Dependences& dependences, int array) {
+  isl::union_map reads = isl::union_map::empty(isl_context());
+  if (scop.arrays[array].declared_depth > 0) return reads;
+  if (const auto found = dependences.values.find(array); found != dependences.values.end())
+    return found->second.live_in;
+  for (const AccessId id : accesses_to(scop, array)) reads = reads.unite(elements_touched(scop, id));
+  return reads;
+}
+
+isl::union_map live_out_writes(const Scop& scop, const Dependences& dependences, int array) {
+  const auto found = dependences.values.find(array);
+  if (found == dependences.values.end() || !scop.arrays[array].live_after ||
+      scop.arrays[array].declared_depth > 0)
+    return isl::union_map::empty(isl_context());
+  const ArrayValues& values = found->second;
+  const isl::union_map killed =
+      values.overwrites.intersect_range(values.certain_writes.wrap()).range_factor_range();
+  return values.writes.subtract(killed).coalesce();
 }
 
 const char* name_of(Dependence::Kind kind) {

@@ -5,6 +5,7 @@
 // of array and scalar references", 1991), and is what people draw.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,21 +26,43 @@ struct Dependence {
       relation;  ///< Source instance -> sink instance, without parts that only invalid parameter values have.
 };
 
-/// A variable whose values never leave an iteration of some loops. Dependences between its iterations are
-/// left out, so a new order must in exchange keep each iteration's uses from interleaving with another's.
+/// A variable of which no iteration of some loop reads what another wrote. Dependences between its iterations
+/// are left out, so a new order must in exchange keep each iteration's uses from interleaving with another's.
 struct PrivateVariable {
   int array = 0;
   int loop = 0;                 ///< The innermost such loop's id in the original schedule.
   isl::union_map to_iteration;  ///< Each instance under that loop that uses it -> its iterators down to it.
+  /// Instance -> element: the reads of a value from before the loop, and the writes of one that is needed
+  /// after it. Both are empty for a plain temporary.
+  isl::union_map entering;
+  isl::union_map leaving;
+};
+
+/// What dataflow analysis has found of the values in one array. Accesses are instance -> element.
+struct ArrayValues {
+  isl::union_map live_in;     ///< The reads that may get a value from before the region.
+  isl::union_map flows;       ///< Write -> [read that may get its value -> element].
+  isl::union_map overwrites;  ///< Write -> [write that may be the next -> element].
+  isl::union_map writes;
+  isl::union_map certain_writes;
 };
 
 struct Dependences {
   std::vector<Dependence> value_based;
   std::vector<Dependence> memory_based;
   std::vector<PrivateVariable> privates;
+  /// From other iterations' writes of a private variable to a write whose value leaves the loop. These keep
+  /// their order where they share storage, but do not stand in the way of threads, which have copies.
+  std::vector<Dependence> to_leaving;
+  std::map<int, ArrayValues> values;  ///< By array, for those that the region writes.
 };
 
 Dependences find_dependences(const Scop& scop);
+
+/// Instance -> element: the reads that may get a value from before the region.
+isl::union_map live_in_reads(const Scop& scop, const Dependences& dependences, int array);
+/// Instance -> element: the writes whose value code after the region may read.
+isl::union_map live_out_writes(const Scop& scop, const Dependences& dependences, int array);
 
 const char* name_of(Dependence::Kind kind);
 

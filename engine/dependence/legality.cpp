@@ -17,15 +17,18 @@ bool updates_alike(const Statement& first, const Statement& second) {
 }
 
 /// Whether the user lets `loop` reassociate the reduction that this dependence belongs to.
-bool is_reassociated(const Scop& scop, const Loop& loop, const Dependence& dependence) {
-  return std::ranges::any_of(loop.reductions, [&](const Reduction& allowed) {
-    const auto performs = [&](int statement) {
-      const std::optional<Reduction>& own = scop.statements[statement].reduction;
-      return own && own->array == allowed.array && own->op == allowed.op;
-    };
-    return allowed.array == dependence.array && performs(dependence.source) && performs(dependence.sink) &&
-           updates_alike(scop.statements[dependence.source], scop.statements[dependence.sink]);
-  });
+bool is_reassociated(const Scop& scop, const Storage& storage, const Loop& loop,
+                     const Dependence& dependence) {
+  return storage.can_reassociate(dependence.array) &&
+         std::ranges::any_of(loop.reductions, [&](const Reduction& allowed) {
+           const auto performs = [&](int statement) {
+             const std::optional<Reduction>& own = scop.statements[statement].reduction;
+             return own && own->array == allowed.array && own->op == allowed.op;
+           };
+           return allowed.array == dependence.array && performs(dependence.source) &&
+                  performs(dependence.sink) &&
+                  updates_alike(scop.statements[dependence.source], scop.statements[dependence.sink]);
+         });
 }
 
 /// The marked loop that runs the iterations at `depth` at once: that loop, or the head of its coalesced
@@ -38,8 +41,8 @@ const Loop* concurrent_loop(const PlacedLeaf& leaf, size_t depth) {
   return nullptr;
 }
 
-void check_pairs(const Scop& scop, const Order& order, const Dependence& dependence, Order::Pairs pairs,
-                 std::vector<Violation>& violations) {
+void check_pairs(const Scop& scop, const Order& order, const Storage& storage, const Dependence& dependence,
+                 Order::Pairs pairs, std::vector<Violation>& violations) {
   const auto report = [&](Violation::Cause cause, int loop, const isl::map& offending) {
     if (!order.occurs(offending)) return;
     violations.push_back({cause, dependence, loop});
@@ -51,7 +54,7 @@ void check_pairs(const Scop& scop, const Order& order, const Dependence& depende
     const isl::map backward = order.backward(pairs, depth);
     report(loop.has_runtime_size() ? Violation::kNotPermutable : Violation::kReversed, loop.id, backward);
     const Loop* concurrent = concurrent_loop(order.leaf(pairs.first), depth);
-    if (concurrent && !is_reassociated(scop, *concurrent, dependence)) {
+    if (concurrent && !is_reassociated(scop, storage, *concurrent, dependence)) {
       report(Violation::kParallel, concurrent->id, order.forward(pairs, depth));
     }
     pairs = order.tied(pairs, depth);
@@ -100,16 +103,23 @@ std::vector<Violation> find_violations(const Scop& scop, const Dependences& depe
       continue;
     const size_t before = violations.size();
     for (const Order::Pairs& pairs : order.split(dependence.source, dependence.sink, dependence.relation)) {
-      check_pairs(scop, order, dependence, pairs, violations);
+      check_pairs(scop, order, storage, dependence, pairs, violations);
       if (first_only && !violations.empty()) return violations;
     }
     if (violations.size() == before) kept.emplace(ends, dependence.relation);
+  }
+  for (const Dependence& dependence : storage.to_leaving()) {
+    std::vector<Violation> found;
+    for (const Order::Pairs& pairs : order.split(dependence.source, dependence.sink, dependence.relation))
+      check_pairs(scop, order, storage, dependence, pairs, found);
+    std::ranges::copy_if(found, std::back_inserter(violations),
+                         [](const Violation& violation) { return violation.cause != Violation::kParallel; });
   }
   for (const Violation& lost : storage.lost_values()) violations.push_back(lost);
   for_each_node(schedule.root, [&](const Node& node, const std::vector<const Loop*>& around) {
     if (!node.loop || !runs_at_once(*node.loop)) return;
     for (const Dependence& race : storage.sharing(*node.loop, around.size()).races) {
-      if (is_reassociated(scop, *node.loop, race)) continue;
+      if (is_reassociated(scop, storage, *node.loop, race)) continue;
       violations.push_back({Violation::kParallel, race, node.loop->id});
     }
   });

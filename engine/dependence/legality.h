@@ -15,12 +15,16 @@ struct Violation {
     kReversed,       ///< The sink would run before the source.
     kParallel,       ///< A loop marked parallel or vectorize carries it.
     kNotPermutable,  ///< It runs backward along a loop tiled with a run-time size.
-    kInterleaved,    ///< Another iteration would overwrite a private variable between write and read.
+    kInterleaved,    ///< Another value would take its place between write and read.
+    kMisplaced,      ///< The source leaves its value in one place, and the sink uses another.
+    kInputLost,      ///< A read needs a value from before the region, and its buffer does not get that.
+    kOutputLost,     ///< Later code may read what a write leaves in a buffer, and nothing copies that back.
   };
 
   Cause cause = kReversed;
-  Dependence dependence;  ///< Its relation holds only the offending pairs.
-  int loop = -1;          ///< The id of the loop at which it breaks; -1 at a sequence.
+  /// Its relation holds only the offending pairs. A lost input or output pairs the instance with itself.
+  Dependence dependence;
+  int loop = -1;  ///< The id of the loop at which it breaks; -1 at a sequence.
 };
 
 /// Empty when the schedule is legal. With `first_only`, stops at one violation, which is much quicker.

@@ -2,35 +2,31 @@
 
 #include <algorithm>
 
+#include "dependence/live_ranges.h"
+#include "dependence/uses.h"
+#include "model/buffers.h"
+
 namespace polyplay {
-namespace {
-
-/// The part of `function` that is defined on the space of `instances`, if any.
-std::optional<isl::map> part_on(const isl::union_map& function, const isl::space& instances) {
-  const isl::union_map part = function.intersect_domain(instances);
-  if (part.is_empty()) return std::nullopt;
-  return part.as_map();
-}
-
-}  // namespace
 
 Storage::Storage(const Scop& scop, const Dependences& dependences, const Schedule& schedule,
                  const Order& order)
     : scop_(scop), dependences_(dependences), schedule_(schedule), order_(order) {
-  for (Dependence dependence : dependences.memory_based) {
-    dependence.relation = in_one_cell(dependence.array, dependence.relation);
-    remaining_.push_back(dependence);
-  }
-  if (dependences.privates.empty()) return;
-  const std::vector<std::vector<Use>> uses = uses_by_array(scop);
+  const auto place = [&](int array) {
+    if (!accesses_.contains(array)) accesses_.emplace(array, place_accesses(scop, schedule, array));
+  };
+  for (const Buffer& buffer : schedule.buffers) place(buffer.array);
   for (const PrivateVariable& variable : dependences.privates) {
-    private_uses_[variable.array] = uses[variable.array];
-    for (const Use& use : uses[variable.array]) {
-      const isl::space instances = scop.statements[use.statement].domain.space();
-      if (const std::optional<isl::map> part = part_on(variable.to_iteration, instances))
-        owners_.insert({{variable.array, use.statement}, {&variable, *part}});
+    place(variable.array);
+    for (const PlacedAccess& access : accesses_.at(variable.array)) {
+      if (private_in(variable.array, access.statement)) continue;
+      const isl::union_map part = variable.to_iteration.intersect_domain(access.element.space().domain());
+      if (!part.is_empty()) owners_.insert({{variable.array, access.statement}, {&variable, part.as_map()}});
     }
   }
+  for (const Dependence& dependence : dependences.memory_based)
+    remaining_.push_back(in_shared_places(dependence));
+  for (const Dependence& dependence : dependences.to_leaving)
+    to_leaving_.push_back(in_shared_places(dependence));
 }
 
 const Storage::Owner* Storage::private_in(int array, int statement) const {
@@ -38,83 +34,149 @@ const Storage::Owner* Storage::private_in(int array, int statement) const {
   return found == owners_.end() ? nullptr : &found->second;
 }
 
-/// The pairs that use the same cell of an expansion, or both the variable itself.
-isl::map Storage::in_one_cell(int array, const isl::map& pairs) const {
-  isl::map kept = pairs;
-  for (const Expansion& expansion : schedule_.expansions) {
-    if (expansion.array != array) continue;
-    const std::optional<isl::map> first = part_on(expansion.cell, pairs.space().domain());
-    const std::optional<isl::map> second = part_on(expansion.cell, pairs.space().range());
-    if (!first && !second) continue;
-    if (!first || !second || !first->space().range().is_equal(second->space().range())) {
-      return isl::map::empty(pairs.space());
-    }
-    kept = kept.intersect(meeting(*first, *second));
-  }
-  return kept;
+bool Storage::has_buffer(int array) const {
+  return std::ranges::count(schedule_.buffers, array, &Buffer::array) > 0;
 }
 
-/// The pairs of instances of two statements whose dependences were dropped because the array is private.
-isl::map Storage::in_other_iterations(int array, int first, int second) const {
-  isl::map& known = in_other_iterations_[{array, first, second}];
-  if (known.is_null()) known = find_in_other_iterations(array, first, second);
+bool Storage::can_reassociate(int array) const {
+  return scop_.arrays[array].is_scalar() || !has_buffer(array);
+}
+
+/// The accesses that may be the two ends of the dependence.
+std::vector<Storage::AccessPair> Storage::ends_of(const Dependence& dependence) const {
+  std::vector<AccessPair> ends;
+  const std::vector<PlacedAccess>& accesses = accesses_.at(dependence.array);
+  for (const PlacedAccess& source : accesses) {
+    if (source.statement != dependence.source || source.writes != (dependence.kind != Dependence::kAnti))
+      continue;
+    for (const PlacedAccess& sink : accesses) {
+      if (sink.statement == dependence.sink && sink.writes == (dependence.kind != Dependence::kFlow))
+        ends.emplace_back(&source, &sink);
+    }
+  }
+  return ends;
+}
+
+Dependence Storage::in_shared_places(Dependence dependence) const {
+  if (!has_buffer(dependence.array)) return dependence;
+  isl::map shared = isl::map::empty(dependence.relation.space());
+  for (const bool in_array : {true, false}) {
+    for (const auto& [source, sink] : ends_of(dependence)) {
+      if ((source->buffer == nullptr) == in_array) shared = shared.unite(in_one_place(*source, *sink));
+    }
+    // Where all is copied, this spares the later tests the cells' divisions.
+    if (in_array && dependence.relation.is_subset(shared)) return dependence;
+  }
+  dependence.relation = dependence.relation.intersect(shared);
+  return dependence;
+}
+
+/// The pairs that run while one instance of the first's or of the second's buffer lasts.
+isl::map Storage::in_one_lifetime(const PlacedAccess& first, const PlacedAccess& second) const {
+  isl::map pairs = isl::map::empty(meeting(first.element, second.element).space());
+  for (const Buffer* buffer : {first.buffer, second.buffer == first.buffer ? nullptr : second.buffer}) {
+    if (!buffer) continue;
+    pairs =
+        pairs.unite(meeting(instance_to_iteration(scop_, schedule_.root, buffer->loop, first.statement),
+                            instance_to_iteration(scop_, schedule_.root, buffer->loop, second.statement)));
+  }
+  return pairs;
+}
+
+/// The pairs of a flow whose value does not arrive, or of an output dependence whose writes a copy may swap.
+isl::map Storage::misplaced(const Dependence& dependence) const {
+  isl::map found = isl::map::empty(dependence.relation.space());
+  for (const auto& [source, sink] : ends_of(dependence)) {
+    if (source->is_copy || sink->is_copy || (!source->buffer && !sink->buffer)) continue;
+    isl::map pairs = dependence.relation.intersect(meeting(source->element, sink->element));
+    const isl::map through_array = meeting(source->reaches_array, sink->reaches_array);
+    if (dependence.kind == Dependence::kFlow) {
+      found = found.unite(pairs.subtract(through_array).subtract(in_one_place(*source, *sink)));
+    }
+    pairs = pairs.intersect(through_array);
+    if (pairs.is_empty()) continue;
+    found =
+        found.unite(pairs.intersect(in_one_lifetime(*source, *sink)).subtract(in_one_place(*source, *sink)));
+  }
+  return found;
+}
+
+/// Reports the live-in reads, or the live-out writes, that do not reach the array.
+void Storage::add_uncopied(int array, bool writes, std::vector<Violation>& violations) const {
+  std::optional<isl::union_map> live;
+  for (const PlacedAccess& access : accesses_.at(array)) {
+    if (access.writes != writes || !access.buffer) continue;
+    const isl::map uncopied = access.element.subtract(access.reaches_array);
+    if (uncopied.is_empty()) continue;
+    if (!live) live = (writes ? live_out_writes : live_in_reads)(scop_, dependences_, array);
+    const isl::map lost = uncopied.intersect(live->extract_map(uncopied.space()));
+    if (!order_.occurs(lost)) continue;
+    violations.push_back({writes ? Violation::kOutputLost : Violation::kInputLost,
+                          {writes ? Dependence::kOutput : Dependence::kFlow, array, access.statement,
+                           access.statement, lost.domain().identity()}});
+  }
+}
+
+/// The pairs that use one place although no dependence orders them.
+isl::map Storage::strangers(int array, const PlacedAccess& first, const PlacedAccess& second) const {
+  isl::map& known = strangers_[{&first, &second}];
+  if (!known.is_null()) return known;
+  const isl::map shared = in_one_place(first, second);
+  const Owner* owner = private_in(array, first.statement);
+  const Owner* other = private_in(array, second.statement);
+  if (!owner || !other) {
+    known = isl::map::empty(shared.space());
+  } else if (owner->variable != other->variable) {
+    return known = shared;
+  } else {
+    known = shared.subtract(meeting(owner->to_iteration, other->to_iteration));
+  }
+  if (first.buffer && !scop_.arrays[array].is_scalar())
+    known = known.unite(shared.subtract(meeting(first.element, second.element)));
   return known;
 }
 
-isl::map Storage::find_in_other_iterations(int array, int first, int second) const {
-  const isl::set& firsts = scop_.statements[first].domain;
-  const isl::set& seconds = scop_.statements[second].domain;
-  const isl::map all = isl::manage(isl_map_from_domain_and_range(firsts.copy(), seconds.copy()));
-  const Owner* owner = private_in(array, first);
-  const Owner* other = private_in(array, second);
-  if (!owner || !other) return isl::map::empty(all.space());
-  if (owner->variable != other->variable) return in_one_cell(array, all);
-  return in_one_cell(array, all.subtract(meeting(owner->to_iteration, other->to_iteration)));
-}
-
-/// The live ranges inside which an instance of leaf `writer`, from another iteration, would run.
-isl::map Storage::overwritten(int array, const Order::Pairs& live, int writer) const {
-  const auto statement = [&](int leaf) { return order_.leaf(leaf).leaf->statement; };
-  const isl::map apart = in_other_iterations(array, statement(live.first), statement(writer));
-  if (apart.is_empty()) return isl::map::empty(live.relation.space());
-  // Skip the loops that no live range leaves: the intruder has to be in the same iteration of those.
-  const size_t with_writer = shared_depth(order_.leaf(live.first), order_.leaf(writer));
-  size_t depth = 0;
-  for (; depth < order_.shared_depth(live) && order_.equal(live, depth).is_equal(live.relation); ++depth) {
-    if (depth == with_writer) return isl::map::empty(live.relation.space());
+/// The live ranges of the flow in which a stranger would write their place.
+isl::map Storage::interleaved(const Dependence& flow) const {
+  isl::map lost = isl::map::empty(flow.relation.space());
+  const Owner* owner = private_in(flow.array, flow.source);
+  const Owner* reader = private_in(flow.array, flow.sink);
+  const bool stays = owner && reader && owner->variable == reader->variable;
+  for (const auto& [write, read] : ends_of(flow)) {
+    // Dependences protect a value in the array on its way into a loop, and out of one.
+    if (write->buffer != read->buffer || (!write->buffer && !stays)) continue;
+    isl::map ranges = flow.relation;
+    if (has_buffer(flow.array)) ranges = ranges.intersect(in_one_place(*write, *read));
+    for (const PlacedAccess& intruder : accesses_.at(flow.array)) {
+      if (!intruder.writes || intruder.buffer != write->buffer) continue;
+      const isl::map candidates = strangers(flow.array, *write, intruder);
+      if (candidates.is_empty()) continue;
+      for (const Order::Pairs& live : order_.split(flow.source, flow.sink, ranges)) {
+        for (const int leaf : order_.leaves_of_statement(intruder.statement)) {
+          const auto found = find_intrusions(scop_, order_, live, {live.first, leaf, candidates});
+          if (found) lost = lost.unite(found->ranges(live.relation));
+        }
+      }
+    }
   }
-  const isl::set& intruders = order_.leaf(writer).leaf->instances;
-  Order::Pairs early{live.first, writer, apart.intersect_range(intruders)};
-  for (size_t outer = 0; outer < depth; ++outer) early = order_.tied(early, outer);
-  const isl::map after_write = order_.before(early, depth);
-  if (after_write.is_empty()) return isl::map::empty(live.relation.space());
-
-  const isl::set& readers = order_.leaf(live.second).leaf->instances;
-  const isl::map any = isl::manage(isl_map_from_domain_and_range(intruders.copy(), readers.copy()));
-  const isl::map before_read = order_.before({writer, live.second, any}, depth);
-  return live.relation.intersect(after_write.apply_range(before_read));
+  return lost;
 }
 
 std::vector<Violation> Storage::lost_values() const {
   std::vector<Violation> violations;
-  for (const Dependence& flow : dependences_.value_based) {
-    if (flow.kind != Dependence::kFlow) continue;
-    isl::map lost = isl::map::empty(flow.relation.space());
-    if (!schedule_.expansions.empty()) lost = flow.relation.subtract(in_one_cell(flow.array, flow.relation));
-    const auto uses = private_uses_.find(flow.array);
-    if (uses != private_uses_.end()) {
-      for (const Order::Pairs& live : order_.split(flow.source, flow.sink, flow.relation)) {
-        for (const Use& use : uses->second) {
-          if (use.writes.is_empty()) continue;
-          for (const int writer : order_.leaves_of_statement(use.statement)) {
-            lost = lost.unite(overwritten(flow.array, live, writer));
-          }
-        }
-      }
-    }
-    if (!order_.occurs(lost)) continue;
-    violations.push_back({Violation::kInterleaved, flow, -1});
-    violations.back().dependence.relation = lost.coalesce();
+  const auto report = [&](Violation::Cause cause, const Dependence& dependence, const isl::map& pairs) {
+    if (!order_.occurs(pairs)) return;
+    violations.push_back({cause, dependence});
+    violations.back().dependence.relation = pairs.coalesce();
+  };
+  for (const Dependence& dependence : dependences_.value_based) {
+    if (dependence.kind == Dependence::kAnti || !accesses_.contains(dependence.array)) continue;
+    if (has_buffer(dependence.array)) report(Violation::kMisplaced, dependence, misplaced(dependence));
+    if (dependence.kind == Dependence::kFlow)
+      report(Violation::kInterleaved, dependence, interleaved(dependence));
+  }
+  for (const auto& [array, accesses] : accesses_) {
+    for (const bool writes : {false, true}) add_uncopied(array, writes, violations);
   }
   return violations;
 }
@@ -122,6 +184,11 @@ std::vector<Violation> Storage::lost_values() const {
 bool Storage::under(int leaf, const Loop& loop, size_t depth) const {
   const std::vector<const Loop*>& loops = order_.leaf(leaf).loops;
   return depth < loops.size() && loops[depth] == &loop;
+}
+
+bool Storage::is_used_under(int statement, const Loop& loop, size_t depth) const {
+  return std::ranges::any_of(order_.leaves_of_statement(statement),
+                             [&](int leaf) { return under(leaf, loop, depth); });
 }
 
 /// The pairs under `loop` that it, or a loop coalesced with it, carries.
@@ -134,14 +201,16 @@ isl::map Storage::carried(Order::Pairs pairs, const Loop& loop, size_t depth) co
   return found;
 }
 
-bool Storage::values_stay_in_iteration(int array, const Loop& loop, size_t depth) const {
-  if (scop_.arrays[array].indirect_use) return false;  // A pointer could lead to another thread's copy.
-  for (const Use& use : private_uses_.at(array)) {
-    const auto inside = [&](int leaf) { return under(leaf, loop, depth); };
-    if (std::ranges::any_of(order_.leaves_of_statement(use.statement), inside) &&
-        !private_in(array, use.statement)) {
-      return false;
-    }
+/// Whether each iteration of `loop` can work on a copy of the array: no value passes from one to another.
+bool Storage::can_have_copies(int array, const Loop& loop, size_t depth) const {
+  const Array& own = scop_.arrays[array];
+  if (own.indirect_use) return false;  // A pointer could lead to another thread's copy.
+  for (const PlacedAccess& access : accesses_.at(array)) {
+    if (!is_used_under(access.statement, loop, depth)) continue;
+    const Owner* owner = private_in(array, access.statement);
+    if (!owner || access.is_copy) return false;
+    if (!owner->variable->entering.is_empty() || !owner->variable->leaving.is_empty()) return false;
+    if (!own.is_scalar() && own.declared_depth == 0) return false;
   }
   for (const Dependence& flow : dependences_.value_based) {
     if (flow.kind != Dependence::kFlow || flow.array != array) continue;
@@ -157,29 +226,30 @@ bool Storage::values_stay_in_iteration(int array, const Loop& loop, size_t depth
   return true;
 }
 
-/// The dropped dependences on a private array that `loop` would carry.
+/// The strangers, one of them writing, that `loop` would run at once.
 std::vector<Dependence> Storage::conflicts_carried(int array, const Loop& loop, size_t depth) const {
-  std::vector<Use> inside;
-  for (const Use& use : private_uses_.at(array)) {
-    const auto is_inside = [&](int leaf) { return under(leaf, loop, depth); };
-    if (std::ranges::any_of(order_.leaves_of_statement(use.statement), is_inside)) inside.push_back(use);
+  std::vector<const PlacedAccess*> inside;
+  for (const PlacedAccess& access : accesses_.at(array)) {
+    if (is_used_under(access.statement, loop, depth)) inside.push_back(&access);
   }
   std::vector<Dependence> conflicts;
-  for (const Use& writer : inside) {
-    for (const Use& other : inside) {
-      const isl::map apart = in_other_iterations(array, writer.statement, other.statement);
+  for (const PlacedAccess* writer : inside) {
+    for (const PlacedAccess* other : inside) {
+      if (!writer->writes || writer->buffer != other->buffer) continue;
+      // The read of an update adds nothing to its write.
+      if (!other->writes && std::ranges::any_of(inside, [&](const PlacedAccess* update) {
+            return update->writes && update->buffer == other->buffer &&
+                   isl_map_plain_is_equal(update->place.get(), other->place.get()) == isl_bool_true;
+          }))
+        continue;
+      const isl::map apart = strangers(array, *writer, *other);
       if (apart.is_empty()) continue;
-      const bool writes_too = !other.writes.is_empty();
-      const isl::map meet =
-          meeting(writer.writes, writes_too ? other.writes.unite(other.reads) : other.reads);
-      if (meet.is_empty()) continue;
-      const isl::map dropped = meet.intersect(apart);
-      for (const Order::Pairs& pairs : order_.split(writer.statement, other.statement, dropped)) {
+      for (const Order::Pairs& pairs : order_.split(writer->statement, other->statement, apart)) {
         if (!under(pairs.first, loop, depth) || !under(pairs.second, loop, depth)) continue;
         const isl::map racing = carried(pairs, loop, depth);
         if (!order_.occurs(racing)) continue;
-        const Dependence::Kind kind = writes_too ? Dependence::kOutput : Dependence::kFlow;
-        conflicts.push_back({kind, array, writer.statement, other.statement, racing});
+        const Dependence::Kind kind = other->writes ? Dependence::kOutput : Dependence::kFlow;
+        conflicts.push_back({kind, array, writer->statement, other->statement, racing});
       }
     }
   }
@@ -188,10 +258,10 @@ std::vector<Dependence> Storage::conflicts_carried(int array, const Loop& loop, 
 
 Storage::Sharing Storage::sharing(const Loop& loop, size_t depth) const {
   Sharing sharing;
-  for (const auto& [array, uses] : private_uses_) {
+  for (const auto& [array, accesses] : accesses_) {
     const std::vector<Dependence> conflicts = conflicts_carried(array, loop, depth);
     if (conflicts.empty()) continue;
-    if (values_stay_in_iteration(array, loop, depth)) {
+    if (can_have_copies(array, loop, depth)) {
       sharing.privates.push_back(array);
     } else {
       sharing.races.insert(sharing.races.end(), conflicts.begin(), conflicts.end());

@@ -10,7 +10,9 @@ namespace polyplay {
 namespace {
 
 /// Whether the source and the sink write.
-std::pair<bool, bool> writers_of(Dependence::Kind kind) {
+std::pair<bool, bool> writers_of(const Violation& violation) {
+  if (violation.cause == Violation::kInputLost) return {false, false};
+  const Dependence::Kind kind = violation.dependence.kind;
   return {kind != Dependence::kAnti, kind != Dependence::kFlow};
 }
 
@@ -49,7 +51,7 @@ NamedPoint shared_element(const Scop& scop, const Witness& witness) {
     const isl::map access = at_parameters(writes ? use.writes : use.reads, witness.parameters);
     return only_point(access.domain(), instance.coordinates).apply(access);
   };
-  const auto [source_writes, sink_writes] = writers_of(dependence.kind);
+  const auto [source_writes, sink_writes] = writers_of(witness.violation);
   const isl::set by_source = touched(dependence.source, source_writes, witness.source);
   const isl::set by_both = by_source.intersect(touched(dependence.sink, sink_writes, witness.sink));
   return {scop.arrays[dependence.array].name, first_point(by_both.is_empty() ? by_source : by_both)};
@@ -67,7 +69,7 @@ std::string verb(const Statement& statement, int array, bool writes) {
 
 std::string sentence_of(const Scop& scop, const Witness& witness) {
   const Dependence& dependence = witness.violation.dependence;
-  const auto [source_writes, sink_writes] = writers_of(dependence.kind);
+  const auto [source_writes, sink_writes] = writers_of(witness.violation);
   const std::string source = instance_text(witness.source.name, witness.source.coordinates);
   const std::string source_acts =
       source + " " + verb(scop.statements[dependence.source], dependence.array, source_writes) + " it";
@@ -81,6 +83,12 @@ std::string sentence_of(const Scop& scop, const Witness& witness) {
       return sink_acts + ", but could now run at the same time as " + source_acts + ".";
     case Violation::kNotPermutable:
       return sink_acts + ", but for some tile sizes would run before " + source_acts + ".";
+    case Violation::kMisplaced:
+      return sink_acts + " after " + source_acts + ", but the two would now keep it in different places.";
+    case Violation::kInputLost:
+      return sink_acts + " as it was before the loops, but its buffer would not have that value.";
+    case Violation::kOutputLost:
+      return sink_acts + ", which code after the loops may read, but the value would stay in a buffer.";
     case Violation::kInterleaved:
       break;
   }

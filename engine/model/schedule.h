@@ -1,7 +1,7 @@
-// A schedule: the order in which statement instances run, as a tree of named loops.
+// A schedule: the order in which statement instances run, and the buffers in which they keep their values.
 //
-// It is an isl schedule tree with one member a band and sequences left implicit, kept as a plain value so
-// that steps can rearrange it and names can follow their loops.
+// The order is an isl schedule tree with one member a band and sequences left implicit, kept as a plain value
+// so that steps can rearrange it and names can follow their loops.
 //
 //     for (i = 0; i < n; i++) {        root
 //       S0: x[i] = 0;                  └ loop i: { S0[i] -> [(i)]; S1[i, j] -> [(i)] }
@@ -11,6 +11,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -89,15 +90,38 @@ struct Node {
   std::vector<Node> children;
 };
 
-/// A scalar with a cell of its own for each iteration of some loops.
-struct Expansion {
-  int array = 0;        ///< Index in Scop::arrays.
-  isl::union_map cell;  ///< Instance -> [cell indices], for each statement that gets the expanded copy.
+struct AccessId {
+  int statement = 0;  ///< Index in Scop::statements.
+  int access = 0;     ///< Index in Statement::accesses.
+
+  auto operator<=>(const AccessId&) const = default;
+};
+
+/// Storage that some accesses to an array use in its place. It lasts for one iteration of a loop, so threads
+/// that run different iterations do not share it, or else for the whole region. `pack A at=i` on
+///
+///     for (i = 0; i < n; i++)          cells     { S[i, j] -> [j] }, for the read and for the write
+///       for (j = 0; j < n; j++)        copy_in   { [i, c] -> A[c, i] }
+///         S: A[j][i] *= 2;             copy_out  { [i, c] -> A[c, i] }
+///
+/// dependence/storage.h says when that keeps the result.
+struct Buffer {
+  enum Purpose { kExpanded, kContracted, kPacked, kPrivate };
+
+  Purpose purpose = kExpanded;  ///< For names and messages. It has no bearing on what the buffer does.
+  int array = 0;                ///< Index in Scop::arrays.
+  int loop = -1;                ///< The id of that loop, or -1 for the region.
+  /// Instance -> cell, for each access that uses the buffer. All cells have the same number of coordinates.
+  std::map<AccessId, isl::map> cells;
+  /// Copy statements, which run first and last in each iteration. An instance is the values of the loops down
+  /// to `loop` and then a cell, and is mapped to the element that is copied to or from that cell.
+  std::optional<isl::map> copy_in;
+  std::optional<isl::map> copy_out;
 };
 
 struct Schedule {
   Node root;
-  std::vector<Expansion> expansions;
+  std::vector<Buffer> buffers;
 };
 
 /// Calls `visit` on `node` and all below it, in order, with the loops around each, outermost first.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "model/buffers.h"
+
 namespace polyplay {
 namespace {
 
@@ -50,7 +52,7 @@ UntouchedNest extent_of(const SourceNest& nest, const std::multimap<int, size_t>
 }  // namespace
 
 bool is_untouched(const Scop& scop, const Schedule& schedule) {
-  return schedule.expansions.empty() &&
+  return schedule.buffers.empty() &&
          std::ranges::equal(schedule.root.children, scop.original.root.children, is_as_written);
 }
 
@@ -61,9 +63,8 @@ std::vector<UntouchedNest> untouched_nests(const Scop& scop, const Schedule& sch
     return std::span(root.children).subspan(extent.first, extent.last - extent.first);
   };
   const auto has_cells = [&](int statement) {
-    return std::ranges::any_of(schedule.expansions, [&](const Expansion& expansion) {
-      return !expansion.cell.intersect_domain(scop.statements[statement].domain.space()).is_empty();
-    });
+    return std::ranges::any_of(schedule.buffers,
+                               [&](const Buffer& buffer) { return is_used_by(buffer, statement); });
   };
   std::vector<UntouchedNest> untouched;
   for (const SourceNest& nest : scop.placement.nests) {

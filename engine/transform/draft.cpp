@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "model/buffers.h"
+
 namespace polyplay::transform {
 namespace {
 
@@ -49,9 +51,10 @@ Draft::Draft(const Subject& of, const Draft& whole, const Node& top)
     notes[loop.id] = whole.notes.at(loop.id);
     if (loop.tile) notes[loop.tile->point_loop] = whole.notes.at(loop.tile->point_loop);
   });
-  const isl::union_set instances = instances_of(top);
-  for (const Expansion& expansion : whole.schedule.expansions) {
-    if (!expansion.cell.domain().is_disjoint(instances)) schedule.expansions.push_back(expansion);
+  const std::set<int> statements = statements_under(top);
+  for (const Buffer& buffer : whole.schedule.buffers) {
+    if (std::ranges::any_of(statements, [&](int statement) { return is_used_by(buffer, statement); }))
+      schedule.buffers.push_back(buffer);
   }
 }
 

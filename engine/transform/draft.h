@@ -76,7 +76,7 @@ struct Draft {
   void renumber(Node& node);
 
   const Subject* subject;
-  Schedule schedule;  ///< Always right about order, marks and expansions; `finish` adds the AST options.
+  Schedule schedule;  ///< Always right about order, marks and buffers; `finish` adds the AST options.
   std::map<int, LoopNotes> notes;  ///< By loop id.
   std::vector<Remark> remarks;
   int next_id = 0;

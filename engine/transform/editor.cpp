@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/buffers.h"
 #include "transform/names.h"
 #include "transform/values.h"
 #include "transform/words.h"
@@ -11,10 +12,10 @@ namespace {
 
 /// Whether distributing the loop would let one iteration's value of the variable overwrite another's.
 bool holds_together(const Draft& draft, const Place& place, const PrivateVariable& variable) {
-  const auto expands = [&](const Expansion& expansion) {
-    return expansion.array == variable.array && expansion.cell.is_equal(variable.to_iteration);
+  const auto expands = [&](const Buffer& buffer) {
+    return buffer.array == variable.array && instance_to_cell(buffer).is_equal(variable.to_iteration);
   };
-  if (std::ranges::any_of(draft.schedule.expansions, expands)) return false;
+  if (std::ranges::any_of(draft.schedule.buffers, expands)) return false;
   return std::ranges::any_of(leaves_under(*place.node), [&](const Leaf* leaf) {
     const isl::union_map outer = to_points(affine_part(place.loops_above()), *leaf);
     return !outer.reverse()

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "model/buffers.h"
 #include "support/extremes.h"
 #include "support/limits.h"
 
@@ -10,35 +11,7 @@ namespace polyplay::codegen {
 
 namespace {
 
-/// The instances that access `array` in this way.
-isl::union_set accessing(const Scop& scop, int array, Access::Kind kind) {
-  isl::union_set instances = isl::union_set::empty(isl_context());
-  for (const Statement& statement : scop.statements) {
-    for (const Access& access : statement.accesses) {
-      if (access.array == array && access.kind == kind) instances = instances.unite(access.relation.domain());
-    }
-  }
-  return instances;
-}
-
-bool reads_initial_value(const Frame& frame, int array, const isl::union_map& cell,
-                         const isl::union_map& time) {
-  const isl::union_map reads = cell.intersect_domain(accessing(frame.scop, array, Access::kRead));
-  const isl::union_map writes = cell.intersect_domain(accessing(frame.scop, array, Access::kWrite));
-  return !isl::union_access_info(reads)
-              .set_must_source(writes)
-              .set_schedule_map(time)
-              .compute_flow()
-              .may_no_source()
-              .is_empty();
-}
-
-std::optional<Cells::Last> last_cell(const Frame& frame, const Cells& cells, const isl::union_map& cell,
-                                     const isl::union_map& time) {
-  const isl::union_set writes = accessing(frame.scop, cells.array, Access::kWrite)
-                                    .unite(accessing(frame.scop, cells.array, Access::kMayWrite))
-                                    .intersect_params(frame.context);
-  const isl::union_set written = writes.apply(time).lexmax().apply(time.reverse()).apply(cell);
+std::optional<Cells::Last> last_cell(const Frame& frame, const Cells& cells, const isl::union_set& written) {
   if (written.is_empty()) return std::nullopt;
   const isl::set last = written.as_set().coalesce();
   const isl::pw_multi_aff point = last.lexmax_pw_multi_aff();
@@ -95,18 +68,17 @@ Term Cells::index(const std::vector<Term>& cell) const {
 
 std::vector<Cells> lay_out_cells(Frame& frame) {
   std::vector<Cells> all;
-  if (frame.schedule.expansions.empty()) return all;
+  if (frame.schedule.buffers.empty()) return all;
   const Scop& scop = frame.scop;
-  const isl::union_map time = instance_to_time(scop.original.root);
-  for (const Expansion& expansion : frame.schedule.expansions) {
-    const Array& array = scop.arrays[expansion.array];
+  for (const Buffer& buffer : frame.schedule.buffers) {
+    const Array& array = scop.arrays[buffer.array];
     if (!array.can_expand())
       throw std::logic_error("a step has expanded `" + array.name + "`, which must stay in place");
     const isl::union_set runs = instances_of(scop.original.root).intersect_params(frame.context);
-    const isl::union_set used = runs.apply(expansion.cell);
+    const isl::union_set used = runs.apply(instance_to_cell(buffer));
     if (used.is_empty() || !array.variable) continue;
-    Cells cells{expansion.array, frame.reserve(array.variable->name + "_cells"),
-                without_gaps(expansion.cell, used.as_set().coalesce())};
+    Cells cells{buffer.array, frame.reserve(array.variable->name + "_cells"),
+                without_gaps(instance_to_cell(buffer), used.as_set().coalesce())};
     const isl::union_map cell = cells.cell.intersect_domain(runs);
     measure(frame, cell.range().as_set().coalesce(), cells);
     for (int index = 0; index < static_cast<int>(scop.statements.size()); ++index) {
@@ -118,9 +90,11 @@ std::vector<Cells> lay_out_cells(Frame& frame) {
       for (int k = 0; k < static_cast<int>(cells.sizes.size()); ++k)
         coordinates.emplace_back(function.at(k), domain);
     }
-    cells.needs_initial_value =
-        !frame.is_local(array.variable) && reads_initial_value(frame, expansion.array, cell, time);
-    if (array.live_after) cells.last = last_cell(frame, cells, cell, time);
+    cells.needs_initial_value = !frame.is_local(array.variable) && buffer.copy_in;
+    if (buffer.copy_out) {
+      const isl::union_map renumbered = instance_to_cell(buffer).reverse().apply_range(cell);
+      cells.last = last_cell(frame, cells, isl::union_set(buffer.copy_out->domain()).apply(renumbered));
+    }
     all.push_back(std::move(cells));
   }
   return all;

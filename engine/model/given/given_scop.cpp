@@ -230,7 +230,7 @@ Model given::build_scop(Program& program, const Description& description,
 
 bool uses_given_schedule(const Scop& scop, const Schedule& schedule) {
   if (!scop.given || (!scop.given->tree && !scop.given->map)) return false;
-  if (schedule.expansions.empty() && same_tree(scop.original.root, schedule.root)) return true;
+  if (schedule.buffers.empty() && same_tree(scop.original.root, schedule.root)) return true;
   if (!given::has_loops(*scop.given))
     throw Error(Failure::kUsage, "schedule-as-given", std::string(kOnlyAsGiven));
   return false;

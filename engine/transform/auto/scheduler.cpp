@@ -165,7 +165,9 @@ std::optional<Script> attempt(Draft& draft, const Problem& problem, bool expandi
     std::set<int> parted;
     for (const Violation& violation : lost()) {
       const Array& array = draft.scop().arrays[violation.dependence.array];
-      if (violation.cause != Violation::kInterleaved || !array.can_expand()) return std::nullopt;
+      const bool is_private = std::ranges::count(draft.subject->dependences.privates,
+                                                 violation.dependence.array, &PrivateVariable::array) > 0;
+      if (!is_private || !array.can_expand()) return std::nullopt;
       if (parted.insert(violation.dependence.array).second)
         editor.run(make_step(steps::kExpand, {array.name}));
     }

@@ -74,12 +74,13 @@ AccessStrides::AccessStrides(const Draft& draft, const PlacedLeaf& placed)
     loops_.push_back(loop->id);
     rows_.push_back(*row);
   }
-  for (const Access& access : draft.scop().statements[leaf_.statement].accesses) {
+  const std::vector<Access>& accesses = draft.scop().statements[leaf_.statement].accesses;
+  for (int index = 0; index < std::ssize(accesses); ++index) {
+    const Access& access = accesses[index];
     isl::map relation = access.relation;
-    for (const Expansion& expansion : draft.schedule.expansions) {
-      if (expansion.array != access.array) continue;
-      const isl::union_map cell = expansion.cell.intersect_domain(leaf_.instances.space());
-      if (!cell.is_empty()) relation = cell.as_map();
+    for (const Buffer& buffer : draft.schedule.buffers) {
+      const auto cell = buffer.cells.find({leaf_.statement, index});
+      if (cell != buffer.cells.end()) relation = cell->second;
     }
     const Stream stream{access.array, access.kind != Access::kRead, subscripts_of(relation)};
     if (std::ranges::count(streams_, stream) == 0) streams_.push_back(stream);

@@ -146,7 +146,14 @@ std::string what_it_does(const Scop& scop, const Violation& violation) {
       return "would run iterations at once that depend on each other";
     case Violation::kNotPermutable:
       return "reverses a dependence for some tile sizes";
+    case Violation::kInputLost:
+      return "loses a value that " + backticked(scop.arrays[violation.dependence.array].name) +
+             " has before the loops";
+    case Violation::kOutputLost:
+      return "loses a value of " + backticked(scop.arrays[violation.dependence.array].name) +
+             " that later code may read";
     case Violation::kInterleaved:
+    case Violation::kMisplaced:
       return "parts a write of " + backticked(scop.arrays[violation.dependence.array].name) +
              " from its read";
     case Violation::kReversed:

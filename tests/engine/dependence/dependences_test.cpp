@@ -141,7 +141,7 @@ TEST(Dependences, PassThroughAWriteThatMayNotHappen) {
     for (int i = 0; i < n; i++) {
       x[0] = i;
       if (A[i][0] > 0) x[0] = 1;
-      A[i][1] = x[0];
+      A[i + 1][0] = x[0];
     })"),
             0U);
 }

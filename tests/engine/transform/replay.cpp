@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/schedule_verifier.h"
 #include "support/numbers.h"
 
 namespace polyplay {
@@ -29,6 +30,7 @@ Scripted::Scripted(const Analysed& analysed, const std::string& steps)
       script(parse_script(steps)),
       transformed(apply_script(subject, script)),
       refusal(judge(subject, script, transformed.schedule)) {
+  verify(analysed.scop, transformed.schedule);
   for (const Remark& remark : transformed.remarks)
     EXPECT_NE(remark.outcome, Remark::kFailed) << steps << ": " << remark.rule << ": " << remark.message;
 }
@@ -61,10 +63,11 @@ Replay::Replay(const Scop& scop, const Schedule& schedule, const ParameterValues
         facts.touches.push_back({access.array, element, access.kind != Access::kRead});
       });
     }
-    for (const Expansion& expansion : schedule.expansions) {
-      expansion.cell.intersect_domain(instances.space()).foreach_map([&](const isl::map& cell) {
-        each(cell, [&](Facts& facts, const Point& index) { facts.cells[expansion.array] = index; });
-      });
+    for (const Buffer& buffer : schedule.buffers) {
+      for (const auto& [id, cell] : buffer.cells) {
+        if (id.statement == statement)
+          each(cell, [&](Facts& facts, const Point& index) { facts.cells[buffer.array] = index; });
+      }
     }
   }
   std::ranges::sort(order_, [&](const Instance& a, const Instance& b) { return runs_before(a, b); });

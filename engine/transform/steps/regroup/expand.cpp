@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/buffers.h"
 #include "transform/call.h"
 #include "transform/steps/table.h"
 #include "transform/words.h"
@@ -41,22 +42,24 @@ bool touches(const Statement& statement, int array, bool writing) {
 }
 
 /// A statement outside the loops uses the cell that holds the value which it reads, or else cell 0.
-isl::map cell_outside_loops(const Subject& subject, int statement, const Expansion& so_far, size_t rank) {
+isl::map cell_outside_loops(const Subject& subject, int statement, int array, const isl::union_map& so_far,
+                            size_t rank) {
   const isl::set& domain = subject.scop.statements[statement].domain;
   const isl::map zero =
       isl::multi_aff::zero(domain.space().add_unnamed_tuple(rank)).as_map().intersect_domain(domain);
   isl::map cell = isl::map::empty(zero.space());
   for (const Dependence& flow : subject.dependences.value_based) {
-    if (flow.kind != Dependence::kFlow || flow.array != so_far.array || flow.sink != statement) continue;
+    if (flow.kind != Dependence::kFlow || flow.array != array || flow.sink != statement) continue;
     const isl::map source =
-        isl::union_map(flow.relation.reverse()).apply_range(so_far.cell).extract_map(zero.space());
+        isl::union_map(flow.relation.reverse()).apply_range(so_far).extract_map(zero.space());
     cell = cell.unite(source);
   }
   return cell.unite(isl::manage(isl_map_subtract_domain(zero.copy(), cell.domain().release()))).coalesce();
 }
 
-/// One expansion for each loop in which the scalar is private, or else over the loops around all its uses.
-std::vector<Expansion> expansions_of(const Call& call, int array) {
+/// Instance -> cell: one map for each loop in which the scalar is private, or else one over the loops around
+/// all its uses.
+std::vector<isl::union_map> expansions_of(const Call& call, int array) {
   const Scop& scop = call.draft.scop();
   const std::string name = backticked(scop.arrays[array].name);
   if (scop.arrays[array].indirect_use) {
@@ -69,11 +72,21 @@ std::vector<Expansion> expansions_of(const Call& call, int array) {
                      call.draft.subject->program->sources.text(*scop.arrays[array].indirect_use))) +
                  "."});
   }
-  std::vector<Expansion> expansions;
-  for (const PrivateVariable& variable : call.draft.subject->dependences.privates) {
-    if (variable.array == array) expansions.push_back({array, variable.to_iteration});
+  const Dependences& dependences = call.draft.subject->dependences;
+  std::vector<isl::union_map> expansions;
+  for (const PrivateVariable& variable : dependences.privates) {
+    if (variable.array == array) expansions.push_back(variable.to_iteration);
   }
-  if (!expansions.empty()) return expansions;
+  const auto leaves_its_cells = [&](const Dependence& flow) {
+    return flow.kind == Dependence::kFlow && flow.array == array &&
+           std::ranges::any_of(expansions, [&](const isl::union_map& cell) {
+             const isl::union_set users = cell.domain();
+             return users.is_disjoint(scop.statements[flow.source].domain) !=
+                    users.is_disjoint(scop.statements[flow.sink].domain);
+           });
+  };
+  if (!expansions.empty() && std::ranges::none_of(dependences.value_based, leaves_its_cells))
+    return expansions;
 
   std::vector<const Statement*> users;
   std::vector<Iterator> shared;
@@ -108,35 +121,52 @@ std::vector<Expansion> expansions_of(const Call& call, int array) {
     }
     if (statement.iterators.empty())
       cell = cell.unite(
-          cell_outside_loops(*call.draft.subject, static_cast<int>(k), {array, cell}, shared.size()));
+          cell_outside_loops(*call.draft.subject, static_cast<int>(k), array, cell, shared.size()));
   }
-  return {{array, cell}};
+  return {cell};
 }
 
 void apply_expand(const Call& call) {
   for (const Step::Word& word : call.step.operands) {
     // Several variables of one region can have the same name.
     for (int array = scalar_called(call, word, 0); array >= 0; array = scalar_called(call, word, array + 1)) {
-      for (const Expansion& expansion : expansions_of(call, array))
-        add_expansion(call.draft.schedule, expansion);
+      for (const isl::union_map& cell : expansions_of(call, array)) add_expansion(call.draft, array, cell);
     }
   }
 }
 
+/// A cell starts with the scalar's value if that is read there, and the scalar ends with the last value
+/// written.
+Buffer expanded_buffer(const Subject& subject, int array, const isl::union_map& cell) {
+  Buffer buffer{Buffer::kExpanded, array};
+  for (const AccessId id : accesses_to(subject.scop, array)) {
+    const isl::union_map own = cell.intersect_domain(subject.scop.statements[id.statement].domain.space());
+    if (!own.is_empty()) buffer.cells.emplace(id, own.as_map());
+  }
+  const auto copy_for = [&](const isl::union_map& accesses) -> std::optional<isl::map> {
+    const isl::union_map copied = cell.reverse().apply_range(accesses);
+    return copied.is_empty() ? std::nullopt : std::optional(copied.as_map().coalesce());
+  };
+  buffer.copy_in = copy_for(live_in_reads(subject.scop, subject.dependences, array));
+  buffer.copy_out = copy_for(live_out_writes(subject.scop, subject.dependences, array));
+  return buffer;
+}
+
 }  // namespace
 
-void add_expansion(Schedule& schedule, const Expansion& expansion) {
-  for (Expansion& earlier : schedule.expansions) {
-    if (earlier.array != expansion.array || earlier.cell.domain().is_disjoint(expansion.cell.domain()))
-      continue;
-    if (earlier.cell.reverse().apply_range(expansion.cell).is_single_valued()) return;
-    const bool replaces = expansion.cell.reverse().apply_range(earlier.cell).is_single_valued();
-    earlier.cell =
-        replaces ? expansion.cell
-                 : isl::manage(isl_union_map_flat_range_product(earlier.cell.copy(), expansion.cell.copy()));
+void add_expansion(Draft& draft, int array, const isl::union_map& cell) {
+  for (Buffer& buffer : draft.schedule.buffers) {
+    if (buffer.array != array || buffer.purpose != Buffer::kExpanded) continue;
+    const isl::union_map earlier = instance_to_cell(buffer);
+    if (earlier.domain().is_disjoint(cell.domain())) continue;
+    if (earlier.reverse().apply_range(cell).is_single_valued()) return;
+    const bool replaces = cell.reverse().apply_range(earlier).is_single_valued();
+    buffer = expanded_buffer(
+        *draft.subject, array,
+        replaces ? cell : isl::manage(isl_union_map_flat_range_product(earlier.copy(), cell.copy())));
     return;
   }
-  schedule.expansions.push_back(expansion);
+  draft.schedule.buffers.push_back(expanded_buffer(*draft.subject, array, cell));
 }
 
 const StepKind kExpand{

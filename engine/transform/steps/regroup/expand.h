@@ -1,11 +1,11 @@
 // Scalar expansion, for the steps that need it besides `expand`.
 #pragma once
 
-#include "model/schedule.h"
+#include "transform/draft.h"
 
 namespace polyplay::transform::steps {
 
-/// Gives each cell of `expansion` a further index, or adds it to the schedule.
-void add_expansion(Schedule& schedule, const Expansion& expansion);
+/// Puts the scalar in a buffer, at `cell`: instance -> cell. If it is in one, each cell gets a further index.
+void add_expansion(Draft& draft, int array, const isl::union_map& cell);
 
 }  // namespace polyplay::transform::steps

@@ -65,7 +65,7 @@ void expand_privates(Draft& draft, const Loop& copies, long long factor,
     const auto has_user = [&](const std::set<int>& run) { return std::ranges::any_of(run, is_user); };
     if (std::ranges::count_if(runs, has_user) < 2 || !users.is_subset(slot.domain())) continue;
     if (!variable.to_iteration.reverse().apply_range(slot).is_single_valued()) continue;
-    add_expansion(draft.schedule, {variable.array, slot.intersect_domain(users)});
+    add_expansion(draft, variable.array, slot.intersect_domain(users));
   }
 }
 
