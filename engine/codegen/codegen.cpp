@@ -8,6 +8,7 @@
 #include "codegen/print/directives.h"
 #include "codegen/print/line_numbers.h"
 #include "codegen/region.h"
+#include "program/generated.h"
 #include "support/stage.h"
 
 namespace polyplay {
@@ -107,61 +108,114 @@ std::vector<CodeLine> generate_nest(const Program& program, const ScheduledRegio
   return laid_out(print_for_page(program, WithAuthorsWork(all).region(), options), {});
 }
 
-std::string generate_file(const Program& program, const std::vector<ScheduledRegion>& regions,
-                          const CodeOptions& options) {
-  std::string output;
-  if (program.form == InputForm::kIsl) {
-    for (const ScheduledRegion& region : regions)
-      output += text_of(generate_nest(program, region, options), "\n") + "\n";
-    return output;
+class SplicedFile::Splicer {
+ public:
+  Splicer(const Program& program, const CodeOptions& options, SourceRange stretch)
+      : program_(program),
+        options_(options),
+        file_(program.sources.file(program.c_file).text),
+        done_(stretch.begin),
+        end_(stretch.end) {
+    if (program.form == InputForm::kIsl) return;
+    tokens_ = tokens_of(file_);
+    dialect_ = dialect_of(program);
   }
 
-  const std::string_view file = program.sources.file(program.c_file).text;
-  const std::vector<Token> tokens = tokens_of(file);
-  const Dialect dialect = dialect_of(program);
-  size_t done = 0;
-  int labels = 0;
-  std::string line_end;  // Of the last new code.
-  const auto copy_up_to = [&](size_t end) {
-    output += line_end.empty() ? std::string(file.substr(0, end))
-                               : text_after_new_code(program, done, end, line_end);
-  };
-  for (const ScheduledRegion& region : regions) {
-    if (within_budget("Generating code", [&] { return stays_as_written(program, region); })) continue;
+  void replace(const ScheduledRegion& region) {
+    if (program_.form == InputForm::kIsl) {
+      output_ += text_of(generate_nest(program_, region, options_), "\n") + "\n";
+    } else if (!stays_as_written(program_, region)) {
+      Layout layout = layout_at(file_, region.scop.placement.range);
+      splice(new_code(region, layout), region.scop.placement.range, layout);
+    }
+  }
+
+  std::string finish() {
+    if (program_.form != InputForm::kIsl) copy_up_to(end_);
+    return std::move(output_);
+  }
+
+ private:
+  Passage new_code(const ScheduledRegion& region, const Layout& layout) {
     const Placement& placement = region.scop.placement;
-    Layout layout = layout_at(file, placement.range);
-    const size_t begin = placement.range.begin;
-    Surroundings surroundings{dialect, without_margin(placement.fallback, layout),
-                              fills_block(tokens, placement.range), region.script};
+    Surroundings surroundings{dialect_, without_margin(placement.fallback, layout),
+                              fills_block(tokens_, placement.range), region.script};
     if (region.scop.given) {
       // A model that is given directly has no text of its own to fall back on.
-      surroundings.fallback = print_original(program, region, dialect);
+      surroundings.fallback = print_original(program_, region, dialect_);
     }
-
-    const MacroDirectives macros = macro_directives(program.sources.text(placement.range));
+    const MacroDirectives macros = macro_directives(program_.sources.text(placement.range));
     Passage code;
     for (const std::string& definition : macros.definitions) code.directive(definition);
-    code.extend(within_budget("Generating code", [&] {
-      return print_for_file(program, WithAuthorsWork(region).region(), options, surroundings, labels);
-    }));
+    code.extend(print_for_file(program_, WithAuthorsWork(region).region(), options_, surroundings,
+                               labels_[region.scop.function]));
     for (const std::string& removal : macros.removals) code.directive(removal);
+    return code;
+  }
 
-    // The new code takes whole lines, as its directives must.
-    const size_t start = std::max(done, line_start(file, begin));
-    const bool starts_line = start == line_start(file, begin) && is_blank(file.substr(start, begin - start));
+  /// The new code takes whole lines, as its directives and the comments round it must.
+  void splice(const Passage& code, SourceRange range, Layout layout) {
+    const size_t begin = range.begin;
+    const size_t start = std::max(done_, line_start(file_, begin));
+    const bool starts_line =
+        start == line_start(file_, begin) && is_blank(file_.substr(start, begin - start));
     copy_up_to(starts_line ? start : begin);
     if (!starts_line) {
-      output += layout.line_end;
+      output_ += layout.line_end;
       layout.margin += layout.step;
     }
-    output += text_of(laid_out(code, layout), layout.line_end);
-    done = placement.range.end;
-    line_end = layout.line_end;
-    const std::string_view rest = file.substr(done, file.find_first_of("\r\n", done) - done);
-    if (code.lines.back().flush_left && !is_blank(rest)) output += layout.line_end;
+    std::vector<CodeLine> lines = laid_out(code, layout);
+    if (options_.says_generated) {
+      lines.insert(lines.begin(), {layout.margin + comment(kGeneratedBegin)});
+      lines.push_back({layout.margin + comment(kGeneratedEnd)});
+    }
+    output_ += text_of(lines, layout.line_end);
+    done_ = range.end;
+    line_end_ = layout.line_end;
+    const std::string_view rest = file_.substr(done_, file_.find_first_of("\r\n", done_) - done_);
+    if ((options_.says_generated || code.lines.back().flush_left) && !is_blank(rest))
+      output_ += layout.line_end;
   }
-  copy_up_to(file.size());
-  return output;
+
+  std::string comment(std::string_view words) const {
+    return dialect_ == Dialect::kStrictC89 ? "/* " + std::string(words) + ". */"
+                                           : "// " + std::string(words) + ".";
+  }
+
+  void copy_up_to(size_t end) {
+    output_ += line_end_.empty() ? std::string(file_.substr(done_, end - done_))
+                                 : text_after_new_code(program_, done_, end, line_end_);
+  }
+
+  const Program& program_;
+  const CodeOptions options_;
+  const std::string_view file_;
+  std::vector<Token> tokens_;
+  Dialect dialect_ = Dialect::kC99;
+  size_t done_;
+  size_t end_;
+  std::map<std::string, int> labels_;  ///< How many have been made up, by function.
+  std::string line_end_;               ///< Of the last new code.
+  std::string output_;
+};
+
+SplicedFile::SplicedFile(const Program& program, const CodeOptions& options, SourceRange stretch)
+    : splicer_(std::make_unique<Splicer>(program, options, stretch)) {}
+
+SplicedFile::~SplicedFile() = default;
+
+void SplicedFile::replace(const ScheduledRegion& region) {
+  within_budget("Generating code", [&] { splicer_->replace(region); });
+}
+
+std::string SplicedFile::text() && { return splicer_->finish(); }
+
+std::string generate_file(const Program& program, const std::vector<ScheduledRegion>& regions,
+                          const CodeOptions& options) {
+  const int size = static_cast<int>(program.sources.file(program.c_file).text.size());
+  SplicedFile file(program, options, {program.c_file, 0, size});
+  for (const ScheduledRegion& region : regions) file.replace(region);
+  return std::move(file).text();
 }
 
 }  // namespace polyplay

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace polyplay {
 
 struct CodeOptions {
   bool openmp = false;
-  bool trap = false;  ///< Abort where the guard fails, in place of the original code.
+  bool trap = false;            ///< Abort where the guard fails, in place of the original code.
+  bool says_generated = false;  ///< Puts new code in a file between the comments of program/generated.h.
 
   bool operator==(const CodeOptions&) const = default;
 };
@@ -38,8 +40,25 @@ struct ScheduledRegion {
 std::vector<CodeLine> generate_nest(const Program& program, const ScheduledRegion& region,
                                     const CodeOptions& options);
 
-/// What `polyplay codegen` prints: the C file with these regions replaced, or for isl notation
-/// the nest alone.
+/// What `polyplay codegen` prints: a stretch of the C file with some regions replaced, or for isl notation
+/// the nests alone. A function comes out the same whichever stretch holds it.
+class SplicedFile {
+ public:
+  SplicedFile(const Program& program, const CodeOptions& options, SourceRange stretch);
+  ~SplicedFile();
+  SplicedFile(const SplicedFile&) = delete;
+  SplicedFile& operator=(const SplicedFile&) = delete;
+
+  /// Takes the regions in the order of the text. One for which it throws keeps its text.
+  void replace(const ScheduledRegion& region);
+  std::string text() &&;
+
+ private:
+  class Splicer;
+  std::unique_ptr<Splicer> splicer_;
+};
+
+/// The whole file, with all of these regions replaced.
 std::string generate_file(const Program& program, const std::vector<ScheduledRegion>& regions,
                           const CodeOptions& options);
 

@@ -4,6 +4,8 @@
 #include <new>
 
 #include "driver/byte_strings.h"
+#include "driver/job.h"
+#include "driver/nests_json.h"
 #include "driver/region_json.h"
 #include "driver/run_json.h"
 #include "driver/step_json.h"
@@ -18,10 +20,9 @@ namespace {
 class Exchange {
  public:
   std::string answer(const std::string& text) {
-    result_["version"] = 1;
-    result_["status"] = 0;
+    std::optional<JsonRequest> request;
     try {
-      dispatch(JsonRequest(text));
+      dispatch(request.emplace(text));
     } catch (const Error& error) {
       fail(error);
     } catch (const std::bad_alloc&) {
@@ -35,12 +36,8 @@ class Exchange {
             {},
             {bug.what()}});
     }
-    if (stages_) {
-      warn(stages_->warnings());
-      const std::set<std::string>& wanted = stages_->wanted_files();
-      if (!wanted.empty()) result_["wantedFiles"] = std::vector<std::string>(wanted.begin(), wanted.end());
-    }
-    result_["diagnostics"] = std::move(diagnostics_);
+    if (job_) job_->finish();
+    result_["diagnostics"] = std::move(reply_.diagnostics);
     std::string out = result_.dump(-1, ' ', false, Json::error_handler_t::replace);
     if (!plot_.empty()) out.insert(out.size() - 1, ",\"plot\":" + plot_);
     return out;
@@ -68,86 +65,100 @@ class Exchange {
     if (found == operations.end()) {
       throw Error(Failure::kUsage, "bad-request", "There is no operation `" + request.text("op") + "`.");
     }
-    deadline::start(request.count("workSeconds").value_or(deadline::kSeconds));
+    deadline::start(request.count("workSeconds"));
+    if (const std::optional<Part> part = request.part()) {
+      if (part->count > 1) deadline::allow_for_file();
+      deadline::spend(part->spent_seconds);
+    }
     (this->*found->second)(request);
   }
 
   void analyze(const JsonRequest& request) {
     result_["regions"] = Json::array();
     const CodeOptions options = request.code_options();
-    load(request);
-    std::vector<Outcome*> outcomes;
-    try {
-      outcomes = apply_steps(request);
-    } catch (const Error& error) {
-      // The page still has a model to show beside a step that is half typed.
-      if (error.failure != Failure::kUsage && error.diagnostic.range.file != SourceRange::kSteps) throw;
-      for (RegionStages& region : stages_->regions()) outcomes.push_back(&region.original());
-      fail(error);
-    }
+    Job& job = load(request);
+    std::vector<Job::Region>& regions = job.regions(may_have_no_region(request));
+    job.apply_all(true);
+    const RegionScript& given = job.scripts().given();
     result_["steps"] = Json::array();
-    result_["parsedSteps"] = words_json(script_, steps_);
-    for (const Step& step : script_) {
+    result_["parsedSteps"] = words_json(given.steps, given.text.text);
+    for (const Step& step : given.steps) {
       Json& entry = result_["steps"].emplace_back();
       entry["step"] = to_json(step);
       locator_.locate(entry, step.range);
     }
-    auto next = outcomes.begin();
-    for (RegionStages& region : stages_->regions()) {
-      Outcome& outcome = **next++;
-      result_["regions"].push_back(within_budget("Describing the region", [&] {
-        return region_json(region, outcome, locator_, request.flag("memoryBased"));
-      }));
-      if (!request.flag("code", true) || outcome.refusal()) continue;
-      add_code(result_["regions"].back(), region.scop(), outcome.nest(options));
-      if (options.openmp) warn(outcome.pragma_warnings());
+    if (!regions.empty()) result_["region"] = job.number_of(job.chosen());
+    for (Job::Region& region : regions) {
+      Json json;
+      if (region.limit ||
+          !job.unless_too_costly(region, [&] { json = describe_region(region, request, options); }))
+        json = within_budget("Describing the region",
+                             [&] { return unchecked_region_json(region.stages.scop(), locator_); });
+      add_script_origin(json, region.script, job.program().sources, locator_);
+      result_["regions"].push_back(std::move(json));
     }
+    if (request.flag("explain")) result_["nests"] = nests_json(job, locator_);
+  }
+
+  Json describe_region(Job::Region& region, const JsonRequest& request, const CodeOptions& options) {
+    // The page still has a model to show beside a step that is half typed.
+    Outcome& outcome = region.outcome ? *region.outcome : region.stages.original();
+    Json json = within_budget("Describing the region", [&] {
+      return region_json(region.stages, outcome, locator_, request.flag("memoryBased"));
+    });
+    if (request.flag("explain")) add_reasons(json, outcome, job().stages().model(), locator_);
+    if (!request.flag("code", true) || outcome.refusal()) return json;
+    add_code(json, region.stages.scop(), outcome.nest(options));
+    if (options.openmp) reply_.warn(outcome.pragma_warnings());
+    return json;
+  }
+
+  /// `auto` asks for nothing in particular, and a pragma speaks for its own nest. So a file whose loops must
+  /// all stay as they are is no failure. One with no loop at all is, unless the request says otherwise.
+  bool may_have_no_region(const JsonRequest& request) {
+    const Program& program = job().program();
+    if (request.flag("copyIfNoLoop") && !has_loops(program)) return true;
+    if (job().scripts().spare_nests_of(program)) return has_loops(program);
+    return job().scripts().given().steps.empty() && !program.generated.empty();
+  }
+
+  static bool has_loops(const Program& program) {
+    return !program.obstacles.empty() || !program.generated.empty() ||
+           std::ranges::any_of(program.functions, [](const Function& one) { return !one.sites.empty(); });
   }
 
   void codegen(const JsonRequest& request) {
     const CodeOptions options = request.code_options();
-    load(request);
-    const auto deliver = [&](const std::string& code) {
+    Job& job = load(request);
+    std::vector<Job::Region>& regions = job.regions(may_have_no_region(request));
+    job.apply_all(false);
+    if (!reply_.has_failed()) {
+      SplicedFile file(job.program(), options, job.stretch());
+      for (Job::Region& region : regions) {
+        if (!region.outcome) continue;
+        const ScheduledRegion scheduled = job.scheduled(region);
+        if (job.unless_too_costly(region, [&] { file.replace(scheduled); }) && options.openmp)
+          reply_.warn(*scheduled.pragma_warnings);
+      }
+      const std::string code = std::move(file).text();
+      if (request.flag("explain")) result_["nests"] = nests_json(job, locator_);
       result_["code"] = request.flag("bytes") ? to_byte_string(code) : code;
-    };
-    if (leaves_all_as_it_is(request)) return deliver(stages_->input().source);
-    std::vector<ScheduledRegion> regions;
-    for (const Outcome* outcome : apply_steps(request))
-      regions.push_back(outcome->scheduled(!script_.empty()));
-    if (result_["status"] != 0) return;
-    deliver(within_budget("Generating code",
-                          [&] { return generate_file(stages_->program(), regions, options); }));
-    for (const ScheduledRegion& region : regions) {
-      if (options.openmp) warn(*region.pragma_warnings);
     }
-  }
-
-  /// `auto` asks for nothing in particular, so a file whose loops must all stay as they are is no failure.
-  bool leaves_all_as_it_is(const JsonRequest& request) {
-    read_script(request);
-    if (script_.empty() || !std::ranges::all_of(script_, chooses_steps)) return false;
-    try {
-      stages_->model();
-    } catch (const Error& error) {
-      if (error.diagnostic.code != "left-as-it-is") throw;
-      Diagnostic warning = error.diagnostic;
-      warning.severity = Severity::kWarning;
-      warn({warning});
-      return true;
-    }
-    return false;
+    if (request.part())
+      result_["part"] = {{"regions", regions.size()},
+                         {"spent", static_cast<long long>(deadline::spent() * 1000)}};
   }
 
   void plot(const JsonRequest& request) {
-    load(request);
-    RegionStages& region = chosen_region(request);
+    Job::Region& chosen = load(request).chosen();
+    RegionStages& region = chosen.stages;
     Outcome* outcome = &region.original();
     try {
-      read_script(request);
-      outcome = &apply_steps_to(region, request);
+      job().unless_too_costly(chosen, [&] { outcome = &job().apply(chosen); });
     } catch (const Error& error) {
       fail(error);
-      deadline::start(deadline::limit());  // The original order is still drawn.
+      // The original order is still drawn.
+      if (deadline::has_passed()) deadline::start(deadline::limit());
     }
     const std::optional<Refusal>& refusal = outcome->refusal();
     const std::vector<Violation> none;
@@ -174,19 +185,28 @@ class Exchange {
     const std::vector<CacheLevel> cache =
         request.cache().value_or(std::vector<CacheLevel>{{32 << 10, 64, 8}});
     const int line_bytes = check_cache(cache);
-    load(request);
+    Job& job = load(request);
+    const Job::Region& chosen = job.chosen_to_run();
+    job.apply_all(true);
+    if (reply_.has_failed() && result_["status"] != Failure::kIllegal) return;
+    if (chosen.limit)
+      throw Error(Failure::kLimit, chosen.limit->code, chosen.limit->message, chosen.limit->range);
+    if (!chosen.outcome) return;
     std::vector<ScheduledRegion> regions;
+    size_t index = 0;
     bool may_round = false;
-    for (const Outcome* outcome : apply_steps(request)) {
-      regions.push_back(outcome->scheduled(!script_.empty()));
+    for (const Job::Region& region : job.regions()) {
+      const Outcome* outcome = region.outcome;
+      if (!outcome) continue;
+      if (&region == &chosen) index = regions.size();
+      regions.push_back(job.scheduled(region));
       const auto reduces = [](const AuthorLoop& author) { return !author.reductions.empty(); };
       may_round |= !outcome->verdict().rounded.empty() ||
                    std::ranges::any_of(outcome->subject().scop.author_loops, reduces);
     }
     const run::Kernels kernels = within_budget("Compiling the kernels", [&] {
-      return run::compile_kernels({stages_->program(), stages_->input().read, stages_->model(), regions,
-                                   region_index(request), request.parameters(), line_bytes,
-                                   request.text("op") == "run"});
+      return run::compile_kernels({job.program(), job.stages().input().read, job.stages().model(), regions,
+                                   index, request.parameters(), line_bytes, request.text("op") == "run"});
     });
     result_["plan"] = plan_json(kernels, may_round, cache, locator_);
   }
@@ -200,13 +220,15 @@ class Exchange {
 
   void offers(const JsonRequest& request) {
     result_["offers"] = Json::array();
-    load(request);
-    read_script(request);
-    const Outcome& outcome = chosen_region(request).after(script_, steps_);
+    const Job::Region& region = load(request).chosen();
+    for (const RegionScript* script : {&job().scripts().given(), &region.script}) {
+      if (script->error) throw Error(*script->error);
+    }
+    const Outcome& outcome = region.stages.after(region.script.steps, region.script.text);
     result_["verdict"] = Verdict(outcome.subject().scop, outcome.schedule(), true).name();
     const int loop = request.count("loop").value_or(-1);
-    for (const Offer& offer :
-         within_budget("Trying steps", [&] { return offers_for_loop(outcome.subject(), script_, loop); })) {
+    for (const Offer& offer : within_budget(
+             "Trying steps", [&] { return offers_for_loop(outcome.subject(), outcome.script(), loop); })) {
       Json& entry = result_["offers"].emplace_back();
       entry["step"] = offer.step;
       entry["legal"] = offer.legal;
@@ -216,31 +238,28 @@ class Exchange {
 
   void list_steps(const JsonRequest& /*request*/) { result_["steps"] = step_table_json(); }
 
-  void read(const JsonRequest& request) {
-    load(request);
-    stages_->program();
-  }
+  void read(const JsonRequest& request) { result_["parts"] = load(request).most_parts(); }
 
   void program(const JsonRequest& request) {
-    load(request);
-    const ProgramInput& input = stages_->input();
+    const Program& program = load(request).program();
+    const ProgramInput& input = job().stages().input();
     if (input.form == InputForm::kJson || input.form == InputForm::kLlvm) {
-      stages_->program();
       result_["program"] = input.form == InputForm::kJson ? input.source : input.lowered;
       return;
     }
-    const Scop& scop = chosen_region(request).scop();
-    for (const Function& function : stages_->program().functions) {
+    const Scop& scop = job().chosen().stages.scop();
+    for (const Function& function : program.functions) {
       if (function.sites.empty() || (function.name && function.name->name != scop.function)) continue;
-      result_["program"] = write_json(stages_->program(), function);
+      result_["program"] = write_json(program, function);
       return;
     }
   }
 
   void flow_graph(const JsonRequest& request) {
-    load(request);
+    Job& job = load(request);
+    const size_t number = job.number_of(job.chosen());
     const std::optional<Construction>& construction =
-        stages_->traced_model().regions.at(region_index(request)).construction;
+        job.stages().traced_model().regions.at(number - 1).construction;
     if (construction) result_["graph"] = flow_graph_json(*construction, locator_);
   }
 
@@ -260,79 +279,16 @@ class Exchange {
     if (example) result_["counterexample"] = to_json(*example);
   }
 
-  void load(const JsonRequest& request) {
-    stages_ = &ProgramStages::of(request.program());
-    locator_ = Locator(&stages_->sources(), &steps_);
-    result_["form"] = name_of(stages_->input().form);
-  }
+  Job& load(const JsonRequest& request) { return job_.emplace(request, reply_); }
+  Job& job() { return job_.value(); }
 
-  size_t region_index(const JsonRequest& request) {
-    const size_t count = stages_->regions().size();
-    const size_t number = request.count("region").value_or(1);
-    if (number >= 1 && number <= count) return number - 1;
-    throw Error(Failure::kUsage, "unknown-region",
-                "There is no region " + std::to_string(number) + ": they count from 1, and the input has " +
-                    std::to_string(count) + ".");
-  }
+  void fail(const Error& error) { reply_.fail(error); }
 
-  RegionStages& chosen_region(const JsonRequest& request) {
-    return *std::next(stages_->regions().begin(), static_cast<std::ptrdiff_t>(region_index(request)));
-  }
-
-  void read_script(const JsonRequest& request) {
-    steps_ = request.steps();
-    script_ = parse_script(steps_);
-  }
-
-  /// The chosen region takes the whole script, and the others its `auto` steps. Reports a refusal.
-  Outcome& apply_steps_to(RegionStages& region, const JsonRequest& request) {
-    Script own = script_;
-    if (&region != &chosen_region(request)) std::erase_if(own, std::not_fn(chooses_steps));
-    Outcome& outcome = region.after(own, steps_);
-    warn(outcome.dropped_pragmas());
-    for (const Remark& remark : outcome.transformed().remarks) {
-      if (remark.outcome == Remark::kFailed)
-        diagnostics_.push_back(
-            locator_.to_json({Severity::kWarning, "rule-failed", remark.message, remark.range}));
-    }
-    if (const std::optional<Refusal>& refusal = outcome.refusal()) {
-      const auto number = static_cast<int>(&region.scop() - stages_->model().regions.data()) + 1;
-      result_["status"] = Failure::kIllegal;
-      if (!outcome.refusal_report) {
-        outcome.refusal_report = within_budget("Describing the violations", [&] {
-          return refusal_json(outcome.subject(), *refusal, number, locator_);
-        });
-      }
-      diagnostics_.push_back(*outcome.refusal_report);
-    }
-    if (const std::optional<Diagnostic> caveat = outcome.verdict().caveat(outcome.script()))
-      diagnostics_.push_back(locator_.to_json(*caveat));
-    return outcome;
-  }
-
-  std::vector<Outcome*> apply_steps(const JsonRequest& request) {
-    read_script(request);
-    std::vector<Outcome*> outcomes;
-    for (RegionStages& region : stages_->regions()) outcomes.push_back(&apply_steps_to(region, request));
-    return outcomes;
-  }
-
-  void warn(const std::vector<Diagnostic>& warnings) {
-    for (const Diagnostic& warning : warnings) diagnostics_.push_back(locator_.to_json(warning));
-  }
-
-  void fail(const Error& error) {
-    result_["status"] = error.failure;
-    diagnostics_.push_back(locator_.to_json(error.diagnostic));
-  }
-
-  Json result_;
-  Json diagnostics_ = Json::array();
+  Reply reply_;
+  Json& result_ = reply_.result;
+  const Locator& locator_ = reply_.locator;
   std::string plot_;
-  std::string steps_;
-  Script script_;
-  ProgramStages* stages_ = nullptr;
-  Locator locator_{nullptr, &steps_};
+  std::optional<Job> job_;
 };
 
 }  // namespace

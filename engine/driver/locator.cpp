@@ -14,7 +14,7 @@ Position advanced(Position start, std::string_view text) {
 }  // namespace
 
 Position Locator::position(int file, int byte_offset) const {
-  const std::string_view text = file == SourceRange::kSteps ? *steps_ : sources_->file(file).text;
+  const std::string_view text = file < 0 ? scripts_.at(file) : sources_->file(file).text;
   std::vector<LineStart>& lines = lines_[file];
   if (lines.empty()) {
     lines.emplace_back();
@@ -37,8 +37,11 @@ void Locator::locate(Json& owner, SourceRange range) const {
   const Position begin = position(range.file, range.begin);
   const Position end = position(range.file, range.end);
   Json& source = owner["source"];
-  if (range.file != 0)
-    source["file"] = range.file == SourceRange::kSteps ? "steps" : sources_->file(range.file).name;
+  if (range.file > 0) {
+    source["file"] = sources_->file(range.file).name;
+  } else if (const int region = SourceRange::kSteps - range.file; region >= 0) {
+    source["file"] = region == 0 ? "steps" : "steps[" + std::to_string(region) + "]";
+  }
   source["line"] = begin.line;
   source["column"] = begin.column;
   source["endLine"] = end.line;

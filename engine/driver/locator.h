@@ -12,8 +12,10 @@ namespace polyplay {
 
 class Locator {
  public:
-  /// `sources` is null for a request without a program.
-  Locator(const Sources* sources, const std::string* steps) : sources_(sources), steps_(steps) {}
+  Locator() = default;
+  /// `sources` is null for a request without a program. `scripts` are by SourceRange::file.
+  Locator(const Sources* sources, std::map<int, std::string> scripts)
+      : sources_(sources), scripts_(std::move(scripts)) {}
 
   /// Sets `owner["source"]`, if the range leads to such a text.
   void locate(Json& owner, SourceRange range) const;
@@ -28,8 +30,8 @@ class Locator {
 
   Position position(int file, int byte_offset) const;
 
-  const Sources* sources_;
-  const std::string* steps_;
+  const Sources* sources_ = nullptr;
+  std::map<int, std::string> scripts_;
   mutable std::map<int, std::vector<LineStart>> lines_;  ///< By file.
 };
 

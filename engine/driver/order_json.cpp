@@ -45,12 +45,26 @@ Json marks_of(const Loop& loop) {
 
 class OrderWriter {
  public:
-  OrderWriter(Outcome& outcome, const Locator& locator)
-      : scop_(outcome.subject().scop),
-        facts_(outcome.facts()),
+  /// `facts` is null where they are not known.
+  OrderWriter(const Scop& scop, const Node& root, const std::map<int, LoopFacts>* facts,
+              const Locator& locator)
+      : scop_(scop),
+        root_(root),
+        facts_(facts),
         locator_(locator),
-        references_(loop_references(scop_, outcome.schedule().root)) {}
+        references_(loop_references(scop, root)) {}
 
+  Json order() const {
+    Json loops = Json::array();
+    Json nodes = tree(root_, 0, loops);
+    Json json;
+    json["schedule"] = named_text(scop_, instance_to_time(root_));
+    json["loops"] = std::move(loops);
+    json["tree"] = std::move(nodes);
+    return json;
+  }
+
+ private:
   /// The subtrees of `parent`'s children. Adds their loops to `loops`.
   Json tree(const Node& parent, int depth, Json& loops) const {
     Json nodes = Json::array();
@@ -70,7 +84,6 @@ class OrderWriter {
     return nodes;
   }
 
- private:
   Json loop_json(const Node& node, const Loop& loop, int depth) const {
     Json json;
     json["id"] = loop.id;
@@ -88,9 +101,9 @@ class OrderWriter {
     }
     json["value"] = named_text(scop_, value);
     json["descending"] = loop.descending;
-    json["parallel"] = facts_.at(loop.id).parallel;
-    if (holds_unchecked(scop_, node)) json["unchecked"] = true;
-    json["permutable"] = facts_.at(loop.id).permutable;
+    json["parallel"] = facts_ && facts_->at(loop.id).parallel;
+    if (!facts_ || holds_unchecked(scop_, node)) json["unchecked"] = true;
+    json["permutable"] = facts_ ? facts_->at(loop.id).permutable : 1;
     if (loop.tile) {
       const long long iterations = loop.tile->extent / step_of(node, loop.tile->point_loop);
       json["tile"]["size"] = loop.has_runtime_size() ? Json(loop.tile->size_name) : Json(iterations);
@@ -110,7 +123,8 @@ class OrderWriter {
   }
 
   const Scop& scop_;
-  const std::map<int, LoopFacts>& facts_;
+  const Node& root_;
+  const std::map<int, LoopFacts>* facts_;
   const Locator& locator_;
   std::map<int, std::string> references_;
 };
@@ -118,14 +132,11 @@ class OrderWriter {
 }  // namespace
 
 Json order_json(Outcome& outcome, const Locator& locator) {
-  const Node& root = outcome.schedule().root;
-  Json loops = Json::array();
-  Json tree = OrderWriter(outcome, locator).tree(root, 0, loops);
-  Json json;
-  json["schedule"] = named_text(outcome.subject().scop, instance_to_time(root));
-  json["loops"] = std::move(loops);
-  json["tree"] = std::move(tree);
-  return json;
+  return OrderWriter(outcome.subject().scop, outcome.schedule().root, &outcome.facts(), locator).order();
+}
+
+Json unchecked_order_json(const Scop& scop, const Locator& locator) {
+  return OrderWriter(scop, scop.original.root, nullptr, locator).order();
 }
 
 }  // namespace polyplay

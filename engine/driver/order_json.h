@@ -8,4 +8,7 @@ namespace polyplay {
 
 Json order_json(Outcome& outcome, const Locator& locator);
 
+/// The original order of a region whose dependences are not known.
+Json unchecked_order_json(const Scop& scop, const Locator& locator);
+
 }  // namespace polyplay

@@ -88,7 +88,7 @@ Outcome& RegionStages::original() {
   return *original_;
 }
 
-Outcome& RegionStages::after(const Script& script, const std::string& text) {
+Outcome& RegionStages::after(const Script& script, const ScriptText& text) {
   if (script.empty()) return original();
   const auto matches = [&](const auto& entry) {
     return entry.first == text && entry.second.script().size() == script.size();
@@ -156,10 +156,21 @@ const Program& ProgramStages::program() {
   return program_;
 }
 
-const Model& ProgramStages::model() {
+const Model& ProgramStages::model(const SearchScope& scope) {
   program();
-  if (!model_)
-    model_ = within_budget("Building the model", [&] { return build_model(program_, input_.model); });
+  if (scope.first_function != scope_.first_function || scope.last_function != scope_.last_function) {
+    regions_.clear();
+    traced_.reset();
+    model_.reset();
+  }
+  if (!model_) {
+    scope_ = scope;
+    model_ = within_budget("Building the model", [&] { return find_regions(program_, input_.model, scope); });
+  }
+  if (model_->limit && !scope.passes_over_limits) throw Error(*model_->limit);
+  if (regions_.empty()) {
+    for (const Scop& scop : model_->regions) regions_.emplace_back(program_, scop);
+  }
   return *model_;
 }
 
@@ -167,21 +178,9 @@ const Model& ProgramStages::traced_model() {
   if (program().functions.empty()) return model();
   ModelOptions options = input_.model;
   options.record_construction = true;
-  if (!traced_) traced_ = within_budget("Building the model", [&] { return build_model(program_, options); });
+  if (!traced_)
+    traced_ = within_budget("Building the model", [&] { return find_regions(program_, options, scope_); });
   return *traced_;
-}
-
-std::list<RegionStages>& ProgramStages::regions() {
-  if (regions_.empty()) {
-    for (const Scop& scop : model().regions) regions_.emplace_back(program_, scop);
-  }
-  return regions_;
-}
-
-std::vector<Diagnostic> ProgramStages::warnings() const {
-  std::vector<Diagnostic> all = program_.warnings;
-  if (model_) all.insert(all.end(), model_->warnings.begin(), model_->warnings.end());
-  return all;
 }
 
 }  // namespace polyplay

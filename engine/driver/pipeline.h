@@ -5,6 +5,7 @@
 // A new script therefore redoes nothing before Schedule, and new parameter values redo nothing here.
 #pragma once
 
+#include <deque>
 #include <exception>
 #include <list>
 #include <map>
@@ -17,6 +18,14 @@
 #include "transform/transform.h"
 
 namespace polyplay {
+
+/// The text that a script's ranges point into.
+struct ScriptText {
+  int file = SourceRange::kSteps;
+  std::string text;
+
+  bool operator==(const ScriptText&) const = default;
+};
 
 /// One region after one script.
 class Outcome {
@@ -67,7 +76,7 @@ class RegionStages {
   Outcome& original();
   /// `script` is all the steps of `text`, or its `auto` steps. Valid until a few other scripts have been
   /// asked for.
-  Outcome& after(const Script& script, const std::string& text);
+  Outcome& after(const Script& script, const ScriptText& text);
 
   /// The part of the report that no script changes.
   std::optional<Json> report;
@@ -80,7 +89,7 @@ class RegionStages {
   AutoMemory memory_;
   std::optional<Dependences> dependences_;
   std::optional<Outcome> original_;
-  std::list<std::pair<std::string, Outcome>> recent_;  ///< With the text that locates their steps.
+  std::list<std::pair<ScriptText, Outcome>> recent_;
 };
 
 class ProgramStages {
@@ -90,18 +99,21 @@ class ProgramStages {
 
   explicit ProgramStages(ProgramInput input);
 
-  /// Throws again the Error that reading or modelling gave, if any.
+  /// Throws again the Error that reading gave, if any.
   const Program& program();
-  const Model& model();
-  std::list<RegionStages>& regions();
+  /// As far as it was read, even if that failed.
+  const Program& program_so_far() const { return program_; }
+  /// Throws Error for a limit that `scope` does not pass over. It may have no region.
+  const Model& model(const SearchScope& scope);
+  /// The one that was asked for last, and its regions.
+  const Model& model() const { return model_.value(); }
+  std::deque<RegionStages>& regions() { return regions_; }
   /// The model once more, with its construction recorded.
   const Model& traced_model();
 
   const ProgramInput& input() const { return input_; }
   const Sources& sources() const { return program_.sources; }
   const std::set<std::string>& wanted_files() const { return wanted_files_; }
-  /// Those of the stages that have run.
-  std::vector<Diagnostic> warnings() const;
 
  private:
   void read();
@@ -113,8 +125,9 @@ class ProgramStages {
   std::exception_ptr read_failure_;
   bool ran_out_of_time_ = false;  ///< While reading, so the next request starts again.
   std::optional<Model> model_;
+  SearchScope scope_;  ///< Of `model_`.
   std::optional<Model> traced_;
-  std::list<RegionStages> regions_;
+  std::deque<RegionStages> regions_;
 };
 
 }  // namespace polyplay

@@ -105,8 +105,7 @@ void add_fates(Json& list, const std::vector<Dependence>& dependences, const Out
   }
 }
 
-Json model_json(RegionStages& region, const Locator& locator) {
-  const Scop& scop = region.scop();
+Json model_json(const Scop& scop, const Locator& locator) {
   Json json;
   json["function"] = scop.function;
   locator.locate(json, scop.placement.range);
@@ -126,8 +125,6 @@ Json model_json(RegionStages& region, const Locator& locator) {
   json["statements"] = Json::array();
   for (const Statement& statement : scop.statements)
     json["statements"].push_back(statement_json(scop, statement, locator));
-  json["dependences"] = dependences_json(scop, region.dependences().value_based);
-  json["original"] = order_json(region.original(), locator);
   return json;
 }
 
@@ -159,7 +156,12 @@ Json to_json(const ParameterValues& values) {
 
 Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator, bool memory_based) {
   const Dependences& dependences = region.dependences();
-  if (!region.report) region.report = model_json(region, locator);
+  if (!region.report) {
+    Json json = model_json(region.scop(), locator);
+    json["dependences"] = dependences_json(region.scop(), dependences.value_based);
+    json["original"] = order_json(region.original(), locator);
+    region.report = std::move(json);
+  }
   if (!outcome.report) {
     Json json = *region.report;
     add_fates(json["dependences"], dependences.value_based, outcome);
@@ -178,6 +180,19 @@ Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator,
     json["memoryDependences"] = dependences_json(region.scop(), dependences.memory_based);
     add_fates(json["memoryDependences"], dependences.memory_based, outcome);
   }
+  return json;
+}
+
+Json unchecked_region_json(const Scop& scop, const Locator& locator) {
+  Json json = model_json(scop, locator);
+  json["dependences"] = Json::array();
+  json["original"] = unchecked_order_json(scop, locator);
+  json.update(Json(json["original"]));
+  json["tileSizes"] = Json::array();
+  json["legal"] = true;
+  json["verdict"] = "unchecked";
+  for (const Statement& statement : scop.statements) json["unchecked"].push_back(statement.name);
+  json["script"] = "";
   return json;
 }
 

@@ -9,6 +9,9 @@ namespace polyplay {
 /// All of `Region` but its code.
 Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator, bool memory_based);
 
+/// The same for a region that passed a limit: its model, with no dependences.
+Json unchecked_region_json(const Scop& scop, const Locator& locator);
+
 /// Adds `code` and `codeLines`.
 void add_code(Json& region, const Scop& scop, const std::vector<CodeLine>& lines);
 

@@ -102,6 +102,7 @@ ProgramInput JsonRequest::program() const {
   input.read.defines = texts("defines");
   input.read.include_dirs = texts("includeDirs");
   input.read.function = text("function");
+  input.read.may_lack_loops = flag("copyIfNoLoop");
   for (const std::string& name : texts("pure")) input.read.pure.insert(name);
   if (const Json* files = field("files")) {
     for (auto file = files->begin(); file != files->end(); ++file) {
@@ -124,9 +125,35 @@ std::string JsonRequest::steps() const {
   return steps && steps->is_array() ? script_from_json(*steps) : text("steps");
 }
 
+std::map<int, std::string> JsonRequest::region_steps() const {
+  std::map<int, std::string> scripts;
+  const Json* given = field("regionSteps");
+  if (!given) return scripts;
+  for (const Json& json : *given) {
+    if (!given->is_array() || !json.is_object()) reject("regionSteps", "a list of objects");
+    const JsonRequest entry(json.dump());
+    const int number = entry.count("region").value_or(0);
+    if (number < 1 || number > limits::kParsedStatements || !scripts.emplace(number, entry.steps()).second)
+      reject("regionSteps", "a list in which each entry has another `region`, counted from 1");
+  }
+  return scripts;
+}
+
+std::optional<Part> JsonRequest::part() const {
+  const Json* given = field("part");
+  if (!given) return std::nullopt;
+  if (!given->is_object()) reject("part", "an object");
+  const JsonRequest part(given->dump());
+  const size_t index = part.count("index").value_or(0);
+  const size_t parts = part.count("count").value_or(0);
+  if (index >= parts) reject("part.index", "less than `part.count`");
+  return Part{index, parts, part.count("spent").value_or(0) / 1000.0};
+}
+
 CodeOptions JsonRequest::code_options() const {
   return {.openmp = choice("emit", {"c", "openmp"}) == 1,
-          .trap = choice("fallback", {"original", "trap"}) == 1};
+          .trap = choice("fallback", {"original", "trap"}) == 1,
+          .says_generated = true};
 }
 
 std::optional<std::vector<CacheLevel>> JsonRequest::cache() const {

@@ -1,6 +1,7 @@
 // A request's fields as typed values. A field of the wrong type is Error(Failure::kUsage), naming it.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,13 @@ struct ProgramInput {
   bool operator==(const ProgramInput&) const = default;
 };
 
+/// One of `count` stretches of a file, each of whole functions.
+struct Part {
+  size_t index = 0;
+  size_t count = 1;
+  double spent_seconds = 0;  ///< By the same worker, on earlier parts.
+};
+
 class JsonRequest {
  public:
   explicit JsonRequest(const std::string& text);
@@ -38,6 +46,9 @@ class JsonRequest {
   ProgramInput program() const;
   /// The script as text, also where it came in its JSON form.
   std::string steps() const;
+  /// The same for each region that has its own, by the region's number.
+  std::map<int, std::string> region_steps() const;
+  std::optional<Part> part() const;
   CodeOptions code_options() const;
   ParameterValues parameters() const;
   std::optional<std::vector<CacheLevel>> cache() const;

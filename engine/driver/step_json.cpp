@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "driver/scripts.h"
 #include "transform/steps/table.h"
 
 namespace polyplay {
@@ -114,7 +115,7 @@ Json to_json(const Step& step) {
 }
 
 Json words_json(const Script& script, const std::string& text) {
-  const Locator locator(nullptr, &text);
+  const Locator locator(nullptr, {{SourceRange::kSteps, text}});
   const auto located = [&](const Step::Word& word) {
     Json json;
     json["text"] = word.text;
@@ -149,6 +150,16 @@ Json step_table_json() {
       entry["options"].push_back(option_description(option));
   }
   return table;
+}
+
+void add_script_origin(Json& region, const RegionScript& script, const Sources& sources,
+                       const Locator& locator) {
+  constexpr const char* kOrigins[] = {"", "pragma", "regionSteps", "steps"};
+  const bool has_none = script.origin == RegionScript::kSteps && script.steps.empty();
+  if (script.origin != RegionScript::kNone && !has_none) region["stepsFrom"] = kOrigins[script.origin];
+  if (!script.pragma) return;
+  region["pragma"]["steps"] = sources.file(script.pragma->file).text;
+  locator.locate(region["pragma"], script.pragma->pragma);
 }
 
 Json remarks_json(const std::vector<Remark>& remarks, const Locator& locator) {

@@ -9,6 +9,8 @@
 
 namespace polyplay {
 
+struct RegionScript;
+
 Json to_json(const Step& step);
 
 /// The words of the steps that were parsed from `text`, each with its range there.
@@ -16,6 +18,10 @@ Json words_json(const Script& script, const std::string& text);
 
 /// The table of steps, as `StepDescription` in protocol.ts.
 Json step_table_json();
+
+/// Adds a region's `stepsFrom` and `pragma`.
+void add_script_origin(Json& region, const RegionScript& script, const Sources& sources,
+                       const Locator& locator);
 
 Json remarks_json(const std::vector<Remark>& remarks, const Locator& locator);
 

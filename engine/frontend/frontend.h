@@ -16,6 +16,8 @@ struct ReadOptions {
   std::map<std::string, std::string> files;  ///< Headers, by path. The engine has no file system.
   std::string function;                      ///< Only this function gets sites.
   std::set<std::string> pure;
+  /// Code that cannot be read is no error if it has no loop, even where the file has no other.
+  bool may_lack_loops = false;
   bool only_parses = false;  ///< For C that is to be run and not modelled: leaves out the analyses.
 
   bool operator==(const ReadOptions&) const = default;

@@ -18,14 +18,14 @@ namespace {
 class Search {
  public:
   Search(const Program& program, const Function& function, const ModelOptions& options, Model& model,
-         std::vector<Error>& stops)
+         bool passes_over_limits)
       : program_(program),
         function_(function),
         options_(options),
         facts_(function),
         jump_sources_(find_jump_sources(function)),
         model_(model),
-        stops_(stops) {}
+        passes_over_limits_(passes_over_limits) {}
 
   void search(const Site& site) {
     const Construct* parent = &function_.body;
@@ -38,9 +38,28 @@ class Search {
   }
 
  private:
-  /// Cuts [first, last) into closed runs, and tries each longest sequence of those.
+  /// Parts [first, last) at each nest that has a script of its own, and at each statement round such a nest.
   void search(const Construct& parent, const Siblings& siblings, size_t first, size_t last,
               bool needs_no_loop = false) {
+    for (size_t child = first; child < last; ++child) {
+      const SourceRange text = parent.children[child].range;
+      const auto script = std::ranges::find_if(
+          program_.scripts, [&](const SourceScript& one) { return text.contains(one.scope); });
+      if (script == program_.scripts.end()) continue;
+      search_runs(parent, siblings, first, child, false);
+      if (script->scope == text) {
+        search_runs(parent, siblings, child, child + 1, false);
+      } else {
+        descend(parent.children[child]);
+      }
+      first = child + 1;
+    }
+    search_runs(parent, siblings, first, last, needs_no_loop);
+  }
+
+  /// Cuts [first, last) into closed runs, and tries each longest sequence of those.
+  void search_runs(const Construct& parent, const Siblings& siblings, size_t first, size_t last,
+                   bool needs_no_loop) {
     while (last > first && ends_function(parent.children[last - 1])) --last;
     while (first < last && siblings.is_inert(first)) ++first;
     std::vector<size_t> cuts{first};
@@ -53,7 +72,7 @@ class Search {
       }
       const bool matters = needs_no_loop || siblings.has_loop(first, last);
       if (why && matters && !siblings.is_inert(start))
-        stops_.emplace_back(Failure::kInput, why->code, why->message, why->range);
+        note(parent.children[start].range, {Failure::kInput, why->code, why->message, why->range});
       try_runs(parent, siblings, cuts, needs_no_loop);
       descend(parent.children[start]);
       cuts = {start + 1};
@@ -67,11 +86,12 @@ class Search {
             function_.blocks[construct.entry].terminator.kind == Terminator::kUnreachable);
   }
 
-  void note(const Error& stop) {
-    const auto is_same = [&](const Error& other) {
-      return other.diagnostic.range == stop.diagnostic.range && other.diagnostic.code == stop.diagnostic.code;
-    };
-    if (std::ranges::none_of(stops_, is_same)) stops_.push_back(stop);
+  void note(SourceRange statements, const Error& why) { model_.stops.push_back({statements, why}); }
+
+  /// The parts of such a nest would each be nearly as large or as costly.
+  static bool is_too_much(const Error& error) {
+    const std::string& code = error.diagnostic.code;
+    return code == "too-deep" || code == "too-many-statements" || code == "work-limit";
   }
 
   /// A closed run may be entered at its start, but a region only at the start of its first run. Returns
@@ -82,7 +102,7 @@ class Search {
     for (size_t k = 1; k + 1 < cuts.size(); ++k) {
       const std::optional<Diagnostic> why = siblings.way_in(cuts[k], cuts[start], cuts.back());
       if (!why) continue;
-      note({Failure::kInput, why->code, why->message, why->range});
+      note(parent.children[cuts[k]].range, {Failure::kInput, why->code, why->message, why->range});
       try_runs(parent, siblings, cuts.subspan(start, k - start + 1), needs_no_loop);
       start = k;
     }
@@ -97,8 +117,15 @@ class Search {
     if (split_at_ways_in(parent, siblings, cuts, needs_no_loop)) return;
     const std::optional<Error> failure = try_region(parent, siblings, cuts.front(), cuts.back());
     if (!failure) return;
-    note(*failure);
+    note(join(parent.children[cuts.front()].range, parent.children[cuts.back() - 1].range), *failure);
 
+    if (is_too_much(*failure)) {
+      if (!passes_over_limits_) throw Error(*failure);
+      if (!model_.limit) model_.limit = failure;
+      for (size_t k = 0; cuts.size() > 2 && k + 1 < cuts.size(); ++k)
+        try_runs(parent, siblings, cuts.subspan(k, 2), false);
+      return;
+    }
     if (cuts.size() == 2) {
       descend(parent.children[cuts[0]]);
       // Statements that gotos hold together have no inside to search but what is left without the first.
@@ -156,10 +183,7 @@ class Search {
     } catch (Error& error) {
       if (error.failure == Failure::kUsage) throw;
       if (!error.diagnostic.range.known()) error.diagnostic.range = join(run.front().range, run.back().range);
-      // The parts of a region that is too large or too costly would each be nearly as much so.
-      for (const char* code : {"too-deep", "too-many-statements", "work-limit", "time-limit"}) {
-        if (error.diagnostic.code == code) throw;
-      }
+      if (error.diagnostic.code == "time-limit") throw;
       return error;
     }
   }
@@ -172,7 +196,7 @@ class Search {
   const FunctionFacts facts_;
   const JumpSources jump_sources_;
   Model& model_;
-  std::vector<Error>& stops_;
+  const bool passes_over_limits_;
   int unravelled_ = 0;
   bool is_marked_ = false;
 };
@@ -198,23 +222,22 @@ void check_assumptions(const Program& program, const ModelOptions& options) {
 }  // namespace
 }  // namespace model
 
-Model build_model(const Program& program, const ModelOptions& options) {
+Model find_regions(const Program& program, const ModelOptions& options, const SearchScope& scope) {
   model::check_assumptions(program, options);
   Model result;
-  std::vector<Error> stops;
-  for (const Function& function : program.functions) {
+  for (size_t k = scope.first_function; k < std::min(scope.last_function, program.functions.size()); ++k) {
+    const Function& function = program.functions[k];
     if (function.sites.empty()) continue;
-    model::Search search(program, function, options, result, stops);
+    model::Search search(program, function, options, result, scope.passes_over_limits);
     for (const Site& site : function.sites) search.search(site);
   }
-  if (result.regions.empty()) {
-    if (!stops.empty()) throw Error(stops.front());
-    throw Error(Failure::kInput, "no-loop", "There is no loop here to transform.", {0, 0, 0});
-  }
-  for (Error& stop : stops) {
-    stop.diagnostic.severity = Severity::kWarning;
-    stop.diagnostic.notes = {"So the code around it is modelled in smaller regions, without it."};
-    result.warnings.push_back(stop.diagnostic);
+  std::set<std::pair<SourceRange, std::string>> told;
+  for (const Model::Stop& stop : result.stops) {
+    Diagnostic warning = stop.why.diagnostic;
+    if (!told.emplace(warning.range, warning.code).second) continue;
+    warning.severity = Severity::kWarning;
+    warning.notes = {"So the code around it is modelled in smaller regions, without it."};
+    result.warnings.push_back(std::move(warning));
   }
   sort_by(result.warnings, [](const Diagnostic& one) { return std::tie(one.range, one.message, one.notes); });
   const auto is_same = [](const Diagnostic& a, const Diagnostic& b) {
@@ -223,6 +246,31 @@ Model build_model(const Program& program, const ModelOptions& options) {
   result.warnings.erase(std::unique(result.warnings.begin(), result.warnings.end(), is_same),
                         result.warnings.end());
   return result;
+}
+
+Error why_no_region(const Program& program, const Model& model, SourceRange text) {
+  const auto matters = [&](SourceRange range) { return !text.known() || text.overlaps(range); };
+  for (const Model::Stop& stop : model.stops) {
+    if (matters(stop.range)) return stop.why;
+  }
+  for (const auto& [range, why] : program.obstacles) {
+    if (matters(range)) return {Failure::kInput, why.code, why.message, why.range, why.notes};
+  }
+  if (const auto code = std::ranges::find_if(program.generated, matters); code != program.generated.end()) {
+    return {Failure::kInput,
+            "generated",
+            "polyplay generated these loops, and leaves them as they are.",
+            *code,
+            {"Run it on the original file."}};
+  }
+  return {Failure::kInput, "no-loop", "There is no loop here to transform.",
+          text.known() ? text : SourceRange{0, 0, 0}};
+}
+
+Model build_model(const Program& program, const ModelOptions& options) {
+  Model model = find_regions(program, options, {});
+  if (model.regions.empty()) throw why_no_region(program, model);
+  return model;
 }
 
 }  // namespace polyplay

@@ -5,6 +5,7 @@
 // statement has text to print, and code generation always splices into a C file that compiles.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <memory>
@@ -153,6 +154,19 @@ struct NameInMacro {
   SourceRange use;
 };
 
+/// The steps of a `#pragma polyplay`, or of several above one statement.
+struct SourceScript {
+  SourceRange pragma;
+  SourceRange scope;  ///< The loop under it, or from `#pragma scop` to `#pragma endscop`. None overlap.
+  int file = 0;       ///< The steps' text, with derivations that lead back to the pragma.
+};
+
+/// Text with a loop in it that has no site, and the reason.
+struct Obstacle {
+  SourceRange range;
+  Diagnostic why;
+};
+
 enum class InputForm { kC, kJson, kIsl, kLlvm };
 
 struct Program {
@@ -166,7 +180,10 @@ struct Program {
   std::vector<Tie> ties;
   std::set<std::string> names;  ///< Every identifier and macro name seen, for generated names to avoid.
   std::vector<Diagnostic> warnings;
-  std::vector<CallFacts> calls;  ///< By Variable::index, for functions.
+  std::vector<Obstacle> obstacles;
+  std::vector<SourceScript> scripts;   ///< In the order of the text.
+  std::vector<SourceRange> generated;  ///< What polyplay wrote in an earlier run. No site holds any of it.
+  std::vector<CallFacts> calls;        ///< By Variable::index, for functions.
   std::vector<NameInMacro> names_in_macros;
   bool has_unread_headers = false;
   bool reads_errno = false;
@@ -182,6 +199,10 @@ struct Program {
   /// The name for generated code to declare: with a `_` after it if it is a keyword, or if a header that was
   /// not read may define it as a macro.
   std::string safe_spelling(const std::string& name) const;
+
+  bool is_generated(SourceRange range) const {
+    return std::ranges::any_of(generated, [&](SourceRange code) { return code.contains(range); });
+  }
 
   /// Whether replacing this text would part a Tie. It never does for a whole Site.
   bool parts_a_tie(SourceRange range) const {

@@ -5,15 +5,22 @@
 // if it has one: what succeeds is then the same on every machine.
 #pragma once
 
+#include <optional>
+
 #include "support/isl.h"
 
 namespace polyplay::deadline {
 
+/// The default limits: for an input with one region, and for one with more.
 inline constexpr int kSeconds = 8;
+inline constexpr int kFileSeconds = 45;
 
-/// Starts the clock afresh.
-void start(int seconds);
+/// Starts the clock afresh, with this limit or else with kSeconds.
+void start(std::optional<int> seconds);
+/// Raises a default limit to kFileSeconds.
+void allow_for_file();
 int limit();
+double spent();
 
 /// For the host, which may call it from inside isl or an allocation.
 void spend(double seconds);
@@ -25,33 +32,8 @@ inline bool has_passed() { return overrun() > 0; }
 void enter_budget();
 void leave_budget();
 
-/// The budget of one run of a stage. A stage that runs many times, once for each region or group of nests,
-/// counts with its longest run, so that a long file of easy loops is not refused.
-class StageRun {
- public:
-  StageRun(const char* stage, unsigned long operations);
-  ~StageRun();
-  StageRun(const StageRun&) = delete;
-  StageRun& operator=(const StageRun&) = delete;
-
- private:
-  WorkBudget budget_;
-  const char* stage_;
-  double spent_before_;
-};
-
-/// The budget of one attempt in a search. If it ends in time, its time is given back: a search is bounded by
-/// its count of attempts, so that a slow machine finds what a fast one does.
-class Attempt {
- public:
-  explicit Attempt(unsigned long operations);
-  ~Attempt();
-  Attempt(const Attempt&) = delete;
-  Attempt& operator=(const Attempt&) = delete;
-
- private:
-  WorkBudget budget_;
-  double spent_before_;
-};
+/// The budget of one attempt in a search. Its time counts like any other. The search itself is bounded by its
+/// count of attempts, so that a slow machine finds what a fast one does, or fails.
+using Attempt = WorkBudget;
 
 }  // namespace polyplay::deadline

@@ -12,7 +12,8 @@ namespace polyplay {
 /// Bytes [begin, end) of one file.
 struct SourceRange {
   static constexpr int kNowhere = -1;
-  static constexpr int kSteps = -2;  ///< The script of steps, which changes apart from the program.
+  /// The script of steps, which changes apart from the program. One for region N alone is `kSteps - N`.
+  static constexpr int kSteps = -2;
 
   int file = kNowhere;
   int begin = 0;

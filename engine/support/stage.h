@@ -16,7 +16,7 @@ void check_work(const char* doing, SourceRange where, bool isl_failed);
 /// `doing` starts the message: "Generating code".
 template <class Stage>
 auto within_budget(const char* doing, const Stage& stage, SourceRange where = {}) {
-  const deadline::StageRun run(doing, limits::kIslOperations);
+  const WorkBudget budget(limits::kIslOperations);
   try {
     if constexpr (std::is_void_v<decltype(stage())>) {
       stage();

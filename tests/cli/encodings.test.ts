@@ -64,7 +64,7 @@ test("a character constant has the value of its byte, also from a header", (t) =
     "k.h": bytes("#define LAST ('\xe9' & 255)\n"),
     "k.c": '#include "k.h"\nvoid f(double *A) { for (int i = 0; i <= LAST; i++) A[i] = 0; }\n',
   });
-  assert.match(run(["analyze", "k.c"]).stdout, /i <= 233\b/);
+  assert.match(run(["analyze", "k.c", "-v"]).stdout, /i <= 233\b/);
 });
 
 const withLine = (line: string) =>

@@ -17,3 +17,4 @@ export {
 export { cachePresets, parseCache } from "./run/presets.js";
 export { textOf } from "./text.js";
 export { loopWord, verdictTitle, verdictTones, verdictWords, withVerdict } from "./verdicts.js";
+export { codegenOnWorkers } from "./workers.js";

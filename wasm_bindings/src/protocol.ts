@@ -9,6 +9,11 @@ export interface Step {
   [key: string]: string | number | (string | number)[] | number[][] | undefined;
 }
 
+export interface RegionSteps {
+  region: number;
+  steps: string | Step[];
+}
+
 /** A program, and what to do to it. */
 export interface Input {
   source: string;
@@ -17,8 +22,13 @@ export interface Input {
   /** By default the form goes by the name's extension, then by content. */
   from?: InputForm;
   steps?: string | Step[];
-  /** The region that steps other than `auto` apply to, and that views show, counted from 1. */
+  /**
+   * The region that views show, and that `steps` apply to in place of any other script, counted from 1. By
+   * default it is the first that has the loops which they name. Their `auto` serves each region with no script.
+   */
   region?: number;
+  /** A script for each of these regions, in place of any `#pragma polyplay`. An empty one keeps `auto` away. */
+  regionSteps?: RegionSteps[];
   function?: string;
   /** `NAME` or `NAME=VALUE`. */
   defines?: string[];
@@ -32,7 +42,7 @@ export interface Input {
   /** Functions whose value depends on their arguments alone. */
   pure?: string[];
   assumeNoAlias?: boolean;
-  /** The time that the engine may work, not counting searches and runs, in whole seconds; 8 by default. */
+  /** The time that the engine may work, in whole seconds. By default 8, or 45 if there are several regions. */
   workSeconds?: number;
   /** For LLVM IR: the JSON Program that the LLVM module made of `source`. The API fills it in. */
   lowered?: string;
@@ -40,7 +50,7 @@ export interface Input {
 
 /** Lines and columns count from 1, columns in code points. Offsets index the JavaScript string. */
 export interface Location {
-  /** Set for a header, and to `"steps"` for the script; absent for the input itself. */
+  /** A header, `"steps"` for the script, or `"steps[2]"` for region 2's `regionSteps`. Absent for the input. */
   file?: string;
   line: number;
   column: number;
@@ -99,6 +109,8 @@ export interface Diagnostic {
   message: string;
   notes: string[];
   source?: Location;
+  /** It only adds to what `nests` says, so a short report leaves it out. */
+  detail?: boolean;
   /** For an illegal script: the region (from 1), the step at fault (from 0), and what it breaks. */
   region?: number;
   step?: number;
@@ -117,6 +129,8 @@ export interface Result {
   diagnostics: Diagnostic[];
   /** Paths that an `#include` tried and `files` lacks. Add those that exist and ask again. */
   wantedFiles?: string[];
+  /** From `read`: into how many parts `codegen` can cut the same request. */
+  parts?: number;
 }
 
 export interface Access {
@@ -139,6 +153,28 @@ export interface Statement {
   source?: Location;
 }
 
+/** The one thing that keeps a nest from changing, or a loop from running in parallel. */
+export interface Reason {
+  code: string;
+  message: string;
+  /** What would remove it, or else what follows from it. */
+  advice?: string;
+  source?: Location;
+}
+
+/** What became of an outermost loop of a region, or of a loop that is in no model. */
+export interface Nest {
+  function: string;
+  source?: Location;
+  region?: number;
+  /** The names of its statements in that region. */
+  statements?: string[];
+  /** `generated` is polyplay's own output, which it leaves alone. */
+  outcome: "transformed" | "unchanged" | "refused" | "unmodelled" | "generated";
+  summary?: string;
+  reason?: Reason;
+}
+
 export interface Loop {
   /** A source loop keeps its id through all steps. */
   id: number;
@@ -155,6 +191,8 @@ export interface Loop {
   descending: boolean;
   /** It is known to carry no dependence. */
   parallel: boolean;
+  /** Why it is not, under `explain`. */
+  reason?: Reason;
   /** It holds a statement whose accesses are not given, so it is not known to be parallel or permutable. */
   unchecked?: boolean;
   /** How many loops, from this one inward, form a permutable band. */
@@ -226,6 +264,10 @@ export interface Region extends Order {
   unchecked: string[];
   /** The script, with `auto` replaced by the steps that it chose. */
   script: string;
+  /** Where the script came from. Absent if there is none. */
+  stepsFrom?: "steps" | "regionSteps" | "pragma";
+  /** The `#pragma polyplay` above it, whether or not another script replaces its steps. */
+  pragma?: { steps: string; source?: Location };
   /** The words of `script`, with their ranges in it. Absent without `auto`. */
   parsedScript?: ParsedStep[];
   /** What each rule of `auto` did, or why it declined. Absent without `auto`. */
@@ -240,11 +282,16 @@ export interface AnalyzeRequest extends Input {
   code?: boolean;
   emit?: "c" | "openmp";
   memoryBased?: boolean;
+  /** Adds `nests`, and each serial loop's `reason`. */
+  explain?: boolean;
 }
 
-/** A malformed step leaves the regions in their original order. */
+/** A malformed step leaves its region in the original order. Under `auto`, `regions` may be empty. */
 export interface AnalyzeResult extends Result {
   regions: Region[];
+  /** The region that the request names, or else the one that `steps` went to, or else the first. */
+  region?: number;
+  nests?: Nest[];
   /** The script in its JSON form, and where each step is in its text. */
   steps?: { step: Step; source: Location }[];
   /** The same steps word by word, for editing the script in place. */
@@ -306,10 +353,22 @@ export interface StepsResult extends Result {
 export interface CodegenRequest extends Input {
   emit?: "c" | "openmp";
   fallback?: "original" | "trap";
+  /** Adds `nests`. */
+  explain?: boolean;
+  /** A file with no loop is no failure, and comes back as it is. */
+  copyIfNoLoop?: boolean;
+  /**
+   * Takes only one of `count` stretches of the file; see `codegenOnWorkers`. `spent` is the time, in
+   * milliseconds, that counts against the limit already.
+   */
+  part?: { index: number; count: number; spent?: number };
 }
 
 export interface CodegenResult extends Result {
   code?: string;
+  nests?: Nest[];
+  /** For a `part`: how many regions it has, which it numbers from 1, and the time spent with it. */
+  part?: { regions: number; spent: number };
   /** Only in the command line's `--json`, when the code is not UTF-8: its exact bytes. */
   codeBase64?: string;
 }

@@ -32,8 +32,13 @@ struct Parsed {
   std::map<int, FunctionTraits> traits;  ///< By Variable::index.
   std::vector<Reliance> reliances;       ///< In the order of the text.
   std::vector<NameUse> name_uses;        ///< Likewise.
-  /// Why each skipped definition could not be read; first those that would have had a site.
-  std::vector<Error> failures;
+
+  /// A definition or a statement that could not be read.
+  struct Skipped {
+    SourceRange range;
+    Error why;
+  };
+  std::vector<Skipped> skipped;  ///< First the `lost_sites` that would have had a site.
   size_t lost_sites = 0;
 };
 

@@ -109,8 +109,8 @@ void Parser::skip_item(size_t first, const Error& error) {
   if (options_.function.empty() && holds_scop(first + 1, end)) throw error;
   const bool had_site = options_.function.empty() && !has_pragmas_ &&
                         tokens[0].range.file == program_.c_file && std::ranges::any_of(tokens, starts_loop);
-  parsed_.failures.push_back(error);
-  if (had_site) std::swap(parsed_.failures[parsed_.lost_sites++], parsed_.failures.back());
+  parsed_.skipped.push_back({in_.outer_range_since(first), error});
+  if (had_site) std::swap(parsed_.skipped[parsed_.lost_sites++], parsed_.skipped.back());
 }
 
 /// A name and a parenthesis before `{`, with only a type in front.

@@ -38,8 +38,7 @@ Construct Parser::statement() {
   for (const Directive& mark : std::views::reverse(in_.marks_before(first, first + 1))) {
     if (mark.kind == Directive::kHint && (construct.header >= 0 || (takes_macros && mark.pragmas.empty())))
       construct.range = join(construct.range, mark.range);
-    if (mark.kind != Directive::kHint && mark.kind != Directive::kRemark && mark.kind != Directive::kScop)
-      break;
+    if (!mark.keeps_hints_attached()) break;
   }
   return construct;
 }
@@ -175,7 +174,7 @@ void Parser::recover(Construct& construct) {
     body_.graph.go_on(body_.graph.add("next"));
     may_jump("break", body_.break_targets, first);
     may_jump("continue", body_.continue_targets, first);
-    parsed_.failures.push_back(error);
+    parsed_.skipped.push_back({in_.outer_range_since(first), error});
   }
 }
 

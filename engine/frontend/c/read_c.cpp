@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "frontend/c/free_names.h"
+#include "frontend/c/scripts.h"
 #include "frontend/c/sites.h"
 #include "frontend/c/walk.h"
 #include "frontend/facts/call_effects.h"
@@ -11,26 +12,35 @@
 #include "frontend/facts/undeclared.h"
 #include "frontend/preprocess/pasted.h"
 #include "frontend/preprocess/pragmas.h"
+#include "program/generated.h"
 #include "support/limits.h"
 
 namespace polyplay {
 namespace frontend {
 namespace {
 
-/// What cannot be read is an error only if it leaves nothing to model.
-void require_a_site(const Program& program, const Parsed& parsed, bool strict) {
+/// What cannot be read is an error only if it leaves nothing to model, and is not valid C.
+void require_a_site(const Program& program, const Parsed& parsed, const ReadOptions& options, bool strict) {
+  if (parsed.skipped.empty()) return;
+  const Error& first = parsed.skipped[0].why;
   const bool has_sites =
       std::ranges::any_of(program.functions, [](const Function& f) { return !f.sites.empty(); });
-  if (!parsed.failures.empty() && (strict || !has_sites)) throw Error(parsed.failures[0]);
+  const bool is_excused =
+      parsed.lost_sites > 0 ? first.diagnostic.code == "unsupported" : options.may_lack_loops;
+  if (strict || (!has_sites && !is_excused)) throw Error(first);
 }
 
 void report_failures(Program& program, const Parsed& parsed) {
-  for (size_t k = 0; k < std::min<size_t>(parsed.failures.size(), 20); ++k) {
-    Diagnostic warning = parsed.failures[k].diagnostic;
-    warning.severity = k < parsed.lost_sites ? Severity::kWarning : Severity::kNote;
-    warning.notes.emplace_back(k < parsed.lost_sites ? "This function is left as it is."
-                                                     : "This code is left as it is.");
-    program.warnings.push_back(std::move(warning));
+  for (size_t k = 0; k < parsed.skipped.size(); ++k) {
+    Diagnostic why = parsed.skipped[k].why.diagnostic;
+    why.severity = k < parsed.lost_sites ? Severity::kWarning : Severity::kNote;
+    why.notes.emplace_back(k < parsed.lost_sites ? "This function is left as it is."
+                                                 : "This code is left as it is.");
+    if (k < parsed.lost_sites) {
+      program.obstacles.push_back({parsed.skipped[k].range, std::move(why)});
+    } else if (k < 20) {
+      program.warnings.push_back(std::move(why));
+    }
   }
 }
 
@@ -69,7 +79,7 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
   preprocess(program, options, wanted_files, text);
   Parsed parsed = parse(text, options, {}, program);
   if (!options.function.empty()) check_named_function(program, options.function);
-  require_a_site(program, parsed, strict);
+  require_a_site(program, parsed, options, strict);
   if (const FreeTypes free_types = infer_free_types(program); !free_types.empty()) {
     program.functions.clear();
     program.variables.clear();
@@ -77,13 +87,15 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
     program.names_in_macros.clear();
     Parsed typed = parse(text, options, free_types, program);
     // Code that was skipped had no say in the types, so its first complaint is the true one.
-    if (typed.failures.size() == parsed.failures.size()) typed.failures = std::move(parsed.failures);
+    if (typed.skipped.size() == parsed.skipped.size()) typed.skipped = std::move(parsed.skipped);
     parsed = std::move(typed);
-    require_a_site(program, parsed, strict);
+    require_a_site(program, parsed, options, strict);
   }
   if (options.only_parses) return;
   report_failures(program, parsed);
   localise_counters(program);
+  program.generated = find_generated_code(program.sources, program.c_file);
+  find_scripts(program, text, parsed, options);
   fit_sites(program, text);
   apply_pragmas_to_globals(text, program);
   find_call_effects(program, parsed, options);

@@ -69,20 +69,14 @@ class SiteFitter {
   }
 
   void run() {
-    bool has_sites = false;
     for (Function& function : program_.functions) {
       if (!function.sites.empty()) review(function.body);
       std::vector<Site> fitted;
       for (const Site& site : function.sites)
         split(compound_of(function, site), site, !function.name, true, fitted);
       function.sites = std::move(fitted);
-      has_sites |= !function.sites.empty();
     }
-    if (!has_sites && !obstacles_.empty()) {
-      const Diagnostic& first = obstacles_.begin()->second;
-      fail_input(first.code, first.message, first.range, first.notes);
-    }
-    for (const auto& [offset, obstacle] : obstacles_) program_.warnings.push_back(obstacle);
+    for (auto& [offset, obstacle] : obstacles_) program_.obstacles.push_back(std::move(obstacle));
   }
 
  private:
@@ -110,9 +104,12 @@ class SiteFitter {
     for (Construct& child : construct.children) review(child);
   }
 
-  void report(const Directive& mark) {
-    if (obstacles_.size() >= 20) return;
-    Diagnostic& why = obstacles_[mark.range.begin] = {Severity::kWarning, "left-as-it-is", "", mark.range};
+  /// `blocked` is the statement that has no site because of the mark.
+  void report(const Directive& mark, SourceRange blocked) {
+    if (program_.is_generated(mark.range)) return;
+    Obstacle& obstacle = obstacles_[mark.range.begin];
+    obstacle.range = join(obstacle.range, blocked);
+    Diagnostic& why = obstacle.why = {Severity::kWarning, "left-as-it-is", "", mark.range};
     if (mark.kind == Directive::kDefinition) {
       why.code = "directive-in-region";
       why.message = "A region cannot hold this directive, since the text after it may need it.";
@@ -149,10 +146,11 @@ class SiteFitter {
       if (above && above->kind == Directive::kBinding) return above;
       return barrier_in(children[k].range.begin, children[k].range.end);
     };
-    // A macro or a header that gives the braces too leaves no text to replace.
+    // A macro or a header that gives the braces too leaves no text to replace. Generated code stays as it is.
     const auto is_written = [&](int k) {
       const SourceRange range = children[k].range;
-      return range.file == program_.c_file &&
+      const auto is_in_it = [&](SourceRange generated) { return generated.overlaps(range); };
+      return range.file == program_.c_file && std::ranges::none_of(program_.generated, is_in_it) &&
              ((is_bare && site.path.empty()) ||
               (compound.range.begin < range.begin && range.end < compound.range.end));
     };
@@ -167,9 +165,9 @@ class SiteFitter {
       const bool is_whole = is_given && first == site.first && last == site.last;
       if (is_whole || std::any_of(children.begin() + first, children.begin() + last, has_loop)) {
         out.push_back({site.path, first, last, site.marked});
-        if (const Directive* next = last < site.last ? gap_barrier(last) : nullptr) report(*next);
+        if (const Directive* next = last < site.last ? gap_barrier(last) : nullptr) report(*next, {});
       } else if (last == first && has_loop(children[first])) {
-        if (const Directive* mark = obstacle(first)) report(*mark);
+        if (const Directive* mark = obstacle(first)) report(*mark, children[first].range);
         descend(children[first], site, first, out);
       }
       first = std::max(last, first + 1);
@@ -189,7 +187,7 @@ class SiteFitter {
   std::set<int> removals_;  ///< Where movable macros are undefined.
   std::map<int, int> group_from_;
   std::vector<int> group_ends_ = {INT_MAX};
-  std::map<int, Diagnostic> obstacles_;
+  std::map<int, Obstacle> obstacles_;
 };
 
 }  // namespace

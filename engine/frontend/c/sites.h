@@ -8,7 +8,7 @@
 
 namespace polyplay::frontend {
 
-/// Also fills Program::ties. Throws Error if directives leave no site of those that there were.
+/// Also fills Program::ties, and adds to Program::obstacles.
 void fit_sites(Program& program, const Preprocessed& text);
 
 }  // namespace polyplay::frontend

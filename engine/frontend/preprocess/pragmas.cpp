@@ -49,8 +49,7 @@ void bind_parted_hints(Preprocessed& text) {
         mark.kind = Directive::kBinding;
       }
     }
-    is_parted |=
-        mark.kind != Directive::kHint && mark.kind != Directive::kRemark && mark.kind != Directive::kScop;
+    is_parted |= !mark.keeps_hints_attached();
   }
 }
 
@@ -59,6 +58,7 @@ void bind_parted_hints(Preprocessed& text) {
 Directive::Kind classify_pragma(std::span<const Token> words) {
   if (!words.empty() && words[0].is("scop")) return Directive::kScop;
   if (!words.empty() && words[0].is("endscop")) return Directive::kEndScop;
+  if (!words.empty() && words[0].is("polyplay")) return Directive::kScript;
   if (is_directive_for_threads(words)) return classify_directive(words);
   if (starts_with_one(words, {"STDC", "clang fp", "float_control", "fp_contract", "fenv_access"}))
     return Directive::kBinding;

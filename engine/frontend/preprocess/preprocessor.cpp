@@ -74,15 +74,25 @@ class Preprocessor {
     program_.warnings.push_back({Severity::kWarning, std::move(code), std::move(message), range});
   }
 
+  /// Leaves out the words of a script, whose steps must be free to give new loops the names that it uses.
+  void collect_names(const Tokens& tokens) {
+    bool is_in_script = false;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (tokens[at].starts_line) {
+        is_in_script = at + 2 < tokens.size() && tokens[at].is("#") && tokens[at + 1].is("pragma") &&
+                       tokens[at + 2].is("polyplay");
+      }
+      if (!is_in_script && tokens[at].kind == Token::kIdentifier) program_.names.emplace(tokens[at].text);
+    }
+  }
+
   void open(int file) {
     if (!lexed_.contains(file)) {
       const std::string& text = program_.sources.file(file).text;
       bytes_ += std::ssize(text);
       check_limit(bytes_, limits::kSourceBytes, "bytes, with its headers", {file, 0, 0});
       lexed_[file] = lex(text, file, out_.pool);
-      for (const Token& token : lexed_[file]) {
-        if (token.kind == Token::kIdentifier) program_.names.emplace(token.text);
-      }
+      collect_names(lexed_[file]);
     }
     tokens_ += std::ssize(lexed_[file]);
     check_limit(tokens_, limits::kExpandedTokens, "tokens, with its headers", {file, 0, 0});

@@ -13,6 +13,7 @@ struct Directive {
     kConditional,
     kScop,
     kEndScop,
+    kScript,    ///< `#pragma polyplay`.
     kRemark,    ///< A pragma that speaks of no statement: `GCC diagnostic`.
     kHint,      ///< A pragma that goes with its loop, and that new code may replace: `omp parallel for`.
     kBinding,   ///< A pragma whose statement must stay as it is: `omp critical`, `omp for`.
@@ -27,6 +28,11 @@ struct Directive {
   /// The words after `#pragma`; several lists if an `#if` chooses among them. An empty list stands for text
   /// that another compilation puts before the next statement.
   std::vector<Tokens> pragmas;
+
+  /// Whether it may stand between a hint and the hint's loop.
+  bool keeps_hints_attached() const {
+    return kind == kHint || kind == kRemark || kind == kScop || kind == kScript;
+  }
 };
 
 /// From an `#if` to its `#endif`.

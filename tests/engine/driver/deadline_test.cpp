@@ -43,13 +43,18 @@ TEST_F(Deadline, IsSharedByTheStages) {
   EXPECT_EQ(failure_of(stage), "time-limit");
 }
 
-TEST_F(Deadline, CountsTheLongestRunOfAStage) {
-  for (const double seconds : {1, 3, 2, 3, 3, 1})
-    EXPECT_EQ(failure_of([&] { deadline::spend(seconds); }), "");
-  deadline::spend(deadline::kSeconds - 3.5);
-  EXPECT_FALSE(deadline::has_passed());
-  deadline::spend(1);
-  EXPECT_TRUE(deadline::has_passed());
+TEST_F(Deadline, CountsEveryRunOfAStage) {
+  for (const double seconds : {3, 3}) EXPECT_EQ(failure_of([&] { deadline::spend(seconds); }), "");
+  EXPECT_EQ(failure_of([] { deadline::spend(3); }), "time-limit");
+}
+
+TEST_F(Deadline, IsLongerForAFileUnlessItWasGiven) {
+  deadline::allow_for_file();
+  EXPECT_EQ(deadline::limit(), deadline::kSeconds);
+  deadline::start(std::nullopt);
+  EXPECT_EQ(deadline::limit(), deadline::kSeconds);
+  deadline::allow_for_file();
+  EXPECT_EQ(deadline::limit(), deadline::kFileSeconds);
 }
 
 TEST_F(Deadline, CountsTheTimeBetweenStages) {
@@ -75,7 +80,7 @@ TEST_F(Deadline, CanBeRaised) {
   EXPECT_EQ(failure_of([] { deadline::spend(deadline::kSeconds + 1); }), "");
 }
 
-TEST_F(Deadline, LeavesOutAttemptsThatEndInTime) {
+TEST_F(Deadline, CountsAttempts) {
   EXPECT_EQ(failure_of([] {
               for (int k = 0; k < 3; ++k) {
                 const deadline::Attempt attempt(1'000'000);
@@ -83,7 +88,7 @@ TEST_F(Deadline, LeavesOutAttemptsThatEndInTime) {
                 use_isl();
               }
             }),
-            "");
+            "time-limit");
 }
 
 }  // namespace

@@ -77,6 +77,12 @@ Refusal refusal(const std::string& text, const ReadOptions& options) {
   std::set<std::string> wanted;
   try {
     read(program, text, options, wanted);
+    // The model makes an error of an obstacle that leaves it nothing to do.
+    const auto has_sites = [](const Function& function) { return !function.sites.empty(); };
+    if (!program.obstacles.empty() && std::ranges::none_of(program.functions, has_sites)) {
+      const Diagnostic& why = program.obstacles[0].why;
+      throw Error(Failure::kInput, why.code, why.message, why.range, why.notes);
+    }
   } catch (const Error& error) {
     const SourceRange range = program.sources.origin(error.diagnostic.range);
     std::string notes;

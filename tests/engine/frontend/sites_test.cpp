@@ -96,8 +96,8 @@ TEST(Tolerance, SkipsWhatItCannotRead) {
 TEST(Tolerance, WarnsOfALoopThatItCouldNotRead) {
   const Read read(function("f", "for (;;) n = ;") + function("g", kLoop));
   EXPECT_EQ(read.sites(), Texts{kLoop});
-  ASSERT_EQ(read.program.warnings.size(), 1U);
-  EXPECT_EQ(read.program.warnings[0].severity, Severity::kWarning);
+  ASSERT_EQ(read.program.obstacles.size(), 1U);
+  EXPECT_EQ(read.program.obstacles[0].why.severity, Severity::kWarning);
 }
 
 TEST(Errors, NameWhatWasExpectedAndPointAtTheToken) {

@@ -39,9 +39,10 @@ function textOf({ file }: Location, input: Input): string {
   return input.bytes ? displayed(content) : content;
 }
 
-export function formatDiagnostic(diagnostic: Diagnostic, input?: Input): string {
+/** `stepsName` is what to call the script. */
+export function formatDiagnostic(diagnostic: Diagnostic, input?: Input, stepsName = "steps"): string {
   const { severity, message, source, notes, repairs = [], repairVerdicts = [] } = diagnostic;
-  const file = source?.file ?? input?.name ?? "polyplay";
+  const file = source?.file === "steps" ? stepsName : (source?.file ?? input?.name ?? "polyplay");
   const place = source ? `${file}:${source.line}:${source.column}` : file;
   // A note may already suggest a repair, but not with its caveat.
   const unsaid = repairs

@@ -1,7 +1,7 @@
 /** Reads inputs and writes outputs. A file is replaced only when its new content is whole. */
 
 import { createReadStream } from "node:fs";
-import { access, constants, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf } from "../failures.js";
 import { type Source, sourceOf } from "./encoding.js";
@@ -37,6 +37,26 @@ export async function readSource(path: string): Promise<Source> {
 export async function readHeader(path: string): Promise<string | undefined> {
   const found = await stat(path).catch(() => undefined);
   return found?.isFile() ? (await readSource(path === "-" ? "./-" : path)).bytes : undefined;
+}
+
+export async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() === true;
+}
+
+/** The first of `others` that is the ordinary file at `path`, under whatever name. */
+export async function findSameFile(path: string, others: string[]): Promise<string | undefined> {
+  const identity = async (name: string) => {
+    const found = await stat(name, { bigint: true }).catch(() => undefined);
+    return found?.isFile() ? `${found.dev}:${found.ino}` : undefined;
+  };
+  const own = await identity(path);
+  return own && others[(await Promise.all(others.map(identity))).indexOf(own)];
+}
+
+export async function makeFolder(path: string): Promise<void> {
+  await mkdir(path, { recursive: true }).catch((error) => {
+    throw new Refusal(1, "unwritable", `\`${path}\` cannot be made: ${causeOf(error)}.`);
+  });
 }
 
 async function replace(path: string, bytes: Buffer) {

@@ -1,70 +1,23 @@
 #!/usr/bin/env node
 /** The command line, built to dist/node/cli.js. docs/cli.md describes it. */
 
-import { isUtf8 } from "node:buffer";
 import { fileURLToPath } from "node:url";
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { messageOf } from "../failures.js";
 import { dist } from "../node-backend.js";
-import type { AnalyzeResult, CodegenResult } from "../protocol.js";
+import { addAnalyzeCommand } from "./analyze.js";
+import { addCodegenCommand } from "./codegen.js";
 import { printable } from "./diagnostics.js";
-import { fileOf } from "./encoding.js";
-import { writeOutput } from "./files.js";
 import { addMeasuringCommands } from "./measuring.js";
 import { causeOf, Refusal } from "./refusal.js";
-import { formatReport } from "./report.js";
-import { type CommonFlags, once, runOperation, wholeNumber, withCommonFlags } from "./session.js";
+import { wholeNumber } from "./session.js";
 import { addStepsCommand } from "./steps.js";
-
-interface AnalyzeFlags extends CommonFlags {
-  emit?: "c" | "openmp";
-  memoryBased?: boolean;
-}
-
-interface CodegenFlags extends CommonFlags {
-  emit?: "c" | "openmp";
-  fallback?: "original" | "trap";
-  output?: string;
-}
-
-function analyze(file: string, flags: AnalyzeFlags) {
-  const { emit, memoryBased } = flags;
-  return runOperation<AnalyzeResult>(file, flags, {
-    ask: (engine, input) => engine.analyze({ ...input, emit, memoryBased }),
-    deliver({ status, regions }) {
-      // Illegal steps are worth a report: it shows which dependences they break.
-      if (!flags.json && (status === 0 || status === 3)) process.stdout.write(formatReport(regions));
-    },
-    empty: { regions: [] },
-  });
-}
-
-/** JSON holds only Unicode text, so code in another encoding comes with its exact bytes as well. */
-function codeForJson(code: Buffer): Pick<CodegenResult, "code" | "codeBase64"> {
-  return { code: code.toString(), codeBase64: isUtf8(code) ? undefined : code.toString("base64") };
-}
-
-function codegen(file: string, flags: CodegenFlags) {
-  const { emit, fallback, output = "-" } = flags;
-  return runOperation<CodegenResult>(file, flags, {
-    ask: (engine, input) => engine.codegen({ ...input, emit, fallback }),
-    async deliver(result, mark) {
-      if (result.status !== 0 || result.code === undefined) return;
-      const content = fileOf({ bytes: result.code, mark });
-      if (output !== "-") await writeOutput(output, content);
-      else if (!flags.json) process.stdout.write(content);
-      if (flags.json) Object.assign(result, codeForJson(Buffer.from(result.code, "latin1")));
-    },
-  });
-}
 
 async function serve({ port }: { port?: number }) {
   const { url } = await (await import("./server.js")).serve(fileURLToPath(new URL("site", dist)), { port });
   console.log(`polyplay is at ${url}`);
 }
-
-const emitOption = () => new Option("--emit <language>", "openmp adds the pragmas").choices(["c", "openmp"]);
 
 const program = new Command("polyplay")
   .description("See, transform and check affine loop nests.")
@@ -76,19 +29,8 @@ const program = new Command("polyplay")
   .configureOutput({ outputError: (text, write) => write(printable(`polyplay: ${text}`)) })
   .exitOverride();
 
-withCommonFlags(program.command("analyze").description("print domains, accesses, dependences and loops"))
-  .option("--memory-based", "list memory-based dependences too")
-  .addOption(emitOption())
-  .action(analyze);
-
-withCommonFlags(program.command("codegen").description("print the file with its loop nests transformed"))
-  .addOption(emitOption())
-  .addOption(
-    new Option("--fallback <code>", "what runs when an assumption fails").choices(["original", "trap"]),
-  )
-  .option("-o, --output <file>", "write here, not to standard output", once(String))
-  .action(codegen);
-
+addAnalyzeCommand(program);
+addCodegenCommand(program);
 addMeasuringCommands(program);
 addStepsCommand(program);
 

@@ -1,6 +1,6 @@
-/** The text that `analyze` prints without `--json`. */
+/** What `analyze` prints of a region that it shows in full. Sets and relations come only with `relations`. */
 
-import type { Dependence, Loop, Region, Remark, Statement } from "../protocol.js";
+import type { Assumption, Dependence, Loop, Region, Remark, Statement } from "../protocol.js";
 import { loopWord, withVerdict } from "../verdicts.js";
 
 import { printable } from "./diagnostics.js";
@@ -21,23 +21,15 @@ export function table(rows: string[][]): string[] {
   return rows.map((row) => pad(row).join("  ").trimEnd());
 }
 
-function statementLines({
-  name,
-  text,
-  boxed,
-  source,
-  domain,
-  reads,
-  writes,
-  mayWrites,
-}: Statement): string[] {
+function statementLines(statement: Statement, relations: boolean): string[] {
+  const { name, text, boxed, source, domain, reads, writes, mayWrites } = statement;
   const remarks = [source && `line ${source.line}`, boxed && "boxed"].filter(Boolean).join(", ");
   const rows = Object.entries({ domain: [domain], reads, writes, "may write": mayWrites }).flatMap(
     ([label, sets]) => sets.map((set, index) => [index === 0 ? label : "", set]),
   );
   return [
     `${name}${remarks && ` (${remarks})`}: ${text.trim().replace(/\s+/g, " ")}`,
-    ...indent(table(rows)),
+    ...(relations ? indent(table(rows)) : []),
   ];
 }
 
@@ -46,7 +38,7 @@ function vector(distance: (number | null)[], direction: string[]): string {
   return `(${distance.map((value, depth) => value ?? direction[depth]).join(", ")})`;
 }
 
-function dependenceLines(dependences: Dependence[], unchecked: string[]): string[] {
+function dependenceLines(dependences: Dependence[], unchecked: string[], relations: boolean): string[] {
   const rows = dependences.map(({ kind, array, source, sink, distance, direction, ...after }) => [
     kind,
     array,
@@ -55,7 +47,9 @@ function dependenceLines(dependences: Dependence[], unchecked: string[]): string
     after.distanceAfter ? `becomes ${vector(after.distanceAfter, after.directionAfter ?? [])}` : "",
     after.violated ? "VIOLATED" : "",
   ]);
-  const lines = table(rows).flatMap((row, index) => [row, `  ${dependences[index].relation}`]);
+  const lines = table(rows).flatMap((row, index) =>
+    relations ? [row, `  ${dependences[index].relation}`] : [row],
+  );
   if (unchecked.length > 0) lines.push(`not checked: no accesses are given for ${unchecked.join(", ")}`);
   return lines.length > 0 ? lines : ["none"];
 }
@@ -75,7 +69,9 @@ function remarkRow({ source, rule, outcome, message }: Remark): string[] {
   return [source ? `line ${source.line}` : "", rule, outcome, message];
 }
 
-function regionLines(region: Region, index: number): string[] {
+const conditionsAsSets = new Set<Assumption["kind"]>(["known", "assumed", "invalid"]);
+
+function regionLines(region: Region, number: number, relations: boolean): string[] {
   const { source, parameters, script, verdict, unchecked, code, memoryDependences } = region;
   const lines =
     source &&
@@ -83,26 +79,32 @@ function regionLines(region: Region, index: number): string[] {
   const place = [region.function, lines].filter(Boolean).join(", ");
   const assumptions = region.assumptions.map(({ kind, reason, condition }) => [
     kind,
-    `${reason} ${condition}`,
+    relations || !conditionsAsSets.has(kind) ? `${reason} ${condition}` : reason,
   ]);
   return [
-    `Region ${index + 1}${place && `: ${place}`}`,
+    `Region ${number}${place && `: ${place}`}`,
     ...(parameters.length > 0 ? [`Parameters: ${parameters.join(", ")}`] : []),
-    ...section("Statements", region.statements.flatMap(statementLines)),
+    ...section(
+      "Statements",
+      region.statements.flatMap((statement) => statementLines(statement, relations)),
+    ),
     ...section("Assumptions", table(assumptions)),
-    ...section("Dependences", dependenceLines(region.dependences, unchecked)),
+    ...section("Dependences", dependenceLines(region.dependences, unchecked, relations)),
     ...section(
       "Memory-based dependences",
-      memoryDependences ? dependenceLines(memoryDependences, unchecked) : [],
+      memoryDependences ? dependenceLines(memoryDependences, unchecked, relations) : [],
     ),
     ...section(withVerdict("Steps", verdict), script ? script.trim().split("\n") : []),
     ...section("Remarks", table(region.remarks?.map(remarkRow) ?? [])),
     ...section("Loops", loopLines(region.loops)),
-    ...section("Schedule", [region.schedule]),
+    ...section("Schedule", relations ? [region.schedule] : []),
     ...section("Code", code ? code.trimEnd().split(/\r?\n/) : []),
   ];
 }
 
-export function formatReport(regions: Region[]): string {
-  return printable(regions.map((region, index) => `${regionLines(region, index).join("\n")}\n`).join("\n"));
+/** `numbers` count from 1. */
+export function formatReport(regions: Region[], numbers: number[], relations: boolean): string {
+  return printable(
+    numbers.map((number) => `${regionLines(regions[number - 1], number, relations).join("\n")}\n`).join("\n"),
+  );
 }
