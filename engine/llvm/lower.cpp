@@ -1,10 +1,12 @@
 // The LLVM module's driver: it calls each stage in order, and words the result as protocol.ts has it.
 #include "llvm/lower.h"
 
+#include "llvm/prepare/extract.h"
 #include "llvm/prepare/intrinsics.h"
 #include "llvm/prepare/prepare.h"
 #include "llvm/prepare/unsupported.h"
 #include "llvm/print/function.h"
+#include "llvm/read/find_function.h"
 #include "support/limits.h"
 
 namespace polyplay::ir {
@@ -22,6 +24,7 @@ struct Request {
 struct Lowered {
   std::optional<json::Object> program;
   std::vector<Problem> problems;  ///< Warnings if there is a program, else one error.
+  std::string function;           ///< What the program calls the function that the request names.
 };
 
 std::optional<Problem> prepare(Function& function, Notes& notes, const std::set<std::string>& pure) {
@@ -53,41 +56,131 @@ std::optional<Problem> prepare(Function& function, Notes& notes, const std::set<
   return std::nullopt;
 }
 
-/// Whether the output must define the function: no other file does, and something in the output refers to it.
-bool is_needed_here(Function& function) {
-  function.removeDeadConstantUsers();
-  return function.isDiscardableIfUnused() && !function.use_empty();
+/// The one function that the request names.
+std::optional<Problem> choose_function(llvm::Module& module, const std::string& name, Function*& chosen) {
+  constexpr std::size_t kListed = 8;
+  std::vector<Function*> found = find_functions(module, name);
+  if (found.size() == 1) {
+    chosen = found[0];
+    return std::nullopt;
+  }
+  Problem problem{"ambiguous-function", "The file defines several functions `" + name + "`. Give a symbol."};
+  if (found.empty()) {
+    problem = {"unknown-function", "The file defines no function `" + name + "`."};
+    for (Function& function : module)
+      if (!function.isDeclaration() && !function.hasLinkOnceLinkage()) found.push_back(&function);
+  }
+  for (const Function* function : llvm::ArrayRef(found).take_front(kListed)) {
+    const std::string symbol = function->getName().str();
+    const std::string spelt = source_name(*function);
+    problem.notes.push_back("It has `" + symbol + (spelt == symbol ? "`." : "`, which is `" + spelt + "`."));
+  }
+  return problem;
 }
+
+/// Whether the output must define the function: no other file does, and something in the output refers to it.
+bool is_needed_here(Function& function, const std::set<const Function*>& left_out) {
+  function.removeDeadConstantUsers();
+  return function.isDiscardableIfUnused() && llvm::any_of(function.users(), [&](const llvm::User* user) {
+           const auto* instruction = dyn_cast<Instruction>(user);
+           return !instruction || !left_out.contains(instruction->getFunction());
+         });
+}
+
+/// Leaves the module with nothing that C cannot state, or gives the error. Without a chosen function, all of
+/// the file has to be written. With one, the output has as much of the file as can stand without the rest.
+class Preparation {
+ public:
+  Preparation(Input& input, const Request& request, Function* chosen, std::vector<Problem>& warnings)
+      : module_(*input.module),
+        notes_(input.notes),
+        request_(request),
+        chosen_(chosen),
+        warnings_(warnings) {}
+
+  std::optional<Problem> run() {
+    const bool has_constructors = call_constructors(module_, notes_);
+    std::optional<Problem> obstacle = find_unsupported(module_, notes_);
+    if (obstacle && !chosen_) return with_advice(*obstacle, "To work on one function of this file");
+    std::set<const Function*> left_out;
+    for (Function& function : module_) {
+      if (function.hasAvailableExternallyLinkage() && &function != chosen_) function.deleteBody();
+      const std::optional<Problem> problem =
+          function.isDeclaration() ? std::nullopt : prepare(function, notes_, request_.pure);
+      if (!problem) continue;
+      if (&function == chosen_) return problem;
+      if (!chosen_) return with_advice(*problem, "To work on another function of this file");
+      unprintable_.emplace_back(&function, *problem);
+      left_out.insert(&function);
+    }
+    // The object file that supplies what is left out would run the constructors a second time.
+    for (const auto& [function, problem] : unprintable_) {
+      if (!obstacle && (has_constructors || is_needed_here(*function, left_out))) obstacle = problem;
+    }
+    if (obstacle) return keep_only_chosen(*obstacle, left_out);
+    for (auto& [function, problem] : unprintable_) {
+      function->deleteBody();
+      problem.notes.insert(problem.notes.begin(),
+                           "The output does not define `" + function->getName().str() + "`.");
+      warnings_.push_back(problem);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Problem with_advice(Problem problem, const std::string& purpose) const {
+    if (llvm::count_if(module_, [](const Function& f) { return !f.isDeclaration(); }) > 1)
+      problem.notes.push_back(purpose + ", name it with `--function`.");
+    return problem;
+  }
+
+  std::optional<Problem> keep_only_chosen(Problem obstacle, const std::set<const Function*>& left_out) {
+    const std::string symbol = chosen_->getName().str();
+    obstacle.notes = {
+        "So the output defines only `" + symbol + "`, and declares what that refers to.",
+        "Link it with this IR's own object file, after `objcopy --weaken-symbol=" + symbol + "`."};
+    warnings_.push_back(obstacle);
+    if (chosen_->hasLocalLinkage()) warnings_.push_back(is_private(*chosen_));
+    for (const llvm::GlobalValue* global : extract(*chosen_, left_out, notes_)) {
+      // C++ marks the symbol of a `static`, so that cannot be linked by mistake to another file's global.
+      if (global->getName().starts_with("_Z")) {
+        warnings_.push_back(is_private(*global));
+        continue;
+      }
+      for (const auto& [function, problem] : unprintable_)
+        if (function == global) return problem;
+      return is_private(*global);
+    }
+    return find_unsupported(module_, notes_);
+  }
+
+  Problem is_private(const llvm::GlobalValue& global) const {
+    return {
+        "private-symbol",
+        "`" + source_name(global) + "` is private to its file, so the output cannot share it with the rest.",
+        {"Declare it without `static`, and outside any unnamed namespace."},
+        notes_.lookup(&global).line};
+  }
+
+  llvm::Module& module_;
+  Notes& notes_;
+  const Request& request_;
+  Function* chosen_;
+  std::vector<Problem>& warnings_;
+  std::vector<std::pair<Function*, Problem>> unprintable_;
+};
 
 Lowered lower(const Request& request) {
   Input input;
   if (auto problem = read_ir(request.source, input)) return {std::nullopt, {*problem}};
   llvm::Module& module = *input.module;
-  if (auto problem = find_unsupported(module, input.notes)) return {std::nullopt, {*problem}};
-
-  // Once the user has named a function, another that cannot be printed is left to its own object file.
+  if (auto problem = find_unsupported_target(module)) return {std::nullopt, {*problem}};
+  Function* chosen = nullptr;
+  if (!request.function.empty())
+    if (auto problem = choose_function(module, request.function, chosen)) return {std::nullopt, {*problem}};
   Lowered lowered;
-  std::vector<Function*> left_out;
-  for (Function& function : module) {
-    if (function.hasAvailableExternallyLinkage()) function.deleteBody();
-    std::optional<Problem> problem =
-        function.isDeclaration() ? std::nullopt : prepare(function, input.notes, request.pure);
-    if (!problem) continue;
-    if (request.function.empty() &&
-        llvm::count_if(module, [](const Function& f) { return !f.isDeclaration(); }) > 1)
-      problem->notes.emplace_back("To work on another function of this file, name it with `--function`.");
-    if (request.function.empty() || c_identifier(function.getName()) == request.function)
-      return {std::nullopt, {*problem}};
-    lowered.problems.push_back(std::move(*problem));
-    left_out.push_back(&function);
-  }
-  for (Function* function : left_out) function->dropAllReferences();
-  for (auto [function, problem] : llvm::zip(left_out, lowered.problems)) {
-    if (is_needed_here(*function)) return {std::nullopt, {problem}};
-    function->deleteBody();
-    problem.notes.insert(problem.notes.begin(),
-                         "The output does not define `" + function->getName().str() + "`.");
-  }
+  if (auto problem = Preparation(input, request, chosen, lowered.problems).run())
+    return {std::nullopt, {*problem}};
   if (llvm::all_of(module, [](const Function& function) { return function.isDeclaration(); }))
     return {std::nullopt,
             {{"no-loop", "The IR defines no function.", {"Paste a whole `define`, with its body."}, 1, 0}}};
@@ -103,6 +196,7 @@ Lowered lower(const Request& request) {
   }
   for (Function& function : module)
     if (!function.isDeclaration()) print_function(function, input.notes, request.pure, unit);
+  if (chosen) lowered.function = unit.name_of(*chosen);
   lowered.program = unit.finish();
   return lowered;
 }
@@ -143,6 +237,11 @@ std::string to_text(const json::Value& value) {
   return text;
 }
 
+int status_of(const Problem& error) {
+  if (error.code == "limit") return 4;
+  return error.code == "bad-request" || StringRef(error.code).ends_with("-function") ? 2 : 1;
+}
+
 std::optional<Request> read_request(std::string_view text) {
   llvm::Expected<json::Value> value = json::parse(text);
   if (!value) {
@@ -177,10 +276,11 @@ std::string answer(std::string_view text) {
     if (request && problem.line > 0) diagnostic["source"] = location(request->source, problem);
     diagnostics.push_back(std::move(diagnostic));
   }
-  const int status = lowered.program ? 0 : !request ? 2 : lowered.problems[0].code == "limit" ? 4 : 1;
+  const int status = lowered.program ? 0 : status_of(lowered.problems[0]);
   json::Object result{
       {"version", 1}, {"status", status}, {"form", "llvm"}, {"diagnostics", std::move(diagnostics)}};
   if (lowered.program) result["program"] = to_text(std::move(*lowered.program));
+  if (!lowered.function.empty()) result["function"] = lowered.function;
   return to_text(std::move(result));
 }
 

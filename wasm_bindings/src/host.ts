@@ -28,6 +28,9 @@ const longestTimer = 2 ** 31 - 1;
 /** The engine keeps an object's members in order, and so reads them in quadratic time. */
 const mostMembers = 5_000;
 
+/** What the LLVM module makes of IR. `function` is the program's name for the one that was asked for. */
+type Lowered = ProgramResult & { function?: string };
+
 interface Job {
   client: Client;
   operation: Operation;
@@ -111,7 +114,7 @@ class Queue {
   private readonly modules = new Map<ModuleName, "loading" | "ready">();
   private waiting: Job[] = [];
   private running?: { job: Job; timers: ReturnType<typeof setTimeout>[] };
-  private lastLowered?: { request: string; result: ProgramResult };
+  private lastLowered?: { request: string; result: Lowered };
 
   constructor(private readonly backend: Backend) {}
 
@@ -223,11 +226,14 @@ class Queue {
       pure: request.pure,
     });
     if (this.lastLowered?.request !== lowering) {
-      this.lastLowered = { request: lowering, result: await call<ProgramResult>("llvm", lowering) };
+      this.lastLowered = { request: lowering, result: await call<Lowered>("llvm", lowering) };
     }
-    const { status, diagnostics, program } = this.lastLowered.result;
+    const { status, diagnostics, program, function: name } = this.lastLowered.result;
     if (status !== 0) return { ...first, status, diagnostics };
-    const result = await call<Result>("engine", JSON.stringify({ ...request, lowered: program }));
+    const result = await call<Result>(
+      "engine",
+      JSON.stringify({ ...request, function: name, lowered: program }),
+    );
     return { ...result, diagnostics: [...diagnostics, ...result.diagnostics] };
   }
 

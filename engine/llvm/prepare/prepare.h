@@ -5,6 +5,10 @@
 
 namespace polyplay::ir {
 
+/// Replaces `llvm.global_ctors` and `llvm.global_dtors` by a function for each priority, which calls their
+/// entries in order and has a Note::attribute. A list that C cannot state stays. Returns whether it made any.
+bool call_constructors(llvm::Module& module, Notes& notes);
+
 /// These two run before find_unsupported, so that code which never runs or is never used causes no refusal.
 void remove_unreachable_blocks(Function& function);
 void remove_dead_code(Function& function);

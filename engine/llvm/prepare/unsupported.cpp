@@ -295,8 +295,9 @@ std::optional<Problem> find_unsupported_calls(const Function& function, const No
       *allocation, notes);
 }
 
+std::optional<Problem> find_unsupported_target(const llvm::Module& module) { return check_target(module); }
+
 std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes& notes) {
-  if (auto verdict = check_target(module)) return verdict;
   for (const llvm::StringRef line : llvm::split(module.getModuleInlineAsm(), '\n'))
     if (!is_harmless_directive(line.trim(), module)) return refusal("module-level assembly");
   for (const llvm::GlobalValue& global : module.global_values()) {
@@ -305,7 +306,7 @@ std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes&
     if (!variable) continue;
     Verdict verdict = check_type(*variable->getType(), module);
     if (global.getName() == "llvm.global_ctors" || global.getName() == "llvm.global_dtors")
-      verdict = refusal("static constructors and destructors");
+      verdict = refusal("a static constructor or destructor that other files share");
     if (shares_its_symbol(*variable)) verdict = refusal("two globals with one symbol");
     if (variable->isExternallyInitialized() && variable->hasLocalLinkage())
       verdict = refusal("an `externally_initialized` variable that no other file can name");

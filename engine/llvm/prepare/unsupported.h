@@ -11,6 +11,9 @@ std::optional<Problem> find_unsupported(const Function& function, const Notes& n
 /// The same for the calls that preparation drops or rewrites. Takes the function as it was read.
 std::optional<Problem> find_unsupported_calls(const Function& function, const Notes& notes);
 
+/// The same for the machine that the module is for.
+std::optional<Problem> find_unsupported_target(const llvm::Module& module);
+
 /// The same for what lies outside the functions.
 std::optional<Problem> find_unsupported(const llvm::Module& module, const Notes& notes);
 

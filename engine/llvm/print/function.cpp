@@ -371,7 +371,7 @@ void print_function(Function& function, const Notes& notes, const std::set<std::
                           {"locals", std::move(locals)},
                           {"blocks", blocks_json(flow, spelling)}};
   unit.define(
-      function, with_source(std::move(definition), notes.lookup(&function).line),
+      function, notes.lookup(&function), with_source(std::move(definition), notes.lookup(&function).line),
       declared(result, name) + "(" + (parameters.empty() ? "void" : llvm::join(parameters, ", ")) + ")");
 }
 

@@ -225,11 +225,12 @@ std::string TranslationUnit::union_type(const std::string& from, const std::stri
   return entry->second;
 }
 
-void TranslationUnit::define(const Function& function, llvm::json::Object definition,
+void TranslationUnit::define(const Function& function, const Note& note, llvm::json::Object definition,
                              const std::string& declaration) {
   std::string attributes = symbol_attributes(function, name_of(function));
   if (const std::uint64_t alignment = function.getAlign().valueOrOne().value(); alignment > 1)
     attributes += " __attribute__((aligned(" + std::to_string(alignment) + ")))";
+  if (!note.attribute.empty()) attributes += " __attribute__((" + note.attribute + "))";
   if (!attributes.empty())
     functions_.push_back((function.hasLocalLinkage() ? "static " : "") + declaration + attributes);
   definitions_.push_back(std::move(definition));
@@ -252,11 +253,11 @@ void TranslationUnit::declare(const Function& function) {
 
 llvm::json::Object TranslationUnit::finish() {
   // A function that is never called may have types that C lacks. Only its address matters then.
-  // The function behind `errno` tells the engine that math calls keep their order, so it stays even if
-  // unused.
+  // `perror` and the function behind `errno` tell the engine that math calls keep their order, so they stay
+  // even if unused.
   for (const Function& function : module_) {
     if (function.isDeclaration() && !function.isIntrinsic() &&
-        (!function.use_empty() || &function == errno_of(module_)))
+        (!function.use_empty() || &function == errno_of(module_) || function.getName() == "perror"))
       declare(function);
   }
   llvm::json::Array globals = print_globals(module_, *this, types_);

@@ -53,7 +53,8 @@ class TranslationUnit {
   /// The file-scope names handed out since the last call, which a function's own names must not hide.
   Names take_mentioned() { return std::exchange(mentioned_, {}); }
   /// Adds a function of the JSON Program. `declaration` is its prototype, in case it needs attributes.
-  void define(const Function& function, llvm::json::Object definition, const std::string& declaration);
+  void define(const Function& function, const Note& note, llvm::json::Object definition,
+              const std::string& declaration);
   llvm::json::Object finish();
 
   Spelling spelling;

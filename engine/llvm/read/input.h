@@ -28,6 +28,7 @@ struct Note {
   bool was_nsw = false;
   bool was_branch = false;    ///< A `select` that stands for a branch, so its condition is not poison.
   bool holds_callee = false;  ///< A variable that hide_replaceable_callees added.
+  std::string attribute;  ///< `constructor(101)` or the like, for a function that call_constructors added.
 };
 
 struct NotesConfig : llvm::ValueMapConfig<const Value*> {
