@@ -59,6 +59,7 @@ class Exchange {
         {"compare", &Exchange::compare_objects},
         {"run", &Exchange::plan_run},
         {"measure", &Exchange::plan_run},
+        {"harness", &Exchange::plan_run},
         {"startSimulation", &Exchange::start_cache},
         {"finishSimulation", &Exchange::finish_cache}};
     const auto found = operations.find(request.text("op"));
@@ -188,7 +189,9 @@ class Exchange {
     Job& job = load(request);
     const Job::Region& chosen = job.chosen_to_run();
     job.apply_all(true);
-    if (reply_.has_failed() && result_["status"] != Failure::kIllegal) return;
+    // Illegal steps run only in WebAssembly, where a stray access is caught.
+    const bool is_native = request.text("op") == "harness";
+    if (reply_.has_failed() && (is_native || result_["status"] != Failure::kIllegal)) return;
     if (chosen.limit)
       throw Error(Failure::kLimit, chosen.limit->code, chosen.limit->message, chosen.limit->range);
     if (!chosen.outcome) return;
@@ -204,10 +207,17 @@ class Exchange {
       may_round |= !outcome->verdict().rounded.empty() ||
                    std::ranges::any_of(outcome->subject().scop.author_loops, reduces);
     }
-    const run::Kernels kernels = within_budget("Compiling the kernels", [&] {
-      return run::compile_kernels({job.program(), job.stages().input().read, job.stages().model(), regions,
-                                   index, request.parameters(), line_bytes, request.text("op") == "run"});
-    });
+    const run::KernelInput input{
+        job.program(), job.stages().input().read, job.stages().model(), regions,
+        index,         request.parameters(),      line_bytes,           request.text("op") == "run"};
+    if (is_native) {
+      const run::Harness harness =
+          within_budget("Generating code", [&] { return run::write_harness(input); });
+      result_["harness"] = harness_json(harness, may_round, request.flag("bytes"));
+      return;
+    }
+    const run::Kernels kernels =
+        within_budget("Compiling the kernels", [&] { return run::compile_kernels(input); });
     result_["plan"] = plan_json(kernels, may_round, cache, locator_);
   }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "driver/byte_strings.h"
 #include "driver/region_json.h"
 
 namespace polyplay {
@@ -45,10 +46,10 @@ Json kernel_json(const run::Kernel& kernel, const Locator& locator) {
   return json;
 }
 
-Json pair_json(const run::KernelPair& pair, const Locator& locator) {
+Json memory_json(const run::Memory& memory) {
   Json json;
   json["data"] = Json::array();
-  for (const run::Datum& datum : pair.memory.data) {
+  for (const run::Datum& datum : memory.data) {
     Json& entry = json["data"].emplace_back();
     entry["name"] = datum.name;
     entry["type"] = number_type(datum);
@@ -58,9 +59,20 @@ Json pair_json(const run::KernelPair& pair, const Locator& locator) {
     entry["value"] = datum.value;
     entry["isResult"] = datum.is_result;
   }
-  json["end"] = pair.memory.end;
+  json["end"] = memory.end;
+  json["fallback"] = memory.find(run::kFallbackCell)->start;
+  return json;
+}
+
+void add_setting(Json& json, const run::Setting& setting, bool may_round) {
+  json["parameters"] = to_json(setting.parameters);
+  json["keepsContext"] = setting.keeps_context;
+  json["mayRound"] = may_round;
+}
+
+Json pair_json(const run::KernelPair& pair, const Locator& locator) {
+  Json json = memory_json(pair.memory);
   json["ran"] = pair.memory.find(run::kRanCell)->start;
-  json["fallback"] = pair.memory.find(run::kFallbackCell)->start;
   json["before"] = kernel_json(pair.before, locator);
   json["after"] = kernel_json(pair.after, locator);
   return json;
@@ -71,7 +83,7 @@ Json pair_json(const run::KernelPair& pair, const Locator& locator) {
 Json plan_json(const run::Kernels& kernels, bool may_round, const std::vector<CacheLevel>& cache,
                const Locator& locator) {
   Json json = pair_json(kernels.site, locator);
-  json["parameters"] = to_json(kernels.parameters);
+  add_setting(json, kernels.setting, may_round);
   json["cache"] = Json::array();
   for (const CacheLevel& level : cache) {
     Json& entry = json["cache"].emplace_back();
@@ -80,10 +92,16 @@ Json plan_json(const run::Kernels& kernels, bool may_round, const std::vector<Ca
     entry["ways"] = level.ways;
   }
   json["mostBytes"] = limits::kRunBytes;
-  json["keepsContext"] = kernels.keeps_context;
-  json["mayRound"] = may_round;
   if (kernels.function) json["function"] = pair_json(*kernels.function, locator);
   if (!kernels.function_problem.empty()) json["functionProblem"] = kernels.function_problem;
+  return json;
+}
+
+Json harness_json(const run::Harness& harness, bool may_round, bool as_bytes) {
+  Json json = memory_json(harness.memory);
+  add_setting(json, harness.setting, may_round);
+  json["before"] = as_bytes ? to_byte_string(harness.before) : harness.before;
+  json["after"] = as_bytes ? to_byte_string(harness.after) : harness.after;
   return json;
 }
 

@@ -10,12 +10,6 @@ namespace {
 
 constexpr long long kDefaultTileSize = 32;
 
-/// A size at which the region takes some milliseconds.
-long long default_size(const Scop& scop) {
-  const size_t depth = deepest_nest(scop);
-  return depth <= 1 ? 200'000 : depth == 2 ? 600 : depth == 3 ? 150 : depth == 4 ? 40 : 12;
-}
-
 bool has(const ParameterValues& values, const std::string& name) {
   return std::ranges::count(values, name, &ParameterValues::value_type::first) > 0;
 }
@@ -66,21 +60,6 @@ std::vector<SourceRange> statements_to_watch(const Scop& scop) {
     if (!statement.iterators.empty() || deepest_nest(scop) == 0) ranges.push_back(statement.range);
   }
   return ranges;
-}
-
-/// The exported file, in which each fallback first says that it runs.
-std::string exported_text(const KernelInput& input) {
-  std::deque<Scop> scops;
-  std::vector<ScheduledRegion> regions;
-  for (const ScheduledRegion& region : input.regions) {
-    const char* bit = scops.size() == input.chosen ? "(1);\n" : "(2);\n";
-    scops.emplace_back(region.scop).placement.fallback.insert(0, std::string(kFallbackMarker) + bit);
-    // A run is one compilation, so the tests of a macro's text, which call the C library, would all pass.
-    std::erase_if(scops.back().placement.macro_facts,
-                  [](const MacroFact& fact) { return !fact.preamble.empty(); });
-    regions.push_back({scops.back(), region.dependences, region.schedule, nullptr, region.keeps_untouched});
-  }
-  return generate_file(input.program, regions, {.openmp = true});
 }
 
 /// Calls `work`, whose errors would point into a text that the user has not seen.
@@ -149,42 +128,67 @@ class PairCompiler {
 
 }  // namespace
 
-Kernels compile_kernels(const KernelInput& input) {
+long long default_size(const Scop& scop) {
+  const size_t depth = deepest_nest(scop);
+  return depth <= 1 ? 200'000 : depth == 2 ? 600 : depth == 3 ? 150 : depth == 4 ? 40 : 12;
+}
+
+std::string exported_text(const KernelInput& input) {
+  std::deque<Scop> scops;
+  std::vector<ScheduledRegion> regions;
+  for (const ScheduledRegion& region : input.regions) {
+    const char* bit = scops.size() == input.chosen ? "(1);\n" : "(2);\n";
+    scops.emplace_back(region.scop).placement.fallback.insert(0, std::string(kFallbackMarker) + bit);
+    // A run is one compilation, so the tests of a macro's text, which call the C library, would all pass.
+    std::erase_if(scops.back().placement.macro_facts,
+                  [](const MacroFact& fact) { return !fact.preamble.empty(); });
+    regions.push_back({scops.back(), region.dependences, region.schedule, nullptr, region.keeps_untouched});
+  }
+  return generate_file(input.program, regions, {.openmp = true});
+}
+
+Setting choose_setting(const KernelInput& input, const Site& site) {
   const ScheduledRegion& region = input.regions.at(input.chosen);
-  const SiteName name = site_holding(input.program, region.scop.placement.range);
-  const Site before(input.program, name);
   const auto is_input = [&](const std::string& variable) {
     const auto is_it = [&](const Variable* one) {
-      return one->name == variable && !before.declared.contains(one);
+      return one->name == variable && !site.declared.contains(one);
     };
-    return std::ranges::any_of(before.inputs, is_it) ||
-           std::ranges::any_of(before.function->parameters, is_it);
+    return std::ranges::any_of(site.inputs, is_it) || std::ranges::any_of(site.function->parameters, is_it);
   };
 
-  Kernels kernels;
-  ParameterValues& values = kernels.parameters = input.wanted;
+  Setting setting{input.wanted};
+  ParameterValues& values = setting.parameters;
   const std::vector<std::string> sizes = tile_size_names(region.schedule.root);
   for (const auto& [given, value] : values) {
     if (is_input(given) || std::ranges::count(sizes, given) > 0) continue;
     throw Error(Failure::kUsage, "unknown-parameter", "`" + given + "` is not a parameter of this region.",
                 {}, {"If it is a macro, set it with `-D " + given + "=" + std::to_string(value) + "`."});
   }
-  ReadOptions options = input.options;
-  options.only_parses = true;
   for (const std::string& size : sizes) {
     if (!has(values, size)) values.emplace_back(size, kDefaultTileSize);
     const long long value = std::ranges::find(values, size, &ParameterValues::value_type::first)->second;
     // Without a variable of that name, the exported file takes the size from a macro.
-    if (!input.program.names.contains(size)) options.defines.push_back(size + "=" + std::to_string(value));
+    if (!input.program.names.contains(size)) setting.defines.push_back(size + "=" + std::to_string(value));
   }
   const long long otherwise = default_size(region.scop);
   for (const auto& chosen : choose_parameters(region.scop, values, otherwise, within_bounds(region.scop))) {
     const std::string& text = std::ranges::find(region.scop.parameters, chosen.first, &Parameter::name)->text;
     if (is_input(text) && !has(values, text)) values.emplace_back(text, chosen.second);
   }
-  kernels.keeps_context = !at_parameters(region.scop.context, values).is_empty();
+  setting.keeps_context = !at_parameters(region.scop.context, values).is_empty();
+  return setting;
+}
 
-  PairCompiler compiler(input, options, values);
+Kernels compile_kernels(const KernelInput& input) {
+  const ScheduledRegion& region = input.regions.at(input.chosen);
+  const SiteName name = site_holding(input.program, region.scop.placement.range);
+  const Site before(input.program, name);
+  Kernels kernels{choose_setting(input, before)};
+  ReadOptions options = input.options;
+  options.only_parses = true;
+  std::ranges::copy(kernels.setting.defines, std::back_inserter(options.defines));
+
+  PairCompiler compiler(input, options, kernels.setting.parameters);
   kernels.site = compiler.compile_pair(before, name);
   if (!input.compares || !before.is_between_pragmas) return kernels;
   const SiteName whole_name{name.function};

@@ -29,9 +29,15 @@ struct KernelPair {
   Kernel after;  ///< Its faults have no ranges.
 };
 
-struct Kernels {
+/// The values that a run is made with.
+struct Setting {
   ParameterValues parameters;
-  bool keeps_context = true;  ///< False if those values contradict what is known or vouched for.
+  bool keeps_context = true;         ///< False if those values contradict what is known or vouched for.
+  std::vector<std::string> defines;  ///< `NAME=VALUE`, for the run-time tile sizes that are no variables.
+};
+
+struct Kernels {
+  Setting setting;
   KernelPair site;
   /// Where the site's function does more than the site: all of it, or why that cannot be run.
   std::optional<KernelPair> function;
@@ -48,6 +54,15 @@ struct KernelInput {
   int line_bytes = 64;
   bool compares = true;  ///< False leaves out what only the comparison of results needs.
 };
+
+/// A size at which the region takes some milliseconds.
+long long default_size(const Scop& scop);
+
+/// Completes the wanted values. Throws Error for one that is no input of the site.
+Setting choose_setting(const KernelInput& input, const Site& site);
+
+/// The exported file, in which each fallback first says that it runs.
+std::string exported_text(const KernelInput& input);
 
 /// Throws Error for what cannot be run.
 Kernels compile_kernels(const KernelInput& input);

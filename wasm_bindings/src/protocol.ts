@@ -558,6 +558,41 @@ export interface RunResult extends Result {
   vectorLoops?: number;
 }
 
+export type NumberType = "bool" | "f32" | "f64" | `${"i" | "u"}${8 | 16 | 32 | 64}`;
+
+/** One input of a run, and where it lies in memory. */
+export interface Datum {
+  name: string;
+  type: NumberType;
+  start: number;
+  /** The first subscript and the extent of each dimension; empty for a scalar. */
+  lower: number[];
+  shape: number[];
+  /** Of an integer scalar. */
+  value: number;
+  isResult: boolean;
+}
+
+/** The region's function before and after the steps, as C files that engine/run/harness.h describes. */
+export interface Harness {
+  before: string;
+  after: string;
+  parameters: Record<string, number>;
+  data: Datum[];
+  /** The bytes of memory that the data take. */
+  end: number;
+  /** The address of a word whose bit 0 says that the region's fallback ran, and bit 1 that another's did. */
+  fallback: number;
+  /** False if the parameters' values contradict what is known or vouched for. */
+  keepsContext: boolean;
+  /** The steps let a floating-point reduction run in any order. */
+  mayRound: boolean;
+}
+
+export interface HarnessResult extends Result {
+  harness?: Harness;
+}
+
 export type Objective = "misses" | "time";
 
 export interface MeasureRequest extends RunRequest {
@@ -620,4 +655,5 @@ export interface Operations {
   compare: [CompareRequest, CompareResult];
   run: [RunRequest, RunResult];
   measure: [MeasureRequest, MeasureResult];
+  harness: [RunRequest, HarnessResult];
 }

@@ -1,18 +1,30 @@
 /** The commands `run` and `tune`: their flags, their progress line and their reports. */
 
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Engine } from "../api.js";
 import type { CacheLevel, Objective, Progress, RunResult, TuneResult } from "../protocol.js";
 import { change, comparisonText, count, duration, progressText, reuseRows } from "../run/figures.js";
 import { cachePresets, parseCache } from "../run/presets.js";
 import { printable } from "./diagnostics.js";
+import { NativeEngine } from "./native-engine.js";
+import { Refusal } from "./refusal.js";
 import { section, table } from "./report.js";
-import { type CommonFlags, runOperation, seconds, wholeNumber, withCommonFlags } from "./session.js";
+import {
+  type CommonFlags,
+  engineOptions,
+  runOperation,
+  seconds,
+  wholeNumber,
+  withCommonFlags,
+} from "./session.js";
 
 interface MeasuringFlags extends CommonFlags {
   parameter?: Record<string, number>;
   cache?: CacheLevel[];
   repeats?: number;
   seed?: number;
+  cc?: string;
+  cflags?: string;
 }
 
 function parameter(text: string, earlier: Record<string, number> = {}): Record<string, number> {
@@ -36,18 +48,14 @@ function valuesLine(parameters: Record<string, number> = {}): string[] {
   return values.length > 0 ? [`With ${values.join(", ")}`] : [];
 }
 
-function runReport(result: RunResult): string[] {
-  const { parameters, comparison, cache, seconds: medians, samples } = result;
-  if (!comparison) return [];
-  const headline = [...valuesLine(parameters), comparisonText(comparison, result).replaceAll("`", "")];
-  if (!cache) return headline;
+function cacheRows(cache: NonNullable<RunResult["cache"]>): string[][] {
   const row = (label: string, before: number, after: number) => [
     label,
     count(before),
     count(after),
     change(before, after),
   ];
-  const rows = [["", "before", "after"], row("accesses", cache.before.accesses, cache.after.accesses)];
+  const rows = [row("accesses", cache.before.accesses, cache.after.accesses)];
   for (const level of cache.levels.keys()) {
     rows.push(row(`L${level + 1} misses`, cache.before.levels[level], cache.after.levels[level]));
     for (const { name, misses } of cache.after.arrays) {
@@ -55,6 +63,15 @@ function runReport(result: RunResult): string[] {
       rows.push(row(`  ${name}`, before?.misses[level] ?? 0, misses[level]));
     }
   }
+  return rows;
+}
+
+function runReport(result: RunResult): string[] {
+  const { parameters, comparison, cache, seconds: medians, samples } = result;
+  if (!comparison) return [];
+  const headline = [...valuesLine(parameters), comparisonText(comparison, result).replaceAll("`", "")];
+  if (!cache && !medians) return headline;
+  const rows = [["", "before", "after"], ...(cache ? cacheRows(cache) : [])];
   if (medians && samples) {
     const spread = (values: number[]) =>
       `${duration(Math.min(...values))} to ${duration(Math.max(...values))}`;
@@ -66,7 +83,11 @@ function runReport(result: RunResult): string[] {
     ]);
     rows.push(["  spread", spread(samples.before), spread(samples.after)]);
   }
-  const distances = reuseRows(cache).map(({ label, before, after }) => [label, count(before), count(after)]);
+  const distances = (cache ? reuseRows(cache) : []).map(({ label, before, after }) => [
+    label,
+    count(before),
+    count(after),
+  ]);
   return [
     ...headline,
     "",
@@ -122,35 +143,72 @@ const requestOf = ({ parameter: parameters, cache, repeats, seed }: MeasuringFla
   seed,
 });
 
+const isNative = ({ cc, cflags }: MeasuringFlags) => cc !== undefined || cflags !== undefined;
+
+function engineFor(engine: Engine, flags: MeasuringFlags): Engine {
+  if (!isNative(flags)) return engine;
+  const words = (text: string) => text.split(/\s+/).filter(Boolean);
+  return new NativeEngine(engine, {
+    command: words(flags.cc?.trim() || "cc"),
+    flags: words(flags.cflags ?? "-O3"),
+    timeout: engineOptions(flags).timeout ?? Number.POSITIVE_INFINITY,
+  });
+}
+
 function run(file: string, flags: MeasuringFlags & { reuse?: boolean }) {
   const request = { ...requestOf(flags), reuse: flags.reuse };
   return runOperation<RunResult>(file, flags, {
-    ask: (engine, input) => engine.run({ ...input, ...request }, { onProgress: showProgress }),
+    ask: (engine, input) =>
+      engineFor(engine, flags).run({ ...input, ...request }, { onProgress: showProgress }),
     deliver: (result) => print(flags, runReport(result)),
   });
 }
 
-function tune(file: string, flags: MeasuringFlags & { budget: number; by: Objective }) {
-  const request = { ...requestOf(flags), budget: flags.budget, objective: flags.by };
+function tune(file: string, flags: MeasuringFlags & { budget: number; by?: Objective }) {
+  if (isNative(flags) && flags.by === "misses")
+    throw new Refusal(
+      2,
+      "usage",
+      "Native code is only timed, so `--by misses` cannot go with `--cc` or `--cflags`.",
+    );
+  const objective = flags.by ?? (isNative(flags) ? "time" : "misses");
+  const request = { ...requestOf(flags), budget: flags.budget, objective };
   return runOperation<TuneResult>(file, flags, {
-    ask: (engine, input) => engine.tune({ ...input, ...request }, { onProgress: showProgress }),
+    ask: (engine, input) =>
+      engineFor(engine, flags).tune({ ...input, ...request }, { onProgress: showProgress }),
     deliver: (result) => print(flags, tuneReport(result)),
     empty: { trials: [] },
   });
 }
 
 export function addMeasuringCommands(program: Command): void {
+  const simulating = ["cache", "reuse"];
   const command = (name: string, description: string) =>
     withCommonFlags(program.command(name).description(description))
       .option("-p, --parameter <name=value>", "the value of a parameter or a run-time tile size", parameter)
       .option("--cache <bytes,line,ways>", "a cache level, or a preset; repeat for up to three", cacheLevels)
       .option("--repeats <n>", "timed runs of each order", wholeNumber(0, 10_000))
+      .addOption(
+        new Option("--cc <compiler>", "time native code from this C compiler (default: cc)").conflicts(
+          simulating,
+        ),
+      )
+      .addOption(
+        new Option("--cflags <flags>", "time native code with these flags (default: -O3)").conflicts(
+          simulating,
+        ),
+      )
       .option("--seed <n>", "picks the test data", wholeNumber(0, 2 ** 31 - 1));
   command("run", "run both orders: same result, cache misses, time")
     .option("--reuse", "add the histogram of reuse distances")
     .action(run);
   command("tune", "search loop orders and tile sizes")
     .option("--budget <seconds>", "how long to search", seconds, 10)
-    .addOption(new Option("--by <cost>", "what to minimise").choices(["misses", "time"]).default("misses"))
+    .addOption(
+      new Option("--by <cost>", "what to minimise (default: misses, or time for native code)").choices([
+        "misses",
+        "time",
+      ]),
+    )
     .action(tune);
 }

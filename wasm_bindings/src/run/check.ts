@@ -16,7 +16,7 @@ type Findings = Pick<RunResult, "difference" | "race" | "reordered">;
 export type Check = Findings & Pick<RunResult, "same" | "comparison" | "diagnostics"> & { status?: 2 | 4 };
 
 /** A gap of this much, relative to an array's largest element, is within the rounding of a long `float` sum. */
-const roundingGap = 2 ** -8;
+export const roundingGap = 2 ** -8;
 /** So is one of up to this many times what a slight change to the data causes. */
 const sensitivity = 16;
 /** The function around a region may make this many accesses more than the region alone. */
@@ -132,9 +132,9 @@ async function widestReference(machine: Machine, siteAccesses: number, diagnosti
   return Reference.of(machine);
 }
 
-function untestedParts(reference: Reference, fallbacks: number): Diagnostic[] {
+export function untestedParts(ranInstances: boolean, fallbacks: number): Diagnostic[] {
   const parts: [boolean, string, string][] = [
-    [!reference.ranInstances, "no-instance", "No statement in the loops ran with these parameter values."],
+    [!ranInstances, "no-instance", "No statement in the loops ran with these parameter values."],
     [
       (fallbacks & 1) !== 0,
       "fallback-runs",
@@ -146,7 +146,10 @@ function untestedParts(reference: Reference, fallbacks: number): Diagnostic[] {
 }
 
 /** What to say when steps that were judged legal change the result. */
-function blame({ keepsContext }: Plan, evidence: string): Required<Pick<Check, "status" | "diagnostics">> {
+export function blame(
+  { keepsContext }: Pick<Plan, "keepsContext">,
+  evidence: string,
+): Required<Pick<Check, "status" | "diagnostics">> {
   if (!keepsContext) {
     const message = "The result changes, but these parameter values break what is assumed of them.";
     return { status: 2, diagnostics: [diagnostic("error", "bad-assumption", message, evidence)] };
@@ -167,7 +170,7 @@ export async function check(machine: Machine, legal: boolean, siteAccesses: numb
   };
   try {
     const { difference, fallbacks } = await reference.sequential();
-    diagnostics.push(...untestedParts(reference, fallbacks));
+    diagnostics.push(...untestedParts(reference.ranInstances, fallbacks));
     const findings = difference ? { difference } : await reference.concurrent();
     if (!findings.difference && !findings.race) {
       const tested = reference.ranInstances && (fallbacks & 1) === 0;

@@ -1,7 +1,9 @@
 /** Seeded test data, and the comparison of what two runs made of it. */
 
-import type { RunResult } from "../protocol.js";
-import type { Datum, Plan } from "./plan.js";
+import type { Datum, RunResult } from "../protocol.js";
+import type { Plan } from "./plan.js";
+
+type Inputs = Pick<Plan, "data" | "parameters">;
 
 const views = {
   bool: Uint8Array,
@@ -52,7 +54,7 @@ export type Reals = "rounding" | "nudged" | "exact";
  * Reals lie in [-1, 1), and integers in 0 to 7, so that they can serve as subscripts. A square matrix gets
  * a heavy diagonal, which keeps factorisations and solves away from NaN, where all results look the same.
  */
-export function seed(plan: Plan, buffer: ArrayBuffer, start: number, reals: Reals): void {
+export function seed(plan: Inputs, buffer: ArrayBuffer, start: number, reals: Reals): void {
   let state = Math.imul(start, 0x9e3779b9) | 1;
   const next = () => {
     state ^= state << 13;
@@ -88,7 +90,7 @@ export function seed(plan: Plan, buffer: ArrayBuffer, start: number, reals: Real
 
 /** Compares bits, so that 0 differs from -0. Any NaN equals any other: hardware chooses their bits. */
 export function firstDifference(
-  plan: Plan,
+  plan: Inputs,
   before: ArrayBuffer,
   after: ArrayBuffer,
 ): RunResult["difference"] {
@@ -107,7 +109,7 @@ export function firstDifference(
 }
 
 /** For each result: its largest difference, relative to its largest element. At most 2. */
-export function relativeGaps(plan: Plan, before: ArrayBuffer, after: ArrayBuffer): number[] {
+export function relativeGaps(plan: Inputs, before: ArrayBuffer, after: ArrayBuffer): number[] {
   return plan.data
     .filter(({ isResult }) => isResult)
     .map((datum) => {

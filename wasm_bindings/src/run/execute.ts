@@ -82,6 +82,19 @@ async function measure(request: MeasureRequest, machine: Machine, simulator: Sim
   return { cost: levels.reduce((cost, misses, level) => cost + misses * levelWeight ** level, 0) };
 }
 
+export function stoppedResult(
+  result: MeasureResult,
+  { status, code, message, source }: RunStopped,
+): MeasureResult {
+  const values = Object.entries(result.parameters ?? {}).map(([name, value]) => `${name} = ${value}`);
+  const notes = values.length > 0 ? [`This is with ${values.join(", ")}.`] : [];
+  return {
+    ...result,
+    status,
+    diagnostics: [{ severity: "error", code, message, notes, source }, ...result.diagnostics],
+  };
+}
+
 export async function execute(
   request: Request,
   { plan, ...planned }: Result & { plan?: Plan },
@@ -102,13 +115,6 @@ export async function execute(
         ? new RunStopped(4, "run-memory-limit", "There is not enough memory for the arrays.")
         : error;
     if (!(stopped instanceof RunStopped)) throw error;
-    const { status, code, message, source } = stopped;
-    const values = Object.entries(plan.parameters).map(([name, value]) => `${name} = ${value}`);
-    const notes = values.length > 0 ? [`This is with ${values.join(", ")}.`] : [];
-    return {
-      ...result,
-      status,
-      diagnostics: [{ severity: "error", code, message, notes, source }, ...result.diagnostics],
-    };
+    return stoppedResult(result, stopped);
   }
 }

@@ -1,20 +1,6 @@
 /** What the engine prepares for a run: two kernels, and where their data lie in memory. */
 
-import type { CacheLevel, Location } from "../protocol.js";
-
-export type NumberType = "bool" | "f32" | "f64" | `${"i" | "u"}${8 | 16 | 32 | 64}`;
-
-export interface Datum {
-  name: string;
-  type: NumberType;
-  start: number;
-  /** The first subscript and the extent of each dimension; empty for a scalar. */
-  lower: number[];
-  shape: number[];
-  /** Of an integer scalar. */
-  value: number;
-  isResult: boolean;
-}
+import type { CacheLevel, Datum, Location } from "../protocol.js";
 
 export interface Fault {
   text: string;
