@@ -96,6 +96,7 @@ Outcome& Job::apply(Region& region) {
     throw Error(*scripts_.given().error);
   if (region.script.error) throw Error(*region.script.error);
   Outcome& outcome = region.stages.after(region.script.steps, region.script.text);
+  reply_.warn(outcome.transformed().warnings);
   reply_.warn(outcome.dropped_pragmas());
   for (const Remark& remark : outcome.transformed().remarks) {
     if (remark.outcome == Remark::kFailed)

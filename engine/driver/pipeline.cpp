@@ -81,7 +81,9 @@ const Dependences& RegionStages::dependences() {
   return *dependences_;
 }
 
-Subject RegionStages::subject() { return {scop_, dependences(), program_.names, &program_, &memory_}; }
+Subject RegionStages::subject() {
+  return {scop_, dependences(), program_.names, &program_, &memory_, &target_};
+}
 
 Outcome& RegionStages::original() {
   if (!original_) original_.emplace(subject(), Script());
@@ -169,7 +171,7 @@ const Model& ProgramStages::model(const SearchScope& scope) {
   }
   if (model_->limit && !scope.passes_over_limits) throw Error(*model_->limit);
   if (regions_.empty()) {
-    for (const Scop& scop : model_->regions) regions_.emplace_back(program_, scop);
+    for (const Scop& scop : model_->regions) regions_.emplace_back(program_, scop, *input_.target);
   }
   return *model_;
 }

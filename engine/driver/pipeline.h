@@ -69,7 +69,8 @@ class Outcome {
 
 class RegionStages {
  public:
-  RegionStages(const Program& program, const Scop& scop) : program_(program), scop_(scop) {}
+  RegionStages(const Program& program, const Scop& scop, const Target& target)
+      : program_(program), scop_(scop), target_(target) {}
 
   const Scop& scop() const { return scop_; }
   const Dependences& dependences();
@@ -86,6 +87,7 @@ class RegionStages {
 
   const Program& program_;
   const Scop& scop_;
+  const Target& target_;
   AutoMemory memory_;
   std::optional<Dependences> dependences_;
   std::optional<Outcome> original_;

@@ -117,6 +117,9 @@ ProgramInput JsonRequest::program() const {
     input.read.defines.insert(input.read.defines.begin(), "_OPENMP=201511");
   input.model.assume = texts("assume");
   input.model.assume_no_alias = flag("assumeNoAlias");
+  std::vector<std::string> targets;
+  for (const Target& target : kTargets) targets.emplace_back(target.name);
+  input.target = &kTargets[choice("target", targets).value_or(0)];
   return input;
 }
 

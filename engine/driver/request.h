@@ -12,10 +12,11 @@
 #include "model/model.h"
 #include "run/cache.h"
 #include "support/points.h"
+#include "transform/target.h"
 
 namespace polyplay {
 
-/// All that a model depends on.
+/// All that a model depends on, and what steps are chosen for.
 struct ProgramInput {
   std::string name;
   std::string source;
@@ -23,6 +24,7 @@ struct ProgramInput {
   std::string lowered;
   ReadOptions read;
   ModelOptions model;
+  const Target* target = &kTargets[0];
 
   bool operator==(const ProgramInput&) const = default;
 };

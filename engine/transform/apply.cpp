@@ -101,7 +101,7 @@ Transformed apply_script(const Subject& subject, const Script& script) {
   for (const Step& step : script) {
     for (const Step& done : apply_step(draft, step)) lines.push_back(to_text(done));
   }
-  return {finish(draft), joined(lines, "\n"), draft.remarks};
+  return {finish(draft), joined(lines, "\n"), draft.remarks, draft.warnings};
 }
 
 }  // namespace polyplay

@@ -15,6 +15,10 @@ void Call::fail(const std::string& code, const std::string& message, std::vector
   throw Error(Failure::kUsage, code, message, step.range, std::move(notes));
 }
 
+void Call::warn(const std::string& code, const std::string& message, std::vector<std::string> notes) const {
+  draft.warnings.push_back({Severity::kWarning, code, message, step.range, std::move(notes)});
+}
+
 void Call::malformed(const std::string& message, SourceRange range) const {
   throw Error(Failure::kUsage, "malformed-step", message, range.known() ? range : step.range,
               {"For example: `" + usage_ + "`."});

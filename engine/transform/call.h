@@ -18,6 +18,9 @@ class Call {
   /// For one that is not: adds how the step is written.
   [[noreturn]] void malformed(const std::string& message, SourceRange range) const;
 
+  /// For one that is applied, and does less than its user may expect.
+  void warn(const std::string& code, const std::string& message, std::vector<std::string> notes = {}) const;
+
   /// The ids of the loops that the operands name, in the operands' order.
   std::vector<int> loops() const;
   /// The same, outermost first. Fails unless each is inside the one before.

@@ -79,6 +79,7 @@ struct Draft {
   Schedule schedule;  ///< Always right about order, marks and buffers; `finish` adds the AST options.
   std::map<int, LoopNotes> notes;  ///< By loop id.
   std::vector<Remark> remarks;
+  std::vector<Diagnostic> warnings;
   int next_id = 0;
   int steps_done = 0;
 };

@@ -102,13 +102,13 @@ std::vector<int> Editor::distribute(int loop, const std::vector<Statements>& gro
   return pieces;
 }
 
-std::optional<Editor::Halves> Editor::cut(int loop, const std::string& at) {
+std::optional<Editor::Halves> Editor::split(const StepKind& kind, int loop, const Options& options) {
   const Place place = draft.locate(loop);
   const size_t position = place.position();
   const size_t siblings = place.parent().children.size();
   const int parent = place.parent().loop ? loop_of(place.parent()).id : -1;
   Editor attempt = *this;
-  attempt.run(steps::kCut, {loop}, {{"at", at}});
+  attempt.run(kind, {loop}, options);
   const std::vector<Node>& nodes = attempt.draft.node_at(parent).children;
   if (nodes.size() == siblings) return std::nullopt;
   const Halves halves{loop_of(nodes[position]).id, loop_of(nodes[position + 1]).id};

@@ -28,8 +28,11 @@ class Editor {
     int earlier = 0;
     int later = 0;
   };
-  /// Absent, with no step taken, if all iterations lie on one side.
-  std::optional<Halves> cut(int loop, const std::string& at);
+  /// Takes a step that makes two loops of one. Absent, with no step taken, if all iterations lie on one side.
+  std::optional<Halves> split(const StepKind& kind, int loop, const Options& options);
+  std::optional<Halves> cut(int loop, const std::string& at) {
+    return split(steps::kCut, loop, {{"at", at}});
+  }
 
   /// Puts the children of the loop (or of the root, for -1) that hold the `wanted` statements in that order.
   void order_children(int loop, const std::vector<int>& wanted);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "dependence/witness.h"
+#include "transform/target.h"
 
 namespace polyplay {
 
@@ -74,13 +75,15 @@ struct Subject {
   /// Lets `at=`, `by=` and `where=` use integers in scope that the region itself does not.
   const Program* program = nullptr;
   AutoMemory* memory = nullptr;  ///< Kept from one script to the next, if there is one.
+  const Target* target = &kTargets[0];
 };
 
 struct Transformed {
   Schedule schedule;  ///< The final one, legal or not.
   /// The script with each `auto` replaced by steps that give the same schedule.
   std::string explicit_script;
-  std::vector<Remark> remarks;  ///< Of the last `auto`.
+  std::vector<Remark> remarks;       ///< Of the last `auto`.
+  std::vector<Diagnostic> warnings;  ///< On steps that do less than they seem to.
 };
 
 /// Applies the steps without judging them. Throws Error(Failure::kUsage or kLimit) for one that cannot be

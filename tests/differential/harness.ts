@@ -79,6 +79,10 @@ assert.ok(hasOpenMp || !process.env.CI, `${compiler} has no OpenMP`);
 export async function rewrite(request: CodegenRequest): Promise<string> {
   const result = await createEngine().codegen({ pure: ["tick"], ...request });
   assert.equal(result.status, 0, JSON.stringify(result.diagnostics));
+  assert.deepEqual(
+    result.diagnostics.filter(({ code }) => code === "rule-failed"),
+    [],
+  );
   return result.code ?? "";
 }
 

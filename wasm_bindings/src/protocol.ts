@@ -42,6 +42,8 @@ export interface Input {
   /** Functions whose value depends on their arguments alone. */
   pure?: string[];
   assumeNoAlias?: boolean;
+  /** What `auto` and vector widths are chosen for; `avx2` by default. The output is right on every machine. */
+  target?: "sse2" | "avx2" | "avx512" | "neon" | "wasm";
   /** The time that the engine may work, in whole seconds. By default 8, or 45 if there are several regions. */
   workSeconds?: number;
   /** For LLVM IR: the JSON Program that the LLVM module made of `source`. The API fills it in. */

@@ -17,8 +17,9 @@
 namespace polyplay::transform::steps {
 namespace {
 
-constexpr long long kUsualSize = 32;
 constexpr int kWholeRegion = -1;  ///< In place of a loop's id.
+
+long long usual_size(const Draft& draft) { return Sizes(*draft.subject->target).side; }
 
 /// Gives the draft, which holds one nest, the order of isl's scheduler, and returns the `expand` steps that
 /// this needs. Absent, with `why_not` set, if the nest is better left as it is.
@@ -180,7 +181,7 @@ bool tiles_as_usual(Draft& draft, long long size) {
   bool alike = true;
   for_each_loop(draft.root(), [&](const Loop& loop) {
     const std::optional<long long> most = most_iterations(draft, loop.id);
-    alike = alike && (!most || (*most > size) == (*most > kUsualSize));
+    alike = alike && (!most || (*most > size) == (*most > usual_size(draft)));
   });
   return alike;
 }
@@ -191,7 +192,7 @@ bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
   if (!memory.tiling) {
     Editor usual(editor.draft);
     usual.draft.remarks.clear();
-    improve_each(usual, {arranging(kUsualSize), {rules::kParallel, mark_loops}});
+    improve_each(usual, {arranging(usual_size(editor.draft)), {rules::kParallel, mark_loops}});
     memory.tiling_remarks = usual.draft.remarks;
     memory.tiling = usual.script;
   }
@@ -202,7 +203,7 @@ bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
       if (&kind_of(step) == &kTile) step.options = {{"size", {joined(sizes, ",")}}};
       sized.run(step);
     }
-    return size == kUsualSize || sized.is_legal();
+    return size == usual_size(editor.draft) || sized.is_legal();
   });
   if (!legal) return false;
   editor = std::move(sized);

@@ -4,6 +4,7 @@
 
 #include "transform/auto/costs.h"
 #include "transform/auto/remarks.h"
+#include "transform/auto/sizes.h"
 
 namespace polyplay::transform {
 

@@ -5,13 +5,23 @@
 namespace polyplay::transform {
 namespace {
 
-/// About the cycles that an instance takes with this loop innermost. A jump between rows costs less in a
-/// tile, where the line is still in the cache when the next column needs it.
+// About the cycles that one access takes, for each way in which the innermost loop can move it.
+constexpr int kInVector = 2;
+constexpr int kAlongRow = 3;  ///< An element at a time.
+constexpr int kAcrossRows = 16;
+/// In a tile, the line is still in the cache when the next column needs it.
+constexpr int kAcrossRowsInTile = 8;
+constexpr int kLatencyOfRecurrence = 4;
+/// For a loop that has one iteration for the statement, and so would only be in the way.
+constexpr int kWorseThanAny = 100;
+
+/// About the cycles that an instance takes with this loop innermost.
 int cost_as_innermost(const AccessStrides& strides, int loop, bool tiled) {
   const StrideCounts counts = strides.along(loop);
-  if (!counts.moves) return 100;
-  const int jumps = counts.strided * (tiled ? 8 : 16);
-  return jumps + (strides.recurs_along(loop) ? 4 + 3 * counts.adjacent : 2 * counts.adjacent);
+  if (!counts.moves) return kWorseThanAny;
+  const int jumps = counts.strided * (tiled ? kAcrossRowsInTile : kAcrossRows);
+  return jumps + (strides.recurs_along(loop) ? kLatencyOfRecurrence + kAlongRow * counts.adjacent
+                                             : kInVector * counts.adjacent);
 }
 
 /// Whether each loop walks some array by columns, as in a transposition. With a recurrence, `jam` serves

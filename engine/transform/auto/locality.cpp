@@ -7,15 +7,12 @@
 namespace polyplay::transform {
 namespace {
 
-constexpr long long kTile = 32;
-constexpr long long kTileOfCubes = 16;  ///< For three-dimensional data.
-constexpr long long kRow = 256;
-constexpr long long kRowOfVectors = 1024;  ///< For one-dimensional data.
-constexpr long long kFewestTiles = 3;      ///< Along one side of a wavefront.
+constexpr long long kFewestTiles = 3;  ///< Along one side of a wavefront.
 
 class Planner {
  public:
-  Planner(Editor& editor, TileSize size) : editor_(editor), draft_(editor.draft), size_(size) {}
+  Planner(Editor& editor, TileSize size)
+      : editor_(editor), draft_(editor.draft), size_(size), sizes_(*draft_.subject->target) {}
 
   void run() {
     for (const int loop : loops_among(draft_.root().children)) arrange(loop, false);
@@ -110,23 +107,24 @@ class Planner {
   std::vector<long long> sizes_for_cache(const std::vector<int>& band) {
     const std::vector<AccessStrides> heavy = heavy_statements(draft_, band[0]);
     const auto [work, data] = heavy[0].work_and_data(band[0]);
-    std::vector<long long> sizes(band.size(), data > 2 ? kTileOfCubes : kTile);
+    std::vector<long long> sizes(band.size(), data > 2 ? sizes_.side_of_cubes : sizes_.side);
     std::vector<int> loops = loops_from(draft_, heavy[0], band[0]);
     if (work <= data || loops.empty()) return sizes;
     const auto innermost = std::ranges::find(band, best_innermost(heavy, loops, true));
-    if (innermost != band.end()) sizes[innermost - band.begin()] = data == 1 ? kRowOfVectors : kRow;
+    if (innermost != band.end())
+      sizes[innermost - band.begin()] = data == 1 ? sizes_.row_of_vectors : sizes_.row;
     return sizes;
   }
 
   /// A nest that reads its data once gains nothing from a cache, and is tiled only for a wavefront. Its rows
   /// stay long for the prefetcher, as far as that leaves several tiles.
   std::vector<long long> sizes_for_threads(const std::vector<int>& band) {
-    long long row = kRowOfVectors;
+    long long row = sizes_.row_of_vectors;
     for (const int loop : band) {
       const std::optional<long long> most = most_iterations(draft_, loop, draft_.scop().valid());
-      while (most && row > kTile && *most < kFewestTiles * row) row /= 2;
+      while (most && row > sizes_.side && *most < kFewestTiles * row) row /= 2;
     }
-    std::vector<long long> sizes(band.size(), band.size() > 2 ? kTile : row);
+    std::vector<long long> sizes(band.size(), band.size() > 2 ? sizes_.side : row);
     sizes.back() = row;
     return sizes;
   }
@@ -165,8 +163,9 @@ class Planner {
     // A wavefront of tiles with unequal sides has bounds that take isl minutes to find. Tiles of vectors
     // hold little data, so both of their sides can be long.
     const bool serial = !facts.at(band[0]).parallel && !facts.at(band[1]).parallel;
-    const bool vectors = !size_ && std::max(sizes[0], sizes[1]) == kRowOfVectors;
-    if (serial && sizes[0] != sizes[1]) sizes[0] = sizes[1] = vectors ? kRow : std::min(sizes[0], sizes[1]);
+    const bool vectors = !size_ && std::max(sizes[0], sizes[1]) == sizes_.row_of_vectors;
+    if (serial && sizes[0] != sizes[1])
+      sizes[0] = sizes[1] = vectors ? sizes_.row : std::min(sizes[0], sizes[1]);
     const auto size_of = [&](int loop) { return sizes[std::ranges::find(band, loop) - band.begin()]; };
     std::vector<int> loops;
     std::vector<std::string> words;
@@ -221,6 +220,7 @@ class Planner {
   Editor& editor_;
   Draft& draft_;
   TileSize size_;
+  Sizes sizes_;
 };
 
 }  // namespace

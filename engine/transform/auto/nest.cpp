@@ -27,7 +27,8 @@ Dependences dependences_within(const Subject& subject, const Statements& stateme
 
 Nest::Nest(const Draft& whole, const Node& top)
     : dependences_(dependences_within(*whole.subject, statements_under(top))),
-      subject_{whole.scop(), dependences_, whole.subject->taken_names, whole.subject->program},
+      subject_{whole.scop(),           dependences_, whole.subject->taken_names,
+               whole.subject->program, nullptr,      whole.subject->target},
       draft_(subject_, whole, top),
       alone_(whole.root().children.size() == top.children.size()) {}
 

@@ -8,8 +8,6 @@
 namespace polyplay::transform {
 namespace {
 
-constexpr long long kPivotsInBlock = 32;
-
 bool counts_up_by_one(Draft& draft, int loop) {
   const Loop& own = draft.locate(loop).loop();
   return draft.notes.at(loop).sign > 0 && own.step == 1 && !own.tile && !own.descending;
@@ -99,7 +97,7 @@ std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& ban
   for (const int loop : band) {
     if (loop != blocked) families.insert(families.begin(), draft.notes.at(loop).family);
   }
-  const std::string size = std::to_string(kPivotsInBlock);
+  const std::string size = std::to_string(Sizes(*draft.subject->target).side);
   if (looks_back) attempt.run(steps::kInterchange, {band[0], blocked});
   attempt.run(steps::kTile, {blocked}, {{"size", size}});
   const std::string at =

@@ -1,6 +1,7 @@
 // Register tiles: copies of an outer loop's iterations side by side in the innermost loop, with what they
 // share in variables.
 #include <algorithm>
+#include <utility>
 
 #include "support/sorting.h"
 #include "transform/auto/choices.h"
@@ -8,13 +9,13 @@
 namespace polyplay::transform {
 namespace {
 
-constexpr long long kFirstJam = 4;
-constexpr long long kSecondJam = 2;
-constexpr size_t kMostJammedAccesses = 8;  ///< For a second jam, past which registers run out.
+/// Hiding the latency of a recurrence is worth about as much as sharing this many accesses.
+constexpr int kGainOfChains = 4;
 
 class Jammer {
  public:
-  explicit Jammer(Editor& editor) : editor_(editor), draft_(editor.draft), facts_(facts_of(draft_)) {}
+  explicit Jammer(Editor& editor)
+      : editor_(editor), draft_(editor.draft), facts_(facts_of(draft_)), sizes_(*draft_.subject->target) {}
 
   void jam_under(int top) {
     std::map<int, std::vector<AccessStrides>> by_innermost;
@@ -56,7 +57,8 @@ class Jammer {
       const StrideCounts across = strides.along(outer);
       if (!across.moves) return 0;
       gain += strides.shared_along(outer, inner);
-      if (recurs && (!across.same_target || statements.size() > 1 || facts_.at(outer).parallel)) gain += 4;
+      if (recurs && (!across.same_target || statements.size() > 1 || facts_.at(outer).parallel))
+        gain += kGainOfChains;
     }
     return gain;
   }
@@ -77,19 +79,21 @@ class Jammer {
       rules::kJam.declined(draft_, inner,
                            "Copies of " + into + " would share no access and hide no recurrence.");
     // With two jammed loops, the remainders need too many cases if the nest has other statements or a skew.
-    const bool plain = statements.size() == 1 && statements[0].accesses() <= kMostJammedAccesses &&
+    const bool plain = statements.size() == 1 &&
+                       std::cmp_less_equal(statements[0].accesses(), sizes_.accumulators) &&
                        !statements[0].is_skewed();
-    long long factor = kFirstJam;
+    bool is_second = false;
     for (const auto& [gain, depth] : choices) {
       const auto [jammed, is_new] = tried.try_emplace(loops[depth], false);
       if (jammed->second) return;
       if (!is_new) continue;
       const std::string both = loop_names(draft_, {loops[depth]}) + " into " + into;
-      if (factor == kSecondJam && (!plain || leaves_under(*draft_.locate(loops[depth]).node).size() > 1))
+      if (is_second && (!plain || leaves_under(*draft_.locate(loops[depth]).node).size() > 1))
         return rules::kJam.declined(draft_, loops[depth],
                                     "A second jam, of " + both + ", would make too much code.");
       Editor attempt = editor_;
-      attempt.run(steps::kJam, {loops[depth]}, {{"factor", std::to_string(factor)}});
+      attempt.run(steps::kJam, {loops[depth]},
+                  {{"factor", std::to_string(is_second ? sizes_.second_jam : sizes_.first_jam)}});
       if (!attempt.is_legal()) {
         rules::kJam.declined(draft_, loops[depth], "Jamming " + both + " would break a dependence.");
         continue;
@@ -100,13 +104,14 @@ class Jammer {
                               (recurs ? ", so that several recurrences run side by side."
                                       : ", so that the copies share loads and stores."));
       jammed->second = true;
-      factor = kSecondJam;
+      is_second = true;
     }
   }
 
   Editor& editor_;
   Draft& draft_;
   FactsByLoop facts_;  ///< Before any jam.
+  Sizes sizes_;
 };
 
 }  // namespace

@@ -156,9 +156,12 @@ class Problem {
 
 std::optional<Script> attempt(Draft& draft, const Problem& problem, bool expanding) {
   const deadline::Attempt budget(kSchedulerOperations);
+  bool is_solved = false;
   try {
     Editor editor(draft);
-    editor.draft.root().children = nodes_for(editor.draft, problem.solve(expanding));
+    const auto solution = problem.solve(expanding);
+    is_solved = true;
+    editor.draft.root().children = nodes_for(editor.draft, solution);
     const auto lost = [&] {
       return find_violations(draft.scop(), draft.subject->dependences, editor.draft.schedule);
     };
@@ -175,6 +178,8 @@ std::optional<Script> attempt(Draft& draft, const Problem& problem, bool expandi
     draft = std::move(editor.draft);
     return editor.script;
   } catch (const isl::exception&) {
+    // isl's scheduler fails where its bounds on coefficients leave no solution. Nothing after it may.
+    if (is_solved && !WorkBudget::exhausted()) throw;
     return std::nullopt;
   }
 }

@@ -77,7 +77,7 @@ class RepairSearch {
     search({script_.begin(), script_.begin() + static_cast<std::ptrdiff_t>(fault.index)}, fault, 1);
   }
 
-  /// Runs `work` under a budget. False if it says so, or if it fails.
+  /// Runs `work` under a budget. False if it says so, if a step in it does not apply, or if the budget ends.
   bool attempt(const std::function<bool()>& work) {
     --attempts_left_;
     const deadline::Attempt budget(kOperationsPerAttempt);
@@ -86,6 +86,7 @@ class RepairSearch {
     } catch (const Error&) {
       return false;
     } catch (const isl::exception&) {
+      if (!WorkBudget::exhausted()) throw;
       attempts_left_ -= kCostOfSpentBudget;
       return false;
     }

@@ -98,6 +98,7 @@ std::vector<Remedy> remedies_for(Draft before, const Step& step, Draft after,
   Remedies remedies(std::move(before), step, std::move(after), violations);
   const StepKind& kind = kind_of(step);
   (kind.repair != nullptr ? kind.repair : mend_afterwards)(remedies);
+  if (!kind.claims_independence) take_on_cut_pieces(remedies);
   return remedies.release();
 }
 

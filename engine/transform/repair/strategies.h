@@ -18,6 +18,10 @@ void let_another_loop_carry(Remedies& remedies);
 /// Distributes the step's outermost loop, and takes the step on each piece that allows it.
 void take_on_distributed_pieces(Remedies& remedies);
 
+/// Cuts or peels the step's outermost loop where the broken dependences cross it, and takes the step on the
+/// pieces (cuts.cpp).
+void take_on_cut_pieces(Remedies& remedies);
+
 /// The step with 1, -1, 2, -2, … as the value of `key`.
 void try_small_amounts(Remedies& remedies, const std::string& key);
 

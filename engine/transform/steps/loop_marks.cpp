@@ -112,10 +112,21 @@ void mark_loops_as(const Call& call, bool Loop::* flag) {
   }
 }
 
+void add_marks(Loop& loop, const Loop& other) {
+  loop.parallel = loop.parallel || other.parallel;
+  loop.vectorize = loop.vectorize || other.vectorize;
+  loop.marked_by = std::max(loop.marked_by, other.marked_by);
+  for (const Reduction& reduction : other.reductions) {
+    if (std::ranges::count(loop.reductions, reduction.array, &Reduction::array) == 0)
+      loop.reductions.push_back(reduction);
+  }
+}
+
 void repair_mark(Remedies& remedies) {
   allow_reductions(remedies);
   take_on_distributed_pieces(remedies);
   let_another_loop_carry(remedies);
+  take_on_cut_pieces(remedies);
   mend_afterwards(remedies);
   try_other_loops(remedies);
 }

@@ -14,6 +14,8 @@ inline constexpr Option kWhereOption{"where", Argument::kCondition, "the iterati
 void need_threads(const Call& call);
 /// Sets `flag` on each loop that the step names, and allows the reductions of `reduce=` there.
 void mark_loops_as(const Call& call, bool Loop::* flag);
+/// Adds what `parallel` and `vectorize` said of `other` to a loop that takes over its iterations.
+void add_marks(Loop& loop, const Loop& other);
 /// The remedies for a mark on a loop that carries a dependence.
 void repair_mark(Remedies& remedies);
 

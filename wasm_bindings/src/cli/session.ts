@@ -9,6 +9,7 @@ import { displayed, type Mark } from "../text.js";
 import { formatDiagnostic } from "./diagnostics.js";
 import { readHeader, readSource } from "./files.js";
 import { Refusal } from "./refusal.js";
+import { resolveTarget, type TargetName, targetNames } from "./target.js";
 
 export interface CommonFlags {
   steps?: string[];
@@ -21,6 +22,7 @@ export interface CommonFlags {
   assume?: string[];
   pure?: string[];
   assumeNoAlias?: boolean;
+  target?: TargetName;
   timeout?: number;
   json?: boolean;
   quiet?: boolean;
@@ -72,6 +74,11 @@ export function withCommonFlags(command: Command, files = "<file>"): Command {
     .option("--assume <condition>", 'a fact about the parameters, such as "n % 4 == 0"', repeated)
     .option("--pure <name>", "a function whose value depends on its arguments alone", repeated)
     .option("--assume-no-alias", "vouch that arrays do not overlap")
+    .addOption(
+      new Option("--target <name>", "the machine that `auto` chooses for (default: avx2)").choices(
+        targetNames,
+      ),
+    )
     .option(
       "--timeout <seconds>",
       "give up after this long, not after 8 s of work (45 s for several regions) or 120 s in all; 0 waits for ever",
@@ -110,6 +117,7 @@ async function readInput(file: string, steps: string | undefined, flags: CommonF
     assume: flags.assume,
     pure: flags.pure?.flatMap((names) => names.split(",").map((name) => name.trim())),
     assumeNoAlias: flags.assumeNoAlias,
+    target: resolveTarget(flags.target),
     workSeconds:
       flags.timeout === undefined ? undefined : Math.min(Math.ceil(flags.timeout) || Infinity, 1e9),
   };

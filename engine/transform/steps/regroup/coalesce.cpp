@@ -13,6 +13,7 @@
 #include "transform/call.h"
 #include "transform/names.h"
 #include "transform/offers.h"
+#include "transform/steps/loop_marks.h"
 #include "transform/steps/table.h"
 #include "transform/values.h"
 #include "transform/words.h"
@@ -71,6 +72,34 @@ std::optional<isl::union_pw_aff> flat_value(const LoopPath& around, const LoopPa
   });
 }
 
+/// Moves the marks of the loops to the first. A mark says that its own loop carries no dependence, so the
+/// whole keeps one only if each loop has some mark.
+void merge_marks(const Call& call, const std::vector<int>& ids, const std::string& name) {
+  Draft& draft = call.draft;
+  const bool is_independent = std::ranges::all_of(ids, [&](int id) {
+    const Loop& loop = draft.locate(id).loop();
+    return loop.parallel || loop.vectorize;
+  });
+  Loop merged;
+  for (const int id : ids) {
+    Loop& loop = draft.locate(id).loop();
+    if (is_independent) {
+      add_marks(merged, loop);
+    } else if (loop.parallel || loop.vectorize) {
+      const std::string verb = (loop.parallel ? kParallel : kVectorize).verb;
+      call.warn("mark-dropped",
+                "`coalesce` drops the mark " + backticked(verb) + " of " + call.spell(id) +
+                    ", since not all of its loops have a mark.",
+                {"To mark the one loop, add " + backticked(verb + " " + name) + "."});
+    }
+    loop.coalesced = 0;
+    loop.parallel = loop.vectorize = false;
+    loop.reductions.clear();
+  }
+  if (is_independent) merged.marked_by = draft.steps_done;
+  add_marks(draft.locate(ids.front()).loop(), merged);
+}
+
 void apply_coalesce(const Call& call) {
   Draft& draft = call.draft;
   const std::vector<int> ids = call.nested(call.loops());
@@ -102,25 +131,26 @@ void apply_coalesce(const Call& call) {
   const LoopPath around = top.loops_above();
   if (is_keyword(wish)) wish += "_";
   const std::string name = names.empty() ? fresh_name(draft, wish, around, *top.node) : names[0];
-  // A mark on some of the loops says nothing of the whole.
-  const bool parallel = std::ranges::all_of(ids, [&](int id) { return draft.locate(id).loop().parallel; });
-  for (const int id : ids) {
-    Loop& loop = draft.locate(id).loop();
-    loop.coalesced = 0;
-    loop.parallel = loop.vectorize = false;
-    if (!parallel) loop.reductions.clear();
-  }
+  merge_marks(call, ids, name);
   Loop& head = top.loop();
   head.coalesced = static_cast<int>(chain.size()) - 1;
   head.coalesced_name = name;
-  head.parallel = parallel;
-  if (parallel) head.marked_by = draft.steps_done;
   draft.notes.at(head.id).coalesced_by = call.step.range;
   check_coalesced(around, *top.node, call.step.range);
 
   if (const auto value = flat_value(around, members_of(*top.node, {}), leaves_under(*top.node))) {
     Loop flat = draft.new_loop(name, *value, head.range);
-    flat.parallel = parallel;
+    for (const int id : ids) {
+      const LoopNotes& notes = draft.notes.at(id);
+      if (notes.requests.empty() && !notes.isolation) continue;
+      call.warn("mark-dropped",
+                "`coalesce` drops the unrolling or the splitting that an earlier step asked of " +
+                    call.spell(id) + ".",
+                {"Take that step on " + backticked(name) + ", after `coalesce`."});
+    }
+    flat.parallel = head.parallel;
+    flat.vectorize = head.vectorize;
+    flat.promote = std::ranges::any_of(chain, [](const Node* node) { return loop_of(*node).promote; });
     flat.reductions = head.reductions;
     flat.marked_by = head.marked_by;
     *top.node = node_of(std::move(flat), std::move(chain.back()->children));

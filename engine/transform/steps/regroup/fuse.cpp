@@ -8,6 +8,7 @@
 #include "transform/names.h"
 #include "transform/offers.h"
 #include "transform/repair/strategies.h"
+#include "transform/steps/loop_marks.h"
 #include "transform/steps/table.h"
 #include "transform/values.h"
 #include "transform/words.h"
@@ -54,14 +55,8 @@ void absorb(Draft& draft, const Place& first, const Place& second) {
   });
   loop.step = std::gcd(loop.step, other.step);
   if (!other.tile || !loop.tile || other.tile->extent != loop.tile->extent) loop.tile.reset();
-  loop.parallel = loop.parallel || other.parallel;
-  loop.vectorize = loop.vectorize || other.vectorize;
+  add_marks(loop, other);
   loop.promote = loop.promote || other.promote;
-  loop.marked_by = std::max(loop.marked_by, other.marked_by);
-  for (const Reduction& reduction : other.reductions) {
-    if (std::ranges::count(loop.reductions, reduction.array, &Reduction::array) == 0)
-      loop.reductions.push_back(reduction);
-  }
   notes.aside = notes.aside && other_notes.aside;
   notes.aliases.push_back(other.name);
   notes.aliases.insert(notes.aliases.end(), other_notes.aliases.begin(), other_notes.aliases.end());

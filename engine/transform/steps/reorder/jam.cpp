@@ -69,11 +69,24 @@ void expand_privates(Draft& draft, const Loop& copies, long long factor,
   }
 }
 
+/// Says so if the copies share no inner loop, which leaves a plain unrolling.
+void warn_if_nothing_to_jam(const Call& call, int id) {
+  if (!is_innermost(call.draft, id)) return;
+  std::vector<std::string> notes{"The step does what `unroll` does."};
+  for (const int index : statements_under(*call.draft.locate(id).node)) {
+    const Statement& statement = call.draft.scop().statements[index];
+    if (statement.boxed)
+      notes.push_back(statement.name + " is one statement, so no loop in it is a loop of the model.");
+  }
+  call.warn("nothing-jammed", "`jam` jams nothing, since " + call.spell(id) + " holds no loop.", notes);
+}
+
 void apply_jam(const Call& call) {
   const int id = call.loops()[0];
   call.need_affine(id);
   const long long factor = call.positive(call.required("factor"), "The factor");
-  if (factor == 1) return;
+  if (factor == 1) return call.warn("nothing-jammed", "`jam` jams nothing with a factor of 1.");
+  warn_if_nothing_to_jam(call, id);
   const Place place = call.draft.locate(id);
   const Loop copies = strip_mine_unrolled(call, place, factor, std::nullopt);
   std::vector<std::set<int>> runs;
