@@ -91,7 +91,7 @@ using namespace transform;
 
 bool chooses_steps(const Step& step) {
   return std::ranges::any_of(steps::kTable, [&](const StepKind* kind) {
-    return kind->choose != nullptr && step.verb == kind->verb;
+    return kind->choose != nullptr && lower_case(step.verb) == kind->verb;
   });
 }
 

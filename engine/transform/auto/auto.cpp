@@ -116,7 +116,7 @@ void reorder_all(Editor& editor, TileSize size, AutoMemory& memory) {
 }
 
 struct Stage {
-  const Rule& rule;  ///< Of the rules that it runs, the one that reports if it comes to nothing.
+  const Rule& rule;  ///< Gets the remark if the stage fails, is illegal or spends its budget.
   std::function<void(Editor&)> take_steps;
   bool needs_judging = false;  ///< Other stages check each step that could be illegal.
 };
@@ -176,7 +176,7 @@ Stage arranging(TileSize size) {
   return {rules::kTile, [size](Editor& nest) { improve_locality(nest, size); }, true};
 }
 
-/// Whether each loop fills more than one tile at this size just if it does at the usual size.
+/// Whether the loops that are longer than one tile are the same at this size as at the target's usual size.
 bool tiles_as_usual(Draft& draft, long long size) {
   bool alike = true;
   for_each_loop(draft.root(), [&](const Loop& loop) {

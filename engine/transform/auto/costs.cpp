@@ -14,6 +14,8 @@ constexpr int kAcrossRowsInTile = 8;
 constexpr int kLatencyOfRecurrence = 4;
 /// For a loop that has one iteration for the statement, and so would only be in the way.
 constexpr int kWorseThanAny = 100;
+/// Without tiles, an interchange must divide the number of accesses that jump between rows by this much.
+constexpr int kLeastGainInJumps = 2;
 
 /// About the cycles that an instance takes with this loop innermost.
 int cost_as_innermost(const AccessStrides& strides, int loop, bool tiled) {
@@ -77,7 +79,7 @@ int best_innermost(const std::vector<AccessStrides>& statements, const std::vect
     return count;
   };
   // Without tiles, an interchange gains nothing if it only changes which arrays are walked by columns.
-  return tiled || 2 * jumps(best) <= jumps(loops.back()) ? best : loops.back();
+  return tiled || kLeastGainInJumps * jumps(best) <= jumps(loops.back()) ? best : loops.back();
 }
 
 std::vector<int> loops_from(Draft& draft, const AccessStrides& strides, int first) {

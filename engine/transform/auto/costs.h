@@ -21,7 +21,7 @@ std::vector<int> band_at(Draft& draft, int loop, const FactsByLoop& facts);
 /// The statement's loops from `first` inward, without the short ones.
 std::vector<int> loops_from(Draft& draft, const AccessStrides& strides, int first);
 
-/// The last of the best, so that a loop stays innermost unless another beats it.
+/// The loop that costs least as the innermost one. A tie goes to the inner loop, so that the order stays.
 int best_innermost(const std::vector<AccessStrides>& statements, const std::vector<int>& loops, bool tiled);
 
 /// Whether the loop does more work than it touches data.

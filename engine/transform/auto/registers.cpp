@@ -11,6 +11,8 @@ namespace {
 
 /// Hiding the latency of a recurrence is worth about as much as sharing this many accesses.
 constexpr int kGainOfChains = 4;
+/// A block of registers has two sides, so only the two loops just around the innermost one are jammed.
+constexpr size_t kJammedLoops = 2;
 
 class Jammer {
  public:
@@ -69,7 +71,8 @@ class Jammer {
                 std::map<int, bool>& tried) {
     const std::vector<int>& loops = statements[0].loops();
     std::vector<std::pair<int, size_t>> choices;  // Gain and depth.
-    for (size_t k = loops.size() > 3 ? loops.size() - 3 : 0; k + 1 < loops.size(); ++k) {
+    const size_t outer_loops = loops.size() - 1;
+    for (size_t k = outer_loops - std::min(outer_loops, kJammedLoops); k < outer_loops; ++k) {
       const int gain = gain_of_jam(statements, loops[k], inner, recurs);
       if (gain > 0 && !is_short(draft_, loops[k])) choices.emplace_back(gain, k);
     }
@@ -118,7 +121,9 @@ class Jammer {
 
 void tile_for_registers(Editor& editor) {
   const int top = loop_of(editor.draft.root().children.at(0)).id;
-  if (!inner_loops(editor.draft, top).empty()) Jammer(editor).jam_under(top);
+  if (inner_loops(editor.draft, top).empty())
+    return rules::kJam.declined(editor.draft, top, "A single loop has no inner loop to be jammed into.");
+  Jammer(editor).jam_under(top);
 }
 
 }  // namespace polyplay::transform

@@ -11,7 +11,9 @@ namespace polyplay::transform {
 namespace {
 
 constexpr unsigned long kSchedulerOperations = 3'000'000;
+/// Larger skews give bounds that cost more than the order gains.
 constexpr int kLargestCoefficient = 8;
+/// The longest distance, along any loop, at which a dependence still counts as that of a stencil.
 constexpr int kStencilReach = 4;
 
 bool uses(const Scop& scop, const PrivateVariable& variable, int statement) {
@@ -150,7 +152,7 @@ class Problem {
 
   const Draft& draft_;
   const Scop& scop_;
-  std::map<int, int> leader_;  ///< Statement -> the one that stands for it.
+  std::map<int, int> leader_;  ///< Statement -> the first of the run that isl sees as one with it.
   std::vector<const PrivateVariable*> spread_;
 };
 

@@ -11,6 +11,7 @@ namespace {
 
 /// A step of this many elements still uses most of a cache line.
 constexpr long long kNear = 2;
+/// Two iterators that never differ by this much count as one dimension of the work.
 constexpr long long kNearDiagonal = 128;
 
 std::optional<std::vector<Row>> subscripts_of(const isl::map& relation) {

@@ -68,7 +68,7 @@ class AccessStrides {
   std::vector<Stream> streams_;
 };
 
-/// One for each leaf under the loop that is nested as deeply as any.
+/// The strides of the statements that do most of the work under the loop: the most deeply nested ones.
 std::vector<AccessStrides> heavy_statements(Draft& draft, int loop);
 
 /// The most iterations that the loop has, if a constant bounds them for these or else all
