@@ -5,26 +5,15 @@
 // of array and scalar references", 1991), and is what people draw.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "dependence/dataflow.h"
 #include "dependence/order.h"
 #include "model/scop.h"
 
 namespace polyplay {
-
-struct Dependence {
-  enum Kind { kFlow, kAnti, kOutput };
-
-  Kind kind = kFlow;
-  int array = 0;
-  int source = 0;  ///< Indices in Scop::statements.
-  int sink = 0;
-  isl::map
-      relation;  ///< Source instance -> sink instance, without parts that only invalid parameter values have.
-};
 
 /// A variable of which no iteration of some loop reads what another wrote. Dependences between its iterations
 /// are left out, so a new order must in exchange keep each iteration's uses from interleaving with another's.
@@ -38,23 +27,13 @@ struct PrivateVariable {
   isl::union_map leaving;
 };
 
-/// What dataflow analysis has found of the values in one array. Accesses are instance -> element.
-struct ArrayValues {
-  isl::union_map live_in;     ///< The reads that may get a value from before the region.
-  isl::union_map flows;       ///< Write -> [read that may get its value -> element].
-  isl::union_map overwrites;  ///< Write -> [write that may be the next -> element].
-  isl::union_map writes;
-  isl::union_map certain_writes;
-};
-
 struct Dependences {
-  std::vector<Dependence> value_based;
+  Dataflow value_based;
   std::vector<Dependence> memory_based;
   std::vector<PrivateVariable> privates;
   /// From other iterations' writes of a private variable to a write whose value leaves the loop. These keep
   /// their order where they share storage, but do not stand in the way of threads, which have copies.
   std::vector<Dependence> to_leaving;
-  std::map<int, ArrayValues> values;  ///< By array, for those that the region writes.
 };
 
 Dependences find_dependences(const Scop& scop);

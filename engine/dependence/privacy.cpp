@@ -23,8 +23,8 @@ isl::map outer_iterators(const Statement& statement, size_t depth) {
 }  // namespace
 
 Privacy::Privacy(const Scop& scop, const Order& order, const Dependences& found, int array,
-                 const std::vector<Use>& uses, const std::vector<Dependence>& by_value)
-    : scop_(scop), order_(order), found_(found), array_(array), uses_(uses), by_value_(by_value) {
+                 const std::vector<Use>& uses)
+    : scop_(scop), order_(order), found_(found), array_(array), uses_(uses) {
   const auto declared = static_cast<size_t>(scop.arrays[array].declared_depth);
   if (declared == 0 && !scop.arrays[array].variable) return;
   const isl::union_map none = isl::union_map::empty(isl_context());
@@ -72,12 +72,55 @@ bool Privacy::carries(Candidate loop, const Dependence& dependence) const {
   return order_.occurs(in_one_run.subtract(within_iteration(in_one_run, loop.depth)));
 }
 
+/// Whether two iterations of one run of the loop write the same element.
+bool Privacy::is_rewritten(Candidate loop) const {
+  std::optional<isl::map> written;  // Iteration -> element.
+  for (const Use& use : uses_) {
+    if (!is_under(use.statement, loop)) continue;
+    const isl::map own =
+        use.writes.apply_domain(outer_iterators(scop_.statements[use.statement], loop.depth));
+    written = written ? written->unite(own).coalesce() : own;
+  }
+  const isl::map in_one_run = within_iteration(meeting(*written, *written), loop.depth - 1);
+  return order_.occurs(in_one_run.subtract(within_iteration(in_one_run, loop.depth)));
+}
+
+/// A test that needs no dataflow, and settles sums and the time loops of stencils. It looks at the loop's
+/// first read of the array, for an element that an earlier iteration writes and that its own cannot have
+/// overwritten. An update such as `A[i] += x` is no overwriting, since it has read the earlier value itself.
+bool Privacy::plainly_passes_between_iterations(Candidate loop) const {
+  const auto reader = std::ranges::find_if(
+      uses_, [&](const Use& use) { return is_under(use.statement, loop) && !use.reads.is_empty(); });
+  if (reader == uses_.end()) return false;
+  const Statement& reading = scop_.statements[reader->statement];
+  isl::map exposed = reader->reads;
+  for (const Use& use : uses_) {
+    const bool shares_inner_loop = reading.iterators.size() > loop.depth &&
+                                   is_under(use.statement, loop_around(reader->statement, loop.depth + 1));
+    if (!is_under(use.statement, loop) || (use.statement >= reader->statement && !shares_inner_loop))
+      continue;
+    const isl::map overwritten = use.writes.subtract(use.reads).apply_domain(
+        outer_iterators(scop_.statements[use.statement], loop.depth));
+    exposed = exposed.subtract(outer_iterators(reading, loop.depth).apply_range(overwritten));
+  }
+  const auto is_carried = [&](const Order::Pairs& pairs) {
+    const size_t level = loop.depth - 1;
+    return level < order_.shared_depth(pairs) && order_.loop_at(pairs, level).id == loop.loop &&
+           order_.occurs(within_iteration(order_.forward(pairs, level), level));
+  };
+  return std::ranges::any_of(uses_, [&](const Use& use) {
+    return is_under(use.statement, loop) &&
+           std::ranges::any_of(order_.split(use.statement, reader->statement, meeting(use.writes, exposed)),
+                               is_carried);
+  });
+}
+
 /// Whether an iteration may read what another wrote, in the same run of the loop or in an earlier one.
 bool Privacy::passes_between_iterations(Candidate loop) {
   const auto [known, is_new] = passes_between_.try_emplace(loop.loop);
   if (!is_new) return known->second;
-  return known->second = std::ranges::any_of(by_value_, [&](const Dependence& flow) {
-           if (flow.array != array_ || flow.kind != Dependence::kFlow) return false;
+  return known->second = std::ranges::any_of(by_value(array_), [&](const Dependence& flow) {
+           if (flow.kind != Dependence::kFlow) return false;
            if (!is_under(flow.source, loop) || !is_under(flow.sink, loop)) return false;
            const isl::map real = within_iteration(flow.relation, array().declared_depth);
            return order_.occurs(real.subtract(within_iteration(real, loop.depth)));
@@ -99,11 +142,16 @@ bool Privacy::has_use_for_copies(Candidate loop) const {
     return flow.kind == Dependence::kFlow && !(reduction && reduction->array == flow.array) &&
            carries(loop, flow);
   };
-  return std::ranges::any_of(by_value_, is_inner_flow) && std::ranges::any_of(by_value_, is_reuse) &&
-         std::ranges::none_of(by_value_, orders_iterations);
+  return std::ranges::any_of(by_value(array_), is_inner_flow) &&
+         std::ranges::any_of(by_value(array_), is_reuse) &&
+         std::ranges::none_of(found_.value_based.arrays(), [&](int other) {
+           return std::ranges::any_of(by_value(other), orders_iterations);
+         });
 }
 
 std::optional<PrivateVariable> Privacy::private_in(Candidate loop, int statement) {
+  if (!array().is_scalar() && (!is_rewritten(loop) || plainly_passes_between_iterations(loop)))
+    return std::nullopt;
   if (passes_between_iterations(loop) || (!array().is_scalar() && !has_use_for_copies(loop)))
     return std::nullopt;
   size_t depth = std::max(array().declared_depth, 1);
@@ -120,7 +168,7 @@ std::optional<PrivateVariable> Privacy::private_in(Candidate loop, int statement
 /// Finds the values that enter and leave `loop`. False if one of them stays within `outermost`, the outermost
 /// loop in which the array could be private, since a loop further out then needs fewer copies.
 bool Privacy::add_boundary(Candidate loop, Candidate outermost, PrivateVariable& variable) const {
-  const ArrayValues& values = found_.values.at(array_);
+  const ArrayValues& values = found_.value_based.values(array_);
   isl::union_set inside = isl::union_set::empty(isl_context());
   isl::union_map reach = isl::union_map::empty(isl_context());
   bool writes = false;
@@ -132,8 +180,8 @@ bool Privacy::add_boundary(Candidate loop, Candidate outermost, PrivateVariable&
   }
   variable.entering = live_in_reads(scop_, found_, array_).intersect_domain(inside);
   variable.leaving = live_out_writes(scop_, found_, array_).intersect_domain(inside);
-  for (const Dependence& flow : by_value_) {
-    if (flow.array != array_ || flow.kind != Dependence::kFlow) continue;
+  for (const Dependence& flow : values.dependences) {
+    if (flow.kind != Dependence::kFlow) continue;
     const bool leaves = is_under(flow.source, loop);
     if (leaves == is_under(flow.sink, loop)) continue;
     if (!order_.occurs(within_iteration(flow.relation, array().declared_depth))) continue;
@@ -175,7 +223,7 @@ Dependence Privacy::what_remains(Dependence dependence) const {
   dependence.relation = source == sink ? within_iteration(all, owners_.at(dependence.source).depth)
                                        : isl::map::empty(all.space());
   if (!has_boundary_ || dependence.kind == Dependence::kOutput) return dependence;
-  const isl::union_map& writes = found_.values.at(array_).writes;
+  const isl::union_map& writes = found_.value_based.values(array_).writes;
   const isl::union_map protecting = dependence.kind == Dependence::kAnti
                                         ? source->entering.apply_range(writes.reverse())
                                         : source->leaving.apply_range(sink->entering.reverse());

@@ -22,10 +22,9 @@ namespace polyplay {
 
 class Privacy {
  public:
-  /// `by_value` has the value-based dependences on all arrays, with none left out. Of `found`, only the
-  /// values are used.
+  /// Of `found`, only the values are used, and those only if a quicker test leaves a doubt.
   Privacy(const Scop& scop, const Order& order, const Dependences& found, int array,
-          const std::vector<Use>& uses, const std::vector<Dependence>& by_value);
+          const std::vector<Use>& uses);
 
   const std::vector<PrivateVariable>& variables() const { return variables_; }
   /// Whether a value enters or leaves one of them.
@@ -49,6 +48,11 @@ class Privacy {
   Candidate loop_around(int statement, size_t depth) const;
   bool is_under(int statement, Candidate loop) const;
   bool carries(Candidate loop, const Dependence& dependence) const;
+  const std::vector<Dependence>& by_value(int array) const {
+    return found_.value_based.values(array).dependences;
+  }
+  bool is_rewritten(Candidate loop) const;
+  bool plainly_passes_between_iterations(Candidate loop) const;
   bool passes_between_iterations(Candidate loop);
   bool has_use_for_copies(Candidate loop) const;
   std::optional<PrivateVariable> private_in(Candidate loop, int statement);
@@ -60,7 +64,6 @@ class Privacy {
   const Dependences& found_;
   int array_;
   const std::vector<Use>& uses_;
-  const std::vector<Dependence>& by_value_;
   std::map<int, bool> passes_between_;  ///< By loop id.
   std::vector<PrivateVariable> variables_;
   std::map<int, Candidate> owners_;  ///< Statement -> the loop whose iterations have their own copy.

@@ -169,8 +169,12 @@ std::vector<Violation> Storage::lost_values() const {
     violations.push_back({cause, dependence});
     violations.back().dependence.relation = pairs.coalesce();
   };
-  for (const Dependence& dependence : dependences_.value_based) {
-    if (dependence.kind == Dependence::kAnti || !accesses_.contains(dependence.array)) continue;
+  std::vector<Dependence> followed;
+  for (const auto& [array, accesses] : accesses_)
+    std::ranges::move(dependences_.value_based.on(array), std::back_inserter(followed));
+  sort_dependences(followed);
+  for (const Dependence& dependence : followed) {
+    if (dependence.kind == Dependence::kAnti) continue;
     if (has_buffer(dependence.array)) report(Violation::kMisplaced, dependence, misplaced(dependence));
     if (dependence.kind == Dependence::kFlow)
       report(Violation::kInterleaved, dependence, interleaved(dependence));
@@ -212,8 +216,8 @@ bool Storage::can_have_copies(int array, const Loop& loop, size_t depth) const {
     if (!owner->variable->entering.is_empty() || !owner->variable->leaving.is_empty()) return false;
     if (!own.is_scalar() && own.declared_depth == 0) return false;
   }
-  for (const Dependence& flow : dependences_.value_based) {
-    if (flow.kind != Dependence::kFlow || flow.array != array) continue;
+  for (const Dependence& flow : dependences_.value_based.on(array)) {
+    if (flow.kind != Dependence::kFlow) continue;
     for (const Order::Pairs& live : order_.split(flow.source, flow.sink, flow.relation)) {
       const bool from_inside = under(live.first, loop, depth);
       if (from_inside != under(live.second, loop, depth)) return false;

@@ -158,13 +158,13 @@ Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator,
   const Dependences& dependences = region.dependences();
   if (!region.report) {
     Json json = model_json(region.scop(), locator);
-    json["dependences"] = dependences_json(region.scop(), dependences.value_based);
+    json["dependences"] = dependences_json(region.scop(), dependences.value_based.all());
     json["original"] = order_json(region.original(), locator);
     region.report = std::move(json);
   }
   if (!outcome.report) {
     Json json = *region.report;
-    add_fates(json["dependences"], dependences.value_based, outcome);
+    add_fates(json["dependences"], dependences.value_based.all(), outcome);
     json.update(outcome.script().empty() ? Json(json["original"]) : order_json(outcome, locator));
     json["tileSizes"] = tile_size_names(outcome.schedule().root);
     const Verdict verdict = outcome.verdict();

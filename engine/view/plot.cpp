@@ -35,7 +35,7 @@ void add_arrows(const PlotInput& input, Plot& plot) {
     return std::vector<std::pair<int, int>>();
   };
 
-  const std::vector<Dependence>& listed = input.dependences.value_based;
+  const std::vector<Dependence>& listed = input.dependences.value_based.all();
   for (size_t index = 0; index < listed.size(); ++index) {
     Dependence broken = listed[index];
     broken.relation = broken.relation.intersect(violated_pairs(input.violations, broken));

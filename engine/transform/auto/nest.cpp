@@ -6,11 +6,10 @@ namespace polyplay::transform {
 namespace {
 
 Dependences dependences_within(const Subject& subject, const Statements& statements) {
-  Dependences own{.values = subject.dependences.values};
+  Dependences own{subject.dependences.value_based.within(statements)};
   const auto is_inside = [&](const Dependence& dependence) {
     return statements.contains(dependence.source) && statements.contains(dependence.sink);
   };
-  std::ranges::copy_if(subject.dependences.value_based, std::back_inserter(own.value_based), is_inside);
   std::ranges::copy_if(subject.dependences.memory_based, std::back_inserter(own.memory_based), is_inside);
   std::ranges::copy_if(subject.dependences.to_leaving, std::back_inserter(own.to_leaving), is_inside);
   std::ranges::copy_if(

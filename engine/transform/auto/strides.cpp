@@ -138,7 +138,7 @@ StrideCounts AccessStrides::along(int loop) const {
 bool AccessStrides::recurs_along(int loop) const {
   const std::optional<Row> step = direction(loop);
   if (!step) return false;
-  return std::ranges::any_of(dependences_.value_based, [&](const Dependence& flow) {
+  const auto recurs = [&](const Dependence& flow) {
     if (flow.kind != Dependence::kFlow || flow.source != statement() || flow.sink != statement())
       return false;
     // A recurrence has a distance along the direction alone, from every iteration and not from just one.
@@ -154,6 +154,9 @@ bool AccessStrides::recurs_along(int loop) const {
                                          .is_disjoint(sources.affine_hull());
     };
     return has(1) || has(-1);
+  };
+  return std::ranges::any_of(dependences_.memory_based, [&](const Dependence& conflict) {
+    return recurs(conflict) && std::ranges::any_of(dependences_.value_based.on(conflict.array), recurs);
   });
 }
 

@@ -72,8 +72,8 @@ TEST(IslNotation, StepsWorkOnATree) {
 TEST(IslNotation, AccessesGiveDependences) {
   const Generated code(kTree + "writes: { B[i] -> x[i] }\nreads: { A[i, j] -> x[j] : j >= i }\n");
   const Dependences dependences = find_dependences(code.model().regions[0]);
-  ASSERT_EQ(dependences.value_based.size(), 1U);
-  EXPECT_TRUE(dependences.value_based[0].relation.is_equal(
+  ASSERT_EQ(dependences.value_based.all().size(), 1U);
+  EXPECT_TRUE(dependences.value_based.all()[0].relation.is_equal(
       isl::map(isl_context(), "[n] -> { B[j] -> A[i, j] : 0 <= i <= j < n }")));
 }
 

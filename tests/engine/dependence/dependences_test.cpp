@@ -101,7 +101,7 @@ size_t expect_as_brute_force(const std::string& nest) {
     const ParameterValues values = {{"n", n}};
     const Pairs memory = by_brute_force(analysed.scop, values, false);
     EXPECT_EQ(listed(analysed.scop, analysed.dependences.memory_based, values), memory);
-    EXPECT_EQ(listed(analysed.scop, analysed.dependences.value_based, values),
+    EXPECT_EQ(listed(analysed.scop, analysed.dependences.value_based.all(), values),
               by_brute_force(analysed.scop, values, true));
     compared += memory.size();
   }
@@ -173,6 +173,15 @@ TEST(Dependences, OfRandomNests) {
     compared += expect_as_brute_force(nest + "}");
   }
   EXPECT_GT(compared, 300U);
+}
+
+TEST(Dataflow, RunsOnlyOnDemand) {
+  // On this many statements it takes more than the limit of isl's operations.
+  std::string loop = "for (i = 0; i < n; i++) {";
+  for (int k = 0; k < 100; ++k) loop += "A[i + " + std::to_string(k) + "] += 1;";
+  const Analysed analysed(loop + "B[i] = B[i - 1]; }");
+  EXPECT_EQ(analysed.dependences.memory_based.size(), 3U * (100 * 99 / 2) + 1);
+  EXPECT_EQ(analysed.dependences.value_based.within({100}).all().size(), 1U);
 }
 
 std::string vectors_of(const std::string& source) {
