@@ -205,3 +205,30 @@ define void @kernel() {
   assert.equal(callsIn("ir", ir)?.length, 3);
   assert.deepEqual(callsIn("c", await codeOf(ir + anchor, { function: "anchor" })), callsIn("ir", ir));
 });
+
+const masks = [2n ** 32n - 8n, 2n ** 32n - 64n, 2n ** 35n - 8n, 2n ** 40n - 256n];
+
+sameOutput(
+  "masks that end at bit 32, or are 32 bits long, keep their value in an address",
+  () =>
+    masks
+      .map(
+        (mask, k) => `define i8 @masked${k}(ptr %A, i64 %x, i64 %back) {
+  %wide = shl nsw i64 %x, 3
+  %bits = and i64 %wide, ${mask}
+  %index = sub nsw i64 %bits, %back
+  %cell = getelementptr inbounds i8, ptr %A, i64 %index
+  %value = load i8, ptr %cell
+  ret i8 %value
+}`,
+      )
+      .join("\n"),
+  `${masks.map((_, k) => `char masked${k}(char *, long, long);`).join("\n")}
+int main(void) {
+  char A[3] = {1, 2, 3};
+  long values[] = {0, 9, -1, -77, (1L << 29) + 5, (1L << 32) + 41, -(1L << 40) - 3};
+  for (int k = 0; k < 7; k++) {
+    ${masks.map((mask, k) => `printf("%d ", masked${k}(A, values[k], (values[k] * 8 & ${mask}L) - 1));`).join("\n")}
+  }
+}`,
+);

@@ -407,3 +407,15 @@ join:
   const { program } = succeeded(await engine.program({ source, from: "llvm" }, patiently));
   assert.ok(program && program.length < 100_000);
 });
+
+test("a mask that is left of a conversion to unsigned leaves the subscript affine", async () => {
+  for (const mask of [2n ** 32n - 8n, 2n ** 35n - 8n]) {
+    const { statements } = await regionOf(
+      loop(`%wide = shl nsw i64 %i, 3
+  %index = and i64 %wide, ${mask}
+  %far = getelementptr inbounds double, ptr %A, i64 %index
+  store double 0.0, ptr %far`),
+    );
+    assert.match(statements[0].writes[0], /A\[8i\]/);
+  }
+});

@@ -155,12 +155,20 @@ Int Printer::masked(const llvm::Operator& operation) {
       !mask->getValue().isShiftedMask(low, length) || std::cmp_greater_equal(low + 1, width))
     return bitwise('&', integer(operand), integer(*operation.getOperand(1)));
 
-  if (narrowed_operand(operation) && !analyses_.fits_unsigned(operand, 32, *at_))
-    return zero_extend(low_bits_of(operand, 32), width);
-  Int value = with_known_sign(operand);
+  // What is left of a conversion to `unsigned` is printed as one. The model then assumes that it does not
+  // wrap, where a mask would give it a remainder by a number so large that isl's analyses take minutes.
+  const bool fits = analyses_.fits_unsigned(operand, low + length, *at_);
+  const bool ends_as_unsigned = !fits && width == 64 && low + length == 32;
+  Int value = ends_as_unsigned ? zero_extend(low_bits_of(operand, 32), width) : with_known_sign(operand);
+  if (ends_as_unsigned &&
+      llvm::computeKnownBits(&operand, at_->getDataLayout()).countMinTrailingZeros() >= low)
+    return value;
   if (low > 0) value = shift_right(value, constant_int(low, width), /*is_signed=*/true);
-  if (!analyses_.fits_unsigned(operand, low + length, *at_))
+  if (!fits && width == 64 && length == 32 && low > 0) {
+    value = zero_extend(truncate(value, 32), width);
+  } else if (!fits && !ends_as_unsigned) {
     value = bitwise('&', value, constant_int((power_of_two(length - 1) - 1) * 2 + 1, width));
+  }
   if (low == 0) return value;
   Int result = exact_arithmetic('*', value, constant_int(power_of_two(low), width));
   if (!mask->isNegative()) result.reading = Int::kEither;
