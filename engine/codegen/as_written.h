@@ -18,7 +18,13 @@ class WithAuthorsWork {
   explicit WithAuthorsWork(const ScheduledRegion& region);
 
   ScheduledRegion region() const {
-    return {scop_ ? *scop_ : given_.scop, given_.dependences, schedule_, given_.pragma_warnings};
+    return {scop_ ? *scop_ : given_.scop,
+            given_.dependences,
+            schedule_,
+            given_.pragma_warnings,
+            false,
+            "",
+            given_.dumps};
   }
 
  private:

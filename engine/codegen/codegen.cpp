@@ -4,10 +4,11 @@
 #include <algorithm>
 
 #include "codegen/as_written.h"
-#include "codegen/print/c_text.h"
 #include "codegen/print/directives.h"
 #include "codegen/print/line_numbers.h"
+#include "codegen/print/lines.h"
 #include "codegen/region.h"
+#include "frontend/words.h"
 #include "program/generated.h"
 #include "support/stage.h"
 
@@ -93,18 +94,19 @@ std::string text_of(const std::vector<CodeLine>& lines, const std::string& line_
 }
 
 /// Whether only `{` comes before the range and `}` after it.
-bool fills_block(const std::vector<Token>& tokens, SourceRange range) {
-  const auto first = std::ranges::lower_bound(tokens, range.begin, {}, &Token::offset);
-  const auto next = std::ranges::lower_bound(tokens, range.end, {}, &Token::offset);
-  return first != tokens.begin() && std::prev(first)->text == "{" && next != tokens.end() &&
-         next->text == "}";
+bool fills_block(const frontend::Tokens& tokens, SourceRange range) {
+  const auto offset = [](const frontend::Token& token) { return token.range.begin; };
+  const auto first = std::ranges::lower_bound(tokens, range.begin, {}, offset);
+  const auto next = std::ranges::lower_bound(tokens, range.end, {}, offset);
+  return first != tokens.begin() && std::prev(first)->is("{") && next != tokens.end() && next->is("}");
 }
 
 }  // namespace
 
 std::vector<CodeLine> generate_nest(const Program& program, const ScheduledRegion& region,
                                     const CodeOptions& options) {
-  const ScheduledRegion all{region.scop, region.dependences, region.schedule, region.pragma_warnings};
+  ScheduledRegion all = region;
+  all.keeps_untouched = false;
   return laid_out(print_for_page(program, WithAuthorsWork(all).region(), options), {});
 }
 
@@ -114,11 +116,10 @@ class SplicedFile::Splicer {
       : program_(program),
         options_(options),
         file_(program.sources.file(program.c_file).text),
+        words_(program.form == InputForm::kIsl ? "" : file_),
         done_(stretch.begin),
         end_(stretch.end) {
-    if (program.form == InputForm::kIsl) return;
-    tokens_ = tokens_of(file_);
-    dialect_ = dialect_of(program);
+    if (program.form != InputForm::kIsl) dialect_ = dialect_of(program);
   }
 
   void replace(const ScheduledRegion& region) {
@@ -139,7 +140,7 @@ class SplicedFile::Splicer {
   Passage new_code(const ScheduledRegion& region, const Layout& layout) {
     const Placement& placement = region.scop.placement;
     Surroundings surroundings{dialect_, without_margin(placement.fallback, layout),
-                              fills_block(tokens_, placement.range), region.script};
+                              fills_block(words_.tokens(), placement.range), region.script};
     if (region.scop.given) {
       // A model that is given directly has no text of its own to fall back on.
       surroundings.fallback = print_original(program_, region, dialect_);
@@ -190,7 +191,7 @@ class SplicedFile::Splicer {
   const Program& program_;
   const CodeOptions options_;
   const std::string_view file_;
-  std::vector<Token> tokens_;
+  const Words words_;
   Dialect dialect_ = Dialect::kC99;
   size_t done_;
   size_t end_;

@@ -1,6 +1,7 @@
 // Schedules in, C out, through isl's AST generator.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -24,6 +25,17 @@ struct CodeLine {
   int loop = -1;       ///< Loop::id, or -1.
 };
 
+/// Takes the loop IR as text after some of the passes, for `--print-after`.
+struct Dumps {
+  std::string wanted;  ///< The name of a pass, or "all".
+  std::function<void(const std::string& pass, const std::string& text)> take;
+
+  bool wants(std::string_view pass) const { return wanted == pass || wanted == "all"; }
+};
+
+/// The names of code generation's passes, in their order.
+const std::vector<std::string>& code_passes();
+
 struct ScheduledRegion {
   const Scop& scop;
   const Dependences& dependences;
@@ -34,6 +46,7 @@ struct ScheduledRegion {
   /// anew.
   bool keeps_untouched = false;
   std::string script;  ///< The steps that give `schedule`, on one line, for a comment above the new code.
+  Dumps dumps;
 };
 
 /// The bare loop nest, as the page shows it: no guard, no fallback, no wide types.

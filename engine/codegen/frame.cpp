@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "codegen/print/c_text.h"
+#include "frontend/words.h"
 #include "model/borrowed.h"
 #include "support/sorting.h"
 
@@ -39,21 +39,6 @@ std::optional<long long> declared_constant(const Function& function, SourceRange
 
 }  // namespace
 
-const Binding* binding_of(const Body& body, const Variable* variable) {
-  const auto found = std::ranges::find(body.bindings, variable, &Binding::variable);
-  return found == body.bindings.end() ? nullptr : &*found;
-}
-
-std::set<std::string> names_kept_by(const Body& body,
-                                    const std::function<bool(const Variable*)>& is_replaced) {
-  std::string text = body.text;
-  for (const Body::Mention& mention : body.mentions) {
-    const size_t length = mention.variable->name.size();
-    if (is_replaced(mention.variable)) text.replace(mention.offset, length, length, ' ');
-  }
-  return names_in(text);
-}
-
 bool is_subscripted_as_declared(const Array& array) {
   if (!array.variable || array.is_scalar()) return false;
   std::string first_element = "&" + array.variable->name;
@@ -66,10 +51,6 @@ bool is_subscripted_as_declared(const Array& array) {
   if (type->kind == Type::kArray || type->kind == Type::kVoid) return false;
   return (array.address == array.variable->name || array.address == first_element) &&
          size_in_bytes(*type).value_or(0) == array.element_bytes;
-}
-
-std::string declare_mutable(const Type& type, const std::string& name) {
-  return declare(assignable(type), name);
 }
 
 Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOptions& options,
@@ -121,8 +102,10 @@ const std::string& Frame::name_of(const Variable& variable) const {
   return local == local_names_.end() ? variable.name : local->second;
 }
 
-std::string Frame::declaration_of(const Variable& local) const {
-  return local.attributes + declare_mutable(*local.type, name_of(local));
+Code Frame::declaration_of(const Variable& local) const {
+  Code code = declaration(name_of(local), mutable_type(*local.type));
+  code.text = local.attributes;
+  return code;
 }
 
 std::string Frame::unused_name(const std::string& wish, const std::set<std::string>& avoid) const {
@@ -192,8 +175,8 @@ bool Frame::changes(const Variable* variable) const {
   if (variable->address_taken || variable->type->is_volatile) return true;
   if (std::ranges::count(scop.arrays, variable, &Array::variable) > 0) return true;
   if (std::ranges::count(scop.placement.final_values, variable, &Binding::variable) > 0) return true;
-  return std::ranges::any_of(
-      scop.statements, [&](const Statement& statement) { return binding_of(statement.body, variable); });
+  return std::ranges::any_of(scop.statements,
+                             [&](const Statement& statement) { return statement.body.binding_of(variable); });
 }
 
 void Frame::add_tile_size(const std::string& name) {
@@ -237,7 +220,7 @@ void Frame::reserve_unseen_names() {
     for (const Variable* variable : author.pragma->reads) reserved.insert(variable->name);
   }
   const auto reserve_type_of = [&](const Variable& variable) {
-    reserved.merge(names_in(variable.attributes + declare_mutable(*variable.type, "")));
+    reserved.merge(names_in(variable.attributes + declare(assignable(*variable.type), "")));
   };
   for (const Variable* local : scop.placement.locals) reserve_type_of(*local);
   for (const Statement& statement : scop.statements) {
@@ -254,7 +237,7 @@ void Frame::add_bases() {
   for (const Statement& statement : scop.statements) {
     std::ranges::for_each(statement.body.bindings, note);
     for (const Variable* variable : statement.body.hidden) {
-      if (binding_of(statement.body, variable) || std::ranges::count(scop.placement.locals, variable) > 0)
+      if (statement.body.binding_of(variable) || std::ranges::count(scop.placement.locals, variable) > 0)
         redeclared.insert(variable->name);
     }
     for (const Access& access : statement.accesses) {
@@ -264,7 +247,7 @@ void Frame::add_bases() {
     }
     // A box may declare any name that it spells.
     if (!statement.body.is_simple)
-      redeclared.merge(names_kept_by(statement.body, [](const Variable*) { return true; }));
+      redeclared.insert(statement.body.names.begin(), statement.body.names.end());
   }
   std::ranges::for_each(scop.placement.final_values, note);
   for (const Binding& last : scop.placement.final_values) redeclared.insert(last.variable->name);
@@ -287,9 +270,10 @@ void Frame::add_locals() {
   std::set<std::string> outer;
   std::set<const Variable*> pinned;
   for (const Statement& statement : scop.statements) {
-    std::set<std::string> kept = names_kept_by(statement.body, [&](const Variable* variable) {
-      return is_local(variable) || binding_of(statement.body, variable);
-    });
+    std::set<std::string> kept = statement.body.names;
+    for (const Variable* variable : statement.body.variables) {
+      if (!is_local(variable) && !statement.body.binding_of(variable)) outer.insert(variable->name);
+    }
     for (const Variable* variable : statement.body.hidden) {
       if (is_local(variable)) {
         pinned.insert(variable);

@@ -2,7 +2,6 @@
 // macros. The names are chosen once, so that none hides a name that a statement uses.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -10,8 +9,9 @@
 #include <vector>
 
 #include "codegen/codegen.h"
+#include "codegen/ir/code.h"
+#include "codegen/ir/integer_type.h"
 #include "codegen/ir/isl_terms.h"
-#include "codegen/print/term_printer.h"
 
 namespace polyplay::codegen {
 
@@ -21,6 +21,9 @@ enum class Dialect {
   kC89,        ///< The file declares no variable in a `for`, so neither may we.
   kStrictC89,  ///< Nor does it use `long long` or `//`.
 };
+
+/// The macros that generated code may call.
+enum class Helper { kMin, kMax, kFloor, kApart, kIndependent };
 
 /// A parameter or a run-time tile size. Its index is its symbol.
 struct Input {
@@ -42,6 +45,7 @@ class Frame {
   const Schedule& schedule;
   CodeOptions options;
   Dialect dialect;
+  bool has_guard = true;  ///< Otherwise the code is bare, and takes the guard's conditions as known.
 
   std::vector<Input> inputs;
   Environment parameters;
@@ -66,7 +70,7 @@ class Frame {
   /// What generated code calls a variable.
   const std::string& name_of(const Variable& variable) const;
   /// Of one of the region's own variables, without an initialiser.
-  std::string declaration_of(const Variable& local) const;
+  Code declaration_of(const Variable& local) const;
   bool is_local(const Variable* variable) const { return local_names_.contains(variable); }
   /// The variable of this name that is in scope where the region starts, if any.
   const Variable* visible(const std::string& name) const;
@@ -86,18 +90,7 @@ class Frame {
   std::map<const Variable*, std::string> local_names_;
 };
 
-/// The statement's binding for this variable, if it has one.
-const Binding* binding_of(const Body& body, const Variable* variable);
-
-/// The names in a statement's text that must mean there what they mean in the source: all but the mentions
-/// that `is_replaced` accepts.
-std::set<std::string> names_kept_by(const Body& body,
-                                    const std::function<bool(const Variable*)>& is_replaced);
-
 /// Whether `name[i][j]` in C is element [i, j] of the model's array.
 bool is_subscripted_as_declared(const Array& array);
-
-/// A declaration that can be assigned to.
-std::string declare_mutable(const Type& type, const std::string& name);
 
 }  // namespace polyplay::codegen

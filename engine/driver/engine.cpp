@@ -6,6 +6,7 @@
 #include "driver/byte_strings.h"
 #include "driver/job.h"
 #include "driver/nests_json.h"
+#include "driver/pass_dumps.h"
 #include "driver/region_json.h"
 #include "driver/run_json.h"
 #include "driver/step_json.h"
@@ -132,12 +133,19 @@ class Exchange {
     const CodeOptions options = request.code_options();
     Job& job = load(request);
     std::vector<Job::Region>& regions = job.regions(may_have_no_region(request));
+    PassDumps dumps(request, result_);
+    for (Job::Region& region : regions) dumps.add_model(job.number_of(region), region.stages.scop());
     job.apply_all(false);
+    for (Job::Region& region : regions) {
+      if (region.outcome)
+        dumps.add_schedule(job.number_of(region), region.stages.scop(), region.outcome->schedule());
+    }
     if (!reply_.has_failed()) {
       SplicedFile file(job.program(), options, job.stretch());
       for (Job::Region& region : regions) {
         if (!region.outcome) continue;
-        const ScheduledRegion scheduled = job.scheduled(region);
+        ScheduledRegion scheduled = job.scheduled(region);
+        scheduled.dumps = dumps.for_region(job.number_of(region));
         if (job.unless_too_costly(region, [&] { file.replace(scheduled); }) && options.openmp)
           reply_.warn(*scheduled.pragma_warnings);
       }

@@ -20,6 +20,9 @@ class Locator {
   /// Sets `owner["source"]`, if the range leads to such a text.
   void locate(Json& owner, SourceRange range) const;
 
+  /// There must be a program.
+  const Sources& sources() const { return *sources_; }
+
   Json to_json(const Diagnostic& diagnostic) const;
 
  private:

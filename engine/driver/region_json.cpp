@@ -11,7 +11,7 @@ Json statement_json(const Scop& scop, const Statement& statement, const Locator&
   json["name"] = statement.name;
   json["iterators"] = Json::array();
   for (const Iterator& iterator : statement.iterators) json["iterators"].push_back(iterator.name);
-  json["text"] = statement.body.text;
+  json["text"] = to_c(locator.sources(), statement.body);
   json["boxed"] = statement.boxed;
   json["domain"] = to_text(statement.domain);
   for (const char* list : {"reads", "writes", "mayWrites", "accesses"}) json[list] = Json::array();

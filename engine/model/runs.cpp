@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/statements/text.h"
+#include "frontend/words.h"
 
 namespace polyplay::model {
 namespace {
@@ -86,8 +86,9 @@ std::optional<Diagnostic> Siblings::obstacle_in(const Construct& construct) cons
     const auto is_local = [](const Instruction& one) {
       return one.declares == nullptr || one.declares->storage == Variable::kLocal;
     };
-    const std::string_view text = program_.sources.text(construct.range);
-    const bool defines_type = text.substr(0, find_initialiser(text)).find('{') != std::string_view::npos;
+    const Words words(program_.sources.text(construct.range));
+    const auto brace = std::ranges::find(words.tokens(), "{", &frontend::Token::text);
+    const bool defines_type = brace < std::ranges::find(words.tokens(), "=", &frontend::Token::text);
     if (instructions.empty() || defines_type || !std::ranges::all_of(instructions, is_local)) {
       return stop("declaration", "A region cannot declare a type, a function or a `static` variable.",
                   construct.range);
@@ -210,7 +211,7 @@ SourceRange Siblings::text_of(size_t first, size_t last) const {
                 children[first].range);
   }
   range.begin = labels_end;
-  range.begin += static_cast<int>(skip_blanks(program_.sources.text(range), 0));
+  range.begin += Words(program_.sources.text(range)).tokens()[0].range.begin;
   return range;
 }
 

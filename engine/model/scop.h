@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "model/body.h"
 #include "model/schedule.h"
 #include "program/program.h"
 #include "support/isl.h"
@@ -66,40 +67,6 @@ struct Access {
   bool exact = true;
   SourceRange range;
   const Expr* expr = nullptr;  ///< What names the memory, if an expression of the statement does.
-};
-
-/// A variable that generated code does not keep up to date, because it is a function of the iterators:
-/// an iterator itself, a derived counter, a stepping pointer.
-struct Binding {
-  const Variable* variable = nullptr;
-  isl::pw_aff value;  ///< On the statement's domain, or on the parameters for a value after the region.
-  /// For a pointer: C for an address, valid all through the region; `value` is then bytes past it.
-  std::string base;
-  /// Added to `value`: the product of each list. This is how `k = i * m + j` and `row = A + i * m` are bound.
-  std::vector<std::vector<isl::pw_aff>> products;
-};
-
-/// What a statement prints.
-struct Body {
-  struct Mention {
-    int offset = 0;  ///< Of the variable's name in `text`.
-    const Variable* variable = nullptr;
-  };
-
-  /// One or more complete C statements, in the source's own words where it has them, without labels that
-  /// could be defined twice: a box that needs labels writes `@` in each, for the printer to make unique.
-  /// Declarations of Placement::locals have become assignments. Lines after the first are indented
-  /// relative to it.
-  std::string text;
-  bool has_labels = false;
-  bool is_simple = true;          ///< A single expression statement.
-  std::vector<Mention> mentions;  ///< The uses that can be replaced in `text`, in order.
-  /// Variables with a use that cannot be replaced: one inside a macro's body, or a change to a bound
-  /// variable. These must be in scope under their own names.
-  std::vector<const Variable*> hidden;
-  std::vector<Binding> bindings;  ///< Values before the statement, for those that `text` uses.
-  const Expr* effect = nullptr;   ///< For a simple statement that has an expression.
-  bool is_spelled = true;         ///< False if `text` is that expression as `to_c` prints it.
 };
 
 struct Iterator {
@@ -169,7 +136,7 @@ struct Placement {
   std::vector<std::string> declarations;
   std::string fallback;  ///< The original text, with those declarations turned into assignments.
   /// Variables that the region declares and statements use as memory. Generated code declares them, and
-  /// renames one through Body::mentions if its name is taken.
+  /// renames one if its name is taken.
   std::vector<const Variable*> locals;
   /// Recomputed variables that later code may read. Each is assigned where its value is defined.
   std::vector<Binding> final_values;

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "program/operators.h"
 #include "program/type.h"
 #include "support/source.h"
 
@@ -72,9 +74,15 @@ struct Expr {
   bool implicit = false;
   /// Where it is written. For what a macro's body supplies, the whole use of that macro.
   SourceRange range;
-  /// For kVariable: `range` is this very name, so that replacing that text replaces this use.
+  /// The text of `range` gives this expression and nothing else, so that replacing the one replaces the
+  /// other. For kVariable, that text is the very name. A macro that repeats its argument gives several such
+  /// copies.
   bool spelled = false;
-  int height = 0;  ///< Of the tree below it; at most limits::kExpressionHeight.
+  bool is_parenthesised = false;  ///< By parentheses that are written, and that no macro supplies.
+  bool borders_macro = false;     ///< The token before or after it is one that a macro supplies.
+  int macro_use = -1;             ///< Tells apart the uses of macros in whose arguments `range` lies.
+  int height = 0;                 ///< Of the tree below it; at most limits::kExpressionHeight.
+  Op op = Op::kNone;
 };
 
 /// Calls `visit` on the expression, then on all below it.
@@ -83,11 +91,23 @@ void for_each_part(const Expr& expr, const std::function<void(const Expr&)>& vis
 /// Whether `matches` holds of the expression or of any below it.
 bool has_part(const Expr& expr, bool (*matches)(const Expr&));
 
+/// The expression below the conversions that C makes of its own accord.
+const Expr& without_conversions(const Expr& expr);
+
+/// Whether both apply the same operators to the same variables and constants.
+bool are_alike(const Expr& a, const Expr& b);
+
 /// Whether it assigns, steps or calls anywhere.
 bool may_have_effect(const Expr& expr);
 
+/// Text to print in place of some parts of an expression, with any parentheses that it needs there.
+using Replacements = std::map<const Expr*, std::string>;
+
 /// The expression as C, with macros expanded and only the parentheses that it needs.
-std::string to_c(const Expr& expr);
+std::string to_c(const Expr& expr, const Replacements& replacements = {});
+
+/// How tightly that text binds.
+int precedence_of(const Expr& expr);
 
 /// The value of an integer constant expression, as Expr::value would hold it. Absent for anything else,
 /// and where C leaves the value undefined.

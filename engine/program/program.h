@@ -31,6 +31,7 @@ struct Instruction {
   /// Whether the text of `range` is this instruction and nothing else. It is not when one macro expands
   /// to several statements; print `effect` then.
   bool spelled = true;
+  SourceRange initialiser;  ///< Of a declarator that is spelled: the text after its `=`, if that is whole.
   bool in_loop_header = false;  ///< The first or third clause of a `for`, split at its commas.
 };
 
@@ -80,6 +81,10 @@ struct Construct {
   bool spelled = true;  ///< As for Instruction.
   /// Where the text of its labels and cases ends: 0 with none, and -1 if one macro gives a label and more.
   int labels_end = 0;
+  int labels_begin = 0;
+  std::vector<SourceRange> label_texts;  ///< Each `name:` on it that has a text of its own.
+  bool is_break = false;                 ///< For a kJump: by that very word, and not by a macro.
+  bool is_continue = false;
   std::vector<Pragma> pragmas;  ///< Those above it, in this compilation or another.
   std::vector<Construct> children;
   BlockId entry = 0;

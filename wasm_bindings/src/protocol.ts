@@ -359,6 +359,8 @@ export interface CodegenRequest extends Input {
   explain?: boolean;
   /** A file with no loop is no failure, and comes back as it is. */
   copyIfNoLoop?: boolean;
+  /** Adds `dumps`: the name of a pass, or `all`. */
+  printAfter?: string;
   /**
    * Takes only one of `count` stretches of the file; see `codegenOnWorkers`. `spent` is the time, in
    * milliseconds, that counts against the limit already.
@@ -368,6 +370,8 @@ export interface CodegenRequest extends Input {
 
 export interface CodegenResult extends Result {
   code?: string;
+  /** Each region as it stands after a pass. The text is for people, and its form may change. */
+  dumps?: { region: number; pass: string; text: string }[];
   nests?: Nest[];
   /** For a `part`: how many regions it has, which it numbers from 1, and the time spent with it. */
   part?: { regions: number; spent: number };

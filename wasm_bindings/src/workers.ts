@@ -41,7 +41,8 @@ export async function codegenOnWorkers(
   request: CodegenRequest,
   options?: CallOptions,
 ): Promise<CodegenResult> {
-  const { parts = 1 } = engines.length > 1 ? await engines[0].read(request, options) : {};
+  const { parts = 1 } =
+    engines.length > 1 && !request.printAfter ? await engines[0].read(request, options) : {};
   const used = engines.slice(0, Math.floor(parts / leastPartsForAWorker));
   if (used.length < 2) return engines[0].codegen(request, options);
 

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "codegen/ir/code.h"
+#include "codegen/ir/isl_terms.h"
 
 namespace polyplay::codegen {
 

@@ -1,11 +1,10 @@
 // Turns isl's AST into ours: descending loops count down, and a loop over the origins of run-time tiles steps
 // by their size.
+#include "codegen/ir/scan.h"
+
 #include <algorithm>
 
-#include "codegen/ir/code.h"
 #include "codegen/ir/isl_ast.h"
-#include "codegen/passes/labels.h"
-#include "codegen/passes/simplify.h"
 #include "model/given/given.h"
 #include "support/stage.h"
 
@@ -121,7 +120,7 @@ class Converter {
     const auto place = places_.find(callee);
     if (place == places_.end()) {
       code.statement = given_statement(scop_, callee, static_cast<int>(code.iterators.size()));
-      if (code.statement < 0) code.callee = callee;
+      if (code.statement < 0) code.text = callee;
       return code;
     }
 
@@ -152,26 +151,21 @@ class Converter {
 
 }  // namespace
 
-Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context, const Environment& parameters,
-          bool labels) {
+Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
+          const Environment& parameters) {
   if (uses_given_schedule(scop, schedule)) {
     Nest nest;
     Converter(scop, {}, parameters).convert(generate_from(scop.given.value(), context), nest);
     return nest;
   }
 
-  const isl::set known = useful_part(context, scop);
   Nest nest;
   const std::span<const Node> nodes = schedule.root.children;
   for (size_t first = 0; first < nodes.size(); first += kNestsAtOnce) {
     const ScanTree tree = make_scan_tree(nodes.subspan(first, std::min(kNestsAtOnce, nodes.size() - first)));
-    const isl::ast_node ast = within_budget("Generating code", [&] { return generate_from(tree, known); });
+    const isl::ast_node ast = within_budget("Generating code", [&] { return generate_from(tree, context); });
     Converter(scop, tree.places, parameters).convert(ast, nest);
   }
-  // Coalescing comes last: it needs the bounds that isl gives, and its divisions are not quasi-affine.
-  if (coalesced_groups(schedule.root).empty()) simplify_conditions(nest.code, {known, parameters});
-  if (labels) label_full_tiles(nest.code, {known, parameters}, schedule.root);
-  coalesce_loops(schedule.root, nest);
   return nest;
 }
 

@@ -90,6 +90,16 @@ std::strong_ordering Term::operator<=>(const Term& other) const {
 
 Wide floor_divide(Wide dividend, Wide divisor) { return dividend / divisor - (dividend % divisor < 0); }
 
+std::string to_decimal(Wide number) {
+  if (number < 0) return "-" + to_decimal(-number);
+  std::string digits;
+  do {
+    digits.insert(digits.begin(), static_cast<char>('0' + number % 10));
+    number /= 10;
+  } while (number != 0);
+  return digits;
+}
+
 Term constant(Wide value) { return {Term::kSum, value}; }
 
 Term symbol(int number) { return {Term::kSymbol, number}; }

@@ -1,11 +1,12 @@
 // Integer expressions of generated code: bounds, conditions and the values of variables.
 //
-// A term is mathematical: it has no C type and never overflows (term_printer.h supplies both). Sums are
+// A term is mathematical: it has no C type and never overflows (the `widths` pass sees to both). Sums are
 // kept in a normal form, so that `-(-i) + 1 - 1` is `i` and equal sums compare equal.
 #pragma once
 
 #include <compare>
 #include <set>
+#include <string>
 #include <vector>
 
 namespace polyplay::codegen {
@@ -52,6 +53,7 @@ inline constexpr Wide kLargestCount = Wide{1} << 62;
 inline constexpr int kFirstLocalSymbol = 1'000'000;
 
 Wide floor_divide(Wide dividend, Wide divisor);
+std::string to_decimal(Wide number);
 
 Term constant(Wide value);
 Term symbol(int number);

@@ -1,14 +1,8 @@
-// Merges a rectangular nest of loops into one loop over the product of their trip counts.
-//
-//     for (i = 2; i < n; i += 3)           ni = max(0, n / 3), nj = max(0, m - 1);
-//       for (j = 1; j < m; j++)      ->    for (c = 0; c < ni * nj; c++)
-//         S(i, j);                           S(2 + 3 * (c / nj), 1 + c % nj);
-//
-// The order stays the same. Each count is clamped at zero, or two empty loops would give a positive product.
+#include "codegen/passes/coalesce.h"
+
 #include <algorithm>
 #include <utility>
 
-#include "codegen/ir/code.h"
 #include "codegen/ir/scan_tree.h"
 
 namespace polyplay::codegen {
@@ -112,7 +106,7 @@ class Coalescer {
       counts.push_back(trip_count(loop, loop.last.value()));
       names.push_back(counts.back().is_constant() ? counts.back() : symbol(nest_.next_symbol++));
     }
-    // The guard can bound a product of parameters. Any other is left to the printer's range analysis.
+    // The guard can bound a product of parameters. Any other is left to the `widths` pass.
     std::set<int> symbols;
     for (const Term& count : counts) collect_symbols(count, symbols);
     const bool guarded = symbols.empty() || *symbols.rbegin() < kFirstLocalSymbol;

@@ -1,69 +1,20 @@
-// The run-time test under which the new code is right.
+// Puts the new code under the test that makes it right, with the original as the alternative:
 //
-// Its parts come in an order in which each makes the next safe to evaluate: the values of macros, the ranges
-// of parameters, tile sizes, the model's assumptions, products of trip counts, and the overlap of arrays.
+//     pointers to the buffers
+//     #if the macros that chose the text have their values
+//       the parameters
+//       if (conditions && each buffer could be allocated) { new code } else
+//     #endif
+//       { original code }
+//     the buffers are freed
+//
+// For bare code it only declares the parameters, and takes the conditions as known.
 #pragma once
 
-#include <set>
-#include <string>
-#include <vector>
-
-#include "codegen/frame.h"
+#include "codegen/analysis/conditions.h"
 
 namespace polyplay::codegen {
 
-/// Keeps some parameters within ±`size`, so that arithmetic on them fits the wide type.
-struct Limit {
-  Wide size = Interval::kUnbounded;
-  std::set<int> symbols;
-
-  /// The test, for those of the parameters that are in `among`.
-  Term test(const std::set<int>& among) const;
-};
-
-class Guard {
- public:
-  /// Each list in `counts` must have a product below kLargestCount.
-  Guard(const Frame& frame, std::vector<std::vector<Term>> counts);
-
-  /// What holds before any test.
-  const Ranges& known() const { return known_; }
-
-  /// The conditions on macros, in C and for `#if`.
-  std::vector<std::string> macro_tests(bool for_preprocessor) const;
-
-  /// The operands of the guard's `&&`. Narrows `ranges` to what holds once they have passed.
-  std::vector<std::string> print(const Limit& limit, Ranges& ranges, TermPrinter& terms) const;
-
- private:
-  /// From the first element that the region touches to the last.
-  struct Extent {
-    const Array* array = nullptr;
-    std::vector<Term> first;
-    std::vector<Term> last;
-    /// Both ends are sure to exist, and C names them by these subscripts, so the test can take their
-    /// addresses.
-    bool has_addresses = false;
-    std::vector<Term> sizes;  ///< Otherwise: of each dimension but the first.
-  };
-  struct Overlap {
-    Term touched;  ///< Both arrays are.
-    Extent first;
-    Extent second;
-  };
-
-  Extent extent_of(int array, const isl::set& elements) const;
-  std::string apart_where(const Term& touched, const Ranges& ranges, TermPrinter& terms) const;
-  std::string address(const Extent& extent, bool end, const Ranges& ranges, TermPrinter& terms) const;
-
-  const Frame& frame_;
-  std::vector<std::vector<Term>> counts_;
-  Ranges known_;
-  Term holds_;  ///< The model's assumptions, and that tile sizes are positive.
-  std::vector<Overlap> overlaps_;
-};
-
-/// The `#define` of a helper, without its line end.
-std::string definition_of(Helper helper, const Frame& frame);
+void add_guard(const Frame& frame, const Conditions& conditions, const Limit& limit, Nest& nest);
 
 }  // namespace polyplay::codegen

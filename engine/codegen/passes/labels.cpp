@@ -9,6 +9,8 @@ namespace {
 
 constexpr unsigned long kLabelOperations = 400'000;
 
+enum Label { kUnlabelled = 0, kFullTiles = 1, kRemainder = 2 };
+
 /// The instances of a leaf that lie in full tiles of all the loops round it. Absent if no loop sets them
 /// apart.
 std::optional<isl::set> in_full_tiles(const PlacedLeaf& placed) {
@@ -35,10 +37,10 @@ class Labeller {
     }
   }
 
-  /// A set of Code::Label, as bits. If the list has both, each part that has one gets it.
+  /// A set of Label, as bits. If the list has both, each part that has one gets it.
   unsigned label(std::vector<Code>& list, const Known& known) const {
     std::vector<unsigned> kinds;
-    unsigned all = Code::kUnlabelled;
+    unsigned all = kUnlabelled;
     for (Code& code : list) {
       // Instances side by side are copies from one tile.
       const bool is_copy =
@@ -53,10 +55,11 @@ class Labeller {
   }
 
  private:
-  static constexpr unsigned kBoth = Code::kFullTiles | Code::kRemainder;
+  static constexpr unsigned kBoth = kFullTiles | kRemainder;
 
   static void put(Code& code, unsigned kinds) {
-    if (kinds != kBoth) code.label = static_cast<Code::Label>(kinds);
+    if (kinds == kFullTiles || kinds == kRemainder)
+      code.note = kinds == kFullTiles ? "Full tiles" : "Remainder";
   }
 
   unsigned kinds_in(Code& code, const Known& known) const {
@@ -72,20 +75,20 @@ class Labeller {
     return then | otherwise;
   }
 
-  Code::Label kind_of(const Code& instance, const Known& known) const {
+  Label kind_of(const Code& instance, const Known& known) const {
     const auto full = full_.find(instance.leaf);
-    if (full == full_.end()) return Code::kUnlabelled;
+    if (full == full_.end()) return kUnlabelled;
     isl::pw_aff_list iterators(isl_context(), static_cast<int>(instance.iterators.size()));
     for (const Term& iterator : instance.iterators) {
       const std::optional<isl::pw_aff> value = known.function_of(iterator);
-      if (!value) return Code::kUnlabelled;
+      if (!value) return kUnlabelled;
       iterators = iterators.add(*value);
     }
     const isl::set run =
         isl::multi_pw_aff(full->second.space(), iterators).as_set().intersect_params(known.values());
-    return run.is_disjoint(full->second) ? Code::kRemainder
-           : run.is_subset(full->second) ? Code::kFullTiles
-                                         : Code::kUnlabelled;
+    return run.is_disjoint(full->second) ? kRemainder
+           : run.is_subset(full->second) ? kFullTiles
+                                         : kUnlabelled;
   }
 
   std::map<const Leaf*, isl::set> full_;

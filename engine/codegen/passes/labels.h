@@ -1,11 +1,11 @@
-// Says which parts of the code run full tiles and which run the remainder, for the printer to label.
+// Says which parts of the code run full tiles and which run the remainder.
 #pragma once
 
 #include "codegen/ir/known.h"
 
 namespace polyplay::codegen {
 
-/// Sets Code::label on the outermost parts that run only the one or only the other.
+/// Puts a note on the outermost parts that run only the one or only the other.
 void label_full_tiles(std::vector<Code>& list, const Known& known, const Node& root);
 
 }  // namespace polyplay::codegen

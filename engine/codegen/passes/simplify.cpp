@@ -116,8 +116,7 @@ void simplify_loop(Code& loop, const Known& known) {
     loop.last = combine(Term::kMin, bounds);
   }
   if (loop.kind == Code::kFor && loop.last && loop.loop && loop.loop->promote)
-    loop.is_entered =
-        known.implies(loop.descending ? at_least(loop.value, *loop.last) : at_least(*loop.last, loop.value));
+    loop.is_entered = known.implies(is_entered(loop));
   simplify_list(loop.body, known.inside(loop));
 }
 

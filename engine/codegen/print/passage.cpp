@@ -1,6 +1,8 @@
 #include "codegen/print/passage.h"
 
-#include "codegen/print/c_text.h"
+#include <algorithm>
+
+#include "codegen/print/lines.h"
 
 namespace polyplay::codegen {
 
@@ -21,7 +23,7 @@ Passage Passage::headed(CodeLine header, Passage body, bool braces) {
   braces |= body.needs_braces();
   const int loop = header.loop;
   if (braces) header.text += header.text.empty() ? "{" : " {";
-  Passage passage{{{std::move(header)}}, 1, false, !braces && body.takes_else};
+  Passage passage{{{std::move(header)}}, 1, {}, !braces && body.takes_else};
   for (Line& line : body.lines) {
     ++line.depth;
     passage.lines.push_back(std::move(line));
@@ -58,9 +60,14 @@ Passage Passage::if_else(const std::string& condition, Passage then, Passage oth
   return passage;
 }
 
-void Passage::declare(const std::string& declaration) {
-  extend(statement(declaration + ";"));
-  declares = true;
+void Passage::put_comment(const std::string& comment) {
+  const Passage own = verbatim(comment);
+  lines.insert(lines.begin(), own.lines.begin(), own.lines.end());
+}
+
+bool Passage::clashes_with(const Passage& other) const {
+  return std::ranges::any_of(other.declared,
+                             [&](const std::string& name) { return declared.contains(name); });
 }
 
 void Passage::directive(std::string text) { lines.push_back({{std::move(text)}, 0, true}); }
@@ -70,11 +77,13 @@ void Passage::extend(Passage next) {
   lines.insert(lines.end(), std::make_move_iterator(next.lines.begin()),
                std::make_move_iterator(next.lines.end()));
   statements += next.statements;
-  declares |= next.declares;
+  declared.merge(next.declared);
   takes_else = next.takes_else;
 }
 
-void Passage::append(Passage next) { extend(next.declares ? std::move(next).in_braces() : std::move(next)); }
+void Passage::append(Passage next) {
+  extend(next.declared.empty() ? std::move(next) : std::move(next).in_braces());
+}
 
 Passage Passage::in_braces() && { return headed({}, std::move(*this), true); }
 

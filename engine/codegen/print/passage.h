@@ -1,6 +1,7 @@
 // Lines of C, with what it takes to nest them under the fewest braces.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,9 @@ struct Passage {
   };
 
   std::vector<Line> lines;
-  int statements = 0;       ///< Declarations count too.
-  bool declares = false;    ///< It starts with declarations, and needs a block of its own.
+  int statements = 0;  ///< Declarations count too.
+  /// The names that it may declare in the enclosing scope. With any, it needs a block of its own.
+  std::set<std::string> declared;
   bool takes_else = false;  ///< It ends in an `if` that an `else` after it would attach to.
 
   static Passage statement(std::string text);
@@ -27,16 +29,16 @@ struct Passage {
   static Passage headed(CodeLine header, Passage body, bool braces = false);
   static Passage if_else(const std::string& condition, Passage then, Passage otherwise);
 
-  void declare(const std::string& declaration);
   void directive(std::string text);
   /// Before all that it holds.
-  void put_comment(std::string comment) { lines.insert(lines.begin(), Line{{std::move(comment)}}); }
+  void put_comment(const std::string& comment);
   /// Adds `next` in the same scope.
   void extend(Passage next);
   /// Adds `next`, in a block of its own if it declares anything.
   void append(Passage next);
 
-  bool needs_braces() const { return statements != 1 || declares; }
+  bool needs_braces() const { return statements != 1 || !declared.empty(); }
+  bool clashes_with(const Passage& other) const;
   Passage in_braces() &&;
 };
 

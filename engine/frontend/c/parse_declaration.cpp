@@ -232,7 +232,15 @@ void Parser::finish_declarator(const Specifiers& specifiers, const Declarator& d
   const bool is_plain = in_.position() == name + 1;
   ExprPtr effect;
   if (in_.accept("=")) {
+    const size_t start = in_.position();
     const ExprPtr value = initializer();
+    if (in_.is_whole_since(start)) {
+      // From the `=` on, so that it holds a macro that is empty in this compilation.
+      SourceRange text = in_.outer_range_since(start);
+      text.begin = text_.uses.outermost(in_.token(start - 1)).end;
+      text.begin += static_cast<int>(program_.sources.text(text).find_first_not_of(" \t\r\n"));
+      instruction.initialiser = text;
+    }
     if (variable.type->kind == Type::kArray && !variable.type->length) {
       if (const auto count = count_elements(*variable.type->element, *value)) {
         variable.type = array_of(variable.type->element, build_.integer(*count, int_type(), value->range));

@@ -42,7 +42,7 @@ ExprPtr Parser::assignment() {
   const Nesting nesting(depth_, in_.peek().range);
   const std::string op(in_.take().text);
   const ExprPtr value = assignment();
-  return build_.assign(op, target, value, in_.range_since(first));
+  return written_since(first, build_.assign(op, target, value, in_.range_since(first)));
 }
 
 ExprPtr Parser::conditional() {
@@ -67,7 +67,7 @@ ExprPtr Parser::binary(int at_least) {
        level = binary_precedence(in_.peek().text)) {
     const std::string op(in_.take().text);
     const ExprPtr right = binary(level + 1);
-    left = build_.binary(op, left, right, in_.range_since(first));
+    left = written_since(first, build_.binary(op, left, right, in_.range_since(first)));
   }
   return left;
 }
@@ -90,7 +90,8 @@ ExprPtr Parser::unary() {
   const ExprPtr operand = unary();
   if (op == "&") note_address_taken(*operand);
   const SourceRange range = in_.range_since(first);
-  return steps ? build_.increment(op, operand, false, range) : build_.unary(op, operand, range);
+  return written_since(
+      first, steps ? build_.increment(op, operand, false, range) : build_.unary(op, operand, range));
 }
 
 /// A type from an absent header shows by what follows it: `(real *)p`, `(real)n`.
@@ -138,7 +139,7 @@ ExprPtr Parser::size_of(size_t first, bool alignment) {
 }
 
 ExprPtr Parser::postfix(ExprPtr operand, size_t first) {
-  for (;;) {
+  for (;; operand = written_since(first, operand)) {
     const std::string op(in_.peek().text);
     if (in_.accept("[")) {
       const ExprPtr index = expression();
@@ -175,7 +176,7 @@ ExprPtr Parser::primary() {
   const size_t first = in_.position();
   const Token& token = in_.peek();
   if (token.kind == Token::kNumber || token.kind == Token::kCharacter)
-    return build_.make(read_literal(in_.take()));
+    return written_since(first, build_.make(read_literal(in_.take())));
   if (token.kind == Token::kString) return strings();
   const bool takes_types = token.is("_Generic") || token.text.ends_with("va_arg") || token.is("offsetof") ||
                            token.is("__builtin_offsetof") || token.is("__builtin_types_compatible_p");
@@ -189,7 +190,7 @@ ExprPtr Parser::primary() {
   if (!in_.accept("(")) in_.fail_expected("an expression");
   ExprPtr inner = expression();
   in_.expect(")", "to close the parenthesis");
-  return inner;
+  return parenthesised_since(first, inner);
 }
 
 /// Adjacent literals, and between them macros of absent headers such as `PRId64`.

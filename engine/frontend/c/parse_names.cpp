@@ -157,23 +157,10 @@ ExprPtr Parser::mention(const Variable& variable, const Token& token) {
                                  .type = variable.type,
                                  .variable = &variable,
                                  .range = token.range,
-                                 .spelled = token.spelled});
-  if (token.spelled && token.use >= 0) argument_uses_[token.range].push_back(expr);
+                                 .spelled = token.spelled,
+                                 .macro_use = token.use});
+  if (token.spelled && token.use >= 0) argument_uses_[{token.range, token.range}].push_back(expr);
   return expr;
-}
-
-/// A macro may put one argument to several uses: `#define GET(x) s.x + x`. Then its text cannot be replaced.
-void Parser::unspell_shared_arguments() {
-  std::map<SourceRange, size_t> copies;
-  for (const Token& token : text_.tokens) {
-    if (token.use >= 0 && token.kind == Token::kIdentifier) ++copies[token.range];
-  }
-  for (const auto& [range, uses] : argument_uses_) {
-    const Variable* variable = uses[0]->variable;
-    const bool alike = std::ranges::all_of(uses, [&](const auto& use) { return use->variable == variable; });
-    const bool spelled = alike && copies[range] == uses.size() && !text_.uses.taken_as_text.contains(range);
-    for (const auto& use : uses) use->spelled = spelled;
-  }
 }
 
 /// Text that is passed over may nest, and is then passed over again at each level.

@@ -28,6 +28,7 @@ Construct Parser::statement() {
   construct.exit = body_.graph.current();
   construct.labels_end = labels_end;
   construct.range = in_.outer_range_since(first);
+  construct.labels_begin = construct.range.begin;
   construct.spelled = in_.is_whole_since(first) && construct.range.file == program_.c_file;
   body_.has_loop |= construct.header >= 0;
   attach_pragmas(construct, first, after_labels + 1);
@@ -72,9 +73,11 @@ void Parser::labels(Construct& construct) {
     if (in_.peek().is("case") || in_.peek().is("default")) {
       case_label();
     } else if (in_.at_name() && in_.peek(1).is(":")) {
+      const size_t first = in_.position();
       construct.label = in_.peek().text;
       body_.graph.define_label(in_.take());
       in_.take();
+      if (in_.is_whole_since(first)) construct.label_texts.push_back(in_.outer_range_since(first));
     } else {
       return;
     }
@@ -229,6 +232,7 @@ void Parser::emit(ExprPtr effect, size_t first, Instruction instruction) {
   instruction.effect = std::move(effect);
   instruction.range = in_.outer_range_since(first);
   instruction.spelled &= in_.is_whole_since(first) && in_.marks_before(first + 1, in_.position()).empty();
+  if (!instruction.spelled) instruction.initialiser = {};
   body_.graph.emit(std::move(instruction));
 }
 
@@ -396,6 +400,8 @@ void Parser::jump(Construct& construct) {
   const size_t first = in_.position();
   const Token& keyword = in_.take();
   construct.kind = keyword.is("return") ? Construct::kReturn : Construct::kJump;
+  construct.is_break = keyword.is("break") && !keyword.from_macro;
+  construct.is_continue = keyword.is("continue") && !keyword.from_macro;
   GraphBuilder& graph = body_.graph;
   if (keyword.is("return")) {
     const ExprPtr value = in_.peek().is(";") ? nullptr : build_.convert(expression(), body_.result);

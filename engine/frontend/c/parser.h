@@ -100,6 +100,10 @@ class Parser {
   ExprPtr opaque(size_t first, TypePtr type);
   void count_skipped(size_t first);
   void note_address_taken(const Expr& object);
+
+  // parse_spelling.cpp
+  ExprPtr written_since(size_t first, const ExprPtr& expr);
+  ExprPtr parenthesised_since(size_t first, const ExprPtr& expr);
   void unspell_shared_arguments();
 
   // parse_expression.cpp
@@ -189,7 +193,8 @@ class Parser {
   std::vector<Scope> scopes_;
   std::map<std::string, Variable*, std::less<>> linked_;  ///< Globals, wherever they were declared.
   std::map<const Record*, SourceRange> record_ranges_;
-  std::map<SourceRange, std::vector<std::shared_ptr<Expr>>> argument_uses_;
+  /// The spelled expressions in macros' arguments, by the range of their first token and by their own.
+  std::map<std::pair<SourceRange, SourceRange>, std::vector<std::shared_ptr<Expr>>> argument_uses_;
   std::map<std::string_view, bool> steady_macros_;  ///< Whether each is defined once and for all.
   Body body_;
   bool has_pragmas_ = false;

@@ -53,6 +53,10 @@ bool is_integer_helper(std::string_view name) {
 }
 
 std::shared_ptr<Expr> ExprBuilder::make(Expr expr) {
+  if (expr.kind == Expr::kUnary) expr.op = unary_operator(expr.text);
+  if (expr.kind == Expr::kBinary) expr.op = binary_operator(expr.text);
+  if (expr.kind == Expr::kAssign || expr.kind == Expr::kIncrement)
+    expr.op = binary_operator(expr.text.substr(0, expr.text.size() - 1));
   expr.height = std::max(expr.type->height, expr.operand_type ? expr.operand_type->height : 0) + 1;
   for (const ExprPtr& operand : expr.operands) expr.height = std::max(expr.height, operand->height + 1);
   check_limit(expr.height, limits::kExpressionHeight, "levels in one expression", expr.range);

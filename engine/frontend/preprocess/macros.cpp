@@ -80,12 +80,12 @@ MacroUses::Place MacroUses::cover(Place a, Place b) const {
   return {join(a.range, b.range), a.use};
 }
 
-SourceRange MacroUses::cover(std::span<const Token> tokens) const {
+MacroUses::Place MacroUses::place_of(std::span<const Token> tokens) const {
   Place place = cover({tokens.front().range, tokens.front().use}, {tokens.back().range, tokens.back().use});
   for (size_t k = 1; k < tokens.size() && place.use >= 0; ++k) {
     place = cover(place, {tokens[k].range, tokens[k].use});
   }
-  return place.range;
+  return place;
 }
 
 SourceRange MacroUses::outermost(const Token& token) const {

@@ -42,7 +42,8 @@ class MacroUses {
   int add(Place place);
   /// The smallest text that holds both, and cuts through no use.
   Place cover(Place a, Place b) const;
-  SourceRange cover(std::span<const Token> tokens) const;
+  Place place_of(std::span<const Token> tokens) const;
+  SourceRange cover(std::span<const Token> tokens) const { return place_of(tokens).range; }
   /// The outermost use round the token, or its own range if there is none.
   SourceRange outermost(const Token& token) const;
 

@@ -5,8 +5,8 @@
 
 #include "model/accesses/escapes.h"
 #include "model/accesses/memory.h"
+#include "model/statements/identifier.h"
 #include "model/statements/reductions.h"
-#include "model/statements/text.h"
 #include "support/limits.h"
 
 namespace polyplay::model {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "frontend/words.h"
 #include "model/domains/affinity.h"
-#include "model/statements/text.h"
 #include "support/sorting.h"
 
 namespace polyplay::model {
@@ -71,18 +71,15 @@ void collect_nodes(const Flow& flow, const Construct& construct, std::set<NodeId
 }
 
 /// Whether the text can stand alone. Notes a `break` or `continue` that leaves it.
-bool is_closed(const Sources& sources, const Construct& construct, bool in_loop, bool in_switch,
-               bool& jumps) {
-  const std::string_view text = sources.text(construct.range);
+bool is_closed(const Construct& construct, bool in_loop, bool in_switch, bool& jumps) {
   if (construct.kind == Construct::kReturn) return false;
-  if (!construct.label.empty() && !construct.spelled) return false;
+  if (!construct.label.empty() && (!construct.spelled || construct.labels_end < 0)) return false;
   if (construct.kind == Construct::kJump) {
-    const std::string_view keyword = text.substr(skip_labels(text));
-    if (!keyword.starts_with("break") && !keyword.starts_with("continue")) return false;
-    jumps |= !in_loop && !(in_switch && keyword.starts_with("break"));
+    if (!construct.is_break && !construct.is_continue) return false;
+    jumps |= !in_loop && !(in_switch && construct.is_break);
   }
   return std::ranges::all_of(construct.children, [&](const Construct& child) {
-    return is_closed(sources, child, in_loop || construct.header >= 0,
+    return is_closed(child, in_loop || construct.header >= 0,
                      in_switch || construct.kind == Construct::kSwitch, jumps);
   });
 }
@@ -152,7 +149,7 @@ class SourceFinder {
     bool jumps = false;
     for (size_t count = 1; count <= rest.size(); ++count) {
       const Construct& last = rest[count - 1];
-      if (!last.spelled || !is_closed(trace_.scope.program.sources, last, false, false, jumps)) return false;
+      if (!last.spelled || !is_closed(last, false, false, jumps)) return false;
       const SourceRange range = join(rest[0].range, last.range);
       if (!range.contains(needed)) continue;
       const NodeId next = flow_.node_of(last.exit);
@@ -198,7 +195,7 @@ Refinements loops_to_count(const Trace& trace, const Boxes& boxes) {
 
 bool is_self_contained(const Sources& sources, const Construct& construct) {
   bool jumps = false;
-  return construct.spelled && is_closed(sources, construct, false, false, jumps) && !jumps &&
+  return construct.spelled && is_closed(construct, false, false, jumps) && !jumps &&
          !has_directive(sources.text(construct.range));
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "model/assume.h"
-#include "model/statements/text.h"
+#include "model/statements/identifier.h"
 #include "model/symbolic/evaluator.h"
 #include "support/sorting.h"
 

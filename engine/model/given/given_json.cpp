@@ -105,11 +105,12 @@ SourceFile print_function(const Program& program, const JsonValue& root, Scop& s
     file.text += "  { ";
     for (const Iterator& iterator : statement.iterators) file.text += "int " + iterator.name + "; ";
     const JsonValue* action = statements[k].find("do");
-    if (action) statement.body.text = checked_expression(*action) + ";";
-    statement.range = {c_file, here(), here() + static_cast<int>(statement.body.text.size()) - 1};
+    const std::string text =
+        action ? checked_expression(*action) + ";" : to_c(program.sources, statement.body);
+    statement.range = {c_file, here(), here() + static_cast<int>(text.size()) - 1};
     if (action)
       file.derivations.push_back({statement.range.begin, statement.range.end, action->text_range()});
-    file.text += statement.body.text + " }\n";
+    file.text += text + " }\n";
     file.derivations.push_back({start, here(), statements[k].range});
   }
   scop.placement.range.end = here() - 1;
@@ -128,27 +129,15 @@ const Expr* action_at(const Function& function, SourceRange range) {
               range);
 }
 
-void bind_iterators(const Expr& action, Statement& statement) {
-  std::vector<const Expr*> names;
-  for_each_part(action, [&](const Expr& part) {
-    if (part.kind == Expr::kVariable) names.push_back(&part);
-  });
-  sort_by(names, &Expr::range);
-  Body& body = statement.body;
-  body.mentions.clear();
-  body.bindings.clear();
+void give_body(const Sources& sources, const Expr& action, Statement& statement) {
+  Body& body = statement.body = {{{Action::kEvaluate, {&action}, statement.range}}};
+  find_uses(sources, body, [](const Variable*) { return false; });
   const isl::multi_aff iterators = statement.domain.space().identity_multi_aff_on_domain();
-  for (const Expr* name : names) {
-    const Variable* variable = name->variable;
-    const int offset = name->range.begin - statement.range.begin;
-    if (body.mentions.empty() || body.mentions.back().offset != offset)
-      body.mentions.push_back({offset, variable});
+  for (const Variable* variable : body.variables) {
     const auto iterator = std::ranges::find(statement.iterators, variable->name, &Iterator::name);
-    if (iterator != statement.iterators.end() &&
-        std::ranges::count(body.bindings, variable, &Binding::variable) == 0) {
+    if (iterator != statement.iterators.end())
       body.bindings.push_back(
           {variable, iterators.at(static_cast<int>(iterator - statement.iterators.begin()))});
-    }
   }
 }
 
@@ -197,7 +186,7 @@ Model read_json_scop(Program& program, const ReadOptions& reading, const ModelOp
   for (Statement& statement : scop.statements) {
     const JsonValue& json = root.at("statements").as_array()[actions.size()];
     const Expr* expr = action_at(function, statement.range);
-    bind_iterators(*expr, statement);
+    give_body(program.sources, *expr, statement);
     const given::Action& action =
         actions.emplace_back(given::Action{json.find("do") ? expr : nullptr, json.find("reads") != nullptr,
                                            json.find("writes") || json.find("mayWrites")});

@@ -45,7 +45,13 @@ Statement make_statement(Program& program, const Scop& scop, const given::Locate
   if (std::ranges::count(scop.statements, callee, &Statement::name) > 0)
     statement.name += "_" + std::to_string(given.object.tuple_dim());
   while (std::ranges::count(scop.statements, statement.name, &Statement::name) > 0) statement.name += '_';
-  add_variable(program, callee, make_type(Type::kFunction, 0, ""), Variable::kGlobal);
+  const auto use_of = [](const Variable* variable) {
+    return std::make_shared<Expr>(
+        Expr{.kind = Expr::kVariable, .type = variable->type, .variable = variable});
+  };
+  Expr call{.kind = Expr::kCall, .type = make_type(Type::kVoid, 0, "void")};
+  call.operands = {
+      use_of(add_variable(program, callee, make_type(Type::kFunction, 0, ""), Variable::kGlobal))};
 
   const std::vector<std::string> names = iterator_names(given.object, parameters);
   isl_set* domain = isl_set_set_tuple_id(given.object.flatten().release(), make_id(statement.name).release());
@@ -54,18 +60,18 @@ Statement make_statement(Program& program, const Scop& scop, const given::Locate
   statement.domain = isl::manage(domain);
 
   Body& body = statement.body;
-  body.text = callee + "(";
   const isl::multi_aff iterators = statement.domain.space().identity_multi_aff_on_domain();
   for (int k = 0; k < static_cast<int>(names.size()); ++k) {
     const Variable* variable =
         add_variable(program, names[k], make_type(Type::kInteger, 32, "int"), Variable::kLocal);
     statement.iterators.push_back({names[k], variable->type, -1});
-    if (k > 0) body.text += ", ";
-    body.mentions.push_back({static_cast<int>(body.text.size()), variable});
+    call.operands.push_back(use_of(variable));
+    body.variables.push_back(variable);
     body.bindings.push_back({variable, iterators.at(k)});
-    body.text += names[k];
   }
-  body.text += ");";
+  body.made = std::make_shared<Expr>(std::move(call));
+  body.actions = {{Action::kEvaluate, {body.made.get()}}};
+  body.names = {callee};
   return statement;
 }
 

@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "model/statements/bindings.h"
-#include "model/statements/text.h"
 
 namespace polyplay::model {
 namespace {
 
-class Writer {
+class BodyBuilder {
  public:
-  Writer(const Analyses& in, Translator& translator, const Candidate& candidate, Bodies& result)
+  BodyBuilder(const Analyses& in, Translator& translator, const Candidate& candidate, Bodies& result)
       : in_(in),
         translator_(translator),
         sources_(in.scope.program.sources),
@@ -20,19 +19,19 @@ class Writer {
 
   /// Binds no variable without a statement.
   void run(const Statement* statement) {
-    if (candidate_.box == nullptr) {
-      write_item(*candidate_.items[0]);
-    } else if (candidate_.box->source.empty()) {
-      write_flow(*candidate_.box);
-    } else {
-      write_constructs(*candidate_.box);
-    }
     body_.is_simple = candidate_.box == nullptr;
-    find_unseen_names();
-    std::erase_if(hidden_, [&](const Variable* variable) { return is_own(variable); });
-    std::erase_if(body_.mentions, [&](const Body::Mention& mention) { return is_own(mention.variable); });
+    if (body_.is_simple) {
+      body_.effect = candidate_.items[0]->expr;
+      add_item(*candidate_.items[0]);
+    } else if (candidate_.box->source.empty()) {
+      add_flow(*candidate_.box);
+    } else {
+      add_constructs(*candidate_.box);
+    }
     if (statement != nullptr) bind_variables(*statement);
-    body_.hidden.assign(hidden_.begin(), hidden_.end());
+    const auto own = [&](const Variable* variable) { return is_own(variable); };
+    find_uses(sources_, body_, own);
+    if (hide_unseen_variables()) find_uses(sources_, body_, own);
   }
 
  private:
@@ -49,130 +48,30 @@ class Writer {
     });
   }
 
-  /// Appends source text, with its later lines indented relative to its first.
-  void copy(SourceRange range, const std::vector<const Expr*>& exprs,
-            const std::vector<SourceRange>& cuts = {}) {
-    std::map<int, const Variable*> names;
-    for (const Expr* expr : exprs) {
-      for_each_expr(*expr, [&](const Expr& part) {
-        if (part.kind != Expr::kVariable || part.type->kind == Type::kFunction) return;
-        if (part.spelled && range.contains(part.range) && sources_.text(part.range) == part.variable->name) {
-          names[part.range.begin] = part.variable;
-        } else {
-          hidden_.insert(part.variable);
-        }
-      });
+  void add(Action action) {
+    if (!action.text.known() && !action.trees.empty()) {
+      const Expr& tree = *action.trees[0];
+      result_.relied_on.push_back(action.kind == Action::kInitialise ? tree.operands[1]->range : tree.range);
     }
-    const std::string& text = sources_.file(range.file).text;
-    const size_t line = range.begin == 0 ? 0 : text.rfind('\n', range.begin - 1) + 1;
-    const int indent = static_cast<int>(text.find_first_not_of(" \t", line) - line);
-    auto cut = cuts.begin();
-    for (int at = range.begin; at < range.end;) {
-      if (cut != cuts.end() && cut->begin <= at) {
-        at = std::max(at, cut++->end);
-        continue;
-      }
-      if (const auto name = names.find(at); name != names.end()) mention(name->second);
-      body_.text += text[at];
-      const bool starts_line = text[at] == '\n' && text[at - 1] != '\\';
-      ++at;
-      for (int k = 0; starts_line && k < indent && at < range.end && (text[at] == ' ' || text[at] == '\t');
-           ++k)
-        ++at;
-    }
+    body_.actions.push_back(std::move(action));
   }
 
-  void mention(const Variable* variable) {
-    body_.mentions.push_back({static_cast<int>(body_.text.size()), variable});
-  }
-
-  void print(const Expr& expr) {
-    std::map<std::string, Variables, std::less<>> by_name;
-    for_each_expr(expr, [&](const Expr& part) {
-      if (part.kind == Expr::kVariable && part.type->kind != Type::kFunction)
-        by_name[part.variable->name].insert(part.variable);
-    });
-    const std::string text = to_c(expr);
-    for (const std::string_view name : identifiers_in(text)) {
-      const auto found = by_name.find(name);
-      if (found == by_name.end()) continue;
-      body_.mentions.push_back(
-          {static_cast<int>(body_.text.size() + (name.data() - text.data())), *found->second.begin()});
-    }
-    body_.text += text;
-    body_.is_spelled = false;
-    result_.relied_on.push_back(expr.range);
-  }
-
-  void write_item(const Item& item) {
+  void add_item(const Item& item) {
     const Instruction* instruction = item.instruction;
-    body_.effect = item.expr;
-    if (instruction != nullptr && instruction->declares != nullptr) {
-      write_initialiser(*instruction);
-    } else if (instruction != nullptr && instruction->spelled) {
-      copy(instruction->range, {item.expr});
-    } else {
-      print(*item.expr);
-    }
-    body_.text += ";";
+    if (instruction != nullptr && instruction->declares != nullptr) return add(initialisation(*instruction));
+    const bool is_spelled = instruction != nullptr && instruction->spelled;
+    add({Action::kEvaluate, {item.expr}, is_spelled ? instruction->range : SourceRange{}});
   }
 
-  void write_initialiser(const Instruction& instruction) {
-    const Initialiser parts = initialiser_of(sources_, instruction);
-    body_.text += parts.before;
-    mention(instruction.declares);
-    body_.text += instruction.declares->name + parts.between;
-    if (parts.value.known()) {
-      copy(parts.value, {instruction.effect->operands[1].get()});
-    } else {
-      print(*instruction.effect->operands[1]);
-    }
-    body_.text += parts.after;
-  }
-
-  void find_labels(const Construct& construct, std::vector<SourceRange>& cuts) const {
-    const std::string_view text = sources_.text(construct.range);
-    if (!construct.label.empty()) {
-      for (const std::string_view name : identifiers_in(text.substr(0, skip_labels(text)))) {
-        const auto at = static_cast<size_t>(name.data() - text.data());
-        const size_t colon = skip_blanks(text, at + name.size());
-        if (name != construct.label || text[colon] != ':') continue;
-        cuts.push_back({construct.range.file, construct.range.begin + static_cast<int>(at),
-                        construct.range.begin + static_cast<int>(skip_blanks(text, colon + 1))});
-      }
-    }
-    for (const Construct& child : construct.children) find_labels(child, cuts);
-  }
-
-  void write_constructs(const Box& box) {
-    std::vector<const Expr*> exprs;
+  void add_constructs(const Box& box) {
+    Action action{Action::kConstructs, {}, candidate_.range, box.source, box.jumps};
     for (const Item* item : candidate_.items) {
-      if (item->expr != nullptr) exprs.push_back(item->expr);
+      if (item->expr != nullptr) action.trees.push_back(item->expr);
       if (item->instruction == nullptr || item->instruction->declares == nullptr) continue;
-      for (const Expr* length : lengths_in(*item->instruction->declares->type)) exprs.push_back(length);
+      for (const Expr* length : lengths_in(*item->instruction->declares->type))
+        action.trees.push_back(length);
     }
-    std::vector<SourceRange> cuts;
-    for (const Construct& construct : box.source) find_labels(construct, cuts);
-    SourceRange range = candidate_.range;
-    range.begin += static_cast<int>(skip_labels(sources_.text(range)));
-    const bool is_wrapped = box.jumps || box.source.size() > 1;
-    if (is_wrapped) body_.text += box.jumps ? "do {\n" : "{\n";
-    copy(range, exprs, cuts);
-    if (!is_wrapped) return;
-    indent_later_lines();
-    body_.text += box.jumps ? "\n} while (0);" : "\n}";
-  }
-
-  void indent_later_lines() {
-    std::string text;
-    auto mention = body_.mentions.begin();
-    for (size_t at = 0; at < body_.text.size(); ++at) {
-      if (mention != body_.mentions.end() && mention->offset == static_cast<int>(at))
-        mention++->offset = static_cast<int>(text.size());
-      text += body_.text[at];
-      if (body_.text[at] == '\n' && body_.text[at - 1] != '\\') text += "  ";
-    }
-    body_.text = text;
+    add(std::move(action));
   }
 
   NodeId skip_empty(NodeId node) const {
@@ -185,7 +84,7 @@ class Writer {
     return node;
   }
 
-  void write_flow(const Box& box) {
+  void add_flow(const Box& box) {
     std::set<NodeId> reached;
     for (const NodeId node : box.members) {
       for (const NodeId target : in_.flow.nodes[node].successors) reached.insert(skip_empty(target));
@@ -196,67 +95,62 @@ class Writer {
     }
     order.push_back(box.exit);
 
-    // The first round only finds the labels that are used.
-    std::set<NodeId> targets;
-    const auto label = [&](NodeId node) {
-      return "box" + std::to_string(std::ranges::find(order, node) - order.begin()) + "@";
+    const auto label_of = [&](NodeId node) {
+      return static_cast<int>(std::ranges::find(order, skip_empty(node)) - order.begin());
     };
-    const auto jump = [&](NodeId node) {
-      targets.insert(skip_empty(node));
-      return "goto " + label(skip_empty(node)) + ";";
-    };
-    for (int round = 0; round < 2; ++round) {
-      body_.text = "{";
-      body_.mentions.clear();
-      for (size_t k = 0; k < order.size(); ++k) {
-        if (targets.contains(order[k])) body_.text += "\n" + label(order[k]) + ":;";
-        if (k + 1 < order.size()) write_node(order[k], order[k + 1], jump);
-      }
-      body_.text += "\n}";
+    for (int k = 0; k < std::ssize(order); ++k) {
+      add({.kind = Action::kLabel, .labels = {k}});
+      if (k + 1 < std::ssize(order)) add_node(order[k], k + 1, label_of);
     }
-    body_.has_labels = true;
+    std::set<int> targets;
+    for (const Action& action : body_.actions) {
+      if (action.kind != Action::kLabel) targets.insert(action.labels.begin(), action.labels.end());
+    }
+    std::erase_if(body_.actions, [&](const Action& action) {
+      return action.kind == Action::kLabel && !targets.contains(action.labels[0]);
+    });
   }
 
-  void write_node(NodeId id, NodeId next, const std::function<std::string(NodeId)>& jump) {
+  /// Control falls through to the label `next`.
+  void add_node(NodeId id, int next, const std::function<int(NodeId)>& label_of) {
     const FlowNode& node = in_.flow.nodes[id];
     for (const int index : in_.trace.items_of[id]) {
       const Item& item = in_.trace.items[index];
-      if (item.instruction == nullptr || item.expr == nullptr) continue;
-      body_.text += "\n  ";
-      write_item(item);
+      if (item.instruction != nullptr && item.expr != nullptr) add_item(item);
     }
-    if (node.successors.empty()) return;
-    NodeId otherwise = node.successors.back();
+    std::vector<int> labels;
+    std::ranges::transform(node.successors, std::back_inserter(labels), label_of);
+    if (labels.empty()) return;
+    const bool negates = !node.is_switch() && node.choice != nullptr && labels[0] == next;
+    if (negates) std::swap(labels[0], labels[1]);
+    const int otherwise = labels.back();
+    labels.pop_back();
     if (node.is_switch()) {
-      body_.text += "\n  switch (";
-      print(*node.choice);
-      body_.text += ") {";
-      const std::vector<long long>& cases = node.block->terminator.cases;
-      for (size_t k = 0; k < cases.size(); ++k)
-        body_.text += "\n    case " + std::to_string(cases[k]) + ": " + jump(node.successors[k]);
-      body_.text += "\n  }";
+      add({.kind = Action::kSwitch,
+           .trees = {node.choice},
+           .labels = labels,
+           .cases = node.block->terminator.cases});
     } else if (node.choice != nullptr) {
-      const bool negates = skip_empty(node.successors[0]) == next;
-      body_.text += negates ? "\n  if (!(" : "\n  if (";
-      print(*node.choice);
-      body_.text += (negates ? ")) " : ") ") + jump(node.successors[negates ? 1 : 0]);
-      otherwise = node.successors[negates ? 0 : 1];
+      add({.kind = negates ? Action::kGotoUnless : Action::kGotoIf,
+           .trees = {node.choice},
+           .labels = labels});
     }
-    if (skip_empty(otherwise) != next) body_.text += "\n  " + jump(otherwise);
+    if (otherwise != next) add({.kind = Action::kGoto, .labels = {otherwise}});
   }
 
-  /// `sizeof t`, and code in a box that never runs, name variables that no expression shows.
-  void find_unseen_names() {
-    const auto has = [&](const char* word) { return body_.text.find(word) != std::string::npos; };
-    if (candidate_.box == nullptr && !has("sizeof") && !has("typeof")) return;
-    for (const std::string_view name : identifiers_in(body_.text)) {
-      const auto offset = static_cast<int>(name.data() - body_.text.data());
-      if (std::ranges::count(body_.mentions, offset, &Body::Mention::offset) > 0) continue;
-      for (const auto& [variable, node] : in_.trace.declared) {
-        if (variable->name == name && variable->scope.contains(candidate_.range) && !declares(name))
-          hidden_.insert(variable);
-      }
+  /// `sizeof t`, and code in a box that never runs, name variables that no tree shows. True if there are any.
+  bool hide_unseen_variables() {
+    const auto asks_for_type = [](const std::string& name) {
+      return name == "sizeof" || name.find("typeof") != std::string::npos;
+    };
+    if (body_.is_simple && std::ranges::none_of(body_.names, asks_for_type)) return false;
+    const size_t known = body_.hidden.size();
+    for (const auto& [variable, node] : in_.trace.declared) {
+      if (body_.names.contains(variable->name) && variable->scope.contains(candidate_.range) &&
+          !declares(variable->name) && !body_.hides(variable))
+        body_.hidden.push_back(variable);
     }
+    return body_.hidden.size() > known;
   }
 
   void bind_variables(const Statement& statement) {
@@ -288,7 +182,7 @@ class Writer {
         std::ranges::transform(factors, factors.begin(), on_statement);
       result_.bases.push_back({candidate_.statement, body_.bindings.size(), base});
       body_.bindings.push_back(std::move(binding));
-      if (use.assigns) hidden_.insert(variable);
+      if (use.assigns) body_.hidden.push_back(variable);
     }
   }
 
@@ -298,33 +192,9 @@ class Writer {
   const Candidate& candidate_;
   Bodies& result_;
   Body& body_;
-  Variables hidden_;
 };
 
 }  // namespace
-
-Initialiser initialiser_of(const Sources& sources, const Instruction& declarator) {
-  Initialiser parts{.between = " = "};
-  const Type& type = *declarator.declares->type;
-  const Expr& value = *declarator.effect->operands[1];
-  const std::string_view text = sources.text(declarator.range);
-  if (const size_t sign = find_initialiser(text); declarator.spelled && sign != std::string_view::npos) {
-    parts.value = declarator.range;
-    parts.value.begin += static_cast<int>(skip_blanks(text, sign + 1));
-  }
-  const bool is_braced =
-      parts.value.known() ? sources.text(parts.value).starts_with("{") : value.kind == Expr::kInitializer;
-
-  const std::string cast = "(" + declare(type, "") + ")";
-  if (type.kind == Type::kArray) {
-    parts.before = "__builtin_memcpy(";
-    parts.between = ", " + cast + (is_braced ? "" : "{");
-    parts.after = (is_braced ? "" : "}") + (", sizeof" + cast + ")");
-  } else if (is_braced) {
-    parts.between += cast;
-  }
-  return parts;
-}
 
 Bodies body_of_construct(const Analyses& in, Translator& translator, const Candidates& candidates,
                          const Construct& construct) {
@@ -335,7 +205,7 @@ Bodies body_of_construct(const Analyses& in, Translator& translator, const Candi
       candidate.items.insert(candidate.items.end(), part.items.begin(), part.items.end());
   }
   Bodies result{.bodies = std::vector<Body>(1)};
-  Writer(in, translator, candidate, result).run(nullptr);
+  BodyBuilder(in, translator, candidate, result).run(nullptr);
   return result;
 }
 
@@ -344,7 +214,7 @@ Bodies build_bodies(const Analyses& in, Translator& translator, const Candidates
   Bodies result{.bodies = std::vector<Body>(statements.size())};
   for (const Candidate& candidate : candidates) {
     if (candidate.statement != kNone)
-      Writer(in, translator, candidate, result).run(&statements[candidate.statement]);
+      BodyBuilder(in, translator, candidate, result).run(&statements[candidate.statement]);
   }
   return result;
 }

@@ -1,4 +1,4 @@
-// What each statement prints: its source text where it has one, else C made from its part of the flow.
+// Gives each statement its Body: the constructs of the source where it has some, else its part of the flow.
 #pragma once
 
 #include "model/statements/candidates.h"
@@ -24,14 +24,5 @@ Bodies build_bodies(const Analyses& in, Translator& translator, const Candidates
 /// A whole statement of the run as the one body of the result. It binds no variable.
 Bodies body_of_construct(const Analyses& in, Translator& translator, const Candidates& candidates,
                          const Construct& construct);
-
-/// A declarator as an assignment: `before`, the variable's name, `between`, the value, `after`.
-struct Initialiser {
-  std::string before;
-  std::string between;
-  SourceRange value;  ///< Unknown where the value has no text of its own.
-  std::string after;
-};
-Initialiser initialiser_of(const Sources& sources, const Instruction& declarator);
 
 }  // namespace polyplay::model

@@ -8,9 +8,9 @@
 #include <climits>
 #include <cmath>
 
+#include "frontend/words.h"
 #include "model/statements/bodies.h"
 #include "model/statements/placement.h"
-#include "model/statements/text.h"
 #include "model/symbolic/evaluator.h"
 #include "support/sorting.h"
 
@@ -154,9 +154,8 @@ void check_stack(const Variables& moved) {
   std::vector<const Variable*> together;
   long long spare = kSpareStackBytes;
   for (const Variable* variable : largest_first) {
-    const auto other = std::ranges::find_if(together, [&](const Variable* one) {
-      return one->scope.end <= variable->scope.begin || variable->scope.end <= one->scope.begin;
-    });
+    const auto other = std::ranges::find_if(
+        together, [&](const Variable* one) { return !one->scope.overlaps(variable->scope); });
     if (other == together.end()) {
       together.push_back(variable);
     } else if (bytes(variable) <= spare) {
@@ -195,7 +194,7 @@ bool may_use_name(const Program& program, SourceRange text, const std::string& n
   const auto changes = [&](const MacroFact& fact) {
     return fact.for_preprocessor && text.overlaps(fact.range);
   };
-  return std::ranges::count(identifiers_in(program.sources.text(text)), name) > 0 ||
+  return names_in(program.sources.text(text)).contains(name) ||
          std::ranges::any_of(program.names_in_macros, holds) ||
          std::ranges::any_of(program.macro_facts, changes);
 }
@@ -207,23 +206,45 @@ bool is_needed_after(const Analyses& in, const Variable& variable) {
   const Program& program = in.scope.program;
   const SourceRange later{range.file, range.end, variable.scope.end};
   return may_use_name(program, later, variable.name) ||
-         (in.scope.facts.is_exposed(&variable) && !identifiers_in(program.sources.text(later)).empty());
+         (in.scope.facts.is_exposed(&variable) && !names_in(program.sources.text(later)).empty());
 }
 
 std::string as_assignments(const Sources& sources, const Construct& declaration,
                            const std::vector<const Instruction*>& declarators) {
-  const std::string_view whole = sources.text(declaration.range);
-  std::string text(whole.substr(0, skip_labels(whole)));
-  std::string separator;
+  const SourceRange range = declaration.range;
+  std::string text(sources.text({range.file, range.begin, std::max(range.begin, declaration.labels_end)}));
+  bool assigns = false;
   for (const Instruction* declarator : declarators) {
     if (!declarator->effect) continue;
-    const Initialiser parts = initialiser_of(sources, *declarator);
-    text += std::exchange(separator, "; ") + parts.before + declarator->declares->name + parts.between;
-    text +=
-        parts.value.known() ? std::string(sources.text(parts.value)) : to_c(*declarator->effect->operands[1]);
-    text += parts.after;
+    text += (text.empty() ? "" : " ") + to_c(sources, Body{{initialisation(*declarator)}});
+    assigns = true;
   }
-  return text + ";";
+  return assigns ? text : text + ";";
+}
+
+/// Why the declarator of `declaration` cannot move ahead of the guard; empty if it can.
+std::string obstacle_to_hoisting(const Analyses& in, const Construct& declaration,
+                                 const Instruction& declarator) {
+  const Program& program = in.scope.program;
+  const Variable& variable = *declarator.declares;
+  const std::string name = "`" + variable.name + "`";
+  const auto is_namesake = [&](const Variable* other) {
+    return other->name == variable.name && !in.trace.declared.contains(other);
+  };
+  const SourceRange ahead{in.scope.range.file, in.scope.range.begin, variable.range.begin};
+  if (!declaration.spelled || std::ranges::any_of(in.trace.mentioned, is_namesake) ||
+      (variable.hides_another && may_use_name(program, ahead, variable.name)))
+    return "The declaration of " + name + " cannot move ahead of the loops.";
+  if (std::string why = obstacle_to_moving(in, variable); !why.empty()) return why;
+  // An initialiser that is printed anew would hold, in the fallback too, this build's macros.
+  const auto touches = [&](const MacroFact& fact) { return declaration.range.overlaps(fact.range); };
+  if (declarator.effect && !declarator.initialiser.known() &&
+      std::ranges::any_of(program.macro_facts, touches))
+    return "The initial value of " + name + " may differ in another build.";
+  // Ahead of the guard, nothing has yet tested that the original gets as far as this declaration.
+  if (is_variable_length(*variable.type) && &declaration != in.scope.run.data())
+    return name + " takes room on the stack only from here on.";
+  return "";
 }
 
 /// Returns the variables whose declarations move ahead of the region.
@@ -239,30 +260,8 @@ Variables hoist_declarations(const Analyses& in, Placement& placement) {
       continue;
     for (const Instruction* declarator : declarators) {
       const Variable& variable = *declarator->declares;
-      const auto is_hidden = [&](const Variable* other) {
-        return other->name == variable.name && !in.trace.declared.contains(other);
-      };
-      const SourceRange ahead{placement.range.file, placement.range.begin, variable.range.begin};
-      if (!construct.spelled || std::ranges::any_of(in.trace.mentioned, is_hidden) ||
-          (variable.hides_another && may_use_name(in.scope.program, ahead, variable.name))) {
-        throw Error(Failure::kInput, "declaration",
-                    "The declaration of `" + variable.name + "` cannot move ahead of the loops.",
-                    variable.range);
-      }
-      if (const std::string why = obstacle_to_moving(in, variable); !why.empty())
+      if (const std::string why = obstacle_to_hoisting(in, construct, *declarator); !why.empty())
         throw Error(Failure::kInput, "declaration", why, variable.range);
-      // An initialiser that is printed anew would hold, in the fallback too, this build's macros.
-      const auto touches = [&](const MacroFact& fact) { return construct.range.overlaps(fact.range); };
-      if (declarator->effect && !initialiser_of(sources, *declarator).value.known() &&
-          std::ranges::any_of(in.scope.program.macro_facts, touches)) {
-        throw Error(Failure::kInput, "declaration",
-                    "The initial value of `" + variable.name + "` may differ in another build.",
-                    variable.range);
-      }
-      // Ahead of the guard, nothing has yet tested that the original gets as far as this declaration.
-      if (is_variable_length(*variable.type) && &construct != in.scope.run.data())
-        throw Error(Failure::kInput, "declaration",
-                    "`" + variable.name + "` takes room on the stack only from here on.", variable.range);
       hoisted.insert(&variable);
       placement.declarations.push_back(variable.attributes +
                                        declare(assignable(*variable.type), variable.name) + ";");
@@ -285,13 +284,11 @@ OrRefinements<Placement> place_declarations(const Analyses& in, Translator& tran
   Variables moved = hoist_declarations(in, placement);
   Variables locals;
   for (const Statement& statement : statements) {
-    Variables used(statement.body.hidden.begin(), statement.body.hidden.end());
-    for (const Body::Mention& mention : statement.body.mentions) used.insert(mention.variable);
-    for (const Variable* variable : used) {
+    for (const Variable* variable : statement.body.variables) {
       if (!in.trace.declared.contains(variable) || moved.contains(variable)) continue;
       if (const std::string why = obstacle_to_moving(in, *variable); !why.empty()) {
         keep_in_place(in, more, *variable, why);
-      } else if (std::ranges::count(statement.body.bindings, variable, &Binding::variable) == 0) {
+      } else if (statement.body.binding_of(variable) == nullptr) {
         locals.insert(variable);
       }
     }

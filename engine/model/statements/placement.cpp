@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "frontend/words.h"
 #include "model/statements/bodies.h"
-#include "model/statements/text.h"
 #include "model/symbolic/evaluator.h"
 
 namespace polyplay::model {
@@ -45,10 +45,9 @@ void find_source_nests(const Analyses& in, Translator& translator, const Candida
     nest.body = std::move(written.bodies[0]);
     relied_on.insert(relied_on.end(), written.relied_on.begin(), written.relied_on.end());
     // A pragma in the text would miss the new name that a moved variable may get.
-    const auto is_moved = [&](const Body::Mention& mention) {
-      return in.trace.declared.contains(mention.variable);
-    };
-    if (directives_in(nest.body.text).empty() || std::ranges::none_of(nest.body.mentions, is_moved))
+    const auto is_moved = [&](const Variable* variable) { return in.trace.declared.contains(variable); };
+    if (directives_in(in.scope.program.sources.text(construct.range)).empty() ||
+        std::ranges::none_of(nest.body.variables, is_moved))
       placement.nests.push_back(std::move(nest));
   }
 }

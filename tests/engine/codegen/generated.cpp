@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "codegen/frame.h"
+#include "codegen/ir/scan.h"
+#include "codegen/passes/coalesce.h"
+#include "codegen/passes/simplify.h"
 #include "model/given/given.h"
 #include "transform/transform.h"
 
@@ -18,7 +21,7 @@ void interpret(const Scop& scop, const std::vector<Code>& list, std::map<int, Wi
                std::vector<Visit>& visits) {
   for (const Code& code : list) {
     if (code.kind == Code::kInstance) {
-      Visit visit{code.statement < 0 ? code.callee : scop.statements[code.statement].name, {}, loops};
+      Visit visit{code.statement < 0 ? code.text : scop.statements[code.statement].name, {}, loops};
       for (const Term& iterator : code.iterators)
         visit.iterators.push_back(static_cast<long long>(evaluate(iterator, symbols)));
       visits.push_back(std::move(visit));
@@ -127,6 +130,18 @@ std::string Generated::file(const CodeOptions& options) const {
   return generate_file(program_, regions, options);
 }
 
+std::string Generated::after(const std::string& pass, const CodeOptions& options) const {
+  std::string last;
+  const Dumps dumps{pass, [&](const std::string&, const std::string& text) { last = text; }};
+  generate_file(program_,
+                {{.scop = model_.regions[0],
+                  .dependences = dependences_[0],
+                  .schedule = schedules_[0],
+                  .dumps = dumps}},
+                options);
+  return last;
+}
+
 std::vector<Visit> Generated::run(const Values& parameters) const {
   const codegen::Frame frame(program_, {model_.regions[0], dependences_[0], schedules_[0]}, {},
                              codegen::Dialect::kPage);
@@ -137,8 +152,10 @@ std::vector<Visit> Generated::run(const Values& parameters) const {
   }
   Point loops;
   std::vector<Visit> visits;
-  interpret(frame.scop, codegen::scan(frame.scop, frame.schedule, frame.context, frame.parameters).code,
-            symbols, loops, visits);
+  codegen::Nest nest = codegen::scan(frame.scop, frame.schedule, frame.context, frame.parameters);
+  codegen::coalesce_loops(frame.schedule.root, nest);
+  codegen::simplify_conditions(nest.code, {frame.context, frame.parameters});
+  interpret(frame.scop, nest.code, symbols, loops, visits);
   return visits;
 }
 

@@ -32,7 +32,9 @@ class Generated {
   std::string nest(const CodeOptions& options = {}) const;
   std::vector<CodeLine> lines() const;
   std::string file(const CodeOptions& options = {}) const;
-  /// The instances that the loop AST runs, in order.
+  /// The first region's loop IR after that pass.
+  std::string after(const std::string& pass, const CodeOptions& options = {}) const;
+  /// The instances that the loop IR runs, in order.
   std::vector<Visit> run(const Values& parameters = {}) const;
   const Model& model() const { return model_; }
 

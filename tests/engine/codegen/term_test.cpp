@@ -1,7 +1,8 @@
 // Terms, their ranges and their C, against evaluation.
 #include <random>
 
-#include "codegen/print/term_printer.h"
+#include "codegen/analysis/term_types.h"
+#include "codegen/print/values.h"
 #include "generated.h"
 
 namespace polyplay::codegen {
@@ -68,17 +69,20 @@ TEST(Terms, KeepTheirValuesAndStayInTheirRanges) {
 class Printing : public testing::Test {
  protected:
   Term variable(const std::string& name, const IntegerType& type) {
-    printer.declare(count_, name, type);
+    typer.declare(count_, named(name), type);
     ranges.set(count_, type.values());
     return symbol(count_++);
   }
-  std::string text(const Term& term) { return printer.print(term, ranges).text; }
+  std::string text(const Term& term) {
+    return ValuePrinter(sources_).print(typer.convert(term, ranges).value);
+  }
 
-  TermPrinter printer{{64, true, "long long"},
-                      {{Helper::kMin, "min"}, {Helper::kMax, "max"}, {Helper::kFloor, "floord"}}};
+  TermTyper typer{{64, true, "long long"},
+                  {{Helper::kMin, "min"}, {Helper::kMax, "max"}, {Helper::kFloor, "floord"}}};
   Ranges ranges;
 
  private:
+  Sources sources_;
   int count_ = 0;
 };
 
@@ -91,7 +95,7 @@ TEST_F(Printing, WidensOnlyWhatCanOverflow) {
   ranges = ranges.given(at_least(i, constant(0))).given(at_least(n, i + constant(1)));
   EXPECT_EQ(text(n - i - constant(1)), "n - i - 1");
   EXPECT_EQ(text(divide(Term::kFloor, i, constant(4))), "i / 4");
-  EXPECT_FALSE(printer.overflowed());
+  EXPECT_FALSE(typer.overflowed());
 }
 
 TEST_F(Printing, ComparesUnsignedAndNegativeValuesAsSigned) {
@@ -104,9 +108,9 @@ TEST_F(Printing, ComparesUnsignedAndNegativeValuesAsSigned) {
 TEST_F(Printing, ReportsWhatNoTypeHolds) {
   const Term size = variable("size", {64, false, "size_t"});
   EXPECT_EQ(text(divide(Term::kFloor, size, constant(2))), "size / 2");
-  EXPECT_FALSE(printer.overflowed());
+  EXPECT_FALSE(typer.overflowed());
   text(size - constant(1));
-  EXPECT_TRUE(printer.overflowed());
+  EXPECT_TRUE(typer.overflowed());
 }
 
 }  // namespace

@@ -131,7 +131,7 @@ TEST(Parameters, FactsGoToTheKnownContext) {
 TEST(Scalars, RecomputedAssignmentsAreNoStatements) {
   const Modelled modelled = in_loop("long k = 2 * i; double t = A[k]; A[k + 1] = t;");
   ASSERT_EQ(modelled.scop().statements.size(), 2U);
-  EXPECT_EQ(modelled.statement().body.text, "t = A[k];");
+  EXPECT_EQ(modelled.text_of(), "t = A[k];");
   EXPECT_TRUE(modelled.has(Access::kRead, "{ S1[i] -> t[] }", 1));
   EXPECT_EQ(modelled.scop().arrays.at(1).declared_depth, 1);
 }

@@ -23,6 +23,8 @@ struct Modelled {
   const Statement& statement(size_t index = 0) const { return scop().statements.at(index); }
   std::string text(SourceRange range) const { return std::string(program.sources.text(range)); }
 
+  std::string text_of(size_t index = 0) const { return to_c(program.sources, statement(index).body); }
+
   /// All of one statement's accesses of one kind.
   isl::union_map accesses(Access::Kind kind, size_t index = 0) const {
     isl::union_map all = isl::union_map::empty(isl_context());

@@ -62,13 +62,13 @@ TEST(Regions, OnlyMacrosThatTheModelRestsOnAreTested) {
 }
 
 TEST(Boxes, ContinueKeepsTheSourceText) {
-  EXPECT_EQ(in_loop("\nif (A[i] < 0) continue;\nA[i] = 1;\n").statement().body.text,
+  EXPECT_EQ(in_loop("\nif (A[i] < 0) continue;\nA[i] = 1;\n").text_of(),
             "do {\n  if (A[i] < 0) continue;\n  A[i] = 1;\n} while (0);");
 }
 
 TEST(Boxes, IrreducibleCycleIsPrintedWithLabels) {
   const Modelled modelled = in_loop("long k = 0; if (i % 2) goto b; a: A[i] += 1; b: if (++k < 3) goto a;");
-  EXPECT_TRUE(modelled.statement(1).body.has_labels);
+  EXPECT_TRUE(modelled.statement(1).body.has_jumps());
   EXPECT_TRUE(modelled.has_domain("[n] -> { S1[i] : 0 <= i < n }", 1));
 }
 

@@ -86,7 +86,7 @@ TEST(Example, ErrorPathIsInvalid) {
 TEST(Example, TestOnDataIsOneBox) {
   const Modelled modelled = in_loop("if (A[i] > 0) A[i] = 0;");
   ASSERT_EQ(modelled.scop().statements.size(), 1U);
-  EXPECT_EQ(modelled.statement().body.text, "if (A[i] > 0) A[i] = 0;");
+  EXPECT_EQ(modelled.text_of(), "if (A[i] > 0) A[i] = 0;");
   EXPECT_TRUE(modelled.has(Access::kRead, "{ S0[i] -> A[i] }"));
   EXPECT_TRUE(modelled.has(Access::kMayWrite, "{ S0[i] -> A[i] }"));
   EXPECT_TRUE(modelled.has(Access::kWrite, "{ }"));

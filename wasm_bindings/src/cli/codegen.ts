@@ -8,6 +8,7 @@ import { createHost } from "../node.js";
 import type { CodegenResult, InputForm } from "../protocol.js";
 import { codegenOnWorkers } from "../workers.js";
 import { formatDepfile, type Rule } from "./depfile.js";
+import { printable } from "./diagnostics.js";
 import { fileOf } from "./encoding.js";
 import { findSameFile, isFolder, makeFolder, writeOutput } from "./files.js";
 import { Refusal } from "./refusal.js";
@@ -29,6 +30,7 @@ interface CodegenFlags extends CommonFlags {
   depfile?: string;
   copyIfNoLoop?: boolean;
   jobs?: number;
+  printAfter?: string;
 }
 
 /** Each worker may take the engine's whole limit on memory. */
@@ -73,7 +75,7 @@ async function refuseToOverwrite(path: string, kept: string[]) {
 }
 
 async function codegen(files: string[], flags: CodegenFlags) {
-  const { emit, fallback, copyIfNoLoop, depfile, script, output = "-" } = flags;
+  const { emit, fallback, copyIfNoLoop, printAfter, depfile, script, output = "-" } = flags;
   const folder = await outputFolder(files, flags);
   if (depfile !== undefined && (output === "-" || files.includes("-")))
     throw usage("`--depfile` needs files to name: an input that is not `-`, and `-o`.");
@@ -83,9 +85,11 @@ async function codegen(files: string[], flags: CodegenFlags) {
   const rules: Rule[] = [];
 
   await runOnEach<CodegenResult>(files, flags, {
-    fields: { emit, fallback, copyIfNoLoop, explain },
+    fields: { emit, fallback, copyIfNoLoop, printAfter, explain },
     ask: (engine, input) => codegenOnWorkers([engine, ...others], input),
     async deliver(result, { file, input, mark }) {
+      for (const { region, pass, text } of flags.json ? [] : (result.dumps ?? []))
+        process.stderr.write(printable(`*** Region ${region}, after ${pass} ***\n${text}`));
       if (result.status !== 0 || result.code === undefined) return;
       const content = fileOf({ bytes: result.code, mark });
       const path = folder === undefined ? output : join(folder, outputName(file, result.form));
@@ -125,6 +129,11 @@ export function addCodegenCommand(program: Command): void {
       "-j, --jobs <n>",
       "how many workers share a file's functions (default: up to 4)",
       wholeNumber(1, 64),
+    )
+    .option(
+      "--print-after <pass>",
+      "print each region after that pass, or `all`, on standard error",
+      once(String),
     )
     .action(codegen);
 }
