@@ -16,6 +16,7 @@
 #include "codegen/passes/statements.h"
 #include "codegen/passes/storage.h"
 #include "codegen/passes/threads.h"
+#include "codegen/passes/unroll.h"
 #include "codegen/passes/variables.h"
 #include "codegen/passes/widths.h"
 #include "codegen/print/dump.h"
@@ -25,8 +26,8 @@ namespace polyplay {
 
 const std::vector<std::string>& code_passes() {
   static const std::vector<std::string> names{
-      "scan",  "simplify",  "labels", "coalesce",  "statements", "comments", "storage", "threads",
-      "hints", "registers", "bind",   "variables", "guard",      "prune",    "widths",  "names"};
+      "scan",  "simplify",  "labels", "unroll",    "coalesce", "statements", "comments", "storage", "threads",
+      "hints", "registers", "bind",   "variables", "guard",    "prune",      "widths",   "names"};
   return names;
 }
 
@@ -95,6 +96,8 @@ class Lowering {
     if (!is_given && frame_.dialect != Dialect::kPage)
       label_full_tiles(nest_.code, {context, frame_.parameters}, root);
     after("labels", Form::kScanned);
+    if (!is_given) unroll_loops({context, frame_.parameters}, coalesced_groups(root), nest_);
+    after("unroll", Form::kScanned);
     if (!is_given) coalesce_loops(root, nest_);
     after("coalesce", Form::kScanned);
   }

@@ -29,6 +29,8 @@ struct LoopOption {
   /// Where it applies, as a set of the values of the loops from the outermost down to this one. Absent
   /// for everywhere.
   std::optional<isl::set> where;
+  /// For kUnroll, if known: the most copies of a statement in this loop, by all the unrolled loops round it.
+  long long copies = 0;
 };
 
 /// A reduction that the user lets a parallel or vector loop reassociate.

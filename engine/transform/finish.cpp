@@ -29,9 +29,10 @@ class Finisher {
   }
 
  private:
-  void visit(Node& node, long long copies) {
+  /// Takes how many times the node is printed, and returns the most times that a statement in it is.
+  long long visit(Node& node, long long copies) {
     if (node.leaf) exclude_partial_tiles(*node.leaf);
-    if (!node.loop) return;
+    if (!node.loop) return copies;
     Loop& loop = *node.loop;
     const LoopNotes& notes = draft_.notes.at(loop.id);
     if (loop.coalesced > 0) steps::check_coalesced(path_, node, notes.coalesced_by);
@@ -40,7 +41,9 @@ class Finisher {
     excluded_.emplace_back();
     partial_.emplace_back();
     copies = add_options(node, loop, notes.requests, copies);
-    for (Node& child : node.children) visit(child, copies);
+    long long most = copies;
+    for (Node& child : node.children) most = std::max(most, visit(child, copies));
+    for (LoopOption& option : loop.options) option.copies = option.kind == LoopOption::kUnroll ? most : 0;
     if (const std::optional<isl::set>& excluded = excluded_.back()) {
       const isl::set rest = points_of(path_, leaves_under(node)).subtract(*excluded).coalesce();
       if (!rest.is_empty()) loop.isolated = rest;
@@ -50,6 +53,7 @@ class Finisher {
     partial_.pop_back();
     excluded_.pop_back();
     path_.pop_back();
+    return most;
   }
 
   void keep_to_full_groups(const Node& node, Loop& loop) const {

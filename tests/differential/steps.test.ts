@@ -118,6 +118,21 @@ describeCases("the shape of the code", {
     source: kernel(sizes, grid("int i = 0; i < n; i++", "int j = 9; j > m; j -= 2")),
     steps: "unroll j factor=2",
   },
+  "unrolling into many copies, in full and partial tiles": {
+    source: kernel(sizes, grid()),
+    steps: "tile i j size=6,7; isolate i j; unroll j; unroll i",
+    contains: /Full tiles[\s\S]*A\[ti \+ 5\]\[tj \+ 6\]/,
+  },
+  "unrolling into many copies, downward and by steps": {
+    source: kernel(sizes, grid("int i = n - 1; i >= 0; i--", "int j = 12; j > m - 5 && j >= 0; j -= 2")),
+    steps: "tile i size=6; unroll i; unroll j",
+    lacks: /\bi--[\s\S]*\bi--|j -= 2[\s\S]*j -= 2/,
+  },
+  "unrolling into many copies, round a loop and a test": {
+    source: kernel(sizes, grid("int i = 0; i < n; i++", "int j = i % 3 == 0 ? 1 : i; j < m; j++")),
+    steps: "tile i size=40; unroll i",
+    lacks: /\bi\+\+[\s\S]*\bi\+\+/,
+  },
   "unrolling two ends of a loop": {
     source: kernel(sizes, stencil),
     steps: 'unroll j where="j < 3"; unroll j where="j > m - 3"',

@@ -15,12 +15,7 @@ constexpr long kHugeConstant = 1 << 30;
 /// isl does not cap unrolling, so count the copies as it makes them.
 isl::ast_build counting_copies(const isl::ast_build& build, std::map<std::string, int>& copies) {
   return build.set_at_each_domain([&copies](const isl::ast_node& node, const isl::ast_build&) {
-    if (++copies[first_callee(node)] > limits::kPrintedCopies) {
-      throw Error(Failure::kLimit, "too-many-copies",
-                  "The generated code would hold more than " + std::to_string(limits::kPrintedCopies) +
-                      " copies of one statement.",
-                  {}, {"Unroll fewer iterations."});
-    }
+    check_printed_copies(++copies[first_callee(node)]);
     return node;
   });
 }
@@ -120,6 +115,14 @@ isl::ast_node generate_from(const ScanTree& tree, const isl::set& context) {
 
 isl::ast_node generate_from(const GivenSchedule& schedule, const isl::set& context) {
   return generate(make_ast_build(context), schedule);
+}
+
+void check_printed_copies(int copies) {
+  if (copies <= limits::kPrintedCopies) return;
+  throw Error(Failure::kLimit, "too-many-copies",
+              "The generated code would hold more than " + std::to_string(limits::kPrintedCopies) +
+                  " copies of one statement.",
+              {}, {"Unroll fewer iterations."});
 }
 
 isl::set useful_part(const isl::set& context, const Scop& scop) {

@@ -19,4 +19,7 @@ std::string callee_of(const isl::ast_node_user& node);
 /// The name of the first statement at or below `node`.
 std::string first_callee(const isl::ast_node& node);
 
+/// Throws Error if that is too many copies of one statement.
+void check_printed_copies(int copies);
+
 }  // namespace polyplay::codegen

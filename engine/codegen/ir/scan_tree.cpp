@@ -206,6 +206,7 @@ class Builder {
       if (!option.where) kind = option.kind;
     }
     const bool needs_one_loop = coalesced_.contains(loop.id) || loop.has_runtime_size();
+    if (!needs_one_loop && is_unrolled_after_scan(loop)) return std::nullopt;
     return needs_one_loop && kind != LoopOption::kSeparate ? LoopOption::kAtomic : kind;
   }
 
@@ -321,6 +322,12 @@ class Builder {
 }  // namespace
 
 ScanTree make_scan_tree(std::span<const Node> nodes) { return Builder(nodes).build(); }
+
+bool is_unrolled_after_scan(const Loop& loop) {
+  constexpr long long kMostCopiesFromIsl = 32;
+  return loop.options.size() == 1 && !loop.options[0].where && loop.options[0].copies > kMostCopiesFromIsl &&
+         !loop.has_runtime_size();
+}
 
 bool counts_down(const Loop& loop) {
   if (!loop.tile) return loop.descending;

@@ -29,6 +29,9 @@ struct ScanTree {
 /// Of some or all of a schedule's outermost nodes.
 ScanTree make_scan_tree(std::span<const Node> nodes);
 
+/// Whether the loop is to be unrolled, but by the `unroll` pass and not by isl.
+bool is_unrolled_after_scan(const Loop& loop);
+
 /// Whether the loop prints as counting down. Tiles of a descending loop do: `for (t = n; t > 0; t -= 4)`.
 bool counts_down(const Loop& loop);
 
