@@ -113,6 +113,10 @@ void kernel(int n, double *A) { work(n, (REAL *)A, (REAL *)A + n * n / 2 + 1); }
     source: `#ifndef INDEX\n#define INDEX int\n#endif\ntypedef INDEX count;\n#undef INDEX\n${kernel(vectors, copying.replace("int i", "count i"))}`,
     refusal: "macro",
   },
+  "a library function that was first called beside a macro that is gone": {
+    source: `#include <math.h>\n#ifndef TINY\n#define TINY 1e-9\n#endif\nstatic double lifted(double x) { return fabs(x) + TINY; }\n#undef TINY\n${kernel(vectors, "for (int i = 0; i < n; i++) A[i] = fabs(A[i]);")}`,
+    steps: "reverse i",
+  },
 
   "an undeclared name is a constant": undeclared(
     "#define LEN 11",

@@ -83,7 +83,9 @@ void choose_macro_facts(const Analyses& in, const Candidates& candidates, std::v
   }
   std::vector<SourceRange> declarations;
   for (const Variable* variable : in.trace.mentioned) {
-    relied_on.push_back(variable->range);
+    // A name from C's library has no declaration, and its range is only the place of its first use.
+    if (variable->storage != Variable::kGlobal || !variable->declarations.empty())
+      relied_on.push_back(variable->range);
     declarations.insert(declarations.end(), variable->declarations.begin(), variable->declarations.end());
     for (const Type* level = variable->type.get(); level->element; level = level->element.get()) {
       // The first extent matters only to an overlap test, which says so itself.
