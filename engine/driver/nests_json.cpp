@@ -38,7 +38,8 @@ std::set<int> statements_in(const Node& node) {
   return statements;
 }
 
-/// The loops round the deepest of the statements, as in "ti (parallel), tj, i, j (vector)".
+/// The loops round the deepest of the statements, as in "ti (parallel), tj, i, j (vector)", and any other
+/// parallel loops that hold some of the statements.
 std::string loops_round(const Node& root, const std::set<int>& statements) {
   std::vector<const Loop*> deepest;
   for (const PlacedLeaf& placed : leaves_of(root)) {
@@ -53,7 +54,18 @@ std::string loops_round(const Node& root, const std::set<int>& statements) {
                                                 : loop.vectorize                ? " (vector)"
                                                                                 : ""));
   }
-  return transform::joined(words, ", ");
+  std::set<std::string> others;
+  for (const PlacedLeaf& placed : leaves_of(root)) {
+    for (const Loop* loop : placed.loops) {
+      if (statements.contains(placed.leaf->statement) && loop->parallel &&
+          std::ranges::count(deepest, loop) == 0)
+        others.insert(transform::name_of(*loop));
+    }
+  }
+  return transform::joined(words, ", ") +
+         (others.empty()
+              ? ""
+              : "; parallel beside them: " + transform::joined({others.begin(), others.end()}, ", "));
 }
 
 /// The entries of the outermost loops of one region.

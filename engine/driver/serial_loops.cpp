@@ -105,10 +105,13 @@ class Explainer {
 
   std::optional<Reason> explain_inexact(const Access& access) const {
     if (const Variable* callee = callee_at(access.range)) {
+      std::vector<std::string> remedy;
+      // A function with no value is called only for its effects.
+      if (callee->type->kind == Type::kFunction && callee->type->element->kind != Type::kVoid)
+        remedy = {"If it only computes a value from its arguments, pass " +
+                  backticked("--pure " + callee->name) + "."};
       return reason(kCall, "call", "The calls of " + backticked(callee->name) + " must keep their order.",
-                    access.range,
-                    {"If its value depends on its arguments alone, pass " +
-                     backticked("--pure " + callee->name) + "."});
+                    access.range, remedy);
     }
     for (const Diagnostic& warning : model_.warnings) {
       if (access.range.known() && access.range.contains(warning.range))
