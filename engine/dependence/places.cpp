@@ -74,8 +74,7 @@ std::vector<PlacedAccess> place_accesses(const Scop& scop, const Schedule& sched
 
 isl::map in_one_place(const PlacedAccess& first, const PlacedAccess& second) {
   if (first.buffer == second.buffer) return meeting(first.place, second.place);
-  return isl::map::empty(isl::manage(isl_space_map_from_domain_and_range(
-      first.element.space().domain().release(), second.element.space().domain().release())));
+  return isl::map::empty(meeting(first.element, second.element).space());
 }
 
 }  // namespace polyplay

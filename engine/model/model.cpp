@@ -8,6 +8,8 @@
 #include "model/author_pragmas.h"
 #include "model/region.h"
 #include "model/runs.h"
+#include "model/set_up.h"
+#include "model/symbolic/summaries.h"
 #include "support/sorting.h"
 #include "support/stage.h"
 
@@ -60,7 +62,7 @@ class Search {
   /// Cuts [first, last) into closed runs, and tries each longest sequence of those.
   void search_runs(const Construct& parent, const Siblings& siblings, size_t first, size_t last,
                    bool needs_no_loop) {
-    while (last > first && ends_function(parent.children[last - 1])) --last;
+    while (last > first && is_epilogue(parent.children[last - 1])) --last;
     while (first < last && siblings.is_inert(first)) ++first;
     std::vector<size_t> cuts{first};
     while (cuts.back() < last) {
@@ -80,10 +82,15 @@ class Search {
     try_runs(parent, siblings, cuts, needs_no_loop);
   }
 
-  bool ends_function(const Construct& construct) const {
-    return construct.kind == Construct::kReturn ||
-           (construct.kind == Construct::kExpression &&
-            function_.blocks[construct.entry].terminator.kind == Terminator::kUnreachable);
+  /// Whether the statement returns, ends the program or frees memory. A region does better to end before it.
+  bool is_epilogue(const Construct& construct) const {
+    if (construct.kind != Construct::kExpression) return construct.kind == Construct::kReturn;
+    const Block& block = function_.blocks[construct.entry];
+    const auto frees = [&](const Instruction& one) {
+      return one.effect->kind == Expr::kCall && facts_of_call(program_, *one.effect).frees;
+    };
+    return block.terminator.kind == Terminator::kUnreachable ||
+           std::ranges::any_of(block.instructions, frees);
   }
 
   void note(SourceRange statements, const Error& why) { model_.stops.push_back({statements, why}); }
@@ -117,7 +124,8 @@ class Search {
     if (split_at_ways_in(parent, siblings, cuts, needs_no_loop)) return;
     const std::optional<Error> failure = try_region(parent, siblings, cuts.front(), cuts.back());
     if (!failure) return;
-    note(join(parent.children[cuts.front()].range, parent.children[cuts.back() - 1].range), *failure);
+    if (failure->diagnostic.code != kSetUp)
+      note(join(parent.children[cuts.front()].range, parent.children[cuts.back() - 1].range), *failure);
 
     if (is_too_much(*failure)) {
       if (!passes_over_limits_) throw Error(*failure);
@@ -169,6 +177,7 @@ class Search {
                         .function = function_,
                         .facts = facts_,
                         .options = options_,
+                        .summaries = summaries_,
                         .run = run,
                         .range = siblings.text_of(first, last),
                         .entry = run.front().entry,
@@ -195,6 +204,7 @@ class Search {
   const ModelOptions& options_;
   const FunctionFacts facts_;
   const JumpSources jump_sources_;
+  Summaries summaries_;
   Model& model_;
   const bool passes_over_limits_;
   int unravelled_ = 0;

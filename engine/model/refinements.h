@@ -19,7 +19,8 @@ enum class Wrapping {
 struct Refinements {
   bool empty() const {
     return varying.empty() && untracked.empty() && counted.empty() && wrapping.empty() &&
-           boxed_nodes.empty() && boxed_blocks.empty() && !keeps_assignments;
+           boxed_nodes.empty() && boxed_blocks.empty() && unsummarised.empty() && !keeps_assignments &&
+           summarises;
   }
 
   void add(Refinements more) {
@@ -29,6 +30,8 @@ struct Refinements {
     for (const auto& [wrap, how] : more.wrapping) wrapping[wrap] = how;
     boxed_nodes.merge(more.boxed_nodes);
     boxed_blocks.insert(boxed_blocks.end(), more.boxed_blocks.begin(), more.boxed_blocks.end());
+    unsummarised.merge(more.unsummarised);
+    summarises &= more.summarises;
     keeps_assignments |= more.keeps_assignments;
   }
 
@@ -40,7 +43,9 @@ struct Refinements {
   std::map<NodeId, Diagnostic> boxed_nodes;  ///< To be boxed although their branches are affine.
   /// Blocks that must stay one statement, so that what they declare stays in place.
   std::vector<std::pair<const Construct*, Diagnostic>> boxed_blocks;
-  bool keeps_assignments = false;  ///< Even those that could be recomputed are statements.
+  std::set<const Expr*> unsummarised;  ///< Calls that count by their CallEffect alone.
+  bool summarises = true;              ///< If not, all calls do.
+  bool keeps_assignments = false;      ///< Even those that could be recomputed are statements.
 };
 
 /// What a pass returns: its result, or else the refinements without which it has none.

@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "model/accesses/accesses.h"
+#include "model/accesses/helper_stops.h"
 #include "model/author_pragmas.h"
 #include "model/domains/construction.h"
+#include "model/set_up.h"
 #include "model/statements/bodies.h"
 #include "model/statements/placement.h"
 #include "model/statements/statements.h"
+#include "model/symbolic/summaries.h"
 #include "model/trusted_calls.h"
 #include "model/verify.h"
 #include "support/limits.h"
@@ -83,6 +86,13 @@ std::vector<Diagnostic> box_warnings(const Boxes& boxes, const Candidates& candi
   return warnings;
 }
 
+std::vector<SourceRange> helper_texts(const Trace& trace) {
+  std::vector<SourceRange> texts;
+  texts.reserve(trace.helpers.size());
+  for (const Function* helper : trace.helpers) texts.push_back(text_of(*helper));
+  return texts;
+}
+
 template <class Element, class... Lists>
 std::vector<Element> concatenated(std::vector<Element> all, const Lists&... more) {
   (all.insert(all.end(), more.begin(), more.end()), ...);
@@ -94,11 +104,12 @@ struct ModelledRegion {
   std::vector<Diagnostic> warnings;
 };
 
-/// All passes, once. `parameters` and `names` are tables that several passes add to.
-OrRefinements<ModelledRegion> attempt(const Scope& scope, const Flow& flow, Terms& terms,
-                                      const Refinements& known) {
-  const Trace trace = trace_region(scope, flow, terms, known);
+/// The passes after symbolic execution. `parameters` and `names` are tables that several of them add to.
+OrRefinements<ModelledRegion> model_trace(const Trace& trace) {
+  const Scope& scope = trace.scope;
+  if (Refinements more = find_needless_summaries(trace); !more.empty()) return more;
   if (Refinements more = find_overwritten_loads(trace); !more.empty()) return more;
+  check_set_up(trace);
   OrRefinements<Boxes> boxes = find_boxes(trace);
   if (!boxes) return boxes.refinements();
   check_boxes(*boxes);
@@ -111,6 +122,8 @@ OrRefinements<ModelledRegion> attempt(const Scope& scope, const Flow& flow, Term
 
   const Analyses in(affinity, *domains);
   Translator translator(in, parameters);
+  OrRefinements<StopParameters> stops = rule_out_helper_stops(in, translator);
+  if (!stops) return stops.refinements();
   Choice choice = choose_statements(in, translator);
   OrRefinements<ScheduledStatements> scheduled =
       build_statements(in, std::move(choice.candidates), parameters, names);
@@ -134,12 +147,15 @@ OrRefinements<ModelledRegion> attempt(const Scope& scope, const Flow& flow, Term
   for (size_t k = 0; k < scop.statements.size(); ++k) scop.statements[k].body = std::move(bodies.bodies[k]);
   OrRefinements<Placement> placement = place_declarations(in, translator, candidates, scop.statements);
   if (!placement) return placement.refinements();
-  scop.placement =
-      complete_placement(in, translator, candidates, std::move(*placement),
-                         concatenated(parameters.relied_on(), memory->relied_on, bodies.relied_on));
+  scop.placement = complete_placement(
+      in, translator, candidates, std::move(*placement),
+      concatenated(parameters.relied_on(), memory->relied_on, bodies.relied_on, helper_texts(trace)));
+  for (const auto& [variable, value] : trace.constants)
+    scop.placement.macro_facts.push_back(
+        {variable->name + " == " + std::to_string(value), false, variable->range});
   scop.placement.final_values = std::move(choice.final_values);
 
-  OrRefinements<Speculation> speculation = guard_evaluations(in, translator, memory->overwrites);
+  OrRefinements<Speculation> speculation = guard_evaluations(in, translator, memory->overwrites, *stops);
   if (!speculation) return speculation.refinements();
   scop.may_stop_early = speculation->may_stop_early;
   scop.trusted = concatenated(memory->trusted, trusted_calls(trace), speculation->trusted);
@@ -152,6 +168,21 @@ OrRefinements<ModelledRegion> attempt(const Scope& scope, const Flow& flow, Term
   if (scope.options.record_construction) scop.construction = record_construction(in, parameters, *wraps);
   std::vector<Diagnostic> warnings = concatenated(box_warnings(*boxes, candidates, scop), memory->warnings);
   return ModelledRegion{std::move(scop), std::move(warnings)};
+}
+
+/// All passes, once. Where the accesses of helpers are too much for them, it asks to do without those.
+OrRefinements<ModelledRegion> attempt(const Scope& scope, const Flow& flow, Terms& terms,
+                                      const Refinements& known) {
+  const Trace trace = trace_region(scope, flow, terms, known);
+  try {
+    return model_trace(trace);
+  } catch (const Error& error) {
+    const std::string& code = error.diagnostic.code;
+    const bool may_be_of_helper =
+        code == "too-many-pieces" || code == "too-many-overlaps" || code == "never-valid" || code == "macro";
+    if (trace.helpers.empty() || !may_be_of_helper) throw;
+    return Refinements{.summarises = false};
+  }
 }
 
 }  // namespace

@@ -124,8 +124,10 @@ enum class CallEffect {
 /// What is known of calls of one function.
 struct CallFacts {
   CallEffect effect = CallEffect::kAnything;
-  bool is_presumed_pure = false;               ///< Nothing declares it, and `effect` is a guess.
-  bool sets_errno = false;                     ///< Beyond `effect`, as `log` does.
+  bool is_presumed_pure = false;  ///< Nothing declares it, and `effect` is a guess.
+  bool sets_errno = false;        ///< Beyond `effect`, as `log` does.
+  bool allocates = false;         ///< It is the library's, and returns a new object, as `malloc` does.
+  bool frees = false;             ///< It is the library's `free`.
   const Variable* thread_local_use = nullptr;  ///< One that its body names, or that of a function below it.
 };
 
@@ -182,13 +184,17 @@ struct Program {
   std::deque<Record> records;
   std::vector<Function> functions;
   std::vector<MacroFact> macro_facts;
+  /// Uses of macros that another compilation may define differently, and that not every later region can
+  /// test.
+  std::vector<SourceRange> passing_macro_uses;
   std::vector<Tie> ties;
   std::set<std::string> names;  ///< Every identifier and macro name seen, for generated names to avoid.
   std::vector<Diagnostic> warnings;
   std::vector<Obstacle> obstacles;
-  std::vector<SourceScript> scripts;   ///< In the order of the text.
-  std::vector<SourceRange> generated;  ///< What polyplay wrote in an earlier run. No site holds any of it.
-  std::vector<CallFacts> calls;        ///< By Variable::index, for functions.
+  std::vector<SourceScript> scripts;      ///< In the order of the text.
+  std::vector<SourceRange> generated;     ///< What polyplay wrote in an earlier run. No site holds any of it.
+  std::vector<CallFacts> calls;           ///< By Variable::index, for functions.
+  std::map<int, ExprPtr> initial_values;  ///< By Variable::index, for integers.
   std::vector<NameInMacro> names_in_macros;
   bool has_unread_headers = false;
   bool reads_errno = false;

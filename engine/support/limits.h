@@ -22,7 +22,6 @@ inline constexpr int kStatements = 2'000;
 inline constexpr int kValuePieces = 100;
 inline constexpr int kDomainDisjuncts = 20;
 inline constexpr int kTermDepth = 64;  ///< Of nested non-linear operations in one value; deeper is data.
-inline constexpr int kAliasGroupArrays = 20;
 inline constexpr int kExtentParameters = 8;
 
 // Steps and code.

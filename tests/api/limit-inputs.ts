@@ -77,12 +77,6 @@ export const limitInputs: Record<string, LimitInput> = {
       return { name: "f.isl", source: `[n] -> { S[${names}] -> [${names}] : 0 <= ${names} < n }` };
     },
   },
-  "overlapping arrays": {
-    limit: 20,
-    make: (size) => ({
-      source: `void f(int n${times(size, (k) => `, double *A${k}`)}) { ${loop}{ ${times(size, (k) => `A${k}[i] = 0; `)}} }`,
-    }),
-  },
   steps: {
     limit: 10_000,
     make: (size) => ({ ...kernel(`${loop}A[i] = 0;`), steps: "reverse i;".repeat(size) }),

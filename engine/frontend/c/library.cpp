@@ -41,7 +41,11 @@ constexpr Functions kFunctions[] = {
      "islessgreater isunordered"},
     {"complex.h", "d.", kNone, "creal cimag cabs carg"},
     {"complex.h", "f.", kNone, "crealf cimagf cabsf cargf"},
-    {"complex.h", "?.", kNone, "conj conjf cexp cexpf csqrt csqrtf cpow cpowf clog csin ccos"},
+    {"complex.h", "D.", kNone, "creall cimagl cabsl cargl"},
+    {"complex.h", "?.", kNone,
+     "conj conjf conjl cproj cprojf cprojl CMPLX CMPLXF CMPLXL cexp cexpf cexpl csqrt csqrtf csqrtl cpow "
+     "cpowf cpowl clog clogf clogl csin csinf csinl ccos ccosf ccosl ctan ctanf ctanl csinh csinhf ccosh "
+     "ccoshf ctanh ctanhf"},
     {"stdlib.h", "ii", kNone, "abs"},
     {"stdlib.h", "ll", kNone, "labs llabs"},
     {"stdlib.h", "v", kAnything, "abort"},
@@ -110,12 +114,10 @@ constexpr std::string_view kNeverReturn =
 /// Those that touch no memory, or only their arguments', but report an error in `errno`.
 constexpr std::string_view kSetErrno =
     "acos acosh asin asinh atan atan2 atanh cos cosh erf erfc exp exp10 exp2 expm1 fdim fma fmod hypot ilogb "
-    "j0 "
-    "j1 ldexp llrint llround log log10 log1p log2 logb lrint lround nextafter pow remainder remquo scalbn "
-    "sin "
-    "sincos sinh sqrt tan tanh tgamma y0 y1 cabs cabsf carg cargf cexp cexpf csqrt csqrtf cpow cpowf clog "
-    "csin "
-    "ccos atoi atol atoll atof";
+    "j0 j1 ldexp llrint llround log log10 log1p log2 logb lrint lround nextafter pow remainder remquo scalbn "
+    "sin sincos sinh sqrt tan tanh tgamma y0 y1 cabs cabsf cabsl carg cargf cargl cexp cexpf cexpl csqrt "
+    "csqrtf csqrtl cpow cpowf cpowl clog clogf clogl csin csinf csinl ccos ccosf ccosl ctan ctanf ctanl "
+    "csinh csinhf ccosh ccoshf ctanh ctanhf atoi atol atoll atof";
 
 struct Types {
   const char* header;
@@ -192,6 +194,7 @@ constexpr Constants kConstants[] = {
      "M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2 "
      "HUGE_VAL"},
     {"math.h", 'f', 0, "INFINITY NAN HUGE_VALF"},
+    {"complex.h", '?', 0, "_Complex_I"},
     {"float.h", 'd', 0, "DBL_MAX DBL_MIN DBL_EPSILON"},
     {"float.h", 'f', 0, "FLT_MAX FLT_MIN FLT_EPSILON"},
     {"", 'S', 0, "__func__ __FUNCTION__ __PRETTY_FUNCTION__ __FILE__ __DATE__ __TIME__"},

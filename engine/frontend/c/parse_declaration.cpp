@@ -254,6 +254,7 @@ void Parser::finish_declarator(const Specifiers& specifiers, const Declarator& d
                                        is_whole ? value : build_.convert(value, variable.type)},
                           .range = in_.range_since(name)});
   }
+  if (effect && variable.type->is_integer()) program_.initial_values[variable.index] = effect->operands[1];
   if (variable.storage != Variable::kLocal) return;
   instruction.declares = &variable;
   instruction.spelled = is_plain;

@@ -85,6 +85,7 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
     program.variables.clear();
     program.records.clear();
     program.names_in_macros.clear();
+    program.initial_values.clear();
     Parsed typed = parse(text, options, free_types, program);
     // Code that was skipped had no say in the types, so its first complaint is the true one.
     if (typed.skipped.size() == parsed.skipped.size()) typed.skipped = std::move(parsed.skipped);
@@ -100,7 +101,7 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
   apply_pragmas_to_globals(text, program);
   find_call_effects(program, parsed, options);
   find_macro_facts(program, text, parsed);
-  doubt_undeclared_names(program, options);
+  guard_undeclared_names(program, options);
 }
 
 }  // namespace frontend

@@ -227,6 +227,9 @@ void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions
     promised[index] = traits.is_const || presumed || options.pure.contains(function.name);
     program.calls[index].is_presumed_pure = presumed && !options.pure.contains(function.name);
     program.calls[index].sets_errno = known && known->sets_errno;
+    program.calls[index].allocates =
+        known && (function.name == "malloc" || function.name == "calloc" || function.name == "aligned_alloc");
+    program.calls[index].frees = known && function.name == "free";
     if (traits.is_pure) effects[index] = CallEffect::kReadsAnything;
     if (known) effects[index] = known->effect;
     if (promised[index])

@@ -237,10 +237,15 @@ class FactFinder {
     }
   }
 
+  bool may_differ(const Macro& macro, int now) {
+    return macro.origin != Macro::kBuiltIn &&
+           (macro.origin != Macro::kMainFile || !open_tests(deciding_changes(macro.name, now)).empty());
+  }
+
   /// The facts that pin the macro down, for a use at `now` that regions up to `until` may rest on.
   Pin pin(const Macro& macro, int now, int until) {
+    if (!may_differ(macro, now)) return {};
     const auto tests = open_tests(deciding_changes(macro.name, now));
-    if (macro.origin == Macro::kBuiltIn || (macro.origin == Macro::kMainFile && tests.empty())) return {};
     bool is_steady = true;
     const auto [use, tokens] = probe(macro, now, until, is_steady);
     const bool by_value = !macro.takes_arguments && is_constant(tokens);
@@ -278,6 +283,11 @@ class FactFinder {
   void note_expansion(const Expansion& expansion) {
     const SiteText* site = holder(sites_, expansion.range);
     const int until = last_use_of(expansion.range);
+    const Macro& macro = *expansion.macro;
+    const int last_site = sites_.rbegin()->second.time;
+    if ((expansion.time > last_site || changes_between(macro.name, expansion.time, last_site)) &&
+        may_differ(macro, expansion.time))
+      program_.passing_macro_uses.push_back(expansion.range);
     if (!site && expansion.time > until) return;
     const auto [known, is_new] = known_.try_emplace({expansion.macro->time, expansion.time, until});
     if (is_new) {

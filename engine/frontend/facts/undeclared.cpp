@@ -45,7 +45,7 @@ void add_facts(Program& program, const Expr& use, bool is_assigned, const std::s
 
 }  // namespace
 
-void doubt_undeclared_names(Program& program, const ReadOptions& options) {
+void guard_undeclared_names(Program& program, const ReadOptions& options) {
   const std::string is_fixed = is_fixed_test(program);
   std::set<int> reported;
   for (const Function& function : program.functions) {

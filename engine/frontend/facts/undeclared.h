@@ -7,6 +7,6 @@
 namespace polyplay::frontend {
 
 /// Warns of each such name in a site, and adds the facts that test the guess when the output is compiled.
-void doubt_undeclared_names(Program& program, const ReadOptions& options);
+void guard_undeclared_names(Program& program, const ReadOptions& options);
 
 }  // namespace polyplay::frontend

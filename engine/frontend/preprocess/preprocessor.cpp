@@ -2,6 +2,7 @@
 #include "frontend/preprocess/preprocessor.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "frontend/c/library.h"
@@ -36,6 +37,12 @@ class Preprocessor {
     open(program_.c_file);
     expander_.expand([this] { return next_token(); }, out_.tokens);
     out_.tokens.push_back(lexed_[program_.c_file].back());
+    // Only a program that asks for its own position can tell whether new code keeps a line marker.
+    const auto is_named = [this](const char* name) { return program_.names.contains(name); };
+    if (std::ranges::none_of(std::array{"__LINE__", "__builtin_LINE", "__FILE__", "__builtin_FILE"},
+                             is_named)) {
+      for (const size_t marker : line_markers_) out_.directives[marker].kind = Directive::kRemark;
+    }
     collect_marks(out_, program_.c_file);
     if (!program_.names.contains("__LINE__") && !program_.names.contains("__builtin_LINE"))
       program_.line_numbers.clear();
@@ -179,6 +186,7 @@ class Preprocessor {
       const std::string number =
           name == "line" ? spell(directive_expander().expand(rest)) : std::string(name);
       if (files_.size() == 1) program_.line_numbers[range.end] = std::strtoll(number.c_str(), nullptr, 10);
+      line_markers_.push_back(out_.directives.size());
     } else if (name != "warning" && name != "ident") {
       fail_input("expected",
                  "Expected a directive such as `define` after `#`, but found " + ticked(name) + ".", range);
@@ -368,6 +376,10 @@ class Preprocessor {
         find_header(name, in_quotes, program_.sources.file(files_.back().index).name, options_, wanted_);
     if (!path) {
       system_headers_.insert(name);
+      if (name == "complex.h" || name == "tgmath.h") {
+        for (const char* macro : {"complex=_Complex", "I=_Complex_I"})
+          define_from_outside(macro, Macro::kBuiltIn);
+      }
       program_.has_unread_headers = true;
       lacks_header_ |= in_quotes;
       if (in_quotes)
@@ -392,6 +404,7 @@ class Preprocessor {
   std::map<std::string, int> headers_;
   std::set<int> included_once_;
   std::set<std::string> system_headers_;
+  std::vector<size_t> line_markers_;  ///< Indices in Preprocessed::directives.
   std::map<std::string_view, std::vector<const Macro*>> saved_macros_;
   bool lacks_header_ = false;
   long long bytes_ = 0;

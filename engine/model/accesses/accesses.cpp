@@ -1,9 +1,10 @@
 #include "model/accesses/accesses.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "model/accesses/allocations.h"
 #include "model/accesses/escapes.h"
+#include "model/accesses/hull.h"
 #include "model/accesses/memory.h"
 #include "model/statements/identifier.h"
 #include "model/statements/reductions.h"
@@ -40,15 +41,23 @@ class Builder {
 
   OrRefinements<MemoryModel> run() {
     objects_ = find_objects(in_, candidates_);
+    for (const Object& object : objects_) {
+      for (const Touch& touch : object.touches) {
+        if (object.base == kNone && touch.use->call != nullptr) more_.unsummarised.insert(touch.use->call);
+      }
+    }
+    if (!more_.empty()) return more_;
     for (Object& object : objects_) {
       name(object);
       shape_object(in_, translator_, object);
       result_.warnings.insert(result_.warnings.end(), object.warnings.begin(), object.warnings.end());
+      result_.trusted.insert(result_.trusted.end(), object.trusted.begin(), object.trusted.end());
       result_.relied_on.insert(result_.relied_on.end(), object.relied_on.begin(), object.relied_on.end());
       for (const Touch& touch : object.touches) {
         add(touch.candidate, object, touch.writes, touch.relation, touch.exact, touch.range, touch.use);
       }
       if (object.base == kNone) warn_unlocated(object);
+      note_use_in_helper(object);
     }
     find_overlaps();
     for (const Object& object : objects_) check_invariant_loads(object);
@@ -93,6 +102,14 @@ class Builder {
     if (writes) clobbered_.insert(&object);
   }
 
+  /// A helper reaches a global by its name, and would miss a copy of it.
+  void note_use_in_helper(const Object& object) {
+    if (!is(object, Atom::kAddress) || object.variable->storage != Variable::kGlobal) return;
+    for (const Touch& touch : object.touches) {
+      if (touch.use != nullptr && touch.use->call != nullptr) escapes_.emplace(object.variable, touch.range);
+    }
+  }
+
   void warn_unlocated(const Object& object) {
     const Touch& first = object.touches[0];
     result_.warnings.push_back(
@@ -108,9 +125,12 @@ class Builder {
   std::optional<isl::set> touched(const Object& object) {
     if (object.base == kNone || object.row_depth > 0) return std::nullopt;
     if (const auto known = touched_.find(&object); known != touched_.end()) return known->second;
+    if (!object.declared && !std::ranges::all_of(object.touches, &Touch::bounded)) {
+      const std::optional<isl::set> hull = hull_of(in_, translator_, object);
+      return touched_[&object] = hull ? std::optional(parameters_.tidy(*hull)) : std::nullopt;
+    }
     isl::set all = isl::set::empty(object.everything.space());
     for (const Touch& touch : object.touches) {
-      if (!touch.bounded && !object.declared) return std::nullopt;
       all = all.unite(touch.bounded ? touch.relation.range()
                                     : touch.relation.range().intersect(*object.declared));
       if (all.n_basic_set() > 4) all = all.coalesce();
@@ -119,8 +139,6 @@ class Builder {
   }
 
   void find_overlaps() {
-    std::vector<size_t> group(objects_.size());
-    std::iota(group.begin(), group.end(), 0);
     std::vector<std::pair<const Object*, const Object*>> of_other_types;
     for (size_t second = 0; second < objects_.size(); ++second) {
       const Object& b = objects_[second];
@@ -133,12 +151,11 @@ class Builder {
           continue;
         }
         if (!touched(a) || !touched(b)) {
-          touched(a) ? merge(b, a) : merge(a, b);
+          if (!is_restricted_from(in_, a, b)) touched(a) ? merge(b, a) : merge(a, b);
           continue;
         }
         add_test(a, b);
-        std::ranges::replace(group, size_t{group[first]}, size_t{group[second]});
-        check_limits(a, b, std::ranges::count(group, group[second]));
+        check_limits(a, b);
       }
     }
     for (const auto& [a, b] : of_other_types) test_or_trust(*a, *b);
@@ -162,26 +179,21 @@ class Builder {
 
   /// Arrays of types that C does not let alias are tested too, where a test can be written.
   void test_or_trust(const Object& a, const Object& b) {
-    constexpr size_t kMostTests = limits::kAliasGroupArrays * (limits::kAliasGroupArrays - 1) / 2;
     const auto is_testable = [&](const Object& object) {
       const std::optional<isl::set> elements = touched(object);
       return elements && isl_set_dim(elements->get(), isl_dim_param) <= limits::kExtentParameters;
     };
-    if (tests_.size() < kMostTests && is_testable(a) && is_testable(b)) return add_test(a, b);
+    if (is_testable(a) && is_testable(b)) return add_test(a, b);
     result_.trusted.push_back({a.array.name + " and " + b.array.name + " do not overlap",
                                "No test of this can be written, and C does not let their types alias.",
                                (is_testable(a) ? b : a).touches[0].range});
   }
 
-  void check_limits(const Object& a, const Object& b, std::ptrdiff_t group_size) {
+  void check_limits(const Object& a, const Object& b) {
     const std::string advice = "Declare the pointers `restrict`, or pass `--assume-no-alias`.";
-    if (group_size > limits::kAliasGroupArrays) {
-      throw Error(Failure::kLimit, "too-many-overlaps",
-                  "More than " + std::to_string(limits::kAliasGroupArrays) + " arrays here may overlap.", {},
-                  {advice});
-    }
     for (const Object* object : {&a, &b}) {
-      if (isl_set_dim(touched_.at(object).get(), isl_dim_param) <= limits::kExtentParameters) continue;
+      if (isl_set_dim(touched_.at(object).value().get(), isl_dim_param) <= limits::kExtentParameters)
+        continue;
       throw Error(Failure::kLimit, "too-many-overlaps",
                   "Testing `" + object->array.name + "` for overlap would take more than " +
                       std::to_string(limits::kExtentParameters) + " parameters.",
@@ -332,6 +344,8 @@ class Builder {
       Array array = object.array;
       const bool is_local = is(object, Atom::kAddress) && object.row_depth == 0;
       array.live_after = !is_local || in_.trace.is_live_after(object.variable);
+      if (is_allocated(in_, object) && object.is_written())
+        array.live_after = !is_only_freed_afterwards(in_.scope, object.variable);
       array.indirect_use = indirect_use(object);
       // A call outside the variable's loop may be among its accesses, so it cannot be private to that loop.
       array.declared_depth = covered_.contains(&object) ? 0 : declared_depth(object);
@@ -349,8 +363,8 @@ class Builder {
       result_.arrays.push_back(state_.array);
     }
     for (const auto& [a, b] : tests_) {
-      result_.overlap_tests.push_back(
-          {index_of(*a), index_of(*b), in_array(touched_.at(a), *a), in_array(touched_.at(b), *b)});
+      result_.overlap_tests.push_back({index_of(*a), index_of(*b), in_array(touched_.at(a).value(), *a),
+                                       in_array(touched_.at(b).value(), *b)});
     }
     for (const Candidate& candidate : candidates_) {
       if (candidate.statement == kNone) continue;
@@ -375,7 +389,7 @@ class Builder {
     for (auto& [key, draft] : sorted) {
       Access& access = draft.access;
       access.array = index_of(*draft.object);
-      if (draft.use != nullptr) access.expr = draft.use->expr;
+      if (draft.use != nullptr && draft.use->call == nullptr) access.expr = draft.use->expr;
       isl_map* relation =
           isl_map_set_tuple_id(access.relation.release(), isl_dim_in, make_id(statement.name).release());
       for (size_t k = 0; k < statement.iterators.size(); ++k) {
@@ -404,7 +418,7 @@ class Builder {
   Object state_;
   std::vector<std::vector<Draft>> drafts_;
   std::vector<std::pair<const Object*, const Object*>> tests_;
-  std::map<const Object*, isl::set> touched_;
+  std::map<const Object*, std::optional<isl::set>> touched_;
   std::map<const Object*, int> indices_;
   std::set<const Object*> clobbered_;  ///< Written by other means than its own touches.
   VariableMap<SourceRange> escapes_;

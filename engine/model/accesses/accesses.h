@@ -20,10 +20,6 @@ struct MemoryModel {
   std::vector<SourceRange> relied_on;  ///< Declared extents that the tests use.
 };
 
-/// Marks as varying each load that was taken to be invariant although the region stores to its very address
-/// or calls something that may. This looks at terms alone, and so runs before any costly pass.
-Refinements find_overwritten_loads(const Trace& trace);
-
 /// Asks that a load vary if the region's stores may reach it, and that a variable stay in memory if a
 /// pointer without bounds may.
 OrRefinements<MemoryModel> build_accesses(const Analyses& in, Translator& translator, NameSupply& names,

@@ -13,7 +13,7 @@ class EscapeFinder {
   explicit EscapeFinder(const Program& program) : program_(program) {}
 
   void value(const Expr& expr, bool is_lent) {
-    const bool takes_address = (expr.kind == Expr::kUnary && expr.text == "&") ||
+    const bool takes_address = expr.op == Op::kAddressOf ||
                                (expr.kind == Expr::kCast && expr.operands[0]->type->kind == Type::kArray);
     if (takes_address) return address(*expr.operands[0], is_lent, expr.range);
     if (is_place(expr)) return address(expr, true, expr.range);
@@ -29,7 +29,7 @@ class EscapeFinder {
  private:
   static bool is_place(const Expr& expr) {
     return expr.kind == Expr::kVariable || expr.kind == Expr::kSubscript || expr.kind == Expr::kMember ||
-           (expr.kind == Expr::kUnary && expr.text == "*");
+           expr.op == Op::kDereference;
   }
 
   void address(const Expr& place, bool is_lent, SourceRange where) {

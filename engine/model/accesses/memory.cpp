@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/accesses/accesses.h"
+#include "model/accesses/allocations.h"
 #include "model/symbolic/evaluator.h"
 
 namespace polyplay::model {
@@ -49,7 +49,7 @@ class Finder {
                   .node = item->node,
                   .writes = use.writes,
                   .guard = use.guard,
-                  .range = use.expr->range},
+                  .range = (use.call != nullptr ? use.call : use.expr)->range},
                  use.address, kMostBaseChoices);
         }
       }
@@ -73,7 +73,9 @@ class Finder {
   Object& object_at(AtomId base, const Variable* variable, size_t row_depth = 0) {
     if (base != kNone) {
       const Atom& atom = terms_.atom(base);
-      variable = atom.variable != nullptr ? atom.variable : root_variable(*atom.origin);
+      variable = atom.variable;
+      if (variable == nullptr && in_.scope.range.contains(atom.origin->range))
+        variable = root_variable(*atom.origin);
     }
     Object& object = objects_[{variable != nullptr ? variable->index : kNone, base, row_depth}];
     object.base = base;
@@ -223,6 +225,10 @@ bool is_free(const Object& object) {
   return object.variable != nullptr && object.variable->storage == Variable::kFree;
 }
 
+bool is_based_on(const Analyses& in, const Object& object, Atom::Kind kind) {
+  return object.base != kNone && in.terms.atom(object.base).kind == kind;
+}
+
 /// One number for all the types that may alias each other, and 0 for those that alias everything.
 std::set<int> alias_classes(const Object& object) {
   std::set<int> classes;
@@ -245,6 +251,11 @@ bool is_reachable(const Analyses& in, const Object& object) {
   if (object.base == kNone || in.terms.atom(object.base).kind != Atom::kAddress) return true;
   return in.scope.facts.is_exposed(object.variable) ||
          (object.variable->storage == Variable::kFree && object.variable->type->kind == Type::kArray);
+}
+
+bool is_allocated(const Analyses& in, const Object& object) {
+  return is_based_on(in, object, Atom::kEntry) && object.row_depth == 0 &&
+         holds_own_allocation(in.scope, object.variable);
 }
 
 bool may_be_one(const Variable& a, const Variable& b) {
@@ -273,10 +284,25 @@ bool may_overlap(const Analyses& in, const Object& a, const Object& b) {
              in.trace.declared.contains(one.variable) ||
              (one.variable->storage != Variable::kGlobal && is_argument(other));
     }
+    if (is_allocated(in, one))
+      return is(other, Atom::kAddress) || is_argument(other) || is_allocated(in, other);
     return is_argument(one) && one.variable->type->is_restrict &&
            (is(other, Atom::kAddress) || is_argument(other));
   };
   return !is_apart(a, b) && !is_apart(b, a);
+}
+
+bool is_restricted_from(const Analyses& in, const Object& a, const Object& b) {
+  const auto is_set_once = [&](const Object& object) {
+    return is_based_on(in, object, Atom::kEntry) && in.scope.facts.is_constant(object.variable) &&
+           (object.variable->storage == Variable::kLocal || object.variable->storage == Variable::kParameter);
+  };
+  const auto restricts = [&](const Object& one, const Object& other) {
+    return is_set_once(one) && one.variable->type->is_restrict &&
+           (is_based_on(in, other, Atom::kAddress) ||
+            (is_set_once(other) && other.variable->index < one.variable->index));
+  };
+  return restricts(a, b) || restricts(b, a);
 }
 
 bool types_may_alias(const Analyses& in, const Object& a, const Object& b) {
@@ -285,37 +311,6 @@ bool types_may_alias(const Analyses& in, const Object& a, const Object& b) {
   const std::set<int> second = alias_classes(b);
   return first.contains(0) || second.contains(0) ||
          std::ranges::any_of(first, [&](int kind) { return second.contains(kind); });
-}
-
-Refinements find_overwritten_loads(const Trace& trace) {
-  Refinements more;
-  Terms& terms = trace.terms;
-  std::set<Term> stored;
-  bool has_wild_call = false;
-  for (const Item& item : trace.items) {
-    if (trace.flow.nodes[item.node].error) continue;
-    has_wild_call |= item.wild_writer != nullptr;
-    for (const MemoryUse& use : item.memory) {
-      if (use.writes) stored.insert(terms.without_rows(use.address));
-    }
-  }
-  for (const Item& item : trace.items) {
-    for (const MemoryUse& use : item.memory) {
-      const Atom* load = use.value == kNone ? nullptr : terms.as(Atom::kLoad, use.value);
-      if (load == nullptr || load->node != kNone) continue;
-      const AtomId base = terms.base_of(load->operands[0]);
-      const Variable* variable =
-          base != kNone && terms.atom(base).kind == Atom::kAddress ? terms.atom(base).variable : nullptr;
-      const bool is_safe =
-          variable != nullptr && (is_read_only(*variable->type) || (variable->storage != Variable::kFree &&
-                                                                    !trace.scope.facts.is_exposed(variable)));
-      const bool is_local = variable != nullptr && trace.declared.contains(variable);
-      if (base == kNone || is_local || stored.contains(load->operands[0]) || (has_wild_call && !is_safe)) {
-        more.varying.insert(terms.as_atom(use.value));
-      }
-    }
-  }
-  return more;
 }
 
 }  // namespace polyplay::model

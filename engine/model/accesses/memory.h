@@ -18,6 +18,7 @@ struct Touch {
 
   /// From the points of the candidate's node to elements.
   isl::map relation = isl::map::empty(isl::space::unit(isl_context()).add_unnamed_tuple(0).map_from_set());
+  isl::set points = relation.domain();  ///< As Translator::Cover::points.
   bool exact = true;
   bool bounded = true;
 };
@@ -32,7 +33,8 @@ struct Object {
   Array array;
   /// All elements that a touch could reach.
   isl::set everything = isl::set::universe(isl::space::unit(isl_context()).add_unnamed_tuple(0));
-  std::optional<isl::set> declared;    ///< Those within its declared extent.
+  std::optional<isl::set> declared;  ///< Those within its declared extent.
+  std::vector<Trusted> trusted;
   std::vector<Diagnostic> warnings;    ///< About touches that are taken to reach all of it.
   std::vector<SourceRange> relied_on;  ///< The text of that extent, if a test needs it.
 
@@ -44,10 +46,14 @@ std::vector<Object> find_objects(const Analyses& in, const Candidates& candidate
 
 /// Whether an unknown function, or an unknown pointer, can get at the object.
 bool is_reachable(const Analyses& in, const Object& object);
+/// Whether it is memory that the function has allocated itself.
+bool is_allocated(const Analyses& in, const Object& object);
 /// Whether two declared variables may be one object.
 bool may_be_one(const Variable& a, const Variable& b);
 /// Whatever their types: allocated memory changes its type, and many programs are built without C's rule.
 bool may_overlap(const Analyses& in, const Object& a, const Object& b);
+/// Whether one is a `restrict` local that the other cannot have been computed from.
+bool is_restricted_from(const Analyses& in, const Object& a, const Object& b);
 /// Whether C's rule for types lets the region's touches of the two meet.
 bool types_may_alias(const Analyses& in, const Object& a, const Object& b);
 

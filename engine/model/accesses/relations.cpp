@@ -2,7 +2,9 @@
 // rows, by an assumption or, where ordinary runs would break that, by borrowing from the next dimension out.
 #include <algorithm>
 
-#include "model/accesses/shapes.h"
+#include "model/accesses/pitch.h"
+#include "model/accesses/relaxation.h"
+#include "model/symbolic/evaluator.h"
 #include "support/extremes.h"
 
 namespace polyplay::model {
@@ -22,6 +24,10 @@ isl::map outside_of(const isl::map& relation, const isl::set& elements) {
   return isl::manage(isl_map_subtract_range(relation.copy(), elements.copy()));
 }
 
+bool is_bounded(const isl::map& relation) {
+  return isl_set_is_bounded(relation.range().get()) == isl_bool_true;
+}
+
 class Relater {
  public:
   Relater(const Analyses& in, Translator& translator, Object& object)
@@ -38,14 +44,16 @@ class Relater {
     if (shape_.is_scalar()) return relate_scalar();
     describe_extents();
     for (Touch& touch : object_.touches) relate(touch);
+    if (rank() == 1 && object_.is_written()) assume_rows_apart(in_, translator_, object_, shape_);
   }
 
  private:
   size_t rank() const { return object_.row_depth + sizes_.size() + 1; }
 
   Translator::Cover cover_of(const Touch& touch) {
-    if (in_.flow.nodes[touch.node].error) return {in_.domains.of(touch.candidate->node), false};
-    return translator_.cover(touch.node, touch.guard);
+    if (!in_.flow.nodes[touch.node].error) return translator_.cover(touch.node, touch.guard);
+    const isl::set& all = in_.domains.of(touch.candidate->node);
+    return {all, false, all};
   }
 
   void relate_scalar() {
@@ -99,7 +107,7 @@ class Relater {
   bool needs_extent() {
     return shape_.is_variable() && std::ranges::any_of(object_.touches, [&](const Touch& touch) {
              const std::optional<Span> span = shape_.span_of(touch);
-             return !span || span->length == kNone;
+             return !span || span->length == kNone || touch.use->call != nullptr;
            });
   }
   bool is_worth_knowing(Term extent) {
@@ -154,9 +162,7 @@ class Relater {
 
   void assume_never(const isl::map& outside, const isl::set& instances, const std::string& reason,
                     const Touch& touch) {
-    const isl::set bad = outside.domain().params().coalesce();
-    if (!parameters_.is_possible(bad)) return;
-    parameters_.add(Assumption::kAssumed, bad.complement().gist(instances.params()), reason, touch.range);
+    parameters_.assume_never(outside.domain(), instances, reason, touch.range);
   }
 
   /// [i][j] becomes [i - 1][j + m] where j is negative, and [i + 1][j - m] where it is past the row.
@@ -182,6 +188,17 @@ class Relater {
         .unite(moved(one, inner.sub(size)).intersect_domain(inner.ge_set(size).subtract(below)));
   }
 
+  /// Whether the set constrains a stride that the shape has split into several dimensions.
+  bool involves_whole(const isl::set& set) const {
+    const isl::set lean = set.drop_unused_params();
+    for (int k = 0; k < parameter_count(lean); ++k) {
+      const Monomial& own = parameters_.find(lean, k)->monomial;
+      if (own.size() == 1 && std::ranges::count(shape_.multiples(), own[0], &Multiple::whole) > 0)
+        return true;
+    }
+    return false;
+  }
+
   /// False if the subscript cannot be kept in its row.
   bool keep_in_row(Touch& touch, size_t dimension, const isl::set& instances) {
     const isl::set row = within(dimension);
@@ -201,7 +218,8 @@ class Relater {
       if (parameters_.is_possible(bad) && parameters_.rules_out_ordinary(bad, runs)) return false;
     }
     // A subscript that runs up to a product such as n * m crosses rows on purpose, so assume nothing of it.
-    if (parameters_.involves_product(bad) && !parameters_.involves_product(row)) return false;
+    if ((parameters_.involves_product(bad) && !parameters_.involves_product(row)) || involves_whole(bad))
+      return false;
     assume_never(outside, instances, quote(*touch.use->expr) + " stays within its row.", touch);
     touch.relation = borrows ? touch.relation.intersect_range(row) : touch.relation;
     return true;
@@ -219,21 +237,103 @@ class Relater {
     }
   }
 
+  void assume_multiples(const Touch& touch, const isl::set& instances) {
+    for (const auto& [whole, factors] : shape_.multiples()) {
+      Relaxation at_touch(in_, translator_, touch, instances);
+      const std::string reason =
+          "The strides of " + quote(*touch.use->expr) + " are multiples of each other.";
+      const Term rest =
+          divide_wide(terms_, "%", terms_.of_atom(whole), terms_.make(Polynomial{{factors, 1}}));
+      for (const AtomId factor : factors) at_touch.assume_at_least(terms_.of_atom(factor), 1, reason);
+      at_touch.assume_at_least(terms_.make(Polynomial{{factors, 1}}), 1, reason);
+      for (const Int sign : {1, -1}) at_touch.assume_at_least(terms_.scale(rest, sign), 0, reason);
+    }
+  }
+
+  /// Whether the source has this very subscript on a declared row, which C does not let it leave.
+  bool is_promised_in_row(const Touch& touch, size_t dimension, Term subscript) {
+    if (!shape_.is_declared() || in_.scope.program.form == InputForm::kLlvm) return false;
+    const Expr* access = touch.use->expr;
+    for (size_t k = rank() - 1; is_subscripted_row(*access, InputForm::kC); --k) {
+      const auto index = in_.trace.values.find(access->operands[1].get());
+      if (k == dimension)
+        return index != in_.trace.values.end() &&
+               terms_.modulo_bits(in_.trace.resolver().value(index->second), 64) == subscript;
+      access = access->operands[0]->operands[0].get();
+    }
+    return false;
+  }
+
+  /// For a subscript with unknowns in it. False if it cannot be kept in its row.
+  bool keep_data_in_row(Touch& touch, size_t dimension, Term subscript, const isl::set& instances) {
+    const isl::map outside = outside_of(touch.relation, within(dimension));
+    const isl::set bad = outside.domain().params().coalesce();
+    if (!parameters_.is_possible(bad)) return true;
+    const std::string claim = quote(*touch.use->expr) + " stays within its row";
+    if (is_promised_in_row(touch, dimension, subscript)) {
+      if (std::ranges::count(object_.trusted, claim, &Trusted::claim) == 0)
+        object_.trusted.push_back(
+            {claim, "Its subscript is data, and C does not let it leave the row.", touch.range});
+    } else if (object_.is_written() && !parameters_.rules_out_ordinary(bad, instances.params())) {
+      assume_never(outside, instances, claim + ".", touch);
+    } else {
+      return false;
+    }
+    touch.relation = touch.relation.intersect_range(within(dimension));
+    return true;
+  }
+
+  /// For a touch with a subscript that is not affine, which leaves the others as they are.
+  void relate_loosely(Touch& touch, const Translator::Cover& cover) {
+    const bool is_element = touch.use->bytes != kNone && touch.use->type != nullptr;
+    Diagnostic why =
+        touch.use->call == nullptr
+            ? in_.affinity.blame_address(*touch.use->expr)
+            : Diagnostic{Severity::kWarning, "non-affine",
+                         "In this call, " + quote(*touch.use->expr) + " is not affine.", touch.range};
+    const std::optional<Span> span = shape_.loose_span_of(touch);
+    const auto give_up = [&] { cover_everything(touch, cover.instances, is_element ? &why : nullptr); };
+    if (!span) return give_up();
+
+    Relaxation relaxation(in_, translator_, touch, cover.points);
+    Span relaxed = *span;
+    for (Term& row : touch.rows) row = relaxation.relax(row);
+    for (Term& subscript : relaxed.subscripts) subscript = relaxation.relax(subscript);
+    touch.relation = relaxation.for_all_data(
+        stretched(relaxed, touch, in_.boxes.owner(touch.candidate->node), cover.points));
+    for (size_t k = sizes_.size(); k > 0; --k) {
+      const size_t dimension = object_.row_depth + k;
+      if (!array_.extents[dimension]) continue;
+      const bool is_kept = relaxation.has_data(relaxed.subscripts[k])
+                               ? keep_data_in_row(touch, dimension, span->subscripts[k], cover.instances)
+                               : keep_in_row(touch, dimension, cover.instances);
+      if (!is_kept) return give_up();
+    }
+    const auto has_data = [&](Term term) { return relaxation.has_data(term); };
+    const auto unknown =
+        std::ranges::count_if(relaxed.subscripts, has_data) + std::ranges::count_if(touch.rows, has_data);
+    touch.bounded = is_bounded(touch.relation);
+    touch.exact = cover.exact && touch.use->certain && unknown == 0;
+    if (unknown == 0 || !is_element || object_.base == kNone) return;
+    const bool is_anywhere = !touch.bounded && unknown == static_cast<std::ptrdiff_t>(rank());
+    why.notes.push_back("So " + quote(*touch.use->expr) + " is taken to touch any element " +
+                        (is_anywhere ? "of its array." : "that this subscript may pick."));
+    object_.warnings.push_back(std::move(why));
+  }
+
   void relate(Touch& touch) {
     const NodeId node = in_.boxes.owner(touch.candidate->node);
     const Translator::Cover cover = cover_of(touch);
+    touch.points = cover.points;
     // A row's length has to be right only where the array is touched.
     for (const Term size : sizes_) {
       if (!shape_.is_open(size)) translator_.value(terms_.without_rows(size), node, cover.instances);
     }
+    assume_multiples(touch, cover.instances);
     const std::optional<Span> span = shape_.span_of(touch);
-    if (!span) {
-      const Diagnostic why = in_.affinity.blame_address(*touch.use->expr);
-      return cover_everything(touch, cover.instances,
-                              touch.use->bytes == kNone || touch.use->type == nullptr ? nullptr : &why);
-    }
-    touch.relation = stretched(*span, touch, node, cover.instances);
-    touch.bounded = span->length != kNone;
+    if (!span) return relate_loosely(touch, cover);
+    touch.relation = without_unknowns(stretched(*span, touch, node, cover.points));
+    touch.bounded = span->length != kNone && (touch.use->call == nullptr || is_bounded(touch.relation));
     touch.exact = cover.exact && touch.use->certain && touch.bounded;
     for (size_t dimension = rank() - 1; dimension > object_.row_depth; --dimension) {
       if (!array_.extents[dimension] || keep_in_row(touch, dimension, cover.instances)) continue;
@@ -244,7 +344,7 @@ class Relater {
                            {}};
       return cover_everything(touch, cover.instances, &why);
     }
-    for (const AtomId wrap : span->wraps) assume_no_wrap(terms_.atom(wrap), touch, node, cover.instances);
+    for (const AtomId wrap : span->wraps) assume_no_wrap(terms_.atom(wrap), touch, node, cover.points);
   }
 
   const Analyses& in_;

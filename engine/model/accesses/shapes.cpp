@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/accesses/strides.h"
 #include "model/symbolic/evaluator.h"
 
 namespace polyplay::model {
@@ -19,7 +18,7 @@ Shape::Shape(const Analyses& in, Object& object)
     return;
   }
   choose_element();
-  choose_sizes();
+  if (!choose_sizes() && object_.is_written()) choose_slices();
 }
 
 bool Shape::is_open(Term size) const {
@@ -49,8 +48,7 @@ void Shape::choose_element() {
   std::vector<TypePtr> types{declared_bytes_ > 0 ? declared : nullptr};
   for (const Touch& touch : object_.touches) {
     types.push_back(touch.use->type);
-    if (has_place(touch) && is_plausible(touch.offset))
-      unit_ = content(terms_, touch.offset, content(terms_, bytes_of(touch), unit_));
+    if (tells_element(touch)) unit_ = content(terms_, touch.offset, content(terms_, bytes_of(touch), unit_));
   }
   // `char *` and `void *` say nothing about what is behind them.
   const auto is_wide = [](const TypePtr& type) { return type && size_in_bytes(*type) > 1; };
@@ -58,7 +56,7 @@ void Shape::choose_element() {
       type_->element->kind != Type::kArray) {
     unit_ = declared_bytes_ = 0;
     for (const Touch& touch : object_.touches) {
-      if (has_place(touch) && is_plausible(touch.offset))
+      if (tells_element(touch))
         unit_ = content(terms_, touch.offset, content(terms_, bytes_of(touch), unit_));
     }
   }
@@ -78,13 +76,21 @@ void Shape::choose_element() {
   array_.element_bytes = has_size(*array_.element) ? static_cast<long long>(unit_) : 0;
 }
 
+/// An offset of any number of bytes says nothing about the elements.
+bool Shape::tells_element(const Touch& touch) {
+  if (!has_place(touch)) return false;
+  const Int bytes = terms_.as_constant(terms_.without_rows(bytes_of(touch))).value_or(0);
+  return is_plausible(touch.offset) || (bytes > 1 && content(terms_, touch.offset, bytes) == bytes);
+}
+
 /// Whether some shape might make the offset affine: no factor is data, and no product has two that move.
-bool Shape::is_plausible(Term offset) {
+bool Shape::is_plausible(Term offset, bool allows_data) {
   std::vector<AtomId> wraps;
   return std::ranges::all_of(terms_[terms_.without_rows(unwrapped(offset, wraps))], [&](const auto& entry) {
     const auto moves = [&](AtomId id) { return terms_.atom(id).latest != kNone; };
     const auto is_affine = [&](AtomId id) {
-      return is_open(terms_.of_atom(id)) || in_.affinity.is_affine(terms_.of_atom(id));
+      return (allows_data && moves(id)) || is_open(terms_.of_atom(id)) ||
+             in_.affinity.is_affine(terms_.of_atom(id));
     };
     return std::ranges::count_if(entry.first, moves) <= 1 && std::ranges::all_of(entry.first, is_affine);
   });
@@ -131,6 +137,14 @@ std::optional<Span> Shape::span_of(const Touch& touch, const std::vector<Term>& 
   for (const AtomId wrap : span.wraps) {
     if (split(terms_.atom(wrap).operands[0], sizes).empty()) return std::nullopt;
   }
+  find_length(span, touch, sizes);
+  const bool needs_sizes = !span.wraps.empty() || span.along < sizes.size();
+  if (needs_sizes && std::ranges::any_of(sizes, [&](Term size) { return is_open(size); }))
+    return std::nullopt;
+  return span.length == kNone && !sizes.empty() ? std::nullopt : std::optional(span);
+}
+
+void Shape::find_length(Span& span, const Touch& touch, const std::vector<Term>& sizes) {
   const Term length = in_elements(bytes_of(touch));
   const std::vector<Term> lengths = length == Terms::kOne ? std::vector<Term>{} : split(length, sizes);
   span.along = sizes.size();
@@ -145,10 +159,22 @@ std::optional<Span> Shape::span_of(const Touch& touch, const std::vector<Term>& 
     break;
   }
   if (!in_.affinity.is_affine(span.length)) span.length = kNone;
-  const bool needs_sizes = !span.wraps.empty() || span.along < sizes.size();
-  if (needs_sizes && std::ranges::any_of(sizes, [&](Term size) { return is_open(size); }))
+}
+
+std::optional<Span> Shape::loose_span_of(const Touch& touch) {
+  if (!has_place(touch) || content(terms_, touch.offset, content(terms_, bytes_of(touch), unit_)) != unit_)
     return std::nullopt;
-  return span.length == kNone && !sizes.empty() ? std::nullopt : std::optional(span);
+  const auto is_open_size = [&](Term size) { return is_open(size); };
+  const bool is_marked = is_declared_ || std::ranges::any_of(sizes_, is_open_size);
+  std::vector<Term> sizes = sizes_;
+  for (Term& size : sizes) size = is_marked ? size : terms_.without_rows(size);
+  const Term offset = in_elements(touch.offset);
+  Span span{.subscripts = subscripts_of(terms_, is_marked ? offset : terms_.without_rows(offset), sizes)};
+  for (Term& subscript : span.subscripts) subscript = terms_.without_rows(subscript);
+  find_length(span, touch, sizes_);
+  if (span.length == kNone || (span.along < sizes_.size() && std::ranges::any_of(sizes_, is_open_size)))
+    return std::nullopt;
+  return span;
 }
 
 std::vector<Term> Shape::declared_sizes() {
@@ -165,17 +191,26 @@ std::vector<Term> Shape::declared_sizes() {
   return sizes;
 }
 
-void Shape::choose_sizes() {
+/// Returns whether every touch is affine with them.
+bool Shape::choose_sizes() {
   std::vector<Term> marked;
   std::vector<Term> plain;
-  for (const Touch& touch : object_.touches) {
-    std::vector<AtomId> wraps;
-    if (!has_place(touch) || !is_plausible(touch.offset)) continue;
-    marked.push_back(in_elements(unwrapped(touch.offset, wraps)));
-    plain.push_back(terms_.without_rows(marked.back()));
+  for (const bool allows_data : {false, true}) {
+    for (const Touch& touch : object_.touches) {
+      std::vector<AtomId> wraps;
+      if (!has_place(touch) || !is_plausible(touch.offset, allows_data)) continue;
+      marked.push_back(in_elements(unwrapped(touch.offset, wraps)));
+      plain.push_back(terms_.without_rows(marked.back()));
+    }
+    if (!marked.empty()) break;
   }
   const std::vector<Term> declared = declared_sizes();
   std::vector<std::vector<Term>> candidates{infer_sizes(terms_, marked), infer_sizes(terms_, plain), {}};
+  for (Term& size : candidates[0]) {
+    const Term is_negative = terms_.less(Terms::kZero, terms_.scale(size, -1));
+    if (std::ranges::count(in_.trace.premises, is_negative, &Premise::holds) > 0)
+      size = terms_.scale(size, -1);
+  }
   const bool has_fields = declared_bytes_ != unit_;
   if (has_fields && candidates[1].empty()) candidates.erase(candidates.begin());
   if (!declared.empty()) candidates.insert(candidates.begin(), declared);
@@ -194,6 +229,47 @@ void Shape::choose_sizes() {
   }
   const bool has_rows = type_ && type_->element && type_->element->kind == Type::kArray;
   is_declared_ = declared_bytes_ > 0 && sizes_ == declared && has_rows != declared.empty();
+  return best == std::ssize(object_.touches);
+}
+
+/// The parameters in the exit tests of the loops that step through the offsets by a constant.
+std::set<AtomId> Shape::unit_stride_bounds(const std::vector<Term>& offsets) {
+  std::set<AtomId> bounds;
+  for (const Term choice : in_.trace.choices) {
+    const Atom* less = choice == kNone ? nullptr : terms_.as(Atom::kLess, choice);
+    const auto steps = [&](Term offset) {
+      return terms_[offset].contains({terms_.as_atom(less->operands[0])});
+    };
+    if (less != nullptr && std::ranges::any_of(offsets, steps))
+      bounds.insert(terms_.as_atom(less->operands[1]));
+  }
+  return bounds;
+}
+
+/// Guesses that strides are multiples of each other, and keeps the guesses if every touch is then affine.
+void Shape::choose_slices() {
+  constexpr size_t kMostMultiples = 3;
+  const std::vector<Touch> before = object_.touches;
+  const auto is_product = [&](const Touch& touch) { return has_place(touch) && is_plausible(touch.offset); };
+  if (!std::ranges::all_of(before, is_product)) return;
+  while (multiples_.size() < kMostMultiples) {
+    std::vector<Term> offsets;
+    for (const Touch& touch : object_.touches) offsets.push_back(terms_.without_rows(touch.offset));
+    const std::optional<Multiple> guess = guess_multiple(terms_, offsets, unit_stride_bounds(offsets));
+    if (!guess) break;
+    multiples_.push_back(*guess);
+    const Term part = terms_.make(Polynomial{{guess->part, 1}});
+    const Term whole = terms_.of_atom(guess->whole);
+    for (size_t k = 0; k < offsets.size(); ++k) {
+      const auto [wholes, rest] = terms_.divide(offsets[k], whole);
+      object_.touches[k].offset = terms_.add(
+          rest, terms_.multiply(wholes, terms_.multiply(divide_wide(terms_, "/", whole, part), part)));
+    }
+    if (choose_sizes()) return;
+  }
+  multiples_.clear();
+  object_.touches = before;
+  choose_sizes();
 }
 
 Term Shape::outer_size() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/accesses/memory.h"
+#include "model/accesses/strides.h"
 
 namespace polyplay::model {
 
@@ -35,6 +36,10 @@ class Shape {
   bool is_open(Term size) const;
   /// Absent if the touch is not affine.
   std::optional<Span> span_of(const Touch& touch) { return span_of(touch, sizes_); }
+  /// For a touch that is not affine: a span whose subscripts need not be, if it has whole elements.
+  std::optional<Span> loose_span_of(const Touch& touch);
+  /// What the sizes rest on. The touches' offsets have `whole / part * part` in place of each `whole`.
+  const std::vector<Multiple>& multiples() const { return multiples_; }
   /// Affine subscripts for an offset in elements, or none.
   std::vector<Term> split(Term offset, const std::vector<Term>& sizes);
 
@@ -43,13 +48,17 @@ class Shape {
   Term bytes_of(const Touch& touch);
   static bool has_place(const Touch& touch);
   void choose_element();
-  bool is_plausible(Term offset);
+  bool is_plausible(Term offset, bool allows_data = false);
+  bool tells_element(const Touch& touch);
+  void find_length(Span& span, const Touch& touch, const std::vector<Term>& sizes);
   Term unwrapped(Term offset, std::vector<AtomId>& wraps);
   Term in_elements(Term bytes);
   bool are_affine(const std::vector<Term>& list);
   std::optional<Span> span_of(const Touch& touch, const std::vector<Term>& sizes);
   std::vector<Term> declared_sizes();
-  void choose_sizes();
+  bool choose_sizes();
+  void choose_slices();
+  std::set<AtomId> unit_stride_bounds(const std::vector<Term>& offsets);
 
   const Analyses& in_;
   Terms& terms_;
@@ -62,6 +71,7 @@ class Shape {
   Int declared_bytes_ = 0;
   Int unit_ = 0;  ///< Bytes in one element.
   std::vector<Term> sizes_;
+  std::vector<Multiple> multiples_;
 };
 
 }  // namespace polyplay::model

@@ -54,6 +54,37 @@ std::vector<Term> infer_sizes(Terms& terms, const std::vector<Term>& offsets) {
   return sizes;
 }
 
+std::optional<Multiple> guess_multiple(Terms& terms, const std::vector<Term>& offsets,
+                                       const std::set<AtomId>& row_lengths) {
+  std::map<Monomial, NodeId> strides;  // With the innermost loop that has each.
+  for (const Term offset : offsets) {
+    for (const auto& [monomial, coefficient] : terms[offset]) {
+      Monomial fixed = monomial;
+      std::erase_if(fixed, [&](AtomId id) { return terms.atom(id).latest != kNone; });
+      if (fixed.empty() || fixed == monomial) continue;
+      strides[fixed] = std::max(strides[fixed], terms.latest(terms.make(Polynomial{{monomial, 1}})));
+    }
+  }
+  for (Monomial inner; !strides.empty();) {
+    const auto smallest = std::ranges::max_element(strides, {}, [&](const auto& entry) {
+      const auto divides = [&](const auto& other) {
+        return other != entry && std::ranges::includes(entry.first, other.first);
+      };
+      const auto is_row = [&](AtomId id) { return row_lengths.contains(id); };
+      return std::tuple(std::ranges::none_of(strides, divides), std::ranges::all_of(entry.first, is_row),
+                        entry.second);
+    });
+    const Monomial outer = strides.extract(smallest).key();
+    Monomial whole;
+    Monomial part;
+    std::ranges::set_difference(outer, inner, std::back_inserter(whole));
+    std::ranges::set_difference(inner, outer, std::back_inserter(part));
+    if (!part.empty()) return whole.size() == 1 ? std::optional(Multiple{whole[0], part}) : std::nullopt;
+    inner = outer;
+  }
+  return std::nullopt;
+}
+
 std::vector<Term> subscripts_of(Terms& terms, Term offset, const std::vector<Term>& sizes) {
   std::vector<Term> subscripts(sizes.size() + 1);
   for (size_t k = sizes.size(); k > 0; --k)

@@ -13,6 +13,18 @@ namespace polyplay::model {
 /// The sizes of all dimensions but the outermost, outer first.
 std::vector<Term> infer_sizes(Terms& terms, const std::vector<Term>& offsets);
 
+/// Strides that are separate variables may still be multiples of each other, as `width` is of `size` in
+/// `t * width + h * size + i`. This is the guess that `whole` is a multiple of `part`.
+struct Multiple {
+  AtomId whole = kNone;
+  Monomial part;
+};
+
+/// A guess that brings the strides closer to dividing each other, if there is one. Strides that are in
+/// `row_lengths` are taken to be the smallest, and next those of inner loops.
+std::optional<Multiple> guess_multiple(Terms& terms, const std::vector<Term>& offsets,
+                                       const std::set<AtomId>& row_lengths);
+
 /// One more subscript than there are sizes. They add up to `offset`, but may lie outside their rows.
 std::vector<Term> subscripts_of(Terms& terms, Term offset, const std::vector<Term>& sizes);
 

@@ -36,8 +36,7 @@ int pieces_of(const Terms& terms, Term term) {
 }
 
 bool is_load(const Expr& expr) {
-  return expr.kind == Expr::kSubscript || expr.kind == Expr::kMember ||
-         (expr.kind == Expr::kUnary && expr.text == "*");
+  return expr.kind == Expr::kSubscript || expr.kind == Expr::kMember || expr.op == Op::kDereference;
 }
 
 std::string why_operator(const Expr& expr) {
@@ -90,6 +89,8 @@ bool Affinity::is_affine_atom(AtomId id) const {
     case Atom::kCarried:
       break;
     case Atom::kUndefined:
+    case Atom::kData:
+    case Atom::kSweep:
       affine = true;
       break;
     case Atom::kIterator:
@@ -135,8 +136,12 @@ bool Affinity::is_needed(AtomId id) const {
   for (const Item& item : trace.items) {
     if (!boxes.is_modelled(item.node)) continue;
     if (item.instruction == nullptr) need(trace.choices[item.node]);
-    for (const MemoryUse& use : item.memory) need(trace.terms.without_rows(use.address));
+    for (const MemoryUse& use : item.memory) {
+      need(trace.terms.without_rows(use.address));
+      if (use.call != nullptr) need(use.guard);
+    }
   }
+  for (const HelperStop& stop : trace.stops) need(stop.guard);
   for (LoopId loop = 0; loop < std::ssize(trace.flow.loops); ++loop) {
     if (boxes.is_modelled(trace.flow.loops[loop].header)) need(trace.inductions[loop].start);
   }
@@ -196,8 +201,7 @@ Diagnostic Affinity::blame(const Expr& expr) const {
 
 Diagnostic Affinity::blame_address(const Expr& expr) const {
   const Expr* place = &without_casts(expr);
-  for (; is_load(*place) || (place->kind == Expr::kUnary && place->text == "&");
-       place = &without_casts(*place->operands[0])) {
+  for (; is_load(*place) || place->op == Op::kAddressOf; place = &without_casts(*place->operands[0])) {
     if (place->kind == Expr::kSubscript && is_at_fault(*place->operands[1]))
       return blame(*place->operands[1]);
   }

@@ -94,6 +94,7 @@ class DomainBuilder {
     for (NodeId node = 0; node <= flow.exit(); ++node) {
       if (!built_.cases_[node].empty()) check_errors(node);
     }
+    assume_premises();
     OrRefinements<InvalidPoints> wraps = settle_wraps(in_, translator_);
     if (!wraps) return wraps.refinements();
     built_.invalid_points.merge(*wraps);
@@ -258,6 +259,16 @@ class DomainBuilder {
       parameters_.add(Assumption::kInvalid, built_.errors_.back().second,
                       "The test " + quote(*branch.choice) + " would lead to an error path.",
                       branch.choice->range);
+    }
+  }
+
+  void assume_premises() {
+    for (const Premise& premise : in_.trace.premises) {
+      if (in_.flow.nodes[premise.node].error || !in_.affinity.is_affine(premise.holds)) continue;
+      const NodeId node = in_.boxes.owner(premise.node);
+      const isl::set& runs = built_.domains_[node];
+      parameters_.assume_never(runs.subtract(translator_.condition(premise.holds, node)), runs,
+                               premise.reason, premise.range);
     }
   }
 

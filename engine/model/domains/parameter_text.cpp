@@ -118,7 +118,7 @@ std::string Parameters::text_of_atom(AtomId id) {
 }
 
 std::string Parameters::text_of_load(const Atom& load) {
-  bool means_the_same = true;
+  bool means_the_same = trace_.scope.range.contains(load.origin->range);  // If not, it is a helper's.
   for_each_expr(*load.origin, [&](const Expr& part) {
     means_the_same &= assigned_by(part) == nullptr && part.kind != Expr::kAssign &&
                       part.kind != Expr::kIncrement && part.kind != Expr::kCall &&

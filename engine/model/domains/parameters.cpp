@@ -15,14 +15,9 @@ namespace {
 constexpr Int kOrdinaryLow = 16;
 constexpr Int kOrdinaryHigh = 100;
 
+constexpr const char* kUnknownPrefix = "unknown ";
 constexpr const char* kPointerIsSet = "($0 != 0)";
 constexpr const char* kPointerGap = "(long long)((unsigned long long)$0 - (unsigned long long)$1)";
-
-TypePtr long_long() {
-  static const TypePtr kType =
-      std::make_shared<Type>(Type{.kind = Type::kInteger, .bits = 64, .spelling = "long long"});
-  return kType;
-}
 
 bool implies(const Assumption& strong, const Assumption& weak) {
   if (strong.kind != weak.kind ||
@@ -43,6 +38,19 @@ isl::set all_parameters() { return isl::set::universe(isl::space::unit(isl_conte
 isl::set without_parameter(const isl::set& set, int position) {
   return isl::manage(isl_set_project_out(set.copy(), isl_dim_param, position, 1));
 }
+
+isl::id unknown_id(AtomId id) { return make_id(kUnknownPrefix + std::to_string(id)); }
+
+isl::set without_unknowns(const isl::set& set) {
+  isl::set rest = set;
+  for (int k = parameter_count(set) - 1; k >= 0; --k) {
+    if (std::string_view(isl_set_get_dim_name(set.get(), isl_dim_param, k)).starts_with(kUnknownPrefix))
+      rest = without_parameter(rest, k);
+  }
+  return rest.get() == set.get() ? set : rest.coalesce();
+}
+
+isl::map without_unknowns(const isl::map& map) { return without_unknowns(map.wrap()).unwrap(); }
 
 isl::val to_val(Int value) {
   if (magnitude(value) < power(31)) return isl::val(isl_context(), static_cast<long>(value));
@@ -92,6 +100,17 @@ Parameters::Entry Parameters::describe(const Monomial& monomial) {
     entry.name = name_of(atom.operands[0]) +
                  (atom.format == kPointerGap ? "_minus_" + name_of(atom.operands[1]) : "_is_set");
     entry.range = describe({terms.as_atom(atom.operands[0])}).range;
+  } else if (const auto given = trace_.value_names.find(monomial[0]); given != trace_.value_names.end()) {
+    entry.name = given->second;
+  } else if (atom.origin == nullptr && (is_division(atom, "/") || is_division(atom, "%"))) {
+    const auto name_of = [&](Term operand) {
+      const Polynomial& sum = terms[operand];
+      return sum.size() == 1 && !sum.begin()->first.empty() ? describe(sum.begin()->first).name : "value";
+    };
+    entry.name =
+        name_of(atom.operands[0]) + (is_division(atom, "/") ? "_over_" : "_mod_") + name_of(atom.operands[1]);
+  } else if (monomial.size() == 1 && names_of_terms_.contains(monomial[0])) {
+    entry.name = names_of_terms_.at(monomial[0]);
   } else if (atom.kind == Atom::kApply && atom.variable != nullptr) {
     entry.name = atom.variable->name + "_length";
   } else if (atom.variable != nullptr || (address != nullptr && atom.origin->kind == Expr::kVariable)) {
@@ -141,6 +160,13 @@ isl::id Parameters::id_of(const Monomial& monomial) {
         "`" + entry.name + "` has its top bit set.", entry.range);
   }
   return make_id(entry.name);
+}
+
+isl::id Parameters::id_of_term(Term term, const std::string& name) {
+  const AtomId id = terms_.as_atom(
+      terms_.make({.kind = Atom::kApply, .operands = {term}, .type = long_long(), .format = "$0"}));
+  names_of_terms_.emplace(id, name);
+  return id_of({id});
 }
 
 /// Integers that might fault are parameters of their own, so that each is computed under its own guard.
@@ -206,7 +232,7 @@ isl::set Parameters::user_facts() {
 }
 
 isl::set Parameters::known(const isl::set& about) {
-  const isl::set facts = isl::set::universe(about.space().params()).intersect(user_facts());
+  const isl::set facts = without_unknowns(isl::set::universe(about.space().params())).intersect(user_facts());
   // One matrix, because isl simplifies the whole set again for each constraint that is added alone.
   const int count = parameter_count(facts);
   isl_mat* rows = isl_mat_add_zero_rows(isl_mat_alloc(isl_context().get(), 0, count + 1), 2 * count);
@@ -226,13 +252,28 @@ bool Parameters::rules_out_all(const isl::set& bad, const isl::set& runs) {
   return !is_possible(runs.subtract(bad));
 }
 
+void Parameters::assume_never(const isl::set& points, const isl::set& instances, std::string reason,
+                              SourceRange range) {
+  const isl::set bad = without_unknowns(points.params()).coalesce();
+  if (is_possible(bad))
+    add(Assumption::kAssumed, bad.complement().gist(without_unknowns(instances.params())), std::move(reason),
+        range);
+}
+
 bool Parameters::rules_out_ordinary(const isl::set& bad, const isl::set& runs) {
   isl::set ordinary = runs.intersect(isl::set::universe(bad.space()));
   for (int k = 0; k < parameter_count(ordinary); ++k) {
     const Entry& entry = *find(ordinary, k);
     if (entry.monomial.size() > 1 || terms_.is_pointer(entry.monomial[0]) || entry.high < kOrdinaryHigh)
       continue;
-    ordinary = ordinary.intersect(between(entry, kOrdinaryLow, kOrdinaryHigh));
+    const isl::set sizes = between(entry, kOrdinaryLow, kOrdinaryHigh);
+    const auto excludes_them = [&](const Assumption& one) {
+      return one.kind == Assumption::kAssumed && one.parameters.is_disjoint(sizes);
+    };
+    // A step may have been assumed to be negative.
+    ordinary = ordinary.intersect(std::ranges::any_of(assumptions_, excludes_them)
+                                      ? between(entry, -kOrdinaryHigh, -kOrdinaryLow)
+                                      : sizes);
   }
   return rules_out_all(bad, is_possible(ordinary) ? ordinary : runs);
 }

@@ -12,6 +12,12 @@ int parameter_count(const isl::set& set);
 isl::set all_parameters();
 isl::set without_parameter(const isl::set& set, int position);
 
+/// A kData or kSweep atom is a parameter for isl, but one that no Scop may have.
+isl::id unknown_id(AtomId id);
+/// The union over all values of such parameters.
+isl::set without_unknowns(const isl::set& set);
+isl::map without_unknowns(const isl::map& map);
+
 class Parameters {
  public:
   struct Entry {
@@ -29,6 +35,8 @@ class Parameters {
 
   /// The parameter for a printable atom, or for a product of them.
   isl::id id_of(const Monomial& monomial);
+  /// One parameter for all of a printable term, which isl need not look into.
+  isl::id id_of_term(Term term, const std::string& name);
   /// The term with the difference of two pointers as one value. If it `is_tested` against zero, a lone
   /// pointer becomes 0 or 1. The guard may bound such values, where it must not bound an address.
   Term without_addresses(Term term, bool is_tested);
@@ -52,8 +60,13 @@ class Parameters {
   bool rules_out_all(const isl::set& bad, const isl::set& runs);
   /// Whether it would fail in every run with parameters of an everyday size.
   bool rules_out_ordinary(const isl::set& bad, const isl::set& runs);
+  bool holds_in_ordinary_runs(const isl::set& good, const isl::set& runs) {
+    return rules_out_ordinary(good, runs);
+  }
 
   void add(Assumption::Kind kind, const isl::set& parameters, std::string reason, SourceRange range);
+  /// Assumes that there are no such points, which are among `instances`.
+  void assume_never(const isl::set& points, const isl::set& instances, std::string reason, SourceRange range);
 
   /// Notes that generated code will compute this address at the region's start.
   void need_base(AtomId base);
@@ -91,6 +104,7 @@ class Parameters {
   std::deque<Entry> entries_;
   std::map<Monomial, int> indices_;
   std::map<std::string, int> by_name_;
+  std::map<AtomId, std::string> names_of_terms_;
   std::vector<AtomId> risky_;
   std::map<AtomId, isl::set> evaluate_when_;
   std::optional<isl::set> facts_;

@@ -28,29 +28,32 @@ std::vector<NodeId> early_stops(const Analyses& in) {
 
 class Speculator {
  public:
-  Speculator(const Analyses& in, Translator& translator, const Overwrites& overwrites)
+  Speculator(const Analyses& in, Translator& translator, const Overwrites& overwrites,
+             const StopParameters& helper_stops)
       : in_(in),
         translator_(translator),
         parameters_(translator.parameters()),
         overwrites_(overwrites),
+        helper_stops_(helper_stops),
         stops_(early_stops(in)) {}
 
   OrRefinements<Speculation> run() {
     result_.may_stop_early = !stops_.empty();
     const std::vector<AtomId>& risky = parameters_.risky();
     if (risky.empty()) return result_;
-    std::map<AtomId, std::vector<std::pair<NodeId, Term>>> sites;
+    std::map<AtomId, std::vector<std::pair<NodeId, Guarded>>> sites;
     for (const Item& item : in_.trace.items) {
       if (in_.flow.nodes[item.node].error) continue;
       for (const Guarded& risk : item.risky)
-        sites[in_.terms.as_atom(risk.value)].emplace_back(item.node, risk.guard);
+        sites[in_.terms.as_atom(risk.value)].emplace_back(item.node, risk);
       // A variable that may be uninitialised also reaches reads through PHIs.
       for (const auto& [variable, use] : item.variables) {
         if (!use.reads || in_.terms.as_atom(use.before) == kNone) continue;
         in_.terms.for_each_atom(use.before, [&](AtomId id) {
           const Atom& atom = in_.terms.atom(id);
           const bool is_own = atom.kind == Atom::kEntry && atom.may_fault && atom.variable == variable;
-          if (is_own && in_.terms.as_atom(use.before) != id) sites[id].emplace_back(item.node, kNone);
+          if (is_own && in_.terms.as_atom(use.before) != id)
+            sites[id].emplace_back(item.node, Guarded{.guard = kNone});
         });
       }
     }
@@ -64,11 +67,13 @@ class Speculator {
  private:
   /// Whether a store to another array may come before the site and change one of these loads. Where C's rule
   /// for types says that it cannot, that is taken on trust.
-  bool may_be_stale(const std::set<AtomId>& loads, NodeId site, bool is_unconditional) {
+  bool may_be_stale(const std::set<AtomId>& loads, NodeId site, const Guarded& risk) {
     for (const AtomId load : loads) {
       for (auto [store, end] = overwrites_.equal_range(load); store != end; ++store) {
         const NodeId node = store->second.node;
-        if (!in_.flow.may_run_before(node, site, is_unconditional)) continue;
+        if (!in_.flow.may_run_before(node, site, risk.guard == Terms::kOne) &&
+            (node != site || !risk.follows_store))
+          continue;
         if (!store->second.is_of_other_type) return true;
         const Expr& origin = *in_.terms.atom(load).origin;
         const std::string claim = to_c(origin) + " is not overwritten";
@@ -105,6 +110,17 @@ class Speculator {
     return loads;
   }
 
+  /// The parameter values with which the program may end before it computes the value.
+  isl::set errors_before(NodeId node, const Guarded& risk) const {
+    const bool is_unconditional = risk.guard == Terms::kOne;
+    isl::set errors = in_.domains.errors_before(node, is_unconditional);
+    for (size_t k = 0; k < helper_stops_.size(); ++k) {
+      if (k < risk.stops_before || in_.flow.may_run_before(in_.trace.stops[k].node, node, is_unconditional))
+        errors = errors.unite(helper_stops_[k]);
+    }
+    return errors;
+  }
+
   bool is_safe_load(const Atom& load) const {
     Terms& terms = in_.terms;
     const AtomId base = load.kind == Atom::kLoad ? terms.base_of(load.operands[0]) : kNone;
@@ -117,23 +133,23 @@ class Speculator {
 
   /// The value may be computed where the original certainly computes it, whatever later parameters are.
   /// Parameter values for which the original only might compute it become invalid.
-  void guard_evaluation(AtomId id, const std::vector<std::pair<NodeId, Term>>& sites) {
+  void guard_evaluation(AtomId id, const std::vector<std::pair<NodeId, Guarded>>& sites) {
     const Atom& atom = in_.terms.atom(id);
     isl::set certain = isl::set::empty(all_parameters().space());
     isl::set possible = certain;
-    for (const auto& [node, guard] : sites) {
+    for (const auto& [node, risk] : sites) {
+      const Term guard = risk.guard;
       const Translator::Cover cover = translator_.cover(node, guard == kNone ? Terms::kOne : guard);
       const bool is_unconditional = guard == Terms::kOne;
-      const isl::set runs =
-          cover.instances.params().subtract(in_.domains.errors_before(node, is_unconditional));
+      const isl::set runs = cover.instances.params().subtract(errors_before(node, risk));
       possible = possible.unite(runs);
       const auto comes_first = [&, site = node](NodeId stop) {
         return stop == site || in_.flow.may_run_before(stop, site, is_unconditional);
       };
       // Reading a variable that has no value is harmless once the original would have ended.
       const bool is_hindered =
-          atom.kind != Atom::kEntry && (std::ranges::any_of(stops_, comes_first) ||
-                                        may_be_stale(loads_behind(id, runs), node, is_unconditional));
+          atom.kind != Atom::kEntry &&
+          (std::ranges::any_of(stops_, comes_first) || may_be_stale(loads_behind(id, runs), node, risk));
       if (cover.exact && guard != kNone && !is_hindered) certain = certain.unite(runs);
     }
     const Parameters::Entry* own = parameters_.entry_of({id});
@@ -164,6 +180,7 @@ class Speculator {
   Translator& translator_;
   Parameters& parameters_;
   const Overwrites& overwrites_;
+  const StopParameters& helper_stops_;
   const std::vector<NodeId> stops_;
   Speculation result_;
   Refinements more_;
@@ -172,8 +189,9 @@ class Speculator {
 }  // namespace
 
 OrRefinements<Speculation> guard_evaluations(const Analyses& in, Translator& translator,
-                                             const Overwrites& overwrites) {
-  return Speculator(in, translator, overwrites).run();
+                                             const Overwrites& overwrites,
+                                             const StopParameters& helper_stops) {
+  return Speculator(in, translator, overwrites, helper_stops).run();
 }
 
 }  // namespace polyplay::model

@@ -16,6 +16,9 @@ struct Overwrite {
 };
 using Overwrites = std::multimap<AtomId, Overwrite>;  ///< By load.
 
+/// For each of Trace::stops, the parameter values that may reach it.
+using StopParameters = std::vector<isl::set>;
+
 struct Speculation {
   bool may_stop_early = false;  ///< As in Scop.
   std::vector<Trusted> trusted;
@@ -24,6 +27,7 @@ struct Speculation {
 /// Gives each parameter that might fault the condition under which it may be computed. Call it once all
 /// parameters are known. Asks that a value vary if ordinary runs could not compute it ahead.
 OrRefinements<Speculation> guard_evaluations(const Analyses& in, Translator& translator,
-                                             const Overwrites& overwrites);
+                                             const Overwrites& overwrites,
+                                             const StopParameters& helper_stops);
 
 }  // namespace polyplay::model

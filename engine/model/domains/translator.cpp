@@ -41,7 +41,7 @@ void Translator::report(const std::vector<Hazard>& hazards, NodeId node,
                         const std::optional<isl::set>& where) {
   for (const Hazard& hazard : hazards) {
     no_wrap_assumptions_.push_back(
-        {node, where ? hazard.where.intersect(*where) : hazard.where, hazard.wrap});
+        {node, without_unknowns(where ? hazard.where.intersect(*where) : hazard.where), hazard.wrap});
   }
 }
 
@@ -150,6 +150,9 @@ Translator::Value Translator::atom_at(AtomId id, LoopId loop) {
   switch (atom.kind) {
     case Atom::kUndefined:
       return {constant(0, loop), {}};
+    case Atom::kData:
+    case Atom::kSweep:
+      return {universe(loop).param_pw_aff_on_domain(unknown_id(id)), {}};
     case Atom::kIterator:
       return {view(atom.index, loop).at(in_.flow.depth(atom.index) - 1), {}};
     case Atom::kJoin:
@@ -339,8 +342,12 @@ Translator::Truth Translator::equal_at(Term a, Term b, LoopId loop) {
       b = terms.wrap(b, as_signed, wrap->origin);
     }
   }
-  const Value& difference = value_at(parameters_.without_addresses(terms.subtract(a, b), true), loop);
-  return {difference.function.eq_set(constant(0, loop)), difference.hazards};
+  const Term gap = parameters_.without_addresses(terms.subtract(a, b), true);
+  const Value& difference = value_at(gap, loop);
+  // The complement of `<= 0` is convex, and that of `== 0` is not.
+  const isl::pw_aff zero = constant(0, loop);
+  return {terms.is_boolean(gap) ? difference.function.le_set(zero) : difference.function.eq_set(zero),
+          difference.hazards};
 }
 
 Translator::Cover Translator::cover_at(Term term, bool holds, NodeId node, const isl::set& where) {
@@ -348,6 +355,13 @@ Translator::Cover Translator::cover_at(Term term, bool holds, NodeId node, const
   if (in_.affinity.is_cheap(term)) {
     const isl::set truth = condition(term, node, where);
     return {holds ? where.intersect(truth) : where.subtract(truth)};
+  }
+  std::vector<Term> conjuncts;
+  in_.terms.add_conjuncts(holds ? term : in_.terms.negation(term), conjuncts);
+  if (conjuncts.size() > 1) {
+    isl::set instances = where;
+    for (const Term conjunct : conjuncts) instances = cover_at(conjunct, true, node, instances).instances;
+    return {instances.coalesce(), false};
   }
   const Atom* choice = in_.terms.as(Atom::kSelect, term);
   if (choice == nullptr || choice->height > kMostSplits + 2) return {where, false};
@@ -376,7 +390,7 @@ Translator::Cover Translator::cover(NodeId node, Term guard) {
                    std::ranges::none_of(in_.boxes.around(node)->members, may_abort);
   }
   const Cover guarded = cover_at(guard, true, owner, result.instances);
-  return {guarded.instances, result.exact && guarded.exact};
+  return {without_unknowns(guarded.instances), result.exact && guarded.exact, guarded.instances};
 }
 
 }  // namespace polyplay::model

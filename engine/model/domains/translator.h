@@ -41,6 +41,7 @@ class Translator {
   struct Cover {
     isl::set instances;
     bool exact = true;
+    isl::set points;  ///< The instances together with the guard's sweeps, which are still parameters here.
   };
   /// The instances of the node's owner in which the node runs and `guard`, any term, holds; or more.
   Cover cover(NodeId node, Term guard);

@@ -86,12 +86,22 @@ std::string total_format(const std::string& op, const Type& type) {
   return "($1 == 0 ? 0 : $1 == -1 ? " + cast + "(0 - (unsigned long long)$0) : " + plain;
 }
 
+std::string format_for_positive(const std::string& op) {
+  return "($1 > 0 ? (long long)$0 " + op + " (long long)$1 : 0)";
+}
+
 }  // namespace
 
 const TypePtr& boolean_type() {
   static const TypePtr kBool =
       std::make_shared<Type>(Type{.kind = Type::kBool, .bits = 1, .is_signed = false, .spelling = "_Bool"});
   return kBool;
+}
+
+const TypePtr& long_long() {
+  static const TypePtr kType =
+      std::make_shared<Type>(Type{.kind = Type::kInteger, .bits = 64, .spelling = "long long"});
+  return kType;
 }
 
 const Type& innermost(const Type& type) {
@@ -147,6 +157,26 @@ Term arithmetic(Terms& terms, const std::string& op, Term a, Term b, const TypeP
     return comparison(terms, op, a, b);
   }
   return result != kNone ? result : apply(terms, total_format(op, *type), {a, b}, type, origin);
+}
+
+Term divide_wide(Terms& terms, const std::string& op, Term a, Term b) {
+  return terms.make(
+      {.kind = Atom::kApply, .operands = {a, b}, .type = long_long(), .format = format_for_positive(op)});
+}
+
+bool is_division(const Atom& atom, const std::string& op) {
+  return atom.kind == Atom::kApply && atom.type->kind == Type::kInteger &&
+         (atom.format == total_format(op, *atom.type) || atom.format == format_for_positive(op));
+}
+
+Term rebuild_with_constants(Terms& terms, Atom atom) {
+  if (atom.kind == Atom::kApply && atom.origin != nullptr && atom.type->kind == Type::kInteger) {
+    for (const char* op : {"/", "%", "<<", ">>", "&", "|", "^"}) {
+      if (atom.format == total_format(op, *atom.type))
+        return arithmetic(terms, op, atom.operands[0], atom.operands[1], atom.type, *atom.origin);
+    }
+  }
+  return terms.rebuild(std::move(atom));
 }
 
 Term convert(Terms& terms, Term value, const Type& from, const TypePtr& to, const Expr& origin) {

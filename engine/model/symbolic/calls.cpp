@@ -1,14 +1,12 @@
-// What a call yields and touches: memory intrinsics, integer helpers such as `min`, small functions of the
-// same file, and all others by their CallEffect.
+// What a call yields and touches: memory intrinsics, integer helpers such as `min`, functions of the same
+// file by their summaries, and all others by their CallEffect.
 #include <algorithm>
 
+#include "model/symbolic/call_site.h"
 #include "model/symbolic/evaluator.h"
 
 namespace polyplay::model {
 namespace {
-
-constexpr int kInlineDepth = 4;
-constexpr int kInlinedBlocks = 64;
 
 bool is_harmless_pointer(const Expr& argument) {
   const Expr& inner = without_casts(argument);
@@ -21,21 +19,19 @@ Term Evaluator::call(const Expr& expr) {
   const Variable* callee = callee_of(expr);
   if (callee == nullptr) value(*expr.operands[0]);
   std::vector<Term> arguments;
-  for (size_t k = 1; k < expr.operands.size(); ++k) arguments.push_back(value(*expr.operands[k]));
+  for (size_t k = 1; k < expr.operands.size(); ++k) arguments.push_back(argument_value(*expr.operands[k]));
 
   const Program& program = scope_.program;
   const CallFacts facts = facts_of_call(program, expr);
   const CallEffect effect = facts.effect;
   if (callee != nullptr) {
     const auto body = std::ranges::find(program.functions, callee, &Function::name);
-    Term known = kNone;
     if ((body == program.functions.end() && effect != CallEffect::kAnything) ||
         callee->name == "llvm_assume") {
-      known = builtin(callee->name, expr, arguments);
-    } else if (effect == CallEffect::kNone && expr.type->is_integer() && !callee->is_weak) {
-      known = inlined(*body, arguments);
+      if (const Term known = builtin(callee->name, expr, arguments); known != kNone) return known;
+    } else if (const std::optional<Term> known = summarised(expr, arguments)) {
+      return *known;
     }
-    if (known != kNone) return known;
   }
 
   item_->calls = true;
@@ -43,10 +39,8 @@ Term Evaluator::call(const Expr& expr) {
   if (keeps_order) item_->ordered = &expr;
   if (effect == CallEffect::kAnything) item_->wild_writer = item_->ordered = &expr;
   if (effect == CallEffect::kAnything || effect == CallEffect::kReadsAnything) item_->wild_reader = &expr;
-  bool takes_numbers = true;
   for (size_t k = 0; k < arguments.size(); ++k) {
     const Expr& argument = *expr.operands[k + 1];
-    takes_numbers &= is_symbolic(*argument.type) && argument.type->kind != Type::kPointer;
     if (argument.type->kind != Type::kPointer || is_harmless_pointer(argument)) continue;
     if (effect != CallEffect::kReadsArguments && effect != CallEffect::kUsesArguments) continue;
     MemoryUse use{.certain = false, .address = arguments[k], .guard = guard_, .expr = &argument};
@@ -54,11 +48,29 @@ Term Evaluator::call(const Expr& expr) {
     use.writes = true;
     if (effect == CallEffect::kUsesArguments) item_->memory.push_back(use);
   }
-  if (effect != CallEffect::kNone || keeps_order || !takes_numbers || !is_symbolic(*expr.type) ||
-      expr.type->kind == Type::kPointer || arguments.size() > 9) {
+  return keeps_order ? unknown(expr) : pure_value(expr, arguments);
+}
+
+/// For a structure this is its address, which is where a helper's copy of it has its values from.
+Term Evaluator::argument_value(const Expr& argument) {
+  const bool is_object = argument.kind == Expr::kVariable || argument.kind == Expr::kSubscript ||
+                         argument.kind == Expr::kMember || argument.kind == Expr::kUnary;
+  if (argument.type->kind != Type::kRecord || !is_object) return value(argument);
+  const Place where = place(argument);
+  read(where, argument);
+  return where.is_volatile ? unknown(argument) : address(where);
+}
+
+/// The call as one value that C can compute from its arguments, if it is a pure function of numbers.
+Term Evaluator::pure_value(const Expr& expr, const std::vector<Term>& arguments) {
+  const auto is_number = [](const Type& type) { return is_symbolic(type) && type.kind != Type::kPointer; };
+  const bool takes_numbers = std::all_of(expr.operands.begin() + 1, expr.operands.end(),
+                                         [&](const ExprPtr& argument) { return is_number(*argument->type); });
+  if (facts_of_call(scope_.program, expr).effect != CallEffect::kNone || !takes_numbers ||
+      !is_number(*expr.type) || arguments.size() > 9) {
     return unknown(expr);
   }
-  std::string format = callee->name + "(";
+  std::string format = callee_of(expr)->name + "(";
   for (size_t k = 0; k < arguments.size(); ++k) {
     format += (k > 0 ? ", (" : "(") + plain_name(*expr.operands[k + 1]->type) + ")$" + std::to_string(k);
   }
@@ -114,47 +126,50 @@ Term Evaluator::builtin(const std::string& spelling, const Expr& expr, const std
                          divisor);
 }
 
-Term Evaluator::inlined(const Function& callee, const std::vector<Term>& arguments) {
-  const auto is_number = [](const Variable* parameter) { return parameter->type->is_integer(); };
-  if (inline_depth_ >= kInlineDepth || callee.parameters.size() != arguments.size() ||
-      !std::ranges::all_of(callee.parameters, is_number)) {
-    return kNone;
-  }
-  VariableMap<Term> bound;
-  for (size_t k = 0; k < arguments.size(); ++k) bound[callee.parameters[k]] = arguments[k];
-  std::swap(bound, arguments_);
-  ++inline_depth_;
-  Item inside{.node = item_->node};
-  Item* const outside = std::exchange(item_, &inside);
-  int budget = kInlinedBlocks;
-  const Term result = returned_value(callee, callee.body.entry, budget);
-  item_ = outside;
-  --inline_depth_;
-  std::swap(bound, arguments_);
-  return inside.memory.empty() && inside.variables.empty() && !inside.calls ? result : kNone;
+/// Adds a use of a helper's, unless the item has it already.
+void Evaluator::add_use(const MemoryUse& use, const Guarded& risk) {
+  const auto covers = [&](const MemoryUse& other) {
+    return other.value == use.value && (other.guard == use.guard || other.guard == Terms::kOne);
+  };
+  const bool is_load = use.value != kNone && terms_.as(Atom::kLoad, use.value) != nullptr;
+  if (use.guard == Terms::kZero || (is_load && std::ranges::any_of(item_->memory, covers))) return;
+  item_->memory.push_back(use);
+  if (is_load) item_->risky.push_back(risk);
 }
 
-Term Evaluator::returned_value(const Function& callee, BlockId block, int& budget) {
-  const Terminator& end = callee.blocks[block].terminator;
-  // Only a body that computes with its own parameters alone, and folds in no macro.
-  bool is_plain = --budget > 0 && callee.blocks[block].instructions.empty();
-  for_each_expr(callee.blocks[block], [&](const Expr& part) {
-    const bool is_foreign = part.kind == Expr::kVariable && part.type->kind != Type::kFunction &&
-                            !arguments_.contains(part.variable);
-    is_plain &= !is_foreign && assigned_by(part) == nullptr && part.kind != Expr::kOpaque;
-  });
-  for (const MacroFact& fact : scope_.program.macro_facts) {
-    is_plain &= fact.range.file != callee.body.range.file || fact.range.begin < callee.body.range.begin ||
-                fact.range.begin >= callee.body.range.end;
+std::optional<Term> Evaluator::summarised(const Expr& call, const std::vector<Term>& arguments) {
+  const Summary* summary = trace_.summary_of(call);
+  if (summary != nullptr && summary->writes &&
+      CallSite(trace_, *summary, call, item_->node, arguments, *values_).has_unchecked_load())
+    summary = scope_.summaries.with_varying_loads(scope_, *summary);
+  if (summary == nullptr) return std::nullopt;
+  for (const Function* helper : summary->read) {
+    if (std::ranges::count(trace_.helpers, helper) == 0) trace_.helpers.push_back(helper);
   }
-  if (!is_plain) return kNone;
-  if (end.kind == Terminator::kJump) return returned_value(callee, end.targets[0], budget);
-  if (end.kind == Terminator::kReturn && end.value) return value(*end.value);
-  if (end.kind != Terminator::kBranch) return kNone;
-  const Term test = condition(*end.value);
-  const Term then = returned_value(callee, end.targets[0], budget);
-  const Term otherwise = returned_value(callee, end.targets[1], budget);
-  return then == kNone || otherwise == kNone ? kNone : terms_.select(test, then, otherwise);
+
+  CallSite site(trace_, *summary, call, item_->node, arguments, *values_);
+  const Term result = site.translate(summary->result);
+  const bool is_result_known = result != kNone && !site.has_lost_a_value();
+  const bool follows_store = std::ranges::any_of(item_->memory, &MemoryUse::writes);
+  for (const Summary::Use& own : summary->uses) {
+    MemoryUse use = site.translate(own.memory);
+    // The argument itself has been read whole. A field matters only as a value that may be a parameter.
+    if (own.is_of_copy && terms_.as(Atom::kLoad, use.value == kNone ? Terms::kZero : use.value) == nullptr)
+      continue;
+    if (own.is_of_copy && terms_.base_of(use.address) == kNone && !terms_.is_fixed(use.value)) continue;
+    use.guard = terms_.select(guard_, use.guard, Terms::kZero);
+    add_use(use, {use.value, use.guard, trace_.stops.size() + own.stops_before,
+                  follows_store || own.follows_store});
+  }
+  for (const Term stop : summary->stops) {
+    const Term guard = terms_.select(guard_, site.translate(stop), Terms::kZero);
+    trace_.stops.push_back({item_->node, guard, &call});
+  }
+  item_->calls |= !is_result_known || summary->writes;
+  if (is_result_known) return result;
+  const bool is_fixed = std::ranges::all_of(arguments, [&](Term one) { return terms_.is_fixed(one); });
+  if (result == kNone || is_fixed) return pure_value(call, arguments);
+  return call.type->kind == Type::kPointer && terms_.base_of(result) == kNone ? unknown(call) : result;
 }
 
 }  // namespace polyplay::model

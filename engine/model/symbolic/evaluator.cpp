@@ -20,6 +20,11 @@ std::string length_text(const std::string& array, const std::string& part) {
   return "(sizeof " + part + " ? (long long)(sizeof " + array + " / sizeof " + part + ") : 0)";
 }
 
+bool follows_helper_store(const Item& item) {
+  return std::ranges::any_of(item.memory,
+                             [](const MemoryUse& use) { return use.writes && use.call != nullptr; });
+}
+
 /// The type that `x++` computes in.
 TypePtr promoted(const TypePtr& type) {
   if (!type->is_integer() || type->bits >= 32 || type->is_bit_precise) return type;
@@ -43,7 +48,7 @@ Term Evaluator::run(Item& item, Values& values) {
   }
   Term result = kNone;
   if (item.expr != nullptr) {
-    const bool is_test = item.instruction == nullptr && !item.expr->type->is_integer();
+    const bool is_test = item.expr == trace_.flow.nodes[item.node].choice && !item.expr->type->is_integer();
     result = is_test ? condition(*item.expr) : value(*item.expr);
   }
   // Floating arithmetic reads the rounding mode and sets flags, so it stays between the calls that use those.
@@ -122,7 +127,7 @@ Term Evaluator::size_of(const Type& type) {
 
 Term Evaluator::value(const Expr& expr) {
   const Term result = compute(expr);
-  if (inline_depth_ == 0) trace_.values[&expr] = result;
+  trace_.values[&expr] = result;
   return result;
 }
 
@@ -141,7 +146,8 @@ Term Evaluator::condition(const Expr& expr) {
 
 Term Evaluator::note_risk(Term value) {
   const AtomId id = terms_.as_atom(value);
-  if (id != kNone && terms_.atom(id).may_fault) item_->risky.push_back({value, guard_});
+  if (id != kNone && terms_.atom(id).may_fault)
+    item_->risky.push_back({value, guard_, trace_.stops.size(), follows_helper_store(*item_)});
   return value;
 }
 
@@ -152,7 +158,6 @@ Term Evaluator::compute(const Expr& expr) {
     case Expr::kFloating:
       return terms_.make({.kind = Atom::kApply, .type = expr.type, .format = expr.text});
     case Expr::kVariable:
-      if (arguments_.contains(expr.variable)) return arguments_.at(expr.variable);
       if (expr.type->kind == Type::kFunction) return unknown(expr);
       return read(place(expr), expr);
     case Expr::kSubscript:
@@ -327,7 +332,7 @@ Evaluator::Place Evaluator::place(const Expr& expr) {
     } else {
       result.whole = object.type;
     }
-  } else if (expr.kind == Expr::kUnary && expr.text == "*") {
+  } else if (expr.op == Op::kDereference) {
     result.address = value(*expr.operands[0]);
   } else {
     value(expr);
@@ -368,7 +373,7 @@ Term Evaluator::read(const Place& place, const Expr& expr) {
     loaded = note_risk(terms_.load({.kind = Atom::kLoad,
                                     .operands = {place.address},
                                     .type = type,
-                                    .index = loads_++,
+                                    .index = trace_.loads++,
                                     .node = item_->node,
                                     .may_fault = true,
                                     .origin = &expr}));

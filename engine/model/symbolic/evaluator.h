@@ -6,6 +6,7 @@
 namespace polyplay::model {
 
 const TypePtr& boolean_type();
+const TypePtr& long_long();
 /// The type under all of an array's dimensions.
 const Type& innermost(const Type& type);
 /// Whether offsets into objects of this type are true bytes. Otherwise each object counts as one byte.
@@ -17,6 +18,13 @@ std::string plain_name(const Type& type);
 
 /// `a op b`, for an arithmetic, bitwise or comparison operator on operands of type `type`.
 Term arithmetic(Terms& terms, const std::string& op, Term a, Term b, const TypePtr& type, const Expr& origin);
+/// `a / b` or `a % b` in `long long`, for a value that the source does not compute. `b` must be assumed
+/// positive.
+Term divide_wide(Terms& terms, const std::string& op, Term a, Term b);
+/// Whether the atom is an integer `/` or `%`, whichever `op` is, by something other than a constant.
+bool is_division(const Atom& atom, const std::string& op);
+/// As Terms::rebuild, but an operator whose operand has become a constant may now be affine.
+Term rebuild_with_constants(Terms& terms, Atom atom);
 /// The value converted between two symbolic types.
 Term convert(Terms& terms, Term value, const Type& from, const TypePtr& to, const Expr& origin);
 
@@ -63,8 +71,10 @@ class Evaluator {
 
   Term call(const Expr& expr);
   Term builtin(const std::string& name, const Expr& expr, const std::vector<Term>& arguments);
-  Term inlined(const Function& callee, const std::vector<Term>& arguments);
-  Term returned_value(const Function& callee, BlockId block, int& budget);
+  Term argument_value(const Expr& argument);
+  std::optional<Term> summarised(const Expr& call, const std::vector<Term>& arguments);
+  void add_use(const MemoryUse& use, const Guarded& risk);
+  Term pure_value(const Expr& call, const std::vector<Term>& arguments);
 
   const Scope& scope_;
   Terms& terms_;
@@ -72,9 +82,6 @@ class Evaluator {
   Item* item_ = nullptr;
   Values* values_ = nullptr;
   Term guard_ = Terms::kOne;
-  int loads_ = 0;
-  VariableMap<Term> arguments_;  ///< Of the function that is being inlined.
-  int inline_depth_ = 0;
 };
 
 }  // namespace polyplay::model

@@ -102,6 +102,7 @@ void Recurrences::choose_iterator(LoopId loop, const std::vector<AtomId>& carrie
     induction.variable = variable;
     induction.counts = !stride || magnitude(*stride) > power(31) || trace_.refinements.counted.contains(loop);
     induction.start = induction.counts ? Terms::kZero : resolver.address(trace_.carries.at(id).start);
+    induction.run_time_step = stride ? kNone : step;
     induction.step = induction.counts ? 1 : stride.value_or(1);
     // The body of `while (i-- > 0)` sees the value after the step.
     const std::vector<int>& first = trace_.items_of[nodes.header + 1];
@@ -119,8 +120,7 @@ Term Recurrences::closed_form(LoopId loop, AtomId variable, Resolver& resolver) 
   if (const auto [step, wrap] = progression(loop, variable, resolver); step != kNone) {
     const Term travelled = terms_.subtract(induction.dimension, induction.start);
     const auto [ratio, rest] = terms_.divide(step, terms_.constant(induction.step));
-    const Term count = terms_.division(Atom::kFloor, terms_.scale(travelled, induction.step < 0 ? -1 : 1),
-                                       magnitude(induction.step));
+    const Term count = iterations_done(loop);
     const Term exact = terms_.add(
         start, rest == Terms::kZero ? terms_.multiply(ratio, travelled) : terms_.multiply(step, count));
     return wrap != nullptr ? terms_.wrap(exact, wrap->type, wrap->origin) : exact;
@@ -133,11 +133,56 @@ Term Recurrences::closed_form(LoopId loop, AtomId variable, Resolver& resolver) 
   terms_.for_each_atom(next, [&](AtomId id) {
     is_function &= id == dimension || terms_.atom(id).node < flow_.loops[loop].header;
   });
-  if (!is_function) return kNone;
+  if (!is_function) return periodic_form(loop, variable, resolver);
   const Term previous =
       terms_.substitute(next, dimension, terms_.add_constant(induction.dimension, -induction.step));
   if (terms_.substitute(previous, dimension, induction.start) == start) return previous;
   return terms_.select(terms_.equal(induction.dimension, induction.start), start, previous);
+}
+
+Term Recurrences::iterations_done(LoopId loop) {
+  const Induction& induction = trace_.inductions[loop];
+  const Term travelled = terms_.subtract(induction.dimension, induction.start);
+  return terms_.division(Atom::kFloor, terms_.scale(travelled, induction.step < 0 ? -1 : 1),
+                         magnitude(induction.step));
+}
+
+/// For variables that are back at their first values after a few iterations, as with `cur = 1 - cur` or a
+/// swap of two pointers: a choice by the number of iterations modulo that period.
+Term Recurrences::periodic_form(LoopId loop, AtomId variable, Resolver& resolver) {
+  constexpr size_t kLongestPeriod = 4;
+  std::map<AtomId, Term> first;
+  bool is_closed = true;
+  for (std::vector<AtomId> stack{variable}; !stack.empty() && is_closed;) {
+    const Carry& carry = trace_.carries.at(stack.back());
+    const bool is_new = first.emplace(stack.back(), resolver.address(carry.start)).second;
+    stack.pop_back();
+    terms_.for_each_atom(is_new ? resolver.address(carry.next) : Terms::kZero, [&](AtomId id) {
+      const Atom& atom = terms_.atom(id);
+      if (atom.kind == Atom::kCarried && atom.index == loop) return stack.push_back(id);
+      is_closed &= atom.node < flow_.loops[loop].header;
+    });
+  }
+  if (!is_closed) return kNone;
+
+  std::vector<Term> values;
+  for (std::map<AtomId, Term> now = first; values.empty() || now != first;) {
+    if (values.size() == kLongestPeriod) return kNone;
+    values.push_back(now.at(variable));
+    const std::map<AtomId, Term> before = now;
+    Terms::Rewriter step(terms_, [&](AtomId id) { return before.contains(id) ? before.at(id) : kNone; });
+    for (auto& [id, value] : now) value = step(resolver.address(trace_.carries.at(id).next));
+  }
+  const Term count = iterations_done(loop);
+  const Int period = std::ssize(values);
+  const Term phase =
+      terms_.subtract(count, terms_.scale(terms_.division(Atom::kFloor, count, period), period));
+  if (const auto jump = terms_.as_constant(terms_.subtract(values.back(), values[0])); jump && period == 2)
+    return terms_.add(values[0], terms_.scale(phase, *jump));
+  Term form = values.back();
+  for (int k = static_cast<int>(period) - 2; k >= 0; --k)
+    form = terms_.select(terms_.equal(phase, terms_.constant(k)), values[k], form);
+  return form;
 }
 
 void Recurrences::find_exit_value(LoopId loop) {
@@ -146,7 +191,7 @@ void Recurrences::find_exit_value(LoopId loop) {
   const FlowNode& test = flow_.nodes[tests[0]];
   const FlowLoop& nodes = flow_.loops[loop];
   if (test.loop != loop || test.is_switch() || !flow_.dominates(tests[0], nodes.latch)) return;
-  const Induction& induction = trace_.inductions[loop];
+  Induction& induction = trace_.inductions[loop];
   const AtomId dimension = terms_.as_atom(induction.dimension);
   const Term taken = Resolver(terms_, trace_.closed_forms).value(trace_.choices[tests[0]]);
   const Term stays = nodes.contains(test.successors[0]) ? taken : terms_.negation(taken);
@@ -176,6 +221,8 @@ void Recurrences::find_exit_value(LoopId loop) {
   const Term rounded = terms_.add_constant(distance, magnitude(closing) - 1);
   Term trips = terms_.division(Atom::kFloor, rounded, magnitude(closing));
   if (less != nullptr) trips = terms_.extremum(Atom::kMax, trips, Terms::kZero);
+  induction.trips = trips;
+  induction.after = test.successors[nodes.contains(test.successors[0]) ? 1 : 0];
   exit_values_[dimension] = terms_.add(induction.start, terms_.scale(trips, induction.step));
 }
 

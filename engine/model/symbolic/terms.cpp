@@ -55,7 +55,8 @@ IntegerRange::IntegerRange(const Type& type) {
   high = low + power(bits) - 1;
 }
 
-Terms::Terms(const std::set<AtomId>& varying) : varying_(varying) {
+Terms::Terms(const std::set<AtomId>& varying, bool has_invariant_loads)
+    : varying_(varying), has_invariant_loads_(has_invariant_loads) {
   constant(0);
   constant(1);
 }
@@ -303,7 +304,7 @@ Term Terms::join(NodeId node, std::vector<Term> incoming) {
 
 Term Terms::load(Atom load) {
   load.operands[0] = without_rows(load.operands[0]);
-  if (is_fixed(load.operands[0])) {
+  if (has_invariant_loads_ && is_fixed(load.operands[0])) {
     Atom invariant = load;
     invariant.node = invariant.index = kNone;
     const Term term = make(std::move(invariant));
@@ -337,6 +338,20 @@ Term Terms::rebuild(Atom atom) {
     default:
       return make(std::move(atom));
   }
+}
+
+void Terms::add_conjuncts(Term condition, std::vector<Term>& conjuncts) {
+  constexpr size_t kMostConjuncts = 64;
+  if (conjuncts.size() >= kMostConjuncts) return conjuncts.push_back(condition);
+  const Atom* choice = as(Atom::kSelect, condition);
+  const bool is_negated = choice != nullptr && choice->operands[1] == kZero && choice->operands[2] == kOne;
+  if (is_negated) choice = as(Atom::kSelect, choice->operands[0]);
+  for (const int arm : {1, 2}) {
+    if (choice == nullptr || choice->operands[3 - arm] != (is_negated ? kOne : kZero)) continue;
+    add_conjuncts(arm == 1 ? choice->operands[0] : negation(choice->operands[0]), conjuncts);
+    return add_conjuncts(is_negated ? negation(choice->operands[arm]) : choice->operands[arm], conjuncts);
+  }
+  conjuncts.push_back(condition);
 }
 
 Term Terms::Rewriter::operator()(Term term) {

@@ -59,6 +59,8 @@ struct Atom {
     kMin,
     kMax,
     kApply,  ///< Any other pure operation: `format` is C, with $0, $1, … for the operands.
+    kData,   ///< Stands for term `index`, which is not affine, as an unknown that isl will project out.
+    kSweep,  ///< Counts the iterations of a loop inside a helper. isl will project it out too.
   };
 
   Kind kind = kUnknown;
@@ -78,7 +80,7 @@ struct Atom {
 class Terms {
  public:
   /// `varying` lists the loads that were taken to be invariant and turned out not to be. It may grow.
-  explicit Terms(const std::set<AtomId>& varying);
+  explicit Terms(const std::set<AtomId>& varying, bool has_invariant_loads = true);
 
   static constexpr Term kZero = 0;
   static constexpr Term kOne = 1;
@@ -91,6 +93,8 @@ class Terms {
   Term constant(Int value) { return make(Polynomial{{{}, value}}); }
   /// A value that equals no other.
   Term unknown(NodeId node, TypePtr type = nullptr);
+  /// Owns an expression that no Program does, so that it can be the origin of an atom.
+  const Expr* keep(ExprPtr origin) { return origins_.emplace_back(std::move(origin)).get(); }
 
   std::optional<Int> as_constant(Term term) const;
   /// The atom, if the term is just that; else kNone.
@@ -133,6 +137,11 @@ class Terms {
   /// `load` is a kLoad with a node. It loses the node if its address is fixed and it is not known to vary.
   Term load(Atom load);
 
+  /// The atom, simplified, after its operands have been replaced.
+  Term rebuild(Atom atom);
+  /// Appends conditions that all hold just if this one does: the operands of its `&&`s, from left to right.
+  void add_conjuncts(Term condition, std::vector<Term>& conjuncts);
+
   /// Replaces atoms at any depth, and simplifies. `replace` gives kNone to keep an atom.
   class Rewriter {
    public:
@@ -160,10 +169,11 @@ class Terms {
   };
   using AtomKey = std::tuple<int, std::vector<Term>, int, int, int, NodeId, std::string>;
 
-  Term rebuild(Atom atom);
   AtomId common_base(const std::vector<Term>& addresses) const;
 
   const std::set<AtomId>& varying_;
+  bool has_invariant_loads_;
+  std::vector<ExprPtr> origins_;
   std::map<Polynomial, Term> term_ids_;
   std::vector<Entry> terms_;
   std::map<AtomKey, AtomId> atom_ids_;

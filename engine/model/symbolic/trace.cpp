@@ -3,24 +3,14 @@
 #include <algorithm>
 
 #include "model/author_pragmas.h"
+#include "model/symbolic/constants.h"
 #include "model/symbolic/evaluator.h"
 #include "model/symbolic/recurrences.h"
+#include "model/symbolic/run_time_steps.h"
+#include "model/symbolic/summaries.h"
 
 namespace polyplay::model {
 namespace {
-
-/// Whether some path leads from the region's exit back to its entry.
-bool leads_back(const Scope& scope) {
-  std::set<BlockId> seen;
-  for (std::vector<BlockId> stack{scope.exit}; !stack.empty();) {
-    const BlockId block = stack.back();
-    stack.pop_back();
-    if (!seen.insert(block).second) continue;
-    const std::vector<BlockId>& targets = scope.function.blocks[block].terminator.targets;
-    stack.insert(stack.end(), targets.begin(), targets.end());
-  }
-  return seen.contains(scope.entry);
-}
 
 class Executor {
  public:
@@ -28,7 +18,8 @@ class Executor {
       : scope_(scope),
         flow_(flow),
         terms_(terms),
-        trace_{scope, flow, terms, refinements, leads_back(scope)},
+        trace_{scope, flow, terms, refinements,
+               blocks_reached_from(scope.function, scope.exit).contains(scope.entry)},
         evaluator_(trace_),
         recurrences_(trace_),
         assigned_at_(flow.nodes.size()),
@@ -40,6 +31,7 @@ class Executor {
     trace_.entering.resize(flow_.nodes.size());
     trace_.choices.assign(flow_.nodes.size(), kNone);
     trace_.inductions.resize(flow_.loops.size());
+    if (!scope_.is_helper) trace_.constants = find_constants(scope_, flow_);
     choose_tracked();
     for (NodeId node = 0; node <= flow_.exit(); ++node) {
       trace_.entering[node] = node == 0 ? initial_values() : merged_values(node);
@@ -49,6 +41,7 @@ class Executor {
         close_loop(loop);
       }
     }
+    if (!scope_.is_helper) bound_run_time_steps(trace_);
     resolve_all();
     return std::move(trace_);
   }
@@ -58,7 +51,7 @@ class Executor {
 
   void choose_tracked() {
     Variables addressed;
-    bool has_wild_call = false;
+    bool has_wild_call = scope_.is_helper;  // A helper's caller must see each use of a global.
     for (NodeId node = 0; node < flow_.exit(); ++node) {
       const Block* block = flow_.nodes[node].block;
       if (block == nullptr) continue;
@@ -71,9 +64,19 @@ class Executor {
       for_each_expr(*block, [&](const Expr& expr) {
         if (expr.kind == Expr::kVariable) trace_.mentioned.insert(expr.variable);
         if (const Variable* target = assigned_by(expr)) assigned_at_[node].insert(target);
+        const Summary* summary = expr.kind == Expr::kCall ? trace_.summary_of(expr) : nullptr;
+        if (summary != nullptr) {
+          for (const Variable* global : summary->globals) {
+            trace_.mentioned.insert(global);
+            if (!global->type->is_const) addressed.insert(global);
+          }
+          const bool may_be_given_up =
+              summary->writes && !scope_.summaries.with_varying_loads(scope_, *summary);
+          if (!may_be_given_up) return;
+        }
         has_wild_call |=
             expr.kind == Expr::kOpaque || expr.type->is_atomic || (expr.kind == Expr::kCall && is_wild(expr));
-        if (expr.kind != Expr::kOpaque && (expr.kind != Expr::kUnary || expr.text != "&")) return;
+        if (expr.kind != Expr::kOpaque && expr.op != Op::kAddressOf) return;
         for (const ExprPtr& operand : expr.operands) {
           if (operand->kind == Expr::kVariable) addressed.insert(operand->variable);
         }
@@ -107,6 +110,10 @@ class Executor {
   SharedValues initial_values() {
     Values values(trace_.slots.size());
     for (const auto& [variable, slot] : trace_.slots) {
+      if (const auto constant = trace_.constants.find(variable); constant != trace_.constants.end()) {
+        values[slot] = terms_.constant(constant->second);
+        continue;
+      }
       const FunctionFacts::Initialised state = trace_.declared.contains(variable)
                                                    ? FunctionFacts::kNever
                                                    : scope_.facts.is_initialised(variable, scope_.entry);
@@ -226,7 +233,9 @@ class Executor {
   void execute(NodeId node) {
     const FlowNode& here = flow_.nodes[node];
     leaving_[node] = trace_.entering[node];
-    if (here.is_empty()) return;
+    const Terminator* end = here.block != nullptr ? &here.block->terminator : nullptr;
+    const bool returns = scope_.is_helper && end != nullptr && end->kind == Terminator::kReturn && end->value;
+    if (here.is_empty() && !returns) return;
     Values values = *leaving_[node];
     const auto run = [&](Item item) {
       const Term result = evaluator_.run(item, values);
@@ -241,6 +250,7 @@ class Executor {
       const Term choice = run({.node = node, .expr = here.choice});
       trace_.choices[node] = here.is_switch() ? choice : terms_.truth(choice);
     }
+    if (returns) trace_.returned[node] = run({.node = node, .expr = end->value.get()});
     if (!assigned_at_[node].empty()) leaving_[node] = std::make_shared<Values>(std::move(values));
   }
 
@@ -259,11 +269,17 @@ class Executor {
         resolve(use.value);
       }
       for (std::vector<Guarded>* list : {&item.risky, &item.promises}) {
-        for (Guarded& entry : *list) entry = {resolver.value(entry.value), resolver.value(entry.guard)};
+        for (Guarded& entry : *list) {
+          resolve(entry.value);
+          resolve(entry.guard);
+        }
       }
     }
     for (Term& choice : trace_.choices) resolve(choice);
-    for (Induction& induction : trace_.inductions) resolve(induction.start);
+    for (HelperStop& stop : trace_.stops) resolve(stop.guard);
+    for (Induction& induction : trace_.inductions) {
+      for (Term* term : {&induction.start, &induction.run_time_step, &induction.trips}) resolve(*term);
+    }
   }
 
   const Scope& scope_;
@@ -290,6 +306,11 @@ Resolver& Trace::resolver() const {
   return *cached_resolver;
 }
 
+const Summary* Trace::summary_of(const Expr& call) const {
+  const bool is_refused = !refinements.summarises || refinements.unsummarised.contains(&call);
+  return is_refused ? nullptr : scope.summaries.of_call(scope, call);
+}
+
 bool Trace::is_live_after(const Variable* variable) const {
   if (variable->storage == Variable::kFree && scope.function.name == nullptr &&
       !scope.facts.is_mentioned_after(variable, scope.range.end)) {
@@ -305,6 +326,37 @@ bool Trace::is_live_after(const Variable* variable) const {
 
 Trace trace_region(const Scope& scope, const Flow& flow, Terms& terms, const Refinements& refinements) {
   return Executor(scope, flow, terms, refinements).run();
+}
+
+Refinements find_overwritten_loads(const Trace& trace) {
+  Refinements more;
+  Terms& terms = trace.terms;
+  std::set<Term> stored;
+  bool has_wild_call = false;
+  for (const Item& item : trace.items) {
+    if (trace.flow.nodes[item.node].error) continue;
+    has_wild_call |= item.wild_writer != nullptr;
+    for (const MemoryUse& use : item.memory) {
+      if (use.writes) stored.insert(terms.without_rows(use.address));
+    }
+  }
+  for (const Item& item : trace.items) {
+    for (const MemoryUse& use : item.memory) {
+      const Atom* load = use.value == kNone ? nullptr : terms.as(Atom::kLoad, use.value);
+      if (load == nullptr || load->node != kNone) continue;
+      const AtomId base = terms.base_of(load->operands[0]);
+      const Variable* variable =
+          base != kNone && terms.atom(base).kind == Atom::kAddress ? terms.atom(base).variable : nullptr;
+      const bool is_safe =
+          variable != nullptr && (is_read_only(*variable->type) || (variable->storage != Variable::kFree &&
+                                                                    !trace.scope.facts.is_exposed(variable)));
+      const bool is_local = variable != nullptr && trace.declared.contains(variable);
+      if (base == kNone || is_local || stored.contains(load->operands[0]) || (has_wild_call && !is_safe)) {
+        more.varying.insert(terms.as_atom(use.value));
+      }
+    }
+  }
+  return more;
 }
 
 }  // namespace polyplay::model

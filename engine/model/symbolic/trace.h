@@ -16,6 +16,8 @@
 
 namespace polyplay::model {
 
+struct Summary;
+
 struct MemoryUse {
   bool writes = false;
   bool certain = true;  ///< It touches every one of these bytes whenever `guard` holds.
@@ -25,6 +27,7 @@ struct MemoryUse {
   Term guard = Terms::kOne;
   Term value = kNone;  ///< What a read yields.
   const Expr* expr = nullptr;
+  const Expr* call = nullptr;  ///< If `expr` is in a helper: the call in the region that leads to it.
 };
 
 struct VariableUse {
@@ -40,6 +43,23 @@ struct VariableUse {
 struct Guarded {
   Term value = kNone;
   Term guard = Terms::kOne;
+  size_t stops_before = 0;     ///< This many of Trace::stops come before it.
+  bool follows_store = false;  ///< A helper that its own statement calls may store first.
+};
+
+/// Where `guard` holds, a helper ends the program.
+struct HelperStop {
+  NodeId node = 0;
+  Term guard = Terms::kOne;
+  const Expr* call = nullptr;
+};
+
+/// A condition on fixed values that the trace takes to hold whenever the node runs.
+struct Premise {
+  NodeId node = 0;
+  Term holds = Terms::kOne;
+  std::string reason;
+  SourceRange range;
 };
 
 /// An instruction, or the expression that a node branches on.
@@ -66,6 +86,11 @@ struct Induction {
   Term start = Terms::kZero;
   Int step = 1;
   Term dimension = kNone;
+  Term run_time_step = kNone;  ///< The step of `variable`, if that is not a constant.
+  /// How often the back edge is taken, where one simple test shows it, and the node that the loop then leads
+  /// to.
+  Term trips = kNone;
+  NodeId after = kNone;
   SourceRange range;  ///< Of the loop.
 
   /// What a message calls the loop.
@@ -100,6 +125,8 @@ struct Trace {
   bool tracks(const Variable* variable) const { return slots.contains(variable); }
   /// Whether code after the region may read what the region leaves in the variable.
   bool is_live_after(const Variable* variable) const;
+  /// The summary that stands for a call, or null.
+  const Summary* summary_of(const Expr& call) const;
   /// For the terms below that are not yet resolved. The trace must stay in place once this is called.
   Resolver& resolver() const;
 
@@ -113,6 +140,15 @@ struct Trace {
   Variables assigned;  ///< By name, anywhere in the region.
   VariableMap<NodeId> declared;
   Variables mentioned;
+  /// Variables that are taken to have these values, which the guard must test.
+  VariableMap<long long> constants;
+  std::vector<const Function*> helpers;  ///< Those whose summaries it uses.
+  std::vector<HelperStop> stops;
+  std::vector<Premise> premises;
+  std::map<AtomId, std::string> value_names;  ///< For values that the source does not compute.
+  std::map<NodeId, Term> returned;            ///< In a helper: what each `return` yields. Not yet resolved.
+  int loads = 0;                              ///< How many kLoad and kSweep atoms have been told apart.
+  int sweeps = 0;
 
   std::vector<Item> items;                 ///< In the order of their nodes.
   std::vector<std::vector<int>> items_of;  ///< By node.
@@ -128,5 +164,9 @@ struct Trace {
 };
 
 Trace trace_region(const Scope& scope, const Flow& flow, Terms& terms, const Refinements& refinements);
+
+/// Marks as varying each load that was taken to be invariant although the region stores to its very address
+/// or calls something that may. This looks at terms alone, and so runs before any costly pass.
+Refinements find_overwritten_loads(const Trace& trace);
 
 }  // namespace polyplay::model

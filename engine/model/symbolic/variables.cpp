@@ -171,6 +171,7 @@ void FunctionFacts::scan(const Expr& expr, BlockId block, bool certain, bool dec
     if (expr.kind == Expr::kAssign) scan(*expr.operands[1], block, certain, false);
     Use& use = uses_[target];
     use.last_mention = std::max(use.last_mention, expr.range.begin);
+    use.values.push_back(expr.text == "=" ? expr.operands[1].get() : nullptr);
     if (!declaration) use.assignments = join(use.assignments, expr.range);
     Touch& touch = use.blocks[block];
     touch.may_assign = true;
@@ -179,7 +180,7 @@ void FunctionFacts::scan(const Expr& expr, BlockId block, bool certain, bool dec
   } else if (expr.kind == Expr::kSubscript) {
     scan_place(expr, block, certain);
   } else {
-    const bool takes_address = is_decay(expr) || (expr.kind == Expr::kUnary && expr.text == "&");
+    const bool takes_address = is_decay(expr) || expr.op == Op::kAddressOf;
     const bool chooses = expr.kind == Expr::kConditional || expr.text == "&&" || expr.text == "||";
     for (const ExprPtr& operand : expr.operands) {
       scan(*operand, block, certain && (!chooses || operand == expr.operands[0]), false);
@@ -214,6 +215,13 @@ bool FunctionFacts::is_assigned_outside(const Variable* variable, SourceRange ra
          (assignments.known() && !range.contains(assignments));
 }
 
+std::vector<const Expr*> FunctionFacts::values_of(const Variable* variable) const {
+  const std::vector<const Expr*>& values = use_of(variable).values;
+  const bool is_complete = variable->storage == Variable::kLocal && !is_exposed(variable) &&
+                           !variable->may_be_written_unseen && std::ranges::count(values, nullptr) == 0;
+  return is_complete ? values : std::vector<const Expr*>{};
+}
+
 bool FunctionFacts::is_mentioned_after(const Variable* variable, int offset) const {
   return (variable->may_be_read_unseen && variable->scope.end > offset) ||
          use_of(variable).last_mention >= offset;
@@ -225,6 +233,10 @@ bool FunctionFacts::is_hidden(const Variable* variable, SourceRange where) const
     const Variable& other = *entry.second;
     return other.index > variable->index && other.range.begin < where.begin && other.scope.end >= where.end;
   });
+}
+
+bool FunctionFacts::declares(const std::string& name) const {
+  return locals_.contains(name) || std::ranges::count(function_.parameters, name, &Variable::name) > 0;
 }
 
 bool FunctionFacts::is_live(const Variable* variable, BlockId block) const {

@@ -44,9 +44,13 @@ class FunctionFacts {
   /// Whether it keeps the value that its declaration gave it.
   bool is_constant(const Variable* variable) const;
   bool is_assigned_outside(const Variable* variable, SourceRange range) const;
+  /// All that the function assigns to it, or nothing if it also changes it in another way.
+  std::vector<const Expr*> values_of(const Variable* variable) const;
   bool is_mentioned_after(const Variable* variable, int offset) const;
   /// Whether another declaration hides its name at `where`.
   bool is_hidden(const Variable* variable, SourceRange where) const;
+  /// Whether a parameter or a local has this name.
+  bool declares(const std::string& name) const;
   /// Whether some path from the start of `block` may read its present value.
   bool is_live(const Variable* variable, BlockId block) const;
 
@@ -70,6 +74,7 @@ class FunctionFacts {
   struct Use {
     std::map<BlockId, Touch> blocks;
     SourceRange assignments;
+    std::vector<const Expr*> values;  ///< Null for a step or a compound assignment.
     int last_mention = 0;
     bool escapes = false;
     /// Code after a construct that has copies of it reads it, so no assignment is sure to end its value.

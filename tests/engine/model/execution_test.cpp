@@ -104,6 +104,10 @@ RUNS_AS_COMPILED(NarrowSubscriptWraps, for (int i = 0; i < n; i++) S((signed cha
 RUNS_AS_COMPILED(UnsignedRangeCheck, for (int i = 0; i < n; i++) if ((unsigned)(i - 2) < (unsigned)m) S(i);)
 RUNS_AS_COMPILED(ZeroExtensionOfANegative, for (int i = 0; i < n; i++) S((long long)(unsigned)(i - 2));)
 RUNS_AS_COMPILED(UnsignedCountdown, if (n >= 0) for (unsigned i = n; i-- > 0;) S(i);)
+RUNS_AS_COMPILED(FlippedIndex, int now = 1; for (int i = 0; i < n; i++) { S(now); now = 1 - now; } S(now);)
+RUNS_AS_COMPILED(ThreeValuesRotate,
+  int a = m; int b = 5; int c = n; for (int i = n; i > 0; i -= 2) { S(a); int t = a; a = b; b = c; c = t; } S(b);)
+RUNS_AS_COMPILED(Ring, for (int i = 0; i < n; i++) { S((i + 1) % n); S((i + n - 1) % n); })
 // clang-format on
 
 }  // namespace

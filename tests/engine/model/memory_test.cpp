@@ -83,8 +83,39 @@ TEST(Overlap, GlobalBoundsAndIteratorsAreTested) {
 
 TEST(Overlap, ArrayWithoutBoundsIsTakenToOverlap) {
   const Modelled modelled(
-      "void f(int n, double* A, double* B) { for (int i = 0; i < n; i++) A[i] = B[i * i]; }");
+      "void f(int n, double* A, double* B) { for (int i = 0; i < n; i++) A[i] = B[(int)A[i]]; }");
   EXPECT_TRUE(modelled.has(Access::kRead, "{ S0[i] -> A[k]; S0[i] -> B[k] }"));
+}
+
+TEST(Allocations, AreDeadOnlyIfNothingButFreeFollows) {
+  const auto is_live = [](const std::string& before, const std::string& after) {
+    const Modelled modelled(
+        "#include <stdlib.h>\ndouble* kept; void use(double*);\n"
+        "void f(int n, double* A) { double* t = malloc(8 * n); " +
+        before + "\n#pragma scop\nfor (int i = 0; i < n; i++) t[i] = A[i];\n#pragma endscop\n" + after + "}");
+    return modelled.scop().arrays.back().live_after;
+  };
+  EXPECT_FALSE(is_live("if (!t) return; t[0] = 1;", "free(t);"));
+  EXPECT_TRUE(is_live("", "A[0] = t[0]; free(t);"));
+  EXPECT_TRUE(is_live("double* u = &t[1];", "A[0] = *u;"));
+  EXPECT_TRUE(is_live("kept = t + 1;", ""));
+  EXPECT_TRUE(is_live("use(t);", ""));
+  EXPECT_TRUE(is_live("again:;", "if (A[0]++ < 3) goto again;"));
+}
+
+TEST(Helpers, TouchTheirExactElements) {
+  const Modelled modelled(
+      "void upper(double* row, int from, int m) { for (int j = from; j < m; j += 2) row[j] = 0; }\n"
+      "void f(int n, double A[n][n]) {\n#pragma scop\n"
+      "for (int i = 0; i < n; i++) upper(A[i], i, n);\n#pragma endscop\n}");
+  EXPECT_TRUE(modelled.has(Access::kWrite, "[n] -> { S0[i] -> A[i, j] : i <= j < n and (j - i) mod 2 = 0 }"));
+  EXPECT_TRUE(modelled.fails_for("{ : false }"));
+}
+
+TEST(Helpers, AssertionsMakeParameterValuesInvalid) {
+  EXPECT_TRUE(Modelled("#include <assert.h>\nvoid set(double* A, int k, int m) { assert(k < m); A[k] = 0; }\n"
+                       "void f(int n, int m, double* A) { for (int i = 0; i < n; i++) set(A, i, m); }")
+                  .fails_for("[n, m] -> { : n > 0 and n > m }"));
 }
 
 TEST(Parameters, EqualProductsShareOne) {

@@ -123,7 +123,7 @@ TEST(BeyondPolly, MemsetOfUnknownLengthOnlyMayWrite) {
 
 TEST(BeyondPolly, NullArgumentHidesNoWrite) {
   const Modelled modelled(
-      "static void g(double* unused, double* p) { p[3] = 1; }\n"
+      "static void g(double* unused, double* p) { if (unused) g(0, p); p[3] = 1; }\n"
       "void f(long n, double* A) { for (long i = 0; i < n; i++) { g(0, A); A[i] = 2; } }");
   const isl::union_map all(isl_context(), "[n] -> { S0[i] -> A[k] : 0 <= i < n }");
   EXPECT_TRUE(all.is_subset(modelled.accesses(Access::kMayWrite)));

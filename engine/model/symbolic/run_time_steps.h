@@ -1,0 +1,16 @@
+// Loops whose step is fixed but not a constant. Their dimension is a count c, so their test is not affine as
+// it stands. For a positive step it is a bound on c, by a parameter that the guard computes:
+//
+//     for (i = first; i < n; i += step)      first + step·c < n      is      c < (n - first + step - 1) /
+//     step
+#pragma once
+
+#include "model/symbolic/trace.h"
+
+namespace polyplay::model {
+
+/// Rewrites the exit tests of such loops, and adds the premises that this rests on. Call it once all loops
+/// have their closed forms, and before the trace is resolved.
+void bound_run_time_steps(Trace& trace);
+
+}  // namespace polyplay::model
