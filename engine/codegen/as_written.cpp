@@ -27,7 +27,7 @@ void WithAuthorsWork::keep_untouched_nests() {
     // The nest's statements keep their places in the list, to which dependences refer, but print nothing.
     for (const int statement : nest->statements) {
       scop.statements[statement].body = {};
-      scop.statements[statement].reduction.reset();
+      scop.statements[statement].accumulations.clear();
     }
     const int index = static_cast<int>(scop.statements.size());
     const std::string name = "nest " + std::to_string(index);

@@ -15,6 +15,7 @@
 #include "codegen/passes/simplify.h"
 #include "codegen/passes/statements.h"
 #include "codegen/passes/storage.h"
+#include "codegen/passes/team.h"
 #include "codegen/passes/threads.h"
 #include "codegen/passes/unroll.h"
 #include "codegen/passes/variables.h"
@@ -26,8 +27,8 @@ namespace polyplay {
 
 const std::vector<std::string>& code_passes() {
   static const std::vector<std::string> names{
-      "scan",  "simplify",  "labels", "unroll",    "coalesce", "statements", "comments", "storage", "threads",
-      "hints", "registers", "bind",   "variables", "guard",    "prune",      "widths",   "names"};
+      "scan", "simplify", "labels",    "unroll", "coalesce",  "statements", "comments", "storage", "threads",
+      "team", "hints",    "registers", "bind",   "variables", "guard",      "prune",    "widths",  "names"};
   return names;
 }
 
@@ -65,6 +66,8 @@ class Lowering {
     after("storage", Form::kTrees);
     std::vector<Diagnostic> warnings = map_to_threads(frame_, cells, nest_);
     after("threads", Form::kTrees);
+    share_with_team(frame_, nest_);
+    after("team", Form::kTrees);
     Elements elements(frame_, cells);
     add_hints(frame_, cells, elements, nest_);
     after("hints", Form::kTrees);

@@ -16,7 +16,7 @@ class DirectiveCarrier {
 
   bool carry_threads() {
     place_threads(schedule_.root);
-    return std::ranges::includes(covered_, author_.statements);
+    return !has_serial_statement_ && (!author_.pragma->shares || needs_no_shared_storage());
   }
 
   /// Marks the author's own loop, wherever it now is, unless that is illegal.
@@ -27,12 +27,38 @@ class DirectiveCarrier {
   }
 
  private:
-  std::set<int> own_statements_under(const Node& node) const {
-    std::set<int> found;
-    for (const PlacedLeaf& placed : leaves_of(node)) {
-      if (author_.statements.contains(placed.leaf->statement)) found.insert(placed.leaf->statement);
+  bool holds_own_statement(const Node& node) const {
+    return std::ranges::any_of(leaves_of(node), [&](const PlacedLeaf& placed) {
+      return author_.statements.contains(placed.leaf->statement);
+    });
+  }
+
+  /// What new code declares inside the author's team, each thread has for itself. So no buffer, no copy of a
+  /// reduction's array and no temporary can take a value from one thread to another.
+  bool needs_no_shared_storage() const {
+    const auto is_array = [&](const Reduction& own) { return !scop_.arrays[own.array].is_scalar(); };
+    if (!schedule_.buffers.empty() || std::ranges::any_of(author_.reductions, is_array)) return false;
+    const Order order(scop_, schedule_.root);
+    std::vector<Dependence> on_temporaries;
+    for (const int index : dependences_.value_based.arrays()) {
+      const Array& array = scop_.arrays[index];
+      if ((array.is_scalar() || array.declared_depth > 0) &&
+          std::ranges::count(author_.reductions, index, &Reduction::array) == 0)
+        std::ranges::copy(dependences_.value_based.on(index), std::back_inserter(on_temporaries));
     }
-    return found;
+    for (const Dependence& flow : on_temporaries) {
+      if (flow.kind != Dependence::kFlow) continue;
+      for (const Order::Pairs& pairs : order.split(flow.source, flow.sink, flow.relation)) {
+        const std::vector<const Loop*>& loops = order.leaf(pairs.first).loops;
+        const auto shared = std::ranges::find_if(loops, &Loop::parallel);
+        const size_t depth = shared - loops.begin() + (*shared)->coalesced;
+        if (order.shared_depth(pairs) <= depth) return false;
+        for (size_t k = 0; k <= depth; ++k) {
+          if (order.occurs(pairs.relation.subtract(order.equal(pairs, k)))) return false;
+        }
+      }
+    }
+    return true;
   }
 
   static bool has_parallel_loop(const Node& node) {
@@ -40,16 +66,46 @@ class DirectiveCarrier {
   }
 
   void place_threads(Node& node, int coalesced = 0) {
-    std::set<int> statements = own_statements_under(node);
-    if (statements.empty()) return;
+    if (!holds_own_statement(node)) return;
+    has_serial_statement_ |= node.leaf.has_value();
     if (node.loop && coalesced == 0) {
       // A step's own choice further in comes first.
       if ((node.loop->parallel || !has_parallel_loop(node)) && try_mark(node, &Loop::parallel))
-        return covered_.merge(statements);
-      if (node.loop->vectorize) return;
+        return collapse(node);
+      if (node.loop->vectorize) {
+        has_serial_statement_ = true;
+        return;
+      }
       coalesced = node.loop->coalesced + 1;
     }
     for (Node& child : node.children) place_threads(child, std::max(coalesced - 1, 0));
+  }
+
+  /// Marks as many of the loops perfectly nested in a parallel one as the author's `collapse` takes.
+  void collapse(Node& node) {
+    Node* inner = &node;
+    for (int left = author_.pragma->loops - 1; left > 0 && inner->loop->coalesced == 0; --left) {
+      if (inner->children.size() != 1 || !inner->children[0].loop) return;
+      inner = &inner->children[0];
+      if (!try_mark(*inner, &Loop::parallel)) return;
+    }
+  }
+
+  /// Whether the loop is parallel only as a reduction into an array that the author's clauses do not list.
+  /// The author knows that its iterations update different elements, so copies of the array would be a waste.
+  bool needs_unlisted_copies(const Loop& loop) const {
+    const auto is_unlisted = [&](const Reduction& reduction) {
+      return !scop_.arrays[reduction.array].is_scalar() &&
+             std::ranges::count(author_.reductions, reduction.array, &Reduction::array) == 0;
+    };
+    const auto may_need = [&](const Statement& statement) {
+      return std::ranges::any_of(statement.accumulations, [&](const Accumulation& own) {
+        return own.exactness != Accumulation::kNever && is_unlisted(own.reduction);
+      });
+    };
+    return std::ranges::any_of(scop_.statements, may_need) &&
+           std::ranges::any_of(loop_facts(scop_, dependences_, schedule_).at(loop.id).reductions,
+                               is_unlisted);
   }
 
   bool try_mark(Node& node, bool Loop::* mark) {
@@ -60,13 +116,13 @@ class DirectiveCarrier {
       loop.*mark = true;
       bool is_allowed = is_legal(scop_, dependences_, schedule_);
       if (!is_allowed && add_reductions(node)) is_allowed = is_legal(scop_, dependences_, schedule_);
-      if (!is_allowed) {
+      if (!is_allowed || needs_unlisted_copies(loop)) {
         loop = before;
         return false;
       }
     }
     if (loop.author_loop < 0 ||
-        (mark == &Loop::parallel && !scop_.author_loops[loop.author_loop].pragma->forks))
+        (mark == &Loop::parallel && !scop_.author_loops[loop.author_loop].pragma->has_threads()))
       loop.author_loop = static_cast<int>(&author_ - scop_.author_loops.data());
     return true;
   }
@@ -76,15 +132,17 @@ class DirectiveCarrier {
     std::vector<Reduction>& allowed = node.loop->reductions;
     const size_t known = allowed.size();
     for (const Reduction& reduction : author_.reductions) {
-      bool by_author = false;
+      const Accumulation* by_author = nullptr;
       bool by_others = false;
       for (const PlacedLeaf& placed : leaves_of(node)) {
-        const std::optional<Reduction>& own = scop_.statements[placed.leaf->statement].reduction;
-        if (own && own->array == reduction.array)
-          (author_.statements.contains(placed.leaf->statement) ? by_author : by_others) = true;
+        const Accumulation* own = scop_.statements[placed.leaf->statement].accumulation_into(reduction.array);
+        if (own && author_.statements.contains(placed.leaf->statement)) by_author = own;
+        by_others |= own && own != by_author;
       }
-      if (by_author && !by_others && std::ranges::count(allowed, reduction.array, &Reduction::array) == 0)
-        allowed.push_back(reduction);
+      if (!by_author || by_others || std::ranges::count(allowed, reduction.array, &Reduction::array) > 0)
+        continue;
+      const std::string& op = by_author->reduction.op;
+      if (op == reduction.op || op == "f" + reduction.op) allowed.push_back(by_author->reduction);
     }
     return allowed.size() > known;
   }
@@ -93,7 +151,7 @@ class DirectiveCarrier {
   const Dependences& dependences_;
   Schedule& schedule_;
   const AuthorLoop& author_;
-  std::set<int> covered_;
+  bool has_serial_statement_ = false;
 };
 
 }  // namespace
@@ -106,9 +164,9 @@ std::vector<const AuthorLoop*> carry_over_directives(const Scop& scop, const Dep
   for (const AuthorLoop& author : scop.author_loops) {
     if (!present.contains(*author.statements.begin())) continue;
     DirectiveCarrier carrier(scop, dependences, schedule, author);
-    const bool has_threads = author.pragma->forks && carrier.carry_threads();
+    const bool has_threads = author.pragma->has_threads() && carrier.carry_threads();
     const bool has_lanes = author.pragma->simd && carrier.mark_own_loop(schedule.root, &Loop::vectorize);
-    if (!(author.pragma->forks ? has_threads : has_lanes)) lost.push_back(&author);
+    if (!(author.pragma->has_threads() ? has_threads : has_lanes)) lost.push_back(&author);
   }
   return lost;
 }

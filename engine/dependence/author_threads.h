@@ -1,4 +1,4 @@
-// Carries the author's `omp parallel for` and `omp simd` over to a new schedule.
+// Carries the author's `omp parallel for`, `omp for` and `omp simd` over to a new schedule.
 //
 // The statements of a parallel loop stay parallel: under a loop that a step marked, or else under the
 // outermost one that can run them at once. The author's directive is no proof of that, since its loop may

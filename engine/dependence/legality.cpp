@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dependence/reassociation.h"
 #include "dependence/storage.h"
 
 namespace polyplay {
@@ -9,26 +10,13 @@ namespace {
 
 bool runs_at_once(const Loop& loop) { return loop.parallel || loop.vectorize; }
 
-/// Whether two reductions see their element as one kind of number, which through a union they may not.
-bool updates_alike(const Statement& first, const Statement& second) {
-  const Type& a = *first.body.effect->operands[0]->type;
-  const Type& b = *second.body.effect->operands[0]->type;
-  return a.kind == b.kind && a.bits == b.bits && a.is_signed == b.is_signed;
+bool is_reassociated(const Scop& scop, const Order& order, const Storage& storage, const Loop& loop,
+                     const Dependence& dependence) {
+  return storage.can_reassociate(dependence.array) && is_permitted(scop, order, loop, dependence);
 }
 
-/// Whether the user lets `loop` reassociate the reduction that this dependence belongs to.
-bool is_reassociated(const Scop& scop, const Storage& storage, const Loop& loop,
-                     const Dependence& dependence) {
-  return storage.can_reassociate(dependence.array) &&
-         std::ranges::any_of(loop.reductions, [&](const Reduction& allowed) {
-           const auto performs = [&](int statement) {
-             const std::optional<Reduction>& own = scop.statements[statement].reduction;
-             return own && own->array == allowed.array && own->op == allowed.op;
-           };
-           return allowed.array == dependence.array && performs(dependence.source) &&
-                  performs(dependence.sink) &&
-                  updates_alike(scop.statements[dependence.source], scop.statements[dependence.sink]);
-         });
+bool needs_no_order(const Scop& scop, const Storage& storage, const Dependence& dependence) {
+  return commutes(scop, dependence) && storage.can_reassociate(dependence.array);
 }
 
 /// The marked loop that runs the iterations at `depth` at once: that loop, or the head of its coalesced
@@ -41,8 +29,8 @@ const Loop* concurrent_loop(const PlacedLeaf& leaf, size_t depth) {
   return nullptr;
 }
 
-void check_pairs(const Scop& scop, const Order& order, const Storage& storage, const Dependence& dependence,
-                 Order::Pairs pairs, std::vector<Violation>& violations) {
+void check_pairs(const Scop& scop, const Order& order, const Storage& storage, const Lanes& lanes,
+                 const Dependence& dependence, Order::Pairs pairs, std::vector<Violation>& violations) {
   const auto report = [&](Violation::Cause cause, int loop, const isl::map& offending) {
     if (!order.occurs(offending)) return;
     violations.push_back({cause, dependence, loop});
@@ -54,8 +42,9 @@ void check_pairs(const Scop& scop, const Order& order, const Storage& storage, c
     const isl::map backward = order.backward(pairs, depth);
     report(loop.has_runtime_size() ? Violation::kNotPermutable : Violation::kReversed, loop.id, backward);
     const Loop* concurrent = concurrent_loop(order.leaf(pairs.first), depth);
-    if (concurrent && !is_reassociated(scop, storage, *concurrent, dependence)) {
-      report(Violation::kParallel, concurrent->id, order.forward(pairs, depth));
+    if (concurrent && !is_reassociated(scop, order, storage, *concurrent, dependence)) {
+      report(Violation::kParallel, concurrent->id,
+             concurrent == &loop ? lanes.broken(dependence, pairs, depth) : order.forward(pairs, depth));
     }
     pairs = order.tied(pairs, depth);
     if (loop.has_runtime_size() && !backward.is_empty()) pairs.relation = pairs.relation.subtract(backward);
@@ -85,16 +74,49 @@ void narrow_facts(const Order& order, Order::Pairs pairs, std::map<int, LoopFact
   }
 }
 
+/// Adds the reduction to each loop that carries a dependence between its updates.
+void note_reduction(const Scop& scop, const Order& order, const Dependence& dependence,
+                    std::map<int, LoopFacts>& facts) {
+  for (Order::Pairs pairs : order.split(dependence.source, dependence.sink, dependence.relation)) {
+    for (size_t depth = 0; depth < order.shared_depth(pairs); pairs = order.tied(pairs, depth++)) {
+      std::vector<Reduction>& own = facts[order.loop_at(pairs, depth).id].reductions;
+      if (std::ranges::count(own, dependence.array, &Reduction::array) == 0 &&
+          (order.occurs(order.forward(pairs, depth)) || order.occurs(order.backward(pairs, depth))))
+        own.push_back(scop.statements[dependence.source].accumulation_into(dependence.array)->reduction);
+    }
+  }
+}
+
+void note_lanes(const Scop& scop, const Order& order, const Storage& storage, const Lanes& lanes,
+                const Dependence& dependence, std::map<int, LoopFacts>& facts) {
+  const auto is_in_lanes = [&](int leaf) {
+    const std::vector<const Loop*>& loops = order.leaf(leaf).loops;
+    return !loops.empty() && loops.back()->vectorize && !loops.back()->parallel;
+  };
+  if (std::ranges::none_of(order.leaves_of_statement(dependence.source), is_in_lanes)) return;
+  for (Order::Pairs pairs : order.split(dependence.source, dependence.sink, dependence.relation)) {
+    if (!is_in_lanes(pairs.first) || order.shared_depth(pairs) < order.leaf(pairs.first).loops.size())
+      continue;
+    const size_t depth = order.shared_depth(pairs) - 1;
+    const Loop& loop = order.loop_at(pairs, depth);
+    if (is_reassociated(scop, order, storage, loop, dependence)) continue;
+    for (size_t outer = 0; outer < depth; ++outer) pairs = order.tied(pairs, outer);
+    facts[loop.id].lanes = std::max(facts[loop.id].lanes, lanes.order_needed(dependence, pairs, depth));
+  }
+}
+
 }  // namespace
 
 std::vector<Violation> find_violations(const Scop& scop, const Dependences& dependences,
                                        const Schedule& schedule, bool first_only) {
   const Order order(scop, schedule.root);
   const Storage storage(scop, dependences, schedule, order);
+  const Lanes lanes(scop, dependences, schedule, order);
   std::vector<Violation> violations;
   // Flow, anti and output dependences between two statements are often one relation.
   std::multimap<std::tuple<int, int, int>, isl::map> kept;
   for (const Dependence& dependence : storage.dependences()) {
+    if (needs_no_order(scop, storage, dependence)) continue;
     const std::tuple ends(dependence.array, dependence.source, dependence.sink);
     const auto [begin, end] = kept.equal_range(ends);
     if (std::any_of(begin, end, [&](const auto& known) {
@@ -103,15 +125,17 @@ std::vector<Violation> find_violations(const Scop& scop, const Dependences& depe
       continue;
     const size_t before = violations.size();
     for (const Order::Pairs& pairs : order.split(dependence.source, dependence.sink, dependence.relation)) {
-      check_pairs(scop, order, storage, dependence, pairs, violations);
+      check_pairs(scop, order, storage, lanes, dependence, pairs, violations);
       if (first_only && !violations.empty()) return violations;
     }
-    if (violations.size() == before) kept.emplace(ends, dependence.relation);
+    // Lanes may keep an anti dependence and break another that has the same pairs.
+    if (violations.size() == before && dependence.kind != Dependence::kAnti)
+      kept.emplace(ends, dependence.relation);
   }
   for (const Dependence& dependence : storage.to_leaving()) {
     std::vector<Violation> found;
     for (const Order::Pairs& pairs : order.split(dependence.source, dependence.sink, dependence.relation))
-      check_pairs(scop, order, storage, dependence, pairs, found);
+      check_pairs(scop, order, storage, lanes, dependence, pairs, found);
     std::ranges::copy_if(found, std::back_inserter(violations),
                          [](const Violation& violation) { return violation.cause != Violation::kParallel; });
   }
@@ -119,7 +143,7 @@ std::vector<Violation> find_violations(const Scop& scop, const Dependences& depe
   for_each_node(schedule.root, [&](const Node& node, const std::vector<const Loop*>& around) {
     if (!node.loop || !runs_at_once(*node.loop)) return;
     for (const Dependence& race : storage.sharing(*node.loop, around.size()).races) {
-      if (is_reassociated(scop, storage, *node.loop, race)) continue;
+      if (is_reassociated(scop, order, storage, *node.loop, race)) continue;
       violations.push_back({Violation::kParallel, race, node.loop->id});
     }
   });
@@ -142,6 +166,7 @@ std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& depende
                                     const Schedule& schedule) {
   const Order order(scop, schedule.root);
   const Storage storage(scop, dependences, schedule, order);
+  const Lanes lanes(scop, dependences, schedule, order);
   std::map<int, LoopFacts> facts;
   for_each_node(schedule.root, [&](const Node& node, const std::vector<const Loop*>& around) {
     if (!node.loop) return;
@@ -151,6 +176,11 @@ std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& depende
 
   std::map<std::pair<int, int>, isl::map> merged;
   for (const Dependence& dependence : storage.dependences()) {
+    if (needs_no_order(scop, storage, dependence)) {
+      note_reduction(scop, order, dependence, facts);
+      continue;
+    }
+    note_lanes(scop, order, storage, lanes, dependence, facts);
     const auto [entry, is_new] =
         merged.try_emplace({dependence.source, dependence.sink}, dependence.relation);
     if (!is_new) entry->second = entry->second.unite(dependence.relation);
@@ -166,10 +196,20 @@ std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& depende
     for (size_t head = 0; head < leaf.loops.size(); ++head) {
       for (size_t k = head + 1; k <= head + leaf.loops[head]->coalesced && k < leaf.loops.size(); ++k) {
         if (!facts[leaf.loops[k]->id].parallel) facts[leaf.loops[head]->id].parallel = false;
+        LoopFacts& whole = facts[leaf.loops[head]->id];
+        for (const Reduction& reduction : facts[leaf.loops[k]->id].reductions) {
+          if (std::ranges::count(whole.reductions, reduction.array, &Reduction::array) == 0)
+            whole.reductions.push_back(reduction);
+        }
       }
     }
   }
   return facts;
+}
+
+bool reduces_into_array(const Scop& scop, const LoopFacts& facts) {
+  return std::ranges::any_of(facts.reductions,
+                             [&](const Reduction& own) { return !scop.arrays[own.array].is_scalar(); });
 }
 
 }  // namespace polyplay

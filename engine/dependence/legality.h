@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "dependence/dependences.h"
+#include "dependence/lanes.h"
 
 namespace polyplay {
 
@@ -40,11 +40,16 @@ isl::map violated_pairs(const std::vector<Violation>& violations, const Dependen
 
 /// What holds for one loop of a schedule.
 struct LoopFacts {
-  bool parallel = false;  ///< It carries no dependence, once private variables are copied.
+  bool parallel = false;  ///< It carries no dependence, once private variables and `reductions` are copied.
   /// How many loops, from this one inward and perfectly nested, can be permuted and tiled together.
   int permutable = 0;
   std::vector<int> privates;  ///< Indices of the arrays of which each iteration can have its own copy.
+  /// Those that it carries, and whose result no order can change. They need no permission.
+  std::vector<Reduction> reductions;
+  LaneOrder lanes = LaneOrder::kIndependent;  ///< Known only for a loop that is marked `vectorize`.
 };
+
+bool reduces_into_array(const Scop& scop, const LoopFacts& facts);
 
 /// By loop id.
 std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& dependences,

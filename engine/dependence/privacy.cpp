@@ -138,8 +138,7 @@ bool Privacy::has_use_for_copies(Candidate loop) const {
     return output.array == array_ && output.kind == Dependence::kOutput && carries(loop, output);
   };
   const auto orders_iterations = [&](const Dependence& flow) {
-    const std::optional<Reduction>& reduction = scop_.statements[flow.sink].reduction;
-    return flow.kind == Dependence::kFlow && !(reduction && reduction->array == flow.array) &&
+    return flow.kind == Dependence::kFlow && !scop_.statements[flow.sink].accumulation_into(flow.array) &&
            carries(loop, flow);
   };
   return std::ranges::any_of(by_value(array_), is_inner_flow) &&

@@ -40,7 +40,7 @@ Outcome::Outcome(const Subject& subject, Script script)
 void Outcome::check_directives() {
   for (const AuthorLoop* author : lost_directives(subject_.scop, subject_.dependences, schedule())) {
     const SourceRange pragma = author->pragma->range;
-    if (author->pragma->forks) {
+    if (author->pragma->has_threads()) {
       const int line = position_in(subject_.program->sources.file(pragma.file).text, pragma.begin).line;
       throw Error(
           Failure::kIllegal, "loses-threads",

@@ -76,8 +76,7 @@ class Explainer {
   }
 
   bool reduces(int statement, int array) const {
-    const std::optional<Reduction>& reduction = scop_.statements[statement].reduction;
-    return reduction && reduction->array == array;
+    return scop_.statements[statement].accumulation_into(array) != nullptr;
   }
 
   /// The access at one end of the dependence that touches what some access at the other end does.

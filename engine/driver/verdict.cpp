@@ -30,7 +30,8 @@ Verdict::Verdict(const Scop& scop, const Schedule& schedule, bool keeps_dependen
     if (!node.loop) return;
     for (const Reduction& reduction : node.loop->reductions) {
       const Array& array = scop.arrays[reduction.array];
-      const bool is_exact = array.element && array.element->is_integer();
+      const bool is_exact =
+          (array.element && array.element->is_integer()) || reduction.op == Accumulation::kPosition;
       if (!is_exact && std::ranges::count(rounded, array.name) == 0) rounded.push_back(array.name);
     }
   });

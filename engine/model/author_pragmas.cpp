@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/team.h"
+
 namespace polyplay::model {
 namespace {
 
@@ -15,7 +17,7 @@ namespace {
 void for_each_directive(Run run, const std::function<void(const Construct&, const Pragma&)>& visit) {
   for (const Construct& construct : run) {
     for (const Pragma& pragma : construct.pragmas) {
-      if (pragma.forks || pragma.simd) visit(construct, pragma);
+      if (pragma.has_threads() || pragma.simd) visit(construct, pragma);
     }
     for_each_directive(construct.children, visit);
   }
@@ -59,6 +61,50 @@ void check_copy(const Scope& scope, const Construct& loop, const Pragma& pragma,
   }
 }
 
+/// The team that shares the loop, which must be the nearest construct round it.
+Team team_of(const Scope& scope, const Construct& loop, const Pragma& pragma) {
+  std::vector<const Construct*> path;
+  find_ancestors(scope.function.body, loop, path);
+  for (auto around = path.begin(); around != path.end(); ++around) {
+    const std::vector<Pragma>& own = (*around)->pragmas;
+    if (std::ranges::count(own, Pragma::kAnything, &Pragma::inside) == std::ssize(own)) continue;
+    if (own.size() > 1 || !own[0].makes_team || own[0].loops > 0 || own[0].privatises_all) break;
+    return {scope.function, scope.facts, loop, {path.begin(), around + 1}, own[0]};
+  }
+  leave_as_it_is(
+      pragma,
+      "it does not stand right inside an `omp parallel` block, so its threads' variables are not known");
+}
+
+void check_shared_loop(const Scope& scope, Run run, const Construct& loop, const Pragma& pragma) {
+  const Team team = team_of(scope, loop, pragma);
+  if (run.size() > 1 || &run[0] != &loop) {
+    throw Error(Failure::kInput, "left-as-it-is",
+                "Each thread runs all the code round this `omp for`, so its loop is a region of its own.",
+                pragma.range);
+  }
+  Variables used;
+  for (const Block& block : scope.function.blocks) {
+    for_each_expr(block, [&](const Expr& part) {
+      if (part.kind == Expr::kVariable && loop.range.contains(part.range)) used.insert(part.variable);
+    });
+  }
+  for (const Variable* variable : used) {
+    if (!team.is_private(variable) || loop.range.contains(variable->range) || team.is_uniform(variable))
+      continue;
+    // Otherwise it must be a temporary, whose values neither enter nor leave the loop.
+    if (is_symbolic(*variable->type) && !scope.facts.is_live(variable, loop.entry) &&
+        !scope.facts.is_live(variable, loop.exit))
+      continue;
+    leave_as_it_is(pragma, "each thread has its own `" + variable->name + "`, and their values may differ");
+  }
+}
+
+bool skips_barrier(const Construct& construct) {
+  return std::ranges::any_of(construct.pragmas, &Pragma::skips_barrier) ||
+         std::ranges::any_of(construct.children, skips_barrier);
+}
+
 std::string thread_local_in(const Trace& trace) {
   for (const Variable* variable : trace.mentioned) {
     if (variable->is_thread_local) return variable->name;
@@ -82,14 +128,19 @@ void check_clauses(const Trace& trace, const Pragma& pragma) {
 void add_author_loop(const Trace& trace, const Boxes& boxes, Scop& scop, const Construct& construct,
                      const Pragma& pragma) {
   const auto nodes = std::ranges::find(trace.flow.loops, construct.header, &FlowLoop::source_header);
-  if (nodes == trace.flow.loops.end()) return;
+  if (nodes == trace.flow.loops.end()) {
+    if (pragma.shares) leave_as_it_is(pragma, "it never repeats");
+    return;
+  }
   if (!boxes.is_modelled(nodes->header))
     leave_as_it_is(pragma, "its bounds, or a condition round it, are not affine");
-  if (pragma.forks && !scop.thread_local_use.empty())
+  if (pragma.has_threads() && !scop.thread_local_use.empty())
     leave_as_it_is(pragma, "each thread has its own `" + scop.thread_local_use + "`");
-  if (pragma.forks) check_clauses(trace, pragma);
+  if (pragma.has_threads()) check_clauses(trace, pragma);
 
   AuthorLoop own{&pragma};
+  own.may_start_early = pragma.shares && (skips_barrier(trace.scope.function.body) ||
+                                          pragma.team_clauses.find("static") != std::string::npos);
   for (const PlacedLeaf& placed : leaves_of(scop.original.root)) {
     const auto loop = std::ranges::find(placed.loops, construct.range, &Loop::range);
     if (loop == placed.loops.end()) continue;
@@ -102,6 +153,8 @@ void add_author_loop(const Trace& trace, const Boxes& boxes, Scop& scop, const C
         own.reductions.push_back({static_cast<int>(k), allowed.op});
     }
   }
+  if (pragma.shares && (own.statements.empty() || own.statements.size() < scop.statements.size()))
+    leave_as_it_is(pragma, "new code would have no loop for the threads to share all of its work");
   if (!own.statements.empty()) scop.author_loops.push_back(std::move(own));
 }
 
@@ -136,6 +189,7 @@ bool can_name(const Scope& scope, const Variable* variable) {
 
 void check_private_copies(const Scope& scope, Run run) {
   for_each_directive(run, [&](const Construct& loop, const Pragma& pragma) {
+    if (pragma.shares) check_shared_loop(scope, run, loop, pragma);
     for (const Variable* variable : scope.facts.copies_under(loop, pragma))
       check_copy(scope, loop, pragma, variable);
   });

@@ -1,7 +1,8 @@
 // The author's OpenMP and OpenACC directives, as they bear on a region.
 //
 // The model describes one thread. A loop under `omp parallel for` has that same meaning unless some later
-// code can tell its private copies from the originals, so a region may hold it only if none can. Each
+// code can tell its private copies from the originals, so a region may hold it only if none can. A loop
+// under `omp for` must also be all of its region, and read nothing in which its threads differ (team.h). Each
 // function here throws Error, with the code "left-as-it-is", where a directive rules a region out.
 #pragma once
 
@@ -16,7 +17,8 @@ std::vector<const Pragma*> pragmas_around(const Function& function, const Constr
 /// would not compile, and a private copy need not have the original's value.
 bool can_name(const Scope& scope, const Variable* variable);
 
-/// Throws if the private copies of a directive in the run can be told from the originals.
+/// Throws if the private copies of a directive in the run, or of the team that shares its loop, can be told
+/// from the originals.
 void check_private_copies(const Scope& scope, Run run);
 
 /// Whether a directive in the run lists the variable as private.

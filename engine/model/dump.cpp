@@ -22,7 +22,7 @@ std::string array_line(const Array& array) {
 
 std::string statement_lines(const Statement& statement) {
   std::string text = "statement " + statement.name + (statement.boxed ? ", boxed" : "");
-  if (statement.reduction) text += ", a reduction by " + statement.reduction->op;
+  for (const Accumulation& own : statement.accumulations) text += ", a reduction by " + own.reduction.op;
   text += "\n  domain " + to_text(statement.domain) + "\n";
   for (const Access& access : statement.accesses) {
     const bool reads = access.kind == Access::kRead;

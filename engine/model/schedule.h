@@ -35,8 +35,10 @@ struct LoopOption {
 
 /// A reduction that the user lets a parallel or vector loop reassociate.
 struct Reduction {
-  int array = 0;   ///< Index in Scop::arrays.
-  std::string op;  ///< One of + * & | ^ min max, or fmin or fmax, which pass over NaNs.
+  int array = 0;  ///< Index in Scop::arrays.
+  /// One of + * & | ^ && || min max; fmin or fmax, which pass over NaNs; `=` and the constant that a flag is
+  /// set to; or Accumulation::kPosition.
+  std::string op;
 };
 
 struct Loop {
@@ -65,7 +67,9 @@ struct Loop {
 
   bool parallel = false;  ///< Marked by a step, which legality then checks.
   bool vectorize = false;
-  bool promote = false;  ///< Its body keeps the elements that it reuses in variables.
+  long long least_work = 0;   ///< Threads start only for this many statement instances; see model/work.h.
+  long long safe_length = 0;  ///< The most iterations that run in lanes at once, or 0 for any number.
+  bool promote = false;       ///< Its body keeps the elements that it reuses in variables.
   std::vector<Reduction> reductions;
   std::vector<LoopOption> options;
   /// Instances that get code of their own, such as full tiles: a set like LoopOption::where.

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "model/accumulation.h"
 #include "model/body.h"
 #include "model/schedule.h"
 #include "program/program.h"
@@ -83,9 +84,16 @@ struct Statement {
   Body body;
   bool boxed = false;
   bool has_unknown_accesses = false;  ///< A given model leaves them out, so no order can be checked for it.
-  /// Set when the statement is `x op= e` or `x = x op e`, and `e` does not touch x's array.
-  std::optional<Reduction> reduction;
+  std::vector<Accumulation> accumulations;  ///< At most one for each array.
+  bool may_run_long = false;  ///< It holds a loop, or a call of more than a function on numbers.
   SourceRange range;
+
+  const Accumulation* accumulation_into(int array) const {
+    for (const Accumulation& own : accumulations) {
+      if (own.reduction.array == array) return &own;
+    }
+    return nullptr;
+  }
 };
 
 /// One entry of a context, for people to read. Scop holds their combination.
@@ -105,12 +113,14 @@ struct Trusted {
   SourceRange range;
 };
 
-/// A loop that its author marked `omp parallel for` or `omp simd`.
+/// A loop that its author marked `omp parallel for`, `omp for` or `omp simd`.
 struct AuthorLoop {
   const Pragma* pragma = nullptr;
   int loop = 0;  ///< Loop::id in the original schedule.
   std::set<int> statements;
   std::vector<Reduction> reductions;  ///< Those that its clauses allow.
+  /// After a `nowait`, some threads may still be in an earlier loop, whose iterations were shared out alike.
+  bool may_start_early = false;
 };
 
 /// An outermost loop whose own text can stand among new loops, for as long as no step touches it.
@@ -202,6 +212,9 @@ struct Scop {
   Placement placement;
   std::optional<GivenSchedule> given;
   std::optional<Construction> construction;
+
+  /// Whether it is one `omp for` loop. All threads of a team then run the new code, and must share its work.
+  bool is_shared_by_team() const { return !author_loops.empty() && author_loops[0].pragma->shares; }
 
   /// The parameter values for which the model holds.
   isl::set valid() const { return context.intersect(assumed).subtract(invalid); }

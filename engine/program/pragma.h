@@ -25,8 +25,11 @@ struct Pragma {
 
   SourceRange range;
   Inside inside = kAnything;
-  int loops = 0;       ///< How many nested loops it takes as its own.
-  bool forks = false;  ///< A loop that makes its own team: `omp parallel for`.
+  int loops = 0;               ///< How many nested loops it takes as its own.
+  bool forks = false;          ///< A loop that makes its own team: `omp parallel for`.
+  bool shares = false;         ///< A loop that the team around it shares: `omp for`.
+  bool makes_team = false;     ///< By `parallel`, with a loop or without.
+  bool skips_barrier = false;  ///< By `nowait`.
   bool simd = false;
   bool privatises_iterators = false;  ///< Of its own loops.
   bool privatises_all = false;        ///< Variables that no clause lists may be copies, as in a task.
@@ -37,6 +40,8 @@ struct Pragma {
   std::vector<const Variable*> reads;     ///< What the expressions in its clauses name.
   std::vector<Reduction> reductions;
   std::string team_clauses;  ///< Those that choose the threads and share out the work, each after a space.
+
+  bool has_threads() const { return forks || shares; }
 };
 
 }  // namespace polyplay

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 namespace polyplay::run {
 namespace {
@@ -35,17 +36,38 @@ bool is_authors_loop(const Sources& sources, const Construct& loop, std::string_
   return original.find(start.substr(0, start.find_last_not_of(kBlank) + 1)) != std::string_view::npos;
 }
 
+/// How many loops the directive runs at once: its own, and those that it collapses with that.
+int loops_at_once(std::string_view directive) {
+  if (!directive.starts_with(" parallel for") && !directive.starts_with(" for") &&
+      !has_independent_lanes(directive))
+    return 0;
+  constexpr std::string_view kCollapse = " collapse(";
+  const size_t at = directive.find(kCollapse);
+  int count = 1;
+  if (at != std::string_view::npos)
+    std::from_chars(&directive[at + kCollapse.size()], &directive.back(), count);
+  return count;
+}
+
+/// The loop that is all of this one's body, if there is one.
+const Construct* only_loop_in(const Construct& loop) {
+  const Construct* body = &loop.children.back();
+  while (body->kind == Construct::kCompound && body->children.size() == 1) body = body->children.data();
+  return body->kind == Construct::kFor ? body : nullptr;
+}
+
 void add_concurrent(const Sources& sources, const Construct& construct, std::string_view original,
                     Concurrency& found) {
   const std::string_view directive = directive_above(sources, construct);
-  const auto has = [&](std::string_view word) { return directive.find(word) != std::string_view::npos; };
   if (directive.starts_with(" atomic") || directive.starts_with(" critical"))
     found.exclusive.push_back(construct.range);
-  if (construct.kind == Construct::kFor && (directive.starts_with(" parallel for") || has(" simd")) &&
-      !is_authors_loop(sources, construct, original)) {
-    found.loops[construct.header] = {construct.range, clause_variables(directive, "private"),
-                                     clause_variables(directive, "firstprivate"),
-                                     clause_variables(directive, "reduction")};
+  const Construct* loop = construct.kind == Construct::kFor ? &construct : nullptr;
+  for (int left = loops_at_once(directive);
+       left > 0 && loop && !is_authors_loop(sources, construct, original); --left) {
+    found.loops[loop->header] = {loop->range, clause_variables(directive, "private"),
+                                 clause_variables(directive, "firstprivate"),
+                                 clause_variables(directive, "reduction")};
+    loop = only_loop_in(*loop);
   }
   for (const Construct& child : construct.children) {
     if (sources.text(child.range).starts_with(kFallbackMarker)) return;
@@ -68,6 +90,11 @@ std::string_view directive_above(const Sources& sources, const Construct& statem
   line.remove_prefix(std::min(line.find_first_not_of(kBlank), line.size()));
   constexpr std::string_view kOpenMp = "#pragma omp";
   return line.starts_with(kOpenMp) ? line.substr(kOpenMp.size()) : std::string_view();
+}
+
+bool has_independent_lanes(std::string_view directive) {
+  return directive.find(" simd") != std::string_view::npos &&
+         directive.find(" safelen") == std::string_view::npos;
 }
 
 Concurrency::Concurrency(const Site& site, std::string_view original) {

@@ -35,4 +35,7 @@ struct Concurrency {
 /// What follows `#pragma omp` on the line just above the statement; empty if that is no such line.
 std::string_view directive_above(const Sources& sources, const Construct& statement);
 
+/// Whether it is a `simd` without `safelen`. With that clause, iterations may depend on each other.
+bool has_independent_lanes(std::string_view directive);
+
 }  // namespace polyplay::run

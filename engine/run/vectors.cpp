@@ -44,8 +44,7 @@ bool InnerLoop::is_marked_simd(const model::FlowLoop& loop) const {
   const Site& site = compiler_.unit_.site;
   const Construct* construct =
       compiler_.is_site_ ? loop_with_header(site.function->body, loop.source_header) : nullptr;
-  return construct &&
-         directive_above(site.program.sources, *construct).find(" simd") != std::string_view::npos;
+  return construct && has_independent_lanes(directive_above(site.program.sources, *construct));
 }
 
 bool InnerLoop::is_vectorisable(const Expr& expr, const Type& element) const {

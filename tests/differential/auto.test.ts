@@ -58,7 +58,7 @@ describeCases("auto", {
       for (int j = 0; j < n; j++)
         D[i][j] = D[i][j] < D[i][k] + D[k][j] ? D[i][j] : D[i][k] + D[k][j];`,
     ),
-    contains: /parallel for\s*for \(\w[\w ]* i = 0;[\s\S]*simd[\s\S]*parallel for/,
+    contains: /parallel for.*\s*for \(\w[\w ]* i = 0;[\s\S]*simd[\s\S]*parallel for/,
   },
   "sums in a private scalar run side by side": {
     ...common,
@@ -103,6 +103,6 @@ describeCases("auto", {
   "a nest that cannot be improved is only marked": {
     ...common,
     source: kernel(vectors, "\n  for (int i = 0; i < n; i++)\n    X[i] += Y[i] * Z[0];"),
-    contains: /simd\s*for \([^)]*\)\s*X\[i\] \+= Y\[i\] \* Z\[0\];/,
+    contains: /simd.*\s*for \([^)]*\)\s*X\[i\] \+= Y\[i\] \* Z\[0\];/,
   },
 });

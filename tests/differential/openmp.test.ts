@@ -28,23 +28,23 @@ describeCases(
   {
     "an update that `atomic` does not take": marked(
       "parallel i reduce=Y",
-      kernel(integers, across("Y[j] = Y[j] + A[i][j] + 1;")),
+      kernel(integers, across("Y[A[i][j]] = Y[A[i][j]] + A[i][j] + 1;")),
       /omp atomic/,
     ),
     "an update inside a macro's parentheses": marked(
       "parallel i reduce=Y",
-      kernel(integers, across("ADD(Y[j], A[i][j]);"), "#define ADD(x, e) ((x) += (e))"),
+      kernel(integers, across("ADD(Y[A[j][i]], A[i][j]);"), "#define ADD(x, e) ((x) += (e))"),
       /omp atomic/,
     ),
     "updates of one array in several forms": marked(
       "parallel i reduce=Y",
-      kernel(integers, across("{ Y[j]--; Y[j] = 2 - A[i][j] + Y[j]; Y[j + 1] -= i; }")),
+      kernel(integers, across("{ Y[j]--; Y[j] = 2 - A[i][j] + Y[j]; Y[A[i][j]] -= i; }")),
       /omp atomic/,
       { lacks: /critical/ },
     ),
     "a target that a macro spells": marked(
       "parallel i reduce=Y",
-      kernel(reals, across("AT(j) = AT(j) + A[i][j] - 1;"), "#define AT(k) Y[k]"),
+      kernel(reals, across("AT(j) = AT(j) + A[i][j] - 1;"), "#define AT(k) Y[k * k]"),
       /omp atomic/,
       rounds,
     ),
@@ -53,15 +53,15 @@ describeCases(
       kernel(
         integers,
         "\n#pragma omp critical\n  maxima(n, A, Y);",
-        `static void maxima(${integers}) {${across("Y[j] = A[i][j] * i > Y[j] ? A[i][j] * i : Y[j];")}\n}`,
+        `static void maxima(${integers}) {${across("Y[A[i][j]] = j * i > Y[A[i][j]] ? j * i : Y[A[i][j]];")}\n}`,
       ),
-      /omp critical/,
+      /omp critical\(/,
       { names: ["maxima"] },
     ),
     "a row of long double": marked(
       "parallel i reduce=s",
       kernel(integers, `\n  long double s[40] = {0};${across("s[j] += A[i][j];")}\n  Y[0] = s[0] - s[1];`),
-      /omp critical/,
+      /long double \*s_part =/,
     ),
     "a sum of long double": marked(
       both,
@@ -149,7 +149,7 @@ describeCases(
     ),
     "products in a row that would overflow in another order": marked(
       "parallel i reduce=Y",
-      kernel(integers, across("Y[j] *= (i > 0) * 100000;")),
+      kernel(integers, across("Y[A[0][j]] *= (i > 0) * 100000;")),
       /omp atomic/,
     ),
     "a type that another build makes floating": marked(
@@ -214,7 +214,7 @@ describeCases(
     ),
     "nor that of a test": marked(
       "parallel i reduce=Y",
-      kernel(integers, across("if (j % 3 == 0) Y[j] += A[i][j]; else if (j > i) Y[j]++;")),
+      kernel(integers, across("if (j % 3 == 0) Y[j] += A[i][j]; else if (j > i) Y[A[i][j]]++;")),
       /omp atomic/,
     ),
     "narrow and unsigned iterators": marked(
@@ -287,7 +287,11 @@ describe("no step moves the use of a thread-local variable to another thread", (
 
 describe("a marked loop without its pragma gets a warning", () => {
   for (const [steps, body, expected] of [
-    ["parallel i j", across("A[i][j]++;"), /`j` gets no `omp parallel for`.*already runs on threads/],
+    [
+      "parallel i j",
+      across("if (j < i) A[i][j]++;"),
+      /`j` gets no `omp parallel for`.*already runs on threads/,
+    ],
     ["vectorize i; parallel j", across("A[i][j]++;"), /`j` gets no `omp parallel for`.*inside a vector loop/],
     ["vectorize i reduce=Y", across("Y[j] += A[i][j];"), /`i` gets no `omp simd`.*`Y`/],
     [

@@ -112,6 +112,7 @@ void for_each_value(Code& code, const std::function<void(Value&)>& visit) {
   for (Value& value : code.values) visit(value);
   if (code.type_of) visit(*code.type_of);
   for (Place& place : code.places) visit(place.value);
+  if (code.mapping.condition) visit(*code.mapping.condition);
   for (Value& variable : code.mapping.privates) visit(variable);
   for (Mapping::Reduced& reduced : code.mapping.reductions) {
     visit(reduced.op);

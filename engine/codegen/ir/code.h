@@ -23,13 +23,18 @@ struct Mapping {
   };
 
   bool threads = false;
+  bool is_shared = false;    ///< Those threads are the author's team, which runs the code round the loop too.
   bool lanes = false;        ///< Of vectors that the C compiler makes.
   bool is_hinted = false;    ///< The C compiler is told, without OpenMP, that they are independent.
   std::string team_clauses;  ///< The author's.
+  int collapsed = 0;         ///< How many of the loops that are perfectly nested in it run with it.
+  bool is_collapsed = false;       ///< It is one of those, and has no directive of its own to print.
+  int safe_length = 0;             ///< The most lanes, or 0 for any number.
+  std::optional<Value> condition;  ///< Threads start only where this holds.
   std::vector<Value> privates;
   std::vector<Reduced> reductions;
 
-  bool has_directive() const { return threads || lanes; }
+  bool has_directive() const { return threads || lanes || is_collapsed; }
 };
 
 /// What takes the place of one of a statement's variables, until the `bind` pass puts it there.
@@ -56,6 +61,7 @@ struct Code {
     kDirective,  ///< `text`, followed by its `values`.
     kBuildIf,    ///< `text` is an `#if` or an `#ifdef`. Its branches are no scopes.
     kFallback,   ///< The original code.
+    kBarrier,    ///< Each thread of the team waits for the others.
   };
   /// How much a variable's name may differ from `name`.
   enum Naming {
@@ -63,8 +69,8 @@ struct Code {
     kLikeSource,  ///< It stands for the source's variable of that name, and takes that name if it can.
     kFresh,       ///< It gets a name that the program does not have.
   };
-  /// How an update keeps other threads out.
-  enum Exclusion { kNone, kAtomic, kCritical };
+  /// How a piece of code keeps other threads out.
+  enum Exclusion { kNone, kAtomic, kCritical, kMaster };
 
   Kind kind = kInstance;
   Term value;

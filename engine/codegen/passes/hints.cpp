@@ -43,6 +43,7 @@ bool is_plain_arithmetic(const Frame& frame, const Statement& statement,
 
 void add_hints(const Frame& frame, const std::vector<Cells>& cells, Elements& elements, Nest& nest) {
   if (frame.dialect == Dialect::kPage || frame.options.openmp) return;
+  std::map<int, LoopFacts> facts;
   rewrite_inside_out(nest.code, [&](Code& loop) {
     if (loop.kind != Code::kFor || !loop.last || !loop.loop) return;
     const Loop& marks = *loop.loop;
@@ -54,6 +55,10 @@ void add_hints(const Frame& frame, const std::vector<Cells>& cells, Elements& el
       return is_plain_arithmetic(frame, statement, elements.of(code.statement)) &&
              keeps_privates_in_registers(frame, cells, statement);
     });
+    if (!loop.mapping.is_hinted) return;
+    if (facts.empty()) facts = loop_facts(frame.scop, frame.dependences, frame.schedule);
+    const LoopFacts& own = facts.at(marks.id);
+    loop.mapping.is_hinted = own.lanes == LaneOrder::kIndependent && own.reductions.empty();
   });
 }
 

@@ -85,6 +85,7 @@ class Namer {
 
   /// Whether the function has a variable like this whose value neither the region nor later code needs.
   bool is_spare(const std::string& name, const IntegerType& type) const {
+    if (frame_.scop.is_shared_by_team()) return false;  // The threads may share that variable.
     const Variable* variable = frame_.visible(name);
     if (!variable || variable->storage != Variable::kLocal || variable->address_taken) return false;
     const Scop& scop = frame_.scop;

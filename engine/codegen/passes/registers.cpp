@@ -33,7 +33,7 @@ Code register_for(const Frame& frame, const Register& held, const Value& element
 bool holds_a_reduction(const Frame& frame, const Code& loop, const Register& held) {
   return std::ranges::any_of(loop.body, [&](const Code& code) {
     return code.is_redirected &&
-           frame.scop.statements[code.statement].reduction.value().array == held.uses[0].element->array;
+           frame.scop.statements[code.statement].accumulation_into(held.uses[0].element->array);
   });
 }
 

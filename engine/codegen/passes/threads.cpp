@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "codegen/analysis/reduction_clauses.h"
+#include "codegen/analysis/enough_work.h"
+#include "codegen/passes/parts.h"
 
 namespace polyplay::codegen {
 
 namespace {
+
+/// The `safelen` of a loop whose lanes must keep their order. With any such clause Clang tests the
+/// dependences itself, and takes it for the number of lanes.
+constexpr Wide kLanesInOrder = 8;
 
 bool is_marked(const Loop& loop) { return loop.parallel || loop.vectorize; }
 
@@ -22,6 +27,7 @@ Sharing together(Sharing outside, const Sharing& added) {
   outside.in_parallel |= added.in_parallel;
   outside.in_simd |= added.in_simd;
   outside.copied.insert(added.copied.begin(), added.copied.end());
+  outside.in_parts.insert(added.in_parts.begin(), added.in_parts.end());
   outside.shared_reductions.insert(added.shared_reductions.begin(), added.shared_reductions.end());
   for (const auto& [array, accumulator] : added.accumulators) outside.accumulators[array] = accumulator;
   return outside;
@@ -31,26 +37,19 @@ class ThreadMapper {
  public:
   ThreadMapper(const Frame& frame, const std::vector<Cells>& cells, Nest& nest)
       : frame_(frame),
+        nest_(nest),
         loops_(loop_facts(frame.scop, frame.dependences, frame.schedule)),
         facts_{frame, cells, {}, nest.next_symbol} {
     for (int k = 0; k < std::ssize(frame.scop.statements); ++k) {
       const Statement& statement = frame.scop.statements[k];
-      if (statement.reduction) facts_.updates[k] = update_of(frame, statement);
+      for (const Accumulation& own : statement.accumulations)
+        facts_.updates[{k, own.reduction.array}] = update_of(frame, statement, own);
     }
   }
 
-  void visit(std::vector<Code>& list, const Sharing& outside) {
-    for (Code& code : list) {
-      if (code.kind == Code::kInstance) {
-        protect_update(code, outside);
-      } else if (std::optional<Directive> directive = plan(code, outside)) {
-        visit(code.body, together(outside, directive->added));
-        apply(std::move(*directive), code);
-      } else {
-        visit(code.body, outside);
-        visit(code.otherwise, outside);
-      }
-    }
+  void run() {
+    visit(nest_.code, {});
+    surround(nest_.code, std::move(allocations_));
   }
 
   std::vector<Diagnostic> warnings() {
@@ -67,45 +66,73 @@ class ThreadMapper {
   }
 
  private:
+  void visit(std::vector<Code>& list, const Sharing& outside) {
+    for (Code& code : list) {
+      if (code.kind == Code::kInstance) {
+        protect_updates(code, outside);
+      } else if (std::optional<Directive> directive = plan(code, outside)) {
+        Code* innermost = &code;
+        for (int left = directive->mapping.collapsed; left > 0; --left) {
+          innermost = innermost->body.data();
+          innermost->mapping.is_collapsed = true;
+        }
+        visit(innermost->body, together(outside, directive->added));
+        surround(innermost->body, std::move(directive->declarations));
+        apply(std::move(*directive), code);
+      } else {
+        visit(code.body, outside);
+        visit(code.otherwise, outside);
+      }
+    }
+  }
+
   /// Puts the loop between the loads and the stores of its accumulators.
-  static void apply(Directive directive, Code& loop) {
+  void apply(Directive directive, Code& loop) {
     loop.mapping = std::move(directive.mapping);
-    surround(loop.body, std::move(directive.declarations));
     std::vector<Code> before;
     std::vector<Code> after;
     for (const auto& [array, accumulator] : directive.added.accumulators) {
-      before.emplace_back(accumulator.declaration).values = {accumulator.target};
-      after.push_back(evaluation(assignment(accumulator.target, accumulator.variable)));
+      before.push_back(accumulator.declaration);
+      if (!accumulator.merge) before.back().values = {accumulator.target};
+      after.push_back(accumulator.merge ? *accumulator.merge
+                                        : evaluation(assignment(accumulator.target, accumulator.variable)));
     }
     std::ranges::move(directive.combiners, std::back_inserter(before));
     const Term entered = is_entered(loop);
     const bool needs_test = directive.needs_an_iteration && !std::exchange(loop.is_entered, true);
+    if (!directive.added.in_parts.empty()) run_in_parts(frame_, directive, loop, nest_, allocations_);
     surround(loop, std::move(before), std::move(after));
     if (needs_test) put_under(loop, entered);
   }
 
-  void protect_update(Code& instance, const Sharing& outside) {
-    const std::optional<Reduction>& reduction = frame_.scop.statements[instance.statement].reduction;
-    if (!reduction) return;
-    const Update& update = facts_.updates.at(instance.statement);
-    const auto shared = outside.shared_reductions.find(reduction->array);
-    if (shared == outside.shared_reductions.end()) {
-      const auto accumulator = outside.accumulators.find(reduction->array);
-      if (accumulator != outside.accumulators.end()) redirect(instance, update, accumulator->second);
-      return;
+  void protect_updates(Code& instance, const Sharing& outside) {
+    // Only a statement with a single update can turn into a block here.
+    for (const Accumulation& own : frame_.scop.statements[instance.statement].accumulations) {
+      const int array = own.reduction.array;
+      const Update& update = facts_.update(instance.statement, array);
+      if (const auto shared = outside.shared_reductions.find(array);
+          shared != outside.shared_reductions.end()) {
+        exclude_others(instance, update, shared->second);
+      } else if (const auto found = outside.accumulators.find(array); found != outside.accumulators.end()) {
+        redirect(instance, update, found->second);
+      }
     }
-    if ((shared->second == Code::kAtomic && update.has_atomic_form) || is_extremum(reduction->op) ||
-        !update.takes_accumulator()) {
+  }
+
+  void exclude_others(Code& instance, const Update& update, Code::Exclusion exclusion) {
+    if ((exclusion == Code::kAtomic && update.has_atomic_form) || !is_arithmetic(update.op()) ||
+        !update.stands_alone) {
       instance.is_redirected = true;
-      instance.exclusion = shared->second;
+      instance.exclusion = exclusion;
       return;
     }
     // The statement computes its own part, and only that is added in.
-    Accumulator part = accumulator_for(frame_, instance, update, update.unsigned_bits, facts_.next_symbol++);
+    Accumulator part = accumulator_for(frame_, update, target_of(instance, update), update.unsigned_bits,
+                                       facts_.next_symbol++);
     redirect(instance, update, part);
-    part.declaration.values = {number(identity_of(reduction->op, *update.target->type))};
-    Code merge = evaluation(assignment(part.target, part.variable, binary_operator(reduction->op)));
-    merge.exclusion = shared->second;
+    part.declaration.values = {number(identity_of(update.op(), update.type()))};
+    Code merge = evaluation(assignment(part.target, part.variable, binary_operator(update.op())));
+    merge.exclusion = exclusion;
     merge.statement = instance.statement;
     surround(instance, {part.declaration}, {merge});
   }
@@ -138,70 +165,147 @@ class ThreadMapper {
                                     loop.range};
   }
 
+  /// Those that the user allows, and those that need no permission.
+  std::vector<Reduction> reductions_of(const Loop& loop) const {
+    std::vector<Reduction> all = loop.reductions;
+    for (const Reduction& exact : loops_.at(loop.id).reductions) {
+      if (std::ranges::count(all, exact.array, &Reduction::array) == 0) all.push_back(exact);
+    }
+    return all;
+  }
+
+  /// Takes into the directive each parallel loop that is all of the body of the one before, and has the same
+  /// bounds in each of its iterations.
+  void collapse(const Code& loop, Directive& directive) {
+    const std::vector<int>& privates = loops_.at(loop.loop->id).privates;
+    std::set<int> symbols;
+    for (const Code* outer = &loop; outer->body.size() == 1; outer = outer->body.data()) {
+      symbols.insert(outer->symbol);
+      const Code& inner = outer->body[0];
+      if (inner.kind != Code::kFor || !inner.loop || !inner.loop->parallel || inner.loop->promote ||
+          !inner.last)
+        return;
+      if (!frame_.options.openmp && inner.loop->author_loop < 0) return;
+      if (uses_any(inner.value, symbols) || uses_any(*inner.last, symbols) || uses_any(inner.step, symbols))
+        return;
+      const auto is_copied = [&](int array) { return directive.added.copied.contains(array); };
+      const auto has_clause = [&](const Reduction& own) {
+        return is_copied(own.array) && std::ranges::count(privates, own.array) == 0;
+      };
+      if (!std::ranges::all_of(loops_.at(inner.loop->id).privates, is_copied) ||
+          !std::ranges::all_of(reductions_of(*inner.loop), has_clause))
+        return;
+      planned_.insert(inner.loop->id);
+      ++directive.mapping.collapsed;
+      directive.mapping.lanes |= inner.loop->vectorize && directive.added.shared_reductions.empty();
+    }
+  }
+
+  /// Sets the safe length of a loop whose lanes carry dependences. Returns why no `simd` would keep them.
+  std::string limit_lanes(const Code& loop, Mapping& mapping) const {
+    const LaneOrder order = loops_.at(loop.loop->id).lanes;
+    if (order == LaneOrder::kIndependent) return "";
+    bool is_straight = true;
+    for_each_code(loop, [&](const Code& code) {
+      is_straight &= &code == &loop || (code.kind != Code::kIf && code.kind != Code::kFor);
+    });
+    if (order == LaneOrder::kFragile ||
+        (order == LaneOrder::kInOrder && (!is_straight || loop.loop->promote)))
+      return "its lanes would have to keep the order of its accesses, and compilers may change that here";
+    Wide length = kLanesInOrder;
+    // OpenMP counts the iterations that run, and the code may step over some.
+    if (loop.loop->safe_length > 0)
+      length = loop.step.is_constant() ? loop.loop->safe_length * loop.loop->step / loop.step.constant : 0;
+    if (length < 2) return "its safe length leaves only one lane";
+    mapping.safe_length = static_cast<int>(length);
+    return "";
+  }
+
+  /// Why the loop's updates cannot run in lanes; empty if they can.
+  std::string why_not_in_lanes(const Code& loop, const Sharing& inside, const Sharing& added) const {
+    const auto name_of = [&](int array) { return "`" + frame_.scop.arrays[array].name + "`"; };
+    if (!added.in_parts.empty())
+      return "no `reduction` clause covers its updates of " + name_of(*added.in_parts.begin());
+    for (const Code* instance : instances_in(loop)) {
+      for (const Accumulation& own : frame_.scop.statements[instance->statement].accumulations) {
+        if (inside.shared_reductions.contains(own.reduction.array))
+          return "its updates of " + name_of(own.reduction.array) +
+                 " must run one at a time, since no `reduction` clause covers them";
+      }
+    }
+    return "";
+  }
+
+  /// Adds the private copies and the reductions. Returns why that cannot be done; empty if it can.
+  std::string add_clauses(const Code& loop, const Sharing& outside, Directive& directive) const {
+    for (const int array : loops_.at(loop.loop->id).privates) {
+      if (!add_private(array, loop, directive))
+        return "each iteration needs its own `" + frame_.scop.arrays[array].name +
+               "`, which no `private` clause can copy";
+      directive.added.copied.insert(array);
+    }
+    for (const Reduction& reduction : reductions_of(*loop.loop)) {
+      if (directive.added.copied.contains(reduction.array)) continue;
+      if (std::string reason = add_reduction(facts_, reduction, loop, outside, directive); !reason.empty())
+        return reason;
+    }
+    return "";
+  }
+
   /// Absent for code that runs as it stands.
   std::optional<Directive> plan(const Code& loop, const Sharing& outside) {
     if (loop.kind != Code::kFor || !loop.loop || !is_marked(*loop.loop) || !loops_.contains(loop.loop->id))
       return std::nullopt;
-    const Pragma* const authors =
-        loop.loop->author_loop < 0 ? nullptr : frame_.scop.author_loops[loop.loop->author_loop].pragma;
-    if (!frame_.options.openmp && !authors) return std::nullopt;
+    const AuthorLoop* const author =
+        loop.loop->author_loop < 0 ? nullptr : &frame_.scop.author_loops[loop.loop->author_loop];
+    if (!frame_.options.openmp && !author) return std::nullopt;
     planned_.insert(loop.loop->id);
-    Directive directive{{.threads = loop.loop->parallel && (frame_.options.openmp || authors->forks),
-                         .lanes = loop.loop->vectorize,
-                         .team_clauses = authors ? authors->team_clauses : ""}};
+    const bool has_authors_threads = author && author->pragma->has_threads();
+    Directive directive{
+        .mapping = {.threads = loop.loop->parallel && (frame_.options.openmp || has_authors_threads),
+                    .lanes = loop.loop->vectorize,
+                    .team_clauses = author ? author->pragma->team_clauses : ""},
+        .author = author};
     Mapping& mapping = directive.mapping;
     const auto keep_from_threads = [&](const std::string& reason) {
-      if (authors && authors->forks && !outside.in_parallel) {
+      if (has_authors_threads && !outside.in_parallel) {
         throw Error(Failure::kIllegal, "loses-threads",
-                    "This parallel loop would run on one thread: " + reason + ".", authors->range);
+                    "This parallel loop would run on one thread: " + reason + ".", author->pragma->range);
       }
       if (std::exchange(mapping.threads, false)) withhold(*loop.loop, "parallel for", reason);
     };
     const auto keep_from_lanes = [&](const std::string& reason) {
-      if (std::exchange(mapping.lanes, false)) withhold(*loop.loop, "simd", reason);
+      if (!reason.empty() && std::exchange(mapping.lanes, false)) withhold(*loop.loop, "simd", reason);
     };
     const auto give_up = [&](const std::string& reason) {
       keep_from_threads(reason);
       keep_from_lanes(reason);
       return std::nullopt;
     };
-    const auto name_of = [&](int array) { return "`" + frame_.scop.arrays[array].name + "`"; };
 
     if (!loop.last) return give_up("it has no last iteration");
     if (outside.in_simd) return give_up("it is inside a vector loop");
     if (outside.in_parallel) keep_from_threads("it is inside a loop that already runs on threads");
+    if (mapping.lanes) keep_from_lanes(limit_lanes(loop, mapping));
     if (!mapping.has_directive()) return std::nullopt;
 
-    for (const int array : loops_.at(loop.loop->id).privates) {
-      if (!add_private(array, loop, directive))
-        return give_up("each iteration needs its own " + name_of(array) +
-                       ", which no `private` clause can copy");
-      directive.added.copied.insert(array);
-    }
-    for (const Reduction& reduction : loop.loop->reductions) {
-      if (directive.added.copied.contains(reduction.array)) continue;
-      if (!add_reduction(facts_, reduction, loop, outside, directive)) {
-        return give_up("a part of the reduction into " + name_of(reduction.array) +
-                       " could overflow, and its statement cannot be rewritten to prevent that");
-      }
-    }
-    for (const Code* instance : instances_in(loop)) {
-      const std::optional<Reduction>& reduction = frame_.scop.statements[instance->statement].reduction;
-      if (reduction && (directive.added.shared_reductions.contains(reduction->array) ||
-                        outside.shared_reductions.contains(reduction->array))) {
-        keep_from_lanes("its updates of " + name_of(reduction->array) +
-                        " must run one at a time, since no `reduction` clause covers them");
-      }
-    }
+    mapping.is_shared = mapping.threads && frame_.scop.is_shared_by_team();
+    if (const std::string reason = add_clauses(loop, outside, directive); !reason.empty())
+      return give_up(reason);
+    keep_from_lanes(why_not_in_lanes(loop, together(outside, directive.added), directive.added));
     if (!mapping.has_directive()) return std::nullopt;
+    if (mapping.threads && directive.added.in_parts.empty()) collapse(loop, directive);
+    if (mapping.threads && !has_authors_threads) mapping.condition = has_enough_work(frame_, *loop.loop);
     directive.added.in_parallel = mapping.threads;
     directive.added.in_simd = mapping.lanes;
     return directive;
   }
 
   const Frame& frame_;
+  Nest& nest_;
   std::map<int, LoopFacts> loops_;
   ReductionFacts facts_;
+  std::vector<Code> allocations_;
   std::set<int> planned_;                                       ///< Ids of loops.
   std::map<std::pair<int, std::string>, Diagnostic> warnings_;  ///< By loop id and pragma.
 };
@@ -215,7 +319,7 @@ std::vector<Diagnostic> map_to_threads(const Frame& frame, const std::vector<Cel
   });
   if (!any) return {};
   ThreadMapper mapper(frame, cells, nest);
-  mapper.visit(nest.code, {});
+  mapper.run();
   return mapper.warnings();
 }
 

@@ -1,8 +1,8 @@
 // Maps the loops that steps marked `parallel` or `vectorize` to OpenMP's threads and lanes, with the private
 // copies and the reductions that they need.
 //
-// Only the outermost parallel loop forks. The code means the same with -fopenmp, with -fopenmp-simd and with
-// neither.
+// Only the outermost parallel loop forks, with those that it can collapse. The code means the same with
+// -fopenmp, with -fopenmp-simd and with neither.
 #pragma once
 
 #include "codegen/analysis/cells.h"

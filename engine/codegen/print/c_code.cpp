@@ -86,6 +86,10 @@ class CPrinter {
         return passage;
       case Code::kBuildIf:
         return build_branch(code);
+      case Code::kBarrier:
+        passage = Passage::statement("#pragma omp barrier");
+        ++passage.statements;  // It may stand only in a block.
+        return passage;
       case Code::kFallback:
         break;
     }
@@ -126,9 +130,9 @@ class CPrinter {
 
   Passage exclusive(Passage passage, const Code& code) const {
     // A `critical` without a name would wait for the caller's own.
-    const std::string pragma = code.exclusion == Code::kAtomic
-                                   ? "#pragma omp atomic"
-                                   : "#pragma omp critical(" + frame_.unused_name("pp_reduction") + ")";
+    std::string pragma = code.exclusion == Code::kAtomic ? "#pragma omp atomic" : "#pragma omp master";
+    if (code.exclusion == Code::kCritical)
+      pragma = "#pragma omp critical(" + frame_.unused_name("pp_reduction") + ")";
     if (passage.needs_braces()) passage = std::move(passage).in_braces();
     passage.lines.insert(passage.lines.begin(), Passage::Line{{pragma, code.statement}});
     ++passage.statements;  // As for `parallel for`, GCC needs braces around the pragma.
@@ -167,8 +171,14 @@ class CPrinter {
   }
 
   std::string pragma_for(const Mapping& mapping) const {
-    std::string pragma = std::string("#pragma omp") + (mapping.threads ? " parallel for" : "") +
-                         (mapping.lanes ? " simd" : "");
+    std::string pragma = "#pragma omp";
+    if (mapping.threads) pragma += mapping.is_shared ? " for" : " parallel for";
+    if (mapping.lanes) pragma += " simd";
+    if (mapping.safe_length > 0) pragma += " safelen(" + std::to_string(mapping.safe_length) + ")";
+    if (mapping.collapsed > 0) pragma += " collapse(" + std::to_string(mapping.collapsed + 1) + ")";
+    // Without a modifier, the test would turn off the lanes too.
+    if (mapping.condition)
+      pragma += (mapping.lanes ? " if (parallel: " : " if (") + values_.print(*mapping.condition) + ")";
     if (mapping.threads) pragma += mapping.team_clauses;
     std::vector<std::string> privates;
     privates.reserve(mapping.privates.size());
@@ -193,7 +203,7 @@ class CPrinter {
     const int id = code.loop ? code.loop->id : -1;
     Passage passage = Passage::headed({header, -1, id}, print(code.body));
     const Mapping& mapping = code.mapping;
-    if (!mapping.has_directive() && !mapping.is_hinted) return passage;
+    if (!mapping.threads && !mapping.lanes && !mapping.is_hinted) return passage;
     const std::string above =
         mapping.is_hinted ? frame_.helper_names.at(Helper::kIndependent) : pragma_for(mapping);
     passage.lines.insert(passage.lines.begin(), Passage::Line{{above, -1, id}});

@@ -29,7 +29,7 @@ class Dumper {
         values_.declare(code.symbol, "%" + code.name);
         terms_.declare(code.symbol, declared(code.symbol), {});
       }
-      const char* const exclusion[] = {"", "atomic ", "critical "};
+      const char* const exclusion[] = {"", "atomic ", "critical ", "master "};
       add(exclusion[code.exclusion] + heading(code));
       text += dump(code.body, margin + "  ");
       if (!code.otherwise.empty()) text += margin + "else\n" + dump(code.otherwise, margin + "  ");
@@ -66,8 +66,11 @@ class Dumper {
     }
     if (!code.step.is(1)) line += " step " + text(code.step);
     std::vector<std::string> marks;
-    if (mapping.threads) marks.emplace_back("threads");
+    if (mapping.threads) marks.emplace_back(mapping.is_shared ? "team" : "threads");
+    if (mapping.condition) marks.push_back("if " + text(*mapping.condition));
+    if (mapping.is_collapsed) marks.emplace_back("collapsed");
     if (mapping.lanes) marks.emplace_back("lanes");
+    if (mapping.safe_length > 0) marks.push_back("at most " + std::to_string(mapping.safe_length));
     if (mapping.is_hinted) marks.emplace_back("independent");
     for (const Value& own : mapping.privates) marks.push_back("private " + text(own));
     for (const Mapping::Reduced& one : mapping.reductions)
@@ -115,6 +118,8 @@ class Dumper {
       case Code::kDirective:
       case Code::kBuildIf:
         return first.empty() ? code.text : code.text + " " + first;
+      case Code::kBarrier:
+        return "barrier";
       case Code::kFallback:
         break;
     }

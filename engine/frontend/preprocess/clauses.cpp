@@ -68,8 +68,9 @@ bool keeps_serial_meaning(const Clause& clause) {
   if (clause.name == "reduction") return !reduction_operator_of(clause).empty();
   if (clause.name == "default")
     return spell(clause.arguments) == "shared" || spell(clause.arguments) == "none";
-  return is_among(clause.name, "parallel for loop simd unroll") || is_among(clause.name, kTeamClauses) ||
-         is_among(clause.name, kTuningClauses) || is_among(clause.name, kSharingClauses);
+  return is_among(clause.name, "parallel for loop simd unroll nowait") ||
+         is_among(clause.name, kTeamClauses) || is_among(clause.name, kTuningClauses) ||
+         is_among(clause.name, kSharingClauses);
 }
 
 bool stands_alone(bool is_openmp, const std::vector<Clause>& clauses) {
@@ -143,7 +144,9 @@ Directive::Kind classify_directive(std::span<const Token> words) {
   if (!is_openmp || clauses.empty() || !std::ranges::all_of(clauses, keeps_serial_meaning))
     return Directive::kBinding;
   const bool forks = clauses[0].name == "parallel" && has_any(clauses, "for loop");
-  return forks || is_among(clauses[0].name, "simd unroll") ? Directive::kHint : Directive::kBinding;
+  // The last value of a private copy would be stored by each thread that runs the new code.
+  const bool shares = clauses[0].name == "for" && !has_any(clauses, "lastprivate");
+  return forks || shares || is_among(clauses[0].name, "simd unroll") ? Directive::kHint : Directive::kBinding;
 }
 
 bool hides_clauses(std::span<const Token> words, const Preprocessed& text) {
@@ -164,6 +167,10 @@ Pragma read_pragma(std::span<const Token> words, const Preprocessed& text, const
 
   pragma.inside = hides_clauses(words, text) ? Pragma::kSealed : inside_of(is_openmp, clauses);
   pragma.forks = is_openmp && has_any(clauses, "parallel") && has_any(clauses, "for loop");
+  pragma.shares = is_openmp && !clauses.empty() && clauses[0].name == "for";
+  pragma.makes_team = is_openmp && !clauses.empty() && clauses[0].name == "parallel" &&
+                      !has_any(clauses, "sections master masked");
+  pragma.skips_barrier = has_any(clauses, "nowait");
   pragma.simd = is_openmp && has_any(clauses, "simd");
   // After a loop that is only `simd`, its iterator has the value that it has without the directive.
   pragma.privatises_iterators = pragma.loops > 0 && has_any(clauses, "for loop taskloop distribute");

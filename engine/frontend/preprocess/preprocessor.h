@@ -16,7 +16,7 @@ struct Directive {
     kScript,    ///< `#pragma polyplay`.
     kRemark,    ///< A pragma that speaks of no statement: `GCC diagnostic`.
     kHint,      ///< A pragma that goes with its loop, and that new code may replace: `omp parallel for`.
-    kBinding,   ///< A pragma whose statement must stay as it is: `omp critical`, `omp for`.
+    kBinding,   ///< A pragma whose statement must stay as it is: `omp critical`, `omp single`.
     kBarrier,   ///< A pragma that is a statement of its own: `omp barrier`.
     kPosition,  ///< No directive, but a use of `__LINE__` or `__COUNTER__`, which a copy would change.
   };

@@ -7,6 +7,7 @@
 #include "model/accesses/hull.h"
 #include "model/accesses/memory.h"
 #include "model/statements/identifier.h"
+#include "model/statements/long_running.h"
 #include "model/statements/reductions.h"
 #include "support/limits.h"
 
@@ -370,11 +371,23 @@ class Builder {
       if (candidate.statement == kNone) continue;
       Statement& statement = result_.statements[candidate.statement];
       publish(candidate, statement);
-      // A pointer to the scalar would miss the thread's copy of it.
-      const Array* sum = statement.reduction ? &result_.arrays[statement.reduction->array] : nullptr;
-      if (sum != nullptr && sum->is_scalar() && sum->variable != nullptr && escapes_.contains(sum->variable))
-        statement.reduction.reset();
+      statement.accumulations = accumulations_of(candidate, statement);
+      statement.may_run_long = may_run_long(in_.scope.program, in_.flow, candidate.node, candidate.items);
     }
+  }
+
+  std::vector<Accumulation> accumulations_of(const Candidate& candidate, const Statement& statement) const {
+    std::vector<Accumulation> found =
+        find_accumulations(in_.scope.program, in_.flow, candidate.items, statement, result_.arrays);
+    // A pointer to a scalar would miss the thread's copy of it.
+    const auto escapes = [&](int index) {
+      const Array& array = result_.arrays[index];
+      return array.is_scalar() && array.variable != nullptr && escapes_.contains(array.variable);
+    };
+    std::erase_if(found, [&](const Accumulation& own) {
+      return escapes(own.reduction.array) || std::ranges::any_of(own.group, escapes);
+    });
+    return found;
   }
 
   void publish(const Candidate& candidate, Statement& statement) {
@@ -403,8 +416,6 @@ class Builder {
       access.relation = parameters_.tidy(access.relation.coalesce());
       statement.accesses.push_back(access);
     }
-    if (candidate.box == nullptr)
-      statement.reduction = find_reduction(in_.scope.program, *candidate.items[0]->expr, statement);
   }
 
   const Analyses& in_;

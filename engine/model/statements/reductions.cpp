@@ -2,157 +2,209 @@
 
 #include <algorithm>
 
+#include "model/statements/update_forms.h"
+
 namespace polyplay::model {
 namespace {
 
-using Operator = std::optional<std::string>;
-
-const Expr& as_written(const Expr& expr) {
-  return expr.kind == Expr::kCast && expr.implicit ? as_written(*expr.operands[0]) : expr;
+/// Appends the operands of the commas at the top of `expr`.
+void add_effects(const Expr& expr, std::vector<const Expr*>& effects) {
+  if (expr.op != Op::kComma) return effects.push_back(&expr);
+  for (const ExprPtr& operand : expr.operands) add_effects(*operand, effects);
 }
 
-bool is_written_alike(const Expr& a, const Expr& b) {
-  return as_written(a).kind == as_written(b).kind && to_c(a) == to_c(b);
-}
-
-/// Whether `wide` has each value of `narrow`.
-bool holds_all(const Type& wide, const Type& narrow) {
-  if (wide.kind == Type::kFloating) return narrow.kind == Type::kFloating && wide.bits >= narrow.bits;
-  if (!wide.is_integer() || !narrow.is_integer()) return false;
-  return wide.is_signed == narrow.is_signed ? wide.bits >= narrow.bits
-                                            : wide.is_signed && wide.bits > narrow.bits;
-}
-
-bool is_bit_field(const Expr& expr) {
-  if (expr.kind != Expr::kMember) return false;
-  const Record* record = expr.operands[0]->type->record;
-  return record == nullptr || std::ranges::none_of(record->fields, [&](const Field& field) {
-           return field.name == expr.text && field.byte_offset;
-         });
-}
-
-/// Matches an assignment or an increment against the forms of a reduction.
-class UpdateMatcher {
+class AccumulationFinder {
  public:
-  UpdateMatcher(const Program& program, const Expr& effect)
-      : program_(program), effect_(effect), target_(*effect.operands[0]), type_(*target_.type) {}
+  AccumulationFinder(const Program& program, const Flow& flow, const std::vector<const Item*>& items,
+                     const Statement& statement, const std::vector<Array>& arrays)
+      : program_(program), flow_(flow), items_(items), statement_(statement), arrays_(arrays) {}
 
-  Operator match() const {
-    if (!is_like_target(type_) || is_bit_field(target_)) return std::nullopt;
-    if (effect_.kind == Expr::kIncrement) return "+";
-    const Expr& value = *effect_.operands[1];
-    if (effect_.text != "=") {
-      if (!is_like_target(*value.type) || count_target(value) > 0) return std::nullopt;
-      return associative(effect_.text.substr(0, effect_.text.size() - 1));
+  std::vector<Accumulation> run() {
+    for (const Item* item : items_) {
+      if (item->instruction != nullptr || item->expr == nullptr || flow_.nodes[item->node].is_switch())
+        continue;
+      for (const bool outcome : {true, false}) add_extremum(*item, outcome);
     }
-    if (may_have_effect(target_)) return std::nullopt;
-    const Expr& written = as_written(value);
-    if (written.kind == Expr::kConditional) return match_choice(written);
-    if (count_target(value) != 1) return std::nullopt;
-    if (written.kind == Expr::kCall) return match_call(written);
-    const Operator op = written.kind == Expr::kBinary ? associative(written.text) : std::nullopt;
-    return op && is_operand_of(written, *op) ? op : std::nullopt;
+    for (const Item* item : items_) {
+      for (const Expr* effect : effects_of(*item)) {
+        if (matched_.contains(effect)) continue;
+        const std::optional<UpdateForm> form = match_update(program_, *effect);
+        if (form && !is_plain_store(*form)) add(*form);
+        if (!form) add_last_value(*effect);
+      }
+    }
+    for (const auto& [array, own] : found_) {
+      if (!accounts_for_all(own)) spoiled_.insert(array);
+    }
+    std::vector<Accumulation> all;
+    const auto is_spoiled = [&](int array) { return spoiled_.contains(array); };
+    for (auto& [array, own] : found_) {
+      if (!is_spoiled(array) && std::ranges::none_of(own.group, is_spoiled)) all.push_back(std::move(own));
+    }
+    return all;
   }
 
  private:
-  static Operator associative(const std::string& op) {
-    if (op == "+" || op == "-") return "+";
-    return op == "*" || op == "&" || op == "|" || op == "^" ? Operator(op) : std::nullopt;
+  /// The expressions of an instruction whose values nothing uses.
+  static std::vector<const Expr*> effects_of(const Item& item) {
+    std::vector<const Expr*> effects;
+    if (item.instruction != nullptr && item.instruction->declares == nullptr && item.expr != nullptr)
+      add_effects(*item.expr, effects);
+    return effects;
   }
 
-  /// An integer that is updated in floating point is truncated each time, so that the order matters.
-  bool is_like_target(const Type& type) const {
-    return (type.kind == Type::kInteger || type.kind == Type::kFloating) && type.kind == type_.kind &&
-           !type.is_bit_precise;
+  /// `A[i] = 0` is no flag: the model knows just when and where it stores.
+  bool is_plain_store(const UpdateForm& form) const {
+    return form.op[0] == '=' && !statement_.boxed && statement_.accesses.back().exact;
   }
 
-  int count_target(const Expr& expr) const {
-    int count = 0;
-    for_each_part(expr, [&](const Expr& part) {
-      count += part.kind == target_.kind && is_written_alike(part, target_) ? 1 : 0;
+  /// A variable that the model tracks has accesses that no expression names.
+  bool is_of_tracked_variable(const Access& access) const {
+    const Array& array = arrays_[access.array];
+    return access.expr == nullptr && array.is_scalar() && array.variable != nullptr &&
+           std::ranges::any_of(items_,
+                               [&](const Item* item) { return item->variables.contains(array.variable); });
+  }
+
+  /// Negative for a variable of the statement's own.
+  int array_written_by(const Expr& update) const {
+    const Expr& target = *update.operands[0];
+    const auto found = std::ranges::find_if(statement_.accesses, [&](const Access& access) {
+      return access.kind != Access::kRead &&
+             (access.expr == &target || (target.kind == Expr::kVariable && is_of_tracked_variable(access) &&
+                                         arrays_[access.array].variable == target.variable));
     });
-    return count;
+    return found == statement_.accesses.end() ? kNone : found->array;
   }
 
-  /// Whether the target is one of the operands of a chain of `op`, added and not subtracted.
-  bool is_operand_of(const Expr& chain, const std::string& op) const {
-    const Expr& value = as_written(chain);
-    if (is_written_alike(value, target_)) return true;
-    if (value.kind != Expr::kBinary || associative(value.text) != op || !is_like_target(*value.type))
-      return false;
-    return is_operand_of(*value.operands[0], op) ||
-           (value.text == op && is_operand_of(*value.operands[1], op));
-  }
-
-  /// `x = fmax(x, e)`, with the library's function for a type that holds `x`.
-  Operator match_call(const Expr& call) const {
-    const Variable* callee = call.operands[0]->variable;
-    if (callee == nullptr || call.operands.size() != 3 || type_.kind != Type::kFloating ||
-        !holds_all(*call.type, type_) || std::ranges::count(program_.functions, callee, &Function::name) > 0)
-      return std::nullopt;
-    if (!is_written_alike(*call.operands[1], target_) && !is_written_alike(*call.operands[2], target_))
-      return std::nullopt;
-    for (std::string op : {"fmin", "fmax"}) {
-      if (callee->name == op || callee->name == op + "f" || callee->name == op + "l") return op;
+  void add(const UpdateForm& form, const std::vector<int>& group = {}) {
+    const int array = array_written_by(*form.update);
+    if (array == kNone) return;
+    matched_.insert(form.update);
+    const auto [entry, is_new] = found_.try_emplace(
+        array,
+        Accumulation{{array, form.op}, form.exactness, {}, {}, group, !group.empty() && form.takes_ties});
+    Accumulation& own = entry->second;
+    own.updates.push_back(form.update);
+    own.uses.insert(own.uses.end(), form.uses.begin(), form.uses.end());
+    if (own.exactness != form.exactness || !group.empty()) own.exactness = Accumulation::kNever;
+    if (own.reduction.op != form.op || (!is_new && !(group.empty() && own.group.empty())) ||
+        !is_same_number(*own.target().type, *form.update->operands[0]->type)) {
+      spoiled_.insert(array);
+      spoiled_.insert(group.begin(), group.end());
     }
-    return std::nullopt;
   }
 
-  /// `x = e > x ? e : x`, and its mirror images.
-  Operator match_choice(const Expr& choice) const {
-    const Expr& test = *choice.operands[0];
-    const Expr& then = *choice.operands[1];
-    const Expr& otherwise = *choice.operands[2];
-    if (test.kind != Expr::kBinary ||
-        (test.text != "<" && test.text != "<=" && test.text != ">" && test.text != ">="))
-      return std::nullopt;
-    const Expr& left = *test.operands[0];
-    const Expr& right = *test.operands[1];
-    const bool in_order = is_written_alike(left, then) && is_written_alike(right, otherwise);
-    if (!in_order && !(is_written_alike(right, then) && is_written_alike(left, otherwise)))
-      return std::nullopt;
-    const bool keeps_if_false = is_written_alike(otherwise, target_);
-    const Expr& other = as_written(keeps_if_false ? then : otherwise);
-    if ((!keeps_if_false && !is_written_alike(then, target_)) || count_target(other) > 0) return std::nullopt;
+  /// The effects on the straight path from one successor of a branch to where its arms meet. Absent if that
+  /// path branches, declares or can be entered from elsewhere.
+  std::optional<std::vector<const Expr*>> arm(NodeId branch, bool outcome) const {
+    std::vector<const Expr*> effects;
+    const NodeId end = flow_.nodes[branch].post_dominator;
+    bool is_shared = false;
+    for (NodeId id = flow_.nodes[branch].successors[outcome ? 0 : 1]; id != end;) {
+      const FlowNode& node = flow_.nodes[id];
+      is_shared |= node.predecessors.size() > 1;
+      if (node.successors.size() != 1 || node.successors[0] <= id || (is_shared && !node.is_empty()))
+        return std::nullopt;
+      for (const Item* item : items_) {
+        if (item->node != id) continue;
+        if (effects_of(*item).empty()) return std::nullopt;
+        add_effects(*item->expr, effects);
+      }
+      id = node.successors[0];
+    }
+    return effects;
+  }
 
-    // The comparison must order the values as the target's own type does once they are stored.
-    const Type& compared = *left.type;
-    if (!holds_all(compared, type_)) return std::nullopt;
-    if (type_.is_integer() && !holds_all(type_, compared) && !holds_all(type_, *other.type))
-      return std::nullopt;
-    // `x > e ? x : e` takes a NaN, and then the next value whatever it is, so that the order matters.
-    if (!keeps_if_false && type_.kind == Type::kFloating) return std::nullopt;
-    return (test.text[0] == '<') == in_order ? "min" : "max";
+  /// Whether a position may be computed in iterations that the original passes over.
+  bool is_harmless_value(const Expr& value) const {
+    bool is_harmless = is_plain_arithmetic(value);
+    for_each_part(value, [&](const Expr& part) {
+      for (const Access& access : statement_.accesses)
+        is_harmless &= access.expr != &part || access.relation.is_single_valued();
+    });
+    return is_harmless;
+  }
+
+  /// `if (… && e > x) { x = e; p = …; }`, with nothing on the other arm.
+  void add_extremum(const Item& branch, bool outcome) {
+    const std::optional<std::vector<const Expr*>> taken = arm(branch.node, outcome);
+    if (!taken || arm(branch.node, !outcome) != std::vector<const Expr*>()) return;
+    const Expr* test = branch.expr;
+    if (test->op == (outcome ? Op::kAnd : Op::kOr)) test = test->operands[1].get();
+    std::optional<UpdateForm> extremum;
+    std::vector<UpdateForm> positions;
+    for (const Expr* effect : *taken) {
+      std::optional<UpdateForm> form = match_tested_extremum(program_, *test, outcome, *effect);
+      if (form && !extremum) {
+        extremum = std::move(form);
+        continue;
+      }
+      if (effect->kind != Expr::kAssign || effect->op != Op::kNone ||
+          !is_harmless_value(*effect->operands[1]) || !is_symbolic(*effect->type) ||
+          may_have_effect(*effect->operands[0]))
+        return;
+      positions.push_back(
+          {effect, Accumulation::kPosition, Accumulation::kNever, {effect->operands[0].get()}});
+    }
+    if (!extremum) return;
+    if (positions.empty()) return add(*extremum);
+    std::vector<int> group{array_written_by(*extremum->update)};
+    for (const UpdateForm& position : positions) group.push_back(array_written_by(*position.update));
+    if (!extremum->holds_values || std::ranges::count(group, kNone) > 0) return;
+    add(*extremum, group);
+    for (const UpdateForm& position : positions) add(position, group);
+  }
+
+  /// `if (c) p = e;` leaves the position of the last iteration that passes a test.
+  void add_last_value(const Expr& effect) {
+    if (!statement_.boxed || effect.kind != Expr::kAssign || effect.op != Op::kNone ||
+        !is_symbolic(*effect.type) || effect.operands[0]->kind != Expr::kVariable || effect.type->is_volatile)
+      return;
+    add({&effect, Accumulation::kPosition, Accumulation::kNever, {effect.operands[0].get()}},
+        {array_written_by(effect)});
+  }
+
+  /// Whether the updates are all that the statement does with the array.
+  bool accounts_for_all(const Accumulation& own) const {
+    const auto is_use = [&](const Expr* expr) { return std::ranges::count(own.uses, expr) > 0; };
+    const int array = own.reduction.array;
+    bool is_all = true;
+    for (const Access& access : statement_.accesses) {
+      // A use that also touches another array may overlap that one.
+      if (access.array != array) is_all &= !is_use(access.expr);
+      if (access.array != array || is_use(access.expr)) continue;
+      if (!is_of_tracked_variable(access)) return false;
+      for (const Item* item : items_) {
+        const auto check = [&](const Expr& part) {
+          is_all &= part.variable != arrays_[array].variable || is_use(&part);
+        };
+        if (item->expr != nullptr) for_each_expr(*item->expr, check);
+        if (item->instruction == nullptr || item->instruction->declares == nullptr) continue;
+        for (const Expr* length : lengths_in(*item->instruction->declares->type))
+          for_each_expr(*length, check);
+      }
+    }
+    return is_all;
   }
 
   const Program& program_;
-  const Expr& effect_;
-  const Expr& target_;
-  const Type& type_;
+  const Flow& flow_;
+  const std::vector<const Item*>& items_;
+  const Statement& statement_;
+  const std::vector<Array>& arrays_;
+  std::map<int, Accumulation> found_;  ///< By array.
+  std::set<int> spoiled_;
+  std::set<const Expr*> matched_;
 };
 
 }  // namespace
 
-std::optional<Reduction> find_reduction(const Program& program, const Expr& effect,
-                                        const Statement& statement) {
-  if (effect.kind != Expr::kAssign && effect.kind != Expr::kIncrement) return std::nullopt;
-  const auto writes = [](const Access& access) { return access.kind != Access::kRead; };
-  if (std::ranges::count_if(statement.accesses, writes) != 1 ||
-      statement.accesses.back().kind != Access::kWrite)
-    return std::nullopt;
-  const int array = statement.accesses.back().array;
-  const Expr& target = *effect.operands[0];
-  // A variable that the model tracks has one read and one write, which no expression names.
-  int unnamed = 0;
-  for (const Access& access : statement.accesses) {
-    if (access.array != array) continue;
-    const bool is_target = access.expr != nullptr
-                               ? is_written_alike(*access.expr, target)
-                               : target.kind == Expr::kVariable && access.exact && ++unnamed <= 2;
-    if (!is_target) return std::nullopt;
-  }
-  const Operator op = UpdateMatcher(program, effect).match();
-  return op ? std::optional(Reduction{array, *op}) : std::nullopt;
+std::vector<Accumulation> find_accumulations(const Program& program, const Flow& flow,
+                                             const std::vector<const Item*>& items,
+                                             const Statement& statement, const std::vector<Array>& arrays) {
+  if (statement.accesses.empty()) return {};
+  return AccumulationFinder(program, flow, items, statement, arrays).run();
 }
 
 }  // namespace polyplay::model

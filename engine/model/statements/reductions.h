@@ -1,17 +1,15 @@
-// Which statements are reductions: updates of one element that give the same value in any order.
-//
-// Integer updates must commute exactly, in arithmetic modulo the target's size. Floating-point updates must
-// commute but for rounding and the sign of zero, also where infinities and NaNs take part.
+// Finds a statement's accumulations: the arrays with which it does nothing but update them, by one operator.
+// The updates may stand under tests and in loops of the statement's own, if those do not read the array.
 #pragma once
 
-#include <optional>
-
 #include "model/scop.h"
+#include "model/symbolic/trace.h"
 
 namespace polyplay::model {
 
-/// `effect` is all that the statement does. Its accesses must be complete.
-std::optional<Reduction> find_reduction(const Program& program, const Expr& effect,
-                                        const Statement& statement);
+/// `items` are all of the statement, whose accesses must be complete.
+std::vector<Accumulation> find_accumulations(const Program& program, const Flow& flow,
+                                             const std::vector<const Item*>& items,
+                                             const Statement& statement, const std::vector<Array>& arrays);
 
 }  // namespace polyplay::model

@@ -45,7 +45,7 @@ std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::str
 /// step could cost the author's threads then.
 bool has_unproven_threads(const Subject& subject, const Node& node) {
   return std::ranges::any_of(subject.scop.author_loops, [&](const AuthorLoop& author) {
-    return author.pragma->forks && statements_under(node).contains(*author.statements.begin()) &&
+    return author.pragma->has_threads() && statements_under(node).contains(*author.statements.begin()) &&
            !is_shown_parallel(subject.scop, subject.dependences, author);
   });
 }
@@ -115,6 +115,30 @@ void reorder_all(Editor& editor, TileSize size, AutoMemory& memory) {
   editor.run(make_step(kSchedule, {times_as_text(original.scop(), root)}));
 }
 
+/// For each statement that its author runs on threads, the most serial loops that lie round those threads. A
+/// statement that has lost them has more than any nest has loops.
+std::map<int, size_t> depths_of_threads(const Draft& draft) {
+  std::map<int, size_t> depths;
+  if (draft.scop().author_loops.empty()) return depths;
+  Schedule schedule = finish(draft);
+  const std::vector<const AuthorLoop*> lost =
+      carry_over_directives(draft.scop(), draft.subject->dependences, schedule);
+  for (const PlacedLeaf& placed : leaves_of(schedule.root)) {
+    const size_t serial = std::ranges::find_if(placed.loops, &Loop::parallel) - placed.loops.begin();
+    for (const AuthorLoop& author : draft.scop().author_loops) {
+      if (!author.pragma->has_threads() || !author.statements.contains(placed.leaf->statement)) continue;
+      size_t& depth = depths[placed.leaf->statement];
+      depth = std::max(depth, std::ranges::count(lost, &author) > 0 ? kWholeNest : serial);
+    }
+  }
+  return depths;
+}
+
+/// Whether the author's threads start no more often after some steps than before them.
+bool keeps_threads_outside(const Draft& before, const Draft& after) {
+  return std::ranges::equal(depths_of_threads(after), depths_of_threads(before), std::less_equal());
+}
+
 struct Stage {
   const Rule& rule;  ///< Gets the remark if the stage fails, is illegal or spends its budget.
   std::function<void(Editor&)> take_steps;
@@ -135,15 +159,22 @@ void improve(Editor& whole, std::vector<Node> nodes, const std::vector<Stage>& s
     Editor editor = best;
     const int top = loop_of(best.draft.root().children.at(0)).id;
     bool legal = true;
+    bool keeps_threads = true;
     const bool ended = stage.rule.attempt(best.draft, top, [&] {
       stage.take_steps(editor);
       legal = !stage.needs_judging || editor.script.size() == best.script.size() || editor.is_legal();
+      keeps_threads = !legal || editor.script.size() == best.script.size() ||
+                      keeps_threads_outside(best.draft, editor.draft);
       return true;
     });
     if (!legal)
       stage.rule.declined(best.draft, top,
                           "The tiles and the order that suit the cache would break a dependence.");
-    if (ended && legal) best = std::move(editor);
+    if (!keeps_threads)
+      stage.rule.declined(
+          best.draft, top,
+          "Its steps would cost the author's loop its threads, or move them inside a serial loop.");
+    if (ended && legal && keeps_threads) best = std::move(editor);
   }
   add_remarks(whole.draft, best.draft.remarks);
   for (const Step& step : best.script) whole.run(step);
@@ -214,7 +245,7 @@ bool tile_as_usual(Editor& editor, long long size, AutoMemory& memory) {
 bool loses_threads(const Draft& draft) {
   if (draft.scop().author_loops.empty()) return false;
   return std::ranges::any_of(lost_directives(draft.scop(), draft.subject->dependences, finish(draft)),
-                             [](const AuthorLoop* author) { return author->pragma->forks; });
+                             [](const AuthorLoop* author) { return author->pragma->has_threads(); });
 }
 
 Script choose_steps(const Call& call) {

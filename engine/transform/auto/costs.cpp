@@ -38,7 +38,9 @@ bool is_transposing(Draft& draft, const AccessStrides& strides, int top) {
 }  // namespace
 
 FactsByLoop facts_of(const Draft& draft) {
-  return loop_facts(draft.scop(), draft.subject->dependences, draft.schedule);
+  FactsByLoop facts = loop_facts(draft.scop(), draft.subject->dependences, draft.schedule);
+  for (auto& [id, own] : facts) own.parallel = own.parallel && !reduces_into_array(draft.scop(), own);
+  return facts;
 }
 
 std::vector<int> loops_among(const std::vector<Node>& nodes) {

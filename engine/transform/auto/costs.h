@@ -8,6 +8,8 @@ namespace polyplay::transform {
 
 using FactsByLoop = std::map<int, LoopFacts>;
 
+/// A loop that reduces into an array does not count as parallel, since copies of the array may cost more than
+/// threads gain.
 FactsByLoop facts_of(const Draft& draft);
 
 /// The ids of the nodes that are loops.

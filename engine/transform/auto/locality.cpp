@@ -46,8 +46,29 @@ class Planner {
     arrange_band(loop, tiled);
   }
 
+  /// Whether it comes from one of the loops of a `collapse` clause, and not from the last.
+  bool is_collapsed_by_author(int loop) {
+    const Scop& scop = draft_.scop();
+    const SourceRange range = draft_.locate(loop).loop().range;
+    for (const PlacedLeaf& placed : leaves_of(scop.original.root)) {
+      const auto own = std::ranges::find(placed.loops, range, &Loop::range);
+      for (const AuthorLoop& author : scop.author_loops) {
+        const auto first = std::ranges::find(placed.loops, author.loop, &Loop::id);
+        if (author.pragma->has_threads() && own != placed.loops.end() && first <= own &&
+            own - first + 1 < author.pragma->loops)
+          return true;
+      }
+    }
+    return false;
+  }
+
   void arrange_band(int loop, bool tiled) {
-    if (perfect_chain(*draft_.locate(loop).node).size() > 1) {
+    if (!tiled && is_collapsed_by_author(loop)) {
+      rules::kTile.declined(
+          draft_, loop,
+          "The author shares " + loop_names(draft_, {loop}) +
+              " among threads with the loop inside it, so it may be short, and stays whole.");
+    } else if (perfect_chain(*draft_.locate(loop).node).size() > 1) {
       const FactsByLoop facts = facts_of(draft_);
       const std::vector<int> band = band_at(draft_, loop, facts);
       if (!tiled && !size_ && band.size() > 1 && !facts.at(loop).parallel && block(band)) return;

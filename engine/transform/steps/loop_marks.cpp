@@ -36,19 +36,20 @@ void allow_reduction(const Call& call, const Place& place, const Step::Word& wor
   for (const auto& [name, symbol] : kReductionNames) {
     if (op == name) op = symbol;
   }
-  std::vector<std::pair<const Leaf*, Reduction>> all;
+  std::vector<std::pair<const Leaf*, const Accumulation*>> all;
   std::vector<std::string> names;
   for (const Leaf* leaf : leaves_under(*place.node)) {
-    const std::optional<Reduction>& reduction = scop.statements[leaf->statement].reduction;
-    if (!reduction) continue;
-    all.emplace_back(leaf, *reduction);
-    const std::string& name = scop.arrays[reduction->array].name;
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    for (const Accumulation& own : scop.statements[leaf->statement].accumulations) {
+      all.emplace_back(leaf, &own);
+      const std::string& name = scop.arrays[own.reduction.array].name;
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
   }
   const bool by_name = std::ranges::count(names, word.text) > 0;
   std::erase_if(all, [&](const auto& entry) {
-    return by_name ? scop.arrays[entry.second.array].name != word.text
-                   : entry.second.op != op && entry.second.op != "f" + op;
+    const Reduction& own = entry.second->reduction;
+    return by_name ? scop.arrays[own.array].name != word.text
+                   : own.op != op && own.op != "f" + op && own.op != op + op;
   });
   if (all.empty()) {
     std::vector<std::string> notes = suggestions(word.text, names, "It has reductions into");
@@ -56,17 +57,21 @@ void allow_reduction(const Call& call, const Place& place, const Step::Word& wor
         "A reduction is a statement such as `x += e`, where `e` does not use `x`. If `x` is an integer, `e` "
         "must be one too.");
     notes.emplace_back(
-        "A maximum is `x = fmax(x, e)`, or `x = e > x ? e : x` where the type of `x` holds each `e`. In "
+        "A maximum is `x = fmax(x, e)`, `if (e > x) x = e` or `x = e > x ? e : x`, where the type of `x` "
+        "holds each `e`. In "
         "floating point, `x = x > e ? x : e` is none, because a NaN restarts it.");
     throw Error(Failure::kUsage, "unknown-reduction",
                 call.spell(place.loop().id) + " has no reduction " + backticked(word.text) + ".", word.range,
                 notes);
   }
   std::vector<Reduction>& allowed = place.loop().reductions;
-  for (const auto& [leaf, reduction] : all) {
-    if (std::ranges::count(allowed, reduction.array, &Reduction::array) == 0 &&
-        accumulates_along(scop, place, *leaf, reduction.array)) {
-      allowed.push_back(reduction);
+  for (const auto& [leaf, named] : all) {
+    if (!accumulates_along(scop, place, *leaf, named->reduction.array)) continue;
+    // An extremum and its positions go together.
+    for (const Accumulation& own : scop.statements[leaf->statement].accumulations) {
+      const bool is_meant = &own == named || (!own.group.empty() && own.group == named->group);
+      if (is_meant && std::ranges::count(allowed, own.reduction.array, &Reduction::array) == 0)
+        allowed.push_back(own.reduction);
     }
   }
 }
@@ -76,9 +81,9 @@ void allow_reductions(Remedies& remedies) {
   const Scop& scop = remedies.before.scop();
   std::set<std::string> names;
   for (const Violation& violation : remedies.violations) {
-    const std::optional<Reduction>& reduction = scop.statements[violation.dependence.source].reduction;
-    if (reduction && reduction->array == violation.dependence.array)
-      names.insert(scop.arrays[reduction->array].name);
+    const Dependence& broken = violation.dependence;
+    if (scop.statements[broken.source].accumulation_into(broken.array))
+      names.insert(scop.arrays[broken.array].name);
   }
   if (names.empty()) return;
   if (const std::string own = option_of(remedies.step, "reduce"); !own.empty()) names.insert(own);
@@ -115,6 +120,8 @@ void mark_loops_as(const Call& call, bool Loop::* flag) {
 void add_marks(Loop& loop, const Loop& other) {
   loop.parallel = loop.parallel || other.parallel;
   loop.vectorize = loop.vectorize || other.vectorize;
+  loop.least_work = std::max(loop.least_work, other.least_work);
+  if (loop.safe_length == 0) loop.safe_length = other.safe_length;
   loop.marked_by = std::max(loop.marked_by, other.marked_by);
   for (const Reduction& reduction : other.reductions) {
     if (std::ranges::count(loop.reductions, reduction.array, &Reduction::array) == 0)

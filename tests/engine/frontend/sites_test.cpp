@@ -64,7 +64,7 @@ TEST(Sites, TakeALoopsPragmasWithIt) {
 }
 
 TEST(Sites, LeaveWorkThatIsSharedWithOtherThreads) {
-  EXPECT_EQ(refusal(function("f", "#pragma omp for\n" + kLoop)).at, "#pragma omp for");
+  EXPECT_EQ(refusal(function("f", "#pragma omp single\n" + kLoop)).at, "#pragma omp single");
   EXPECT_EQ(refusal(function("f", "while (n--) {\n#pragma omp atomic\nA[0]++; }")).at, "#pragma omp atomic");
   EXPECT_EQ(Read(function("f", kLoop + "\n#pragma omp barrier\nn++;" + kLoop)).sites(),
             (Texts{kLoop, "n++;" + kLoop}));

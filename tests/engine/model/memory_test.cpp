@@ -186,7 +186,8 @@ TEST(Scalars, ReductionsAreRecognised) {
   const auto reduction = [](const std::string& statement) {
     const Modelled modelled("double f(int n, double s, int c, double* A) { for (int i = 0; i < n; i++) " +
                             statement + " return s + c; }");
-    return modelled.statement().reduction.value_or(Reduction{0, "none"}).op;
+    const std::vector<Accumulation>& found = modelled.statement().accumulations;
+    return found.empty() ? "none" : found[0].reduction.op;
   };
   EXPECT_EQ(reduction("s -= A[i];"), "+");
   EXPECT_EQ(reduction("s = A[i] * s;"), "*");

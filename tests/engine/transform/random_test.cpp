@@ -226,7 +226,9 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
         SCOPED_TRACE(repair);
         const Scripted repaired(analysed, repair);
         EXPECT_FALSE(repaired.refusal);
-        EXPECT_GE(repaired.script.size(), result.script.size());
+        // A repair may leave out the marks of `auto`, which can be all that it did.
+        EXPECT_GE(std::ssize(repaired.script),
+                  std::ranges::count_if(result.script, std::not_fn(chooses_steps)));
         expect_same_result(analysed.scop, repaired.transformed.schedule);
       }
     }

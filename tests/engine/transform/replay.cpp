@@ -85,13 +85,25 @@ bool Replay::run_at_once(const Instance& a, const Instance& b, int array) const 
     const Loop& loop = first.loops[head];
     if ((loop.parallel || loop.vectorize) && head + loop.coalesced >= differs / 2) {
       const auto reduces = [&](const Instance& instance) {
-        const std::optional<Reduction>& own = scop_.statements[instance.statement].reduction;
-        return own && own->array == array;
+        return scop_.statements[instance.statement].accumulation_into(array) != nullptr;
       };
       return std::ranges::count(loop.reductions, array, &Reduction::array) == 0 || !reduces(a) || !reduces(b);
     }
   }
   return false;
+}
+
+bool Replay::lanes_keep_order(const Instance& a, bool a_writes, const Instance& b, bool b_writes) const {
+  const Facts& first = facts_.at(a);
+  const Point& second = facts_.at(b).time;
+  const size_t size = first.time.size();
+  const Loop& loop = first.loops.back();
+  if (!loop.vectorize || loop.parallel || second.size() != size ||
+      !std::equal(second.begin(), second.end() - 2, first.time.begin()))
+    return false;
+  if (loop.safe_length > 0 && second[size - 2] - first.time[size - 2] >= loop.safe_length * loop.step)
+    return true;
+  return std::pair(first.time.back(), a_writes) < std::pair(second.back(), b_writes);
 }
 
 bool Replay::conflict(const Instance& a, const Instance& b, int array) const {
@@ -142,7 +154,8 @@ std::string Replay::difference_from(const Replay& original) const {
       auto& earlier = uses[{touch.array, touch.element}];
       for (const auto& [other, wrote] : earlier) {
         if (other == instance || !(wrote || touch.writes)) continue;
-        if (!runs_before(other, instance) || run_at_once(other, instance, touch.array)) {
+        if (!runs_before(other, instance) || (run_at_once(other, instance, touch.array) &&
+                                              !lanes_keep_order(other, wrote, instance, touch.writes))) {
           return name(other) + " no longer precedes " + name(instance);
         }
       }

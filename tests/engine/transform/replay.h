@@ -61,6 +61,9 @@ class Replay {
     std::map<int, Point> cells;  ///< By expanded array.
   };
 
+  /// Whether `a` still touches an element before `b` does, if their innermost loop runs each statement's
+  /// loads and then its stores for all lanes at once.
+  bool lanes_keep_order(const Instance& a, bool a_writes, const Instance& b, bool b_writes) const;
   std::map<Instance, std::vector<Instance>> writers_seen() const;
 
   const Scop& scop_;

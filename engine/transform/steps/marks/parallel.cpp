@@ -10,6 +10,9 @@ namespace {
 void apply_parallel(const Call& call) {
   need_threads(call);
   mark_loops_as(call, &Loop::parallel);
+  const Step::Word* work = call.option("work");
+  for (const int id : call.loops())
+    call.draft.locate(id).loop().least_work = work != nullptr ? call.positive(*work, "The least work") : 0;
 }
 
 void offer_parallel(OfferSite& site) {
@@ -23,7 +26,8 @@ const StepKind kParallel{
     .summary = "Run a loop's iterations at once",
     .example = "parallel i",
     .operands = {Argument::kLoop, 1, kWholeNest},
-    .options = {kReduceOption},
+    .options = {kReduceOption,
+                {"work", Argument::kInteger, "the fewest statement instances for which threads start"}},
     .apply = apply_parallel,
     .repair = repair_mark,
     .offer = offer_parallel,

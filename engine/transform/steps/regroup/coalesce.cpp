@@ -148,11 +148,8 @@ void apply_coalesce(const Call& call) {
                     call.spell(id) + ".",
                 {"Take that step on " + backticked(name) + ", after `coalesce`."});
     }
-    flat.parallel = head.parallel;
-    flat.vectorize = head.vectorize;
+    add_marks(flat, head);
     flat.promote = std::ranges::any_of(chain, [](const Node* node) { return loop_of(*node).promote; });
-    flat.reductions = head.reductions;
-    flat.marked_by = head.marked_by;
     *top.node = node_of(std::move(flat), std::move(chain.back()->children));
   }
 }

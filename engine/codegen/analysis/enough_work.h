@@ -1,0 +1,14 @@
+// The `if` clause of a parallel loop whose sizes are known only at run time.
+#pragma once
+
+#include <optional>
+
+#include "codegen/frame.h"
+
+namespace polyplay::codegen {
+
+/// Whether one run of the loop has at least Loop::least_work instances, by the estimate of model/work.h.
+/// Absent where it always has, or the model cannot tell.
+std::optional<Value> has_enough_work(const Frame& frame, const Loop& loop);
+
+}  // namespace polyplay::codegen

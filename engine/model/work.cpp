@@ -1,0 +1,95 @@
+#include "model/work.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "support/extremes.h"
+#include "support/numbers.h"
+
+namespace polyplay {
+namespace {
+
+/// For each iterator of the leaf's statement, whether it still varies inside `around`. Each of those loops
+/// holds still the first free iterator that it depends on.
+std::optional<std::vector<bool>> free_iterators(const Leaf& leaf, const std::vector<const Loop*>& around) {
+  std::vector<bool> is_free(leaf.instances.tuple_dim(), true);
+  for (const Loop* loop : around) {
+    const isl::pw_aff value = value_on(*loop, leaf);
+    if (loop->tile || value.involves_locals()) return std::nullopt;
+    for (size_t k = 0; k < is_free.size(); ++k) {
+      if (!is_free[k] || isl_pw_aff_involves_dims(value.get(), isl_dim_in, k, 1) != isl_bool_true) continue;
+      is_free[k] = false;
+      break;
+    }
+  }
+  return is_free;
+}
+
+bool is_same_width(const isl::pw_aff& a, const isl::pw_aff& b) { return a.plain_is_equal(b); }
+
+long long step_of(const Scop& scop, int loop) {
+  long long step = 1;
+  for_each_node(scop.original.root, [&](const Node& node, const std::vector<const Loop*>&) {
+    if (node.loop && node.loop->id == loop) step = node.loop->step;
+  });
+  return step;
+}
+
+std::optional<WorkTerm> work_of(const Scop& scop, const Leaf& leaf, const std::vector<const Loop*>& around) {
+  const Statement& statement = scop.statements[leaf.statement];
+  const std::optional<std::vector<bool>> is_free = free_iterators(leaf, around);
+  if (!is_free || statement.may_run_long) return std::nullopt;
+  const isl::set hull = isl::manage(isl_set_remove_divs(statement.domain.copy())).unshifted_simple_hull();
+  WorkTerm term;
+  for (int k = 0; k < std::ssize(*is_free); ++k) {
+    if (!(*is_free)[k]) continue;
+    term.constant /= static_cast<double>(step_of(scop, statement.iterators[k].loop));
+    const isl::val most = greatest_along(statement.domain, k).sub(least_along(statement.domain, k));
+    if (const std::optional<long long> span = try_integer(most)) {
+      term.constant *= static_cast<double>(*span) + 1;
+      continue;
+    }
+    const isl::pw_aff last = isl::manage(isl_set_dim_max(hull.copy(), k));
+    const isl::pw_aff first = isl::manage(isl_set_dim_min(hull.copy(), k));
+    if (last.involves_nan() || first.involves_nan()) return std::nullopt;
+    const isl::pw_aff width = last.sub(first).add_constant(1).coalesce();
+    const std::optional<long long> widest = try_integer(greatest_of(width.intersect_params(scop.valid())));
+    term.most *= widest ? static_cast<double>(*widest) : std::numeric_limits<double>::infinity();
+    term.factors.push_back(width.gist_params(width.domain().params()));
+  }
+  return term;
+}
+
+}  // namespace
+
+std::optional<std::vector<WorkTerm>> estimate_work(const Scop& scop, const Node& node,
+                                                   const std::vector<const Loop*>& around) {
+  std::vector<WorkTerm> terms;
+  std::set<int> counted;
+  for (const PlacedLeaf& placed : leaves_of(node)) {
+    if (!counted.insert(placed.leaf->statement).second) continue;
+    const std::optional<WorkTerm> own = work_of(scop, *placed.leaf, around);
+    if (!own) return std::nullopt;
+    const auto alike = std::ranges::find_if(terms, [&](const WorkTerm& other) {
+      return std::ranges::is_permutation(own->factors, other.factors, is_same_width);
+    });
+    if (alike == terms.end()) {
+      terms.push_back(*own);
+    } else {
+      alike->constant += own->constant;
+    }
+  }
+  // A term adds little beside one that has all its factors and more, unless its constant is larger.
+  const std::vector<WorkTerm> all = terms;
+  std::erase_if(terms, [&](const WorkTerm& term) {
+    return std::ranges::any_of(all, [&](const WorkTerm& other) {
+      return other.factors.size() > term.factors.size() && other.constant >= term.constant &&
+             std::ranges::all_of(term.factors, [&](const isl::pw_aff& factor) {
+               return std::ranges::any_of(other.factors, std::bind_front(is_same_width, factor));
+             });
+    });
+  });
+  return terms;
+}
+
+}  // namespace polyplay
