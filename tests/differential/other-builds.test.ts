@@ -242,7 +242,7 @@ describeCases("what nobody asked to change", {
     fallsBack: true,
     contains: /as it was/,
   },
-  "with no script, the loops are generated anew": { source: kernel(vectors, serial), lacks: /as it was/ },
+  "with no script, the loops are generated anew": { source: kernel(vectors, serial), lacks: /i\+\+\) \{/ },
 });
 
 describeCases(

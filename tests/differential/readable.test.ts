@@ -44,3 +44,20 @@ describeCases("readable code", {
     contains: /x_cells\[50\];/,
   },
 });
+
+describeCases("comments", {
+  "they survive, and none swallows the code after it": {
+    source: kernel(
+      "int n, double *restrict A, double *restrict B",
+      `
+  for (int i = 0; i < n; i++) { // each cell \\
+    A[i] = 0;
+    /* doubled,
+       then copied */ A[i] *= 2; // a path: C:\\
+
+    B[i] = A[i]; /* last */ }`,
+    ),
+    steps: "distribute i; reverse S1.i",
+    contains: /each cell[\s\S]*then copied[\s\S]*a path[\s\S]*last/,
+  },
+});
