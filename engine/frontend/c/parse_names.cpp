@@ -158,6 +158,7 @@ ExprPtr Parser::mention(const Variable& variable, const Token& token) {
                                  .variable = &variable,
                                  .range = token.range,
                                  .spelled = token.spelled,
+                                 .borders_macro = borders_macro(in_.position() - 1, token.use),
                                  .macro_use = token.use});
   if (token.spelled && token.use >= 0) argument_uses_[{token.range, token.range}].push_back(expr);
   return expr;

@@ -19,15 +19,20 @@ bool is_one_copy(std::span<const Token> tokens) {
 
 }  // namespace
 
+/// Whether a macro supplies the token before or after those from `first` on, which lie in that use of a
+/// macro.
+bool Parser::borders_macro(size_t first, int use) const {
+  const auto is_foreign = [&](const Token& token) { return !token.spelled || token.use != use; };
+  return (first > 0 && is_foreign(in_.token(first - 1))) || is_foreign(in_.token(in_.position()));
+}
+
 /// Notes how the expression that was just read, from the token at `first` on, is written.
 ExprPtr Parser::written_since(size_t first, const ExprPtr& expr) {
   const std::span<const Token> tokens = in_.tokens_since(first);
   const MacroUses::Place place = text_.uses.place_of(tokens);
   const auto is_inside = [&](size_t position) { return place.range.contains(in_.token(position).range); };
   const std::shared_ptr<Expr> own = std::const_pointer_cast<Expr>(expr);
-  const auto is_foreign = [&](const Token& token) { return !token.spelled || token.use != place.use; };
-  own->borders_macro =
-      (first > 0 && is_foreign(in_.token(first - 1))) || is_foreign(in_.token(in_.position()));
+  own->borders_macro = borders_macro(first, place.use);
   own->macro_use = place.use;
   own->spelled = place.range == expr->range && (first == 0 || !is_inside(first - 1)) &&
                  !is_inside(in_.position()) && (place.use < 0 || is_one_copy(tokens));

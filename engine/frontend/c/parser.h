@@ -102,6 +102,7 @@ class Parser {
   void note_address_taken(const Expr& object);
 
   // parse_spelling.cpp
+  bool borders_macro(size_t first, int use) const;
   ExprPtr written_since(size_t first, const ExprPtr& expr);
   ExprPtr parenthesised_since(size_t first, const ExprPtr& expr);
   void unspell_shared_arguments();
