@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dependence/private_buffers.h"
 #include "frontend/words.h"
 #include "model/borrowed.h"
 #include "support/sorting.h"
@@ -39,26 +40,14 @@ std::optional<long long> declared_constant(const Function& function, SourceRange
 
 }  // namespace
 
-bool is_subscripted_as_declared(const Array& array) {
-  if (!array.variable || array.is_scalar()) return false;
-  std::string first_element = "&" + array.variable->name;
-  const Type* type = array.variable->type.get();
-  for (size_t k = 0; k < array.extents.size(); ++k) {
-    if (type->kind != Type::kArray && (k > 0 || type->kind != Type::kPointer)) return false;
-    type = type->element.get();
-    first_element += "[0]";
-  }
-  if (type->kind == Type::kArray || type->kind == Type::kVoid) return false;
-  return (array.address == array.variable->name || array.address == first_element) &&
-         size_in_bytes(*type).value_or(0) == array.element_bytes;
-}
-
 Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOptions& options,
              Dialect dialect)
     : program(program),
       scop(region.scop),
       dependences(region.dependences),
-      schedule(region.schedule),
+      schedule(
+          with_private_buffers(scop, dependences, region.schedule,
+                               [&](const Loop& loop) { return options.openmp || loop.author_loop >= 0; })),
       options(options),
       dialect(dialect),
       context(scop.valid().coalesce()) {
@@ -78,7 +67,10 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
                                      {Helper::kMax, "max"},
                                      {Helper::kFloor, "floord"},
                                      {Helper::kApart, "apart"},
-                                     {Helper::kIndependent, "independent"}}) {
+                                     {Helper::kIndependent, "independent"},
+                                     {Helper::kLibrary, "gnu"},
+                                     {Helper::kAligned, "aligned"},
+                                     {Helper::kOpenMp, "openmp"}}) {
     helper_names[helper] = dialect == Dialect::kPage ? name : reserve(std::string("pp_") + name);
   }
   for (const std::string& name : sizes) add_tile_size(name);

@@ -12,6 +12,7 @@
 #include "codegen/ir/code.h"
 #include "codegen/ir/integer_type.h"
 #include "codegen/ir/isl_terms.h"
+#include "model/buffers.h"
 
 namespace polyplay::codegen {
 
@@ -23,7 +24,7 @@ enum class Dialect {
 };
 
 /// The macros that generated code may call.
-enum class Helper { kMin, kMax, kFloor, kApart, kIndependent };
+enum class Helper { kMin, kMax, kFloor, kApart, kIndependent, kLibrary, kAligned, kOpenMp };
 
 /// A parameter or a run-time tile size. Its index is its symbol.
 struct Input {
@@ -42,7 +43,7 @@ class Frame {
   const Program& program;
   const Scop& scop;
   const Dependences& dependences;
-  const Schedule& schedule;
+  const Schedule schedule;  ///< The region's, with the buffers that its threads and lanes need.
   CodeOptions options;
   Dialect dialect;
   bool has_guard = true;  ///< Otherwise the code is bare, and takes the guard's conditions as known.
@@ -89,8 +90,5 @@ class Frame {
 
   std::map<const Variable*, std::string> local_names_;
 };
-
-/// Whether `name[i][j]` in C is element [i, j] of the model's array.
-bool is_subscripted_as_declared(const Array& array);
 
 }  // namespace polyplay::codegen

@@ -1,8 +1,10 @@
 #include "dependence/storage.h"
 
 #include <algorithm>
+#include <span>
 
 #include "dependence/live_ranges.h"
+#include "dependence/private_buffers.h"
 #include "dependence/uses.h"
 #include "model/buffers.h"
 
@@ -32,6 +34,13 @@ Storage::Storage(const Scop& scop, const Dependences& dependences, const Schedul
 const Storage::Owner* Storage::private_in(int array, int statement) const {
   const auto found = owners_.find({array, statement});
   return found == owners_.end() ? nullptr : &found->second;
+}
+
+/// Whether both ends use one private variable.
+bool Storage::stays_private(const Dependence& flow) const {
+  const Owner* writer = private_in(flow.array, flow.source);
+  const Owner* reader = private_in(flow.array, flow.sink);
+  return writer && reader && writer->variable == reader->variable;
 }
 
 bool Storage::has_buffer(int array) const {
@@ -139,12 +148,9 @@ isl::map Storage::strangers(int array, const PlacedAccess& first, const PlacedAc
 /// The live ranges of the flow in which a stranger would write their place.
 isl::map Storage::interleaved(const Dependence& flow) const {
   isl::map lost = isl::map::empty(flow.relation.space());
-  const Owner* owner = private_in(flow.array, flow.source);
-  const Owner* reader = private_in(flow.array, flow.sink);
-  const bool stays = owner && reader && owner->variable == reader->variable;
   for (const auto& [write, read] : ends_of(flow)) {
     // Dependences protect a value in the array on its way into a loop, and out of one.
-    if (write->buffer != read->buffer || (!write->buffer && !stays)) continue;
+    if (write->buffer != read->buffer || (!write->buffer && !stays_private(flow))) continue;
     isl::map ranges = flow.relation;
     if (has_buffer(flow.array)) ranges = ranges.intersect(in_one_place(*write, *read));
     for (const PlacedAccess& intruder : accesses_.at(flow.array)) {
@@ -207,21 +213,29 @@ isl::map Storage::carried(Order::Pairs pairs, const Loop& loop, size_t depth) co
 
 /// Whether each iteration of `loop` can work on a copy of the array: no value passes from one to another.
 bool Storage::can_have_copies(int array, const Loop& loop, size_t depth) const {
-  const Array& own = scop_.arrays[array];
-  if (own.indirect_use) return false;  // A pointer could lead to another thread's copy.
+  if (scop_.arrays[array].indirect_use) return false;  // A pointer could lead to another thread's copy.
   for (const PlacedAccess& access : accesses_.at(array)) {
     if (!is_used_under(access.statement, loop, depth)) continue;
     const Owner* owner = private_in(array, access.statement);
     if (!owner || access.is_copy) return false;
-    if (!owner->variable->entering.is_empty() || !owner->variable->leaving.is_empty()) return false;
-    if (!own.is_scalar() && own.declared_depth == 0) return false;
+    if (!needs_private_buffer(scop_, *owner->variable)) continue;
+    if (has_buffer(array) || !can_have_private_buffer(scop_, *owner->variable, access.statement))
+      return false;
+    for (const int leaf : order_.leaves_of_statement(access.statement)) {
+      const std::vector<const Loop*>& loops = order_.leaf(leaf).loops;
+      if (under(leaf, loop, depth) &&
+          std::ranges::any_of(std::span(loops).first(depth + loop.coalesced + 1), &Loop::has_runtime_size))
+        return false;
+    }
   }
   for (const Dependence& flow : dependences_.value_based.on(array)) {
     if (flow.kind != Dependence::kFlow) continue;
     for (const Order::Pairs& live : order_.split(flow.source, flow.sink, flow.relation)) {
       const bool from_inside = under(live.first, loop, depth);
-      if (from_inside != under(live.second, loop, depth)) return false;
-      if (!from_inside) continue;
+      const bool to_inside = under(live.second, loop, depth);
+      // A value that enters or leaves a private variable's loop is copied, before or after the iteration.
+      if (stays_private(flow) ? from_inside != to_inside : from_inside && to_inside) return false;
+      if (!from_inside || !to_inside) continue;
       for (size_t k = 0; k <= depth + loop.coalesced && k < order_.shared_depth(live); ++k) {
         if (order_.occurs(live.relation.subtract(order_.equal(live, k)))) return false;
       }

@@ -54,6 +54,7 @@ class Storage {
   using AccessPair = std::pair<const PlacedAccess*, const PlacedAccess*>;
 
   const Owner* private_in(int array, int statement) const;
+  bool stays_private(const Dependence& flow) const;
   bool has_buffer(int array) const;
   std::vector<AccessPair> ends_of(const Dependence& dependence) const;
   Dependence in_shared_places(Dependence dependence) const;

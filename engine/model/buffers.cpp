@@ -4,6 +4,19 @@
 #include <stdexcept>
 
 namespace polyplay {
+namespace {
+
+/// Whether the node is in the statement's own trees, and has a text of its own if that is the author's.
+bool can_replace(const Body& body, const Expr& node) {
+  return std::ranges::any_of(body.actions, [&](const Action& action) {
+    bool found = false;
+    for (const Expr* tree : action.trees)
+      for_each_part(*tree, [&](const Expr& part) { found |= &part == &node; });
+    return found && (!action.text.known() || (node.spelled && action.text.contains(node.range)));
+  });
+}
+
+}  // namespace
 
 std::vector<AccessId> accesses_to(const Scop& scop, int array) {
   std::vector<AccessId> found;
@@ -18,6 +31,63 @@ std::vector<AccessId> accesses_to(const Scop& scop, int array) {
 
 isl::map elements_touched(const Scop& scop, AccessId id) {
   return access_at(scop, id).relation.intersect_domain(scop.statements[id.statement].domain);
+}
+
+bool can_use_buffer(const Scop& scop, AccessId id) {
+  const Access& access = access_at(scop, id);
+  const Array& array = scop.arrays[access.array];
+  if (array.indirect_use || !array.variable || !array.element) return false;
+  if (array.is_scalar())
+    return array.variable->type->kind == array.element->kind && !array.variable->type->is_volatile;
+  if (!access.expr) return false;
+  const Expr& expr = *access.expr;
+  const Type& type = *expr.type;
+  const bool is_element =
+      (expr.kind == Expr::kSubscript || (expr.kind == Expr::kUnary && expr.op == Op::kDereference)) &&
+      (type.is_integer() || type.kind == Type::kFloating) && !type.is_volatile &&
+      type.kind == array.element->kind && type.bits == array.element->bits &&
+      type.is_signed == array.element->is_signed && !array.element->spelling.empty();
+  return is_element && !may_have_effect(expr) && can_replace(scop.statements[id.statement].body, expr) &&
+         access.relation.is_single_valued();
+}
+
+bool can_copy_elements(const Array& array) {
+  return array.is_scalar() || is_subscripted_as_declared(array) ||
+         (!array.address.empty() && std::all_of(array.extents.begin() + 1, array.extents.end(),
+                                                [](const auto& extent) { return extent.has_value(); }));
+}
+
+bool is_subscripted_as_declared(const Array& array) {
+  if (!array.variable || array.is_scalar()) return false;
+  std::string first_element = "&" + array.variable->name;
+  const Type* type = array.variable->type.get();
+  for (size_t k = 0; k < array.extents.size(); ++k) {
+    if (type->kind != Type::kArray && (k > 0 || type->kind != Type::kPointer)) return false;
+    type = type->element.get();
+    first_element += "[0]";
+  }
+  if (type->kind == Type::kArray || type->kind == Type::kVoid) return false;
+  return (array.address == array.variable->name || array.address == first_element) &&
+         size_in_bytes(*type).value_or(0) == array.element_bytes;
+}
+
+bool have_one_text(const Scop& scop, AccessId a, AccessId b) {
+  const Expr* first = access_at(scop, a).expr;
+  const Expr* second = access_at(scop, b).expr;
+  return a.statement == b.statement && first && second &&
+         (first == second || (first->spelled && second->spelled && first->range == second->range));
+}
+
+bool has_uncertain_write(const Scop& scop, const Buffer& buffer) {
+  return std::ranges::any_of(buffer.cells, [&](const auto& entry) {
+    const Access& access = access_at(scop, entry.first);
+    return access.kind != Access::kRead && !is_certain_write(access);
+  });
+}
+
+void add_copies(std::optional<isl::map>& copies, const isl::map& place, const isl::map& element) {
+  const isl::map more = place.reverse().apply_range(element);
+  if (!more.is_empty()) copies = (copies ? copies->unite(more) : more).coalesce();
 }
 
 bool is_used_by(const Buffer& buffer, int statement) {

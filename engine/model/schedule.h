@@ -120,7 +120,8 @@ struct Buffer {
   /// Instance -> cell, for each access that uses the buffer. All cells have the same number of coordinates.
   std::map<AccessId, isl::map> cells;
   /// Copy statements, which run first and last in each iteration. An instance is the values of the loops down
-  /// to `loop` and then a cell, and is mapped to the element that is copied to or from that cell.
+  /// to `loop` and then a cell, and is mapped to the element that is copied to or from that cell. Where a
+  /// test on data has kept a cell from being written, it is not copied out.
   std::optional<isl::map> copy_in;
   std::optional<isl::map> copy_out;
 };

@@ -77,6 +77,10 @@ void Compiler::call(const Expr& expr) {
     return;
   }
   if (name == "assume" || name == "free") return;
+  if (name == "omp_get_max_threads" || name == "omp_get_thread_num") {
+    code_.i32(name == "omp_get_max_threads" ? 1 : 0);
+    return;
+  }
   if (name == "expect" && expr.operands.size() == 3) {
     value(*expr.operands[1]);
     return convert(*expr.operands[1]->type, *expr.type);

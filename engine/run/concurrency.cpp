@@ -99,6 +99,13 @@ bool has_independent_lanes(std::string_view directive) {
 
 Concurrency::Concurrency(const Site& site, std::string_view original) {
   add_concurrent(site.program.sources, site.function->body, original, *this);
+  for (const Variable* variable : site.declared) {
+    if (variable->type->kind != Type::kPointer || !variable->range.known()) continue;
+    const std::string_view rest =
+        std::string_view(site.program.sources.file(variable->range.file).text).substr(variable->range.begin);
+    if (rest.substr(0, rest.find(';')).find("omp_get_thread_num") != std::string_view::npos)
+      slices.insert(variable->name);
+  }
 }
 
 }  // namespace polyplay::run

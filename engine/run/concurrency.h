@@ -29,6 +29,7 @@ struct Concurrency {
   Concurrency(const Site& site, std::string_view original);
 
   std::map<BlockId, ConcurrentLoop> loops;  ///< By Construct::header.
+  std::set<std::string> slices;             ///< The pointers to memory that a thread has to itself.
   std::vector<SourceRange> exclusive;       ///< Statements under `atomic` or `critical`.
 };
 

@@ -149,6 +149,7 @@ void Compiler::report_access(const Place& place, bool writes) {
     const auto holds = [&](SourceRange statement) { return statement.contains(access.range); };
     if (std::ranges::any_of(open_loops_, reduces) || std::ranges::any_of(unit_.concurrency->exclusive, holds))
       return;
+    if (root && unit_.concurrency->slices.contains(root->name)) return;
     const OpenLoop& innermost = open_loops_.back();
     if (access.kind == Expr::kVariable && innermost.owns(*access.variable)) return;
     if (!place.in_memory && !innermost.assigned.contains(access.variable)) return;

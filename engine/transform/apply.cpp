@@ -6,6 +6,7 @@
 
 #include "support/limits.h"
 #include "transform/call.h"
+#include "transform/steps/storage/requests.h"
 #include "transform/steps/table.h"
 #include "transform/words.h"
 
@@ -20,6 +21,7 @@ std::string in_words(const Operands& operands) {
       operands.fewest < std::size(kCounts) ? kCounts[operands.fewest] : std::to_string(operands.fewest);
   const char* noun = operands.type == Argument::kStatement ? " statement"
                      : operands.type == Argument::kScalar  ? " scalar"
+                     : operands.type == Argument::kArray   ? " array"
                                                            : " loop";
   return count + (operands.most > operands.fewest ? " or more" : "") + noun + (operands.most > 1 ? "s" : "");
 }
@@ -79,6 +81,7 @@ Script apply_step(Draft& draft, const Step& step) {
     for_each_loop(draft.root(), [&](Loop& loop) { loop.marked_by = std::min(loop.marked_by, index); });
   }
   check_size(draft, step);
+  steps::renew_buffers(call);
   draft.steps_done = index + 1;
   return done;
 }

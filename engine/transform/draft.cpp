@@ -53,7 +53,9 @@ Draft::Draft(const Subject& of, const Draft& whole, const Node& top)
   });
   const std::set<int> statements = statements_under(top);
   for (const Buffer& buffer : whole.schedule.buffers) {
-    if (std::ranges::any_of(statements, [&](int statement) { return is_used_by(buffer, statement); }))
+    // A contracted array's cells suit only the present order, and are worked out again for the whole tree.
+    if (buffer.purpose != Buffer::kContracted &&
+        std::ranges::any_of(statements, [&](int statement) { return is_used_by(buffer, statement); }))
       schedule.buffers.push_back(buffer);
   }
 }

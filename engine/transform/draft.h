@@ -41,6 +41,7 @@ struct LoopNotes {
   int groups_loop =
       -1;  ///< For the copies that `unroll` or `jam` makes: the id of the loop over their groups.
   SourceRange coalesced_by;
+  std::set<int> packed;  ///< The arrays for which each iteration is to have a buffer.
 };
 
 /// A node and the way down to it. Any change to the tree's shape invalidates it.
@@ -78,6 +79,8 @@ struct Draft {
   const Subject* subject;
   Schedule schedule;  ///< Always right about order, marks and buffers; `finish` adds the AST options.
   std::map<int, LoopNotes> notes;  ///< By loop id.
+  std::set<int> packed;            ///< The arrays to be packed once for the whole region.
+  std::set<int> contracted;
   std::vector<Remark> remarks;
   std::vector<Diagnostic> warnings;
   int next_id = 0;

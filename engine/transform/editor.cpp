@@ -13,7 +13,9 @@ namespace {
 /// Whether distributing the loop would let one iteration's value of the variable overwrite another's.
 bool holds_together(const Draft& draft, const Place& place, const PrivateVariable& variable) {
   const auto expands = [&](const Buffer& buffer) {
-    return buffer.array == variable.array && instance_to_cell(buffer).is_equal(variable.to_iteration);
+    if (buffer.array != variable.array || buffer.purpose != Buffer::kExpanded) return false;
+    const isl::union_map iterations = instance_to_cell(buffer).reverse().apply_range(variable.to_iteration);
+    return !iterations.is_empty() && iterations.is_single_valued();
   };
   if (std::ranges::any_of(draft.schedule.buffers, expands)) return false;
   return std::ranges::any_of(leaves_under(*place.node), [&](const Leaf* leaf) {

@@ -234,6 +234,11 @@ export function randomStep(
   const next = siblings[siblings.indexOf(inner) + 1]?.reference;
   if (next && random.oneIn(2))
     return random.pick(`fuse ${b} ${next}`, `shift ${next} by=2; fuse ${b} ${next}`, "move S1 before=S0");
+  if (random.oneIn(5)) {
+    const array = random.pick("A", "B", "X");
+    const packing = `pack ${array} at=${b}`;
+    return random.pick(packing, packing, `${packing}; parallel ${a ?? b}`, `pack ${array}`);
+  }
   const size = () => random.pick("2", "3", "4", "T");
   const alone = [
     `reverse ${b}`,

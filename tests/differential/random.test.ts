@@ -6,6 +6,7 @@ import { compareBatches, type Trial } from "./batches.js";
 import { randomJumps } from "./random-jumps.js";
 import { Random, randomKernel, randomStep } from "./random-kernel.js";
 import { rewriteAtRandom } from "./random-script.js";
+import { randomStorageKernel, randomStorageStep } from "./random-storage.js";
 
 const batchSize = 30;
 const sizes = { n: [0, 1, 4, 9], m: [0, 2, 7], T: [0, 1, 3] };
@@ -15,6 +16,7 @@ const overlaps: Record<string, string>[] = [{ B: "A + 1" }, { X: "A + 47" }, { B
 /** Absent if the engine declines the kernel, for a reason that it states. */
 async function trialFor(
   write: typeof randomKernel,
+  nextStep: typeof randomStep,
   seed: number,
   faults: string[],
 ): Promise<(Trial & { steps: string }) | undefined> {
@@ -23,13 +25,13 @@ async function trialFor(
   const source = write(random, signed);
   const values = signed ? signedSizes : sizes;
   const request = { source, pure: ["tick"] };
-  const { title, steps, code } = await rewriteAtRandom(random, request, randomStep, `seed ${seed}`, faults);
+  const { title, steps, code } = await rewriteAtRandom(random, request, nextStep, `seed ${seed}`, faults);
   return code === undefined ? undefined : { title, steps, before: source, after: code, values, overlaps };
 }
 
-async function compareMany(write: typeof randomKernel, context: TestContext) {
+async function compareMany(write: typeof randomKernel, context: TestContext, nextStep = randomStep) {
   const faults: string[] = [];
-  const run = await compareBatches(batchSize, (seed) => trialFor(write, seed, faults));
+  const run = await compareBatches(batchSize, (seed) => trialFor(write, nextStep, seed, faults));
   faults.push(...run.faults);
   const transformed = run.trials.filter((trial) => trial.steps !== "").length;
   context.diagnostic(`${run.range}: ${transformed} kernels were transformed`);
@@ -41,3 +43,5 @@ test("random kernels keep their results under random scripts", (context) =>
   compareMany(randomKernel, context));
 test("so do kernels whose jumps cut them into several regions", (context) =>
   compareMany(randomJumps, context));
+test("and kernels whose values are moved into buffers", (context) =>
+  compareMany(randomStorageKernel, context, randomStorageStep));

@@ -319,6 +319,7 @@ export type ArgumentType =
   | "loop"
   | "statement"
   | "scalar"
+  | "array"
   | "integer"
   | "size"
   | "expression"

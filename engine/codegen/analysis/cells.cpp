@@ -11,39 +11,32 @@ namespace polyplay::codegen {
 
 namespace {
 
-std::optional<Cells::Last> last_cell(const Frame& frame, const Cells& cells, const isl::union_set& written) {
-  if (written.is_empty()) return std::nullopt;
-  const isl::set last = written.as_set().coalesce();
-  const isl::pw_multi_aff point = last.lexmax_pw_multi_aff();
-  std::vector<Term> coordinates;
-  coordinates.reserve(cells.sizes.size());
-  for (int k = 0; k < static_cast<int>(cells.sizes.size()); ++k) {
-    coordinates.push_back(value_for(point.at(k), frame.context, frame.parameters));
-  }
-  return Cells::Last{condition_for(last.params(), frame.context, frame.parameters), cells.index(coordinates)};
-}
-
-/// Counts each coordinate in steps of its stride, so that a loop that steps by 8 leaves no gaps between
-/// cells.
-isl::union_map without_gaps(const isl::union_map& cell, const isl::set& used) {
-  const isl::multi_aff identity = used.space().identity_multi_aff_on_domain();
-  isl::multi_aff packed = identity;
-  for (int k = 0; k < static_cast<int>(used.tuple_dim()); ++k) {
-    const isl::val stride = used.stride(k);
-    if (!stride.gt(1)) continue;
-    const isl::multi_aff tighter = packed.set_at(k, identity.at(k).scale_down(stride).floor());
-    if (tighter.as_map().intersect_domain(used).is_injective()) packed = tighter;
-  }
-  return cell.apply_range(packed.as_map());
-}
+/// Constant sizes make constant strides. Up to this many cells, that is worth memory which small inputs leave
+/// untouched.
+constexpr Wide kMostConstantCells = Wide{1} << 24;
+/// In a larger buffer, only a dimension shorter than this has a constant size.
+constexpr Wide kShortDimension = 2048;
 
 void measure(const Frame& frame, const isl::set& used, Cells& cells) {
-  for (int k = 0; k < static_cast<int>(used.tuple_dim()); ++k) {
+  const int rank = static_cast<int>(used.tuple_dim());
+  if (used.is_empty()) {
+    cells.lower.assign(rank, constant(0));
+    cells.sizes.assign(rank, constant(1));
+    return;
+  }
+  std::vector<Interval> spans;
+  Wide count = 1;
+  for (int k = 0; k < rank; ++k) {
     const isl::val least = least_along(used, k);
     const isl::val most = greatest_along(used, k);
-    if (least.is_int() && most.is_int() && most.sub(least).lt(limits::kUnrolledCopies)) {
-      cells.lower.push_back(constant(to_wide(least)));
-      cells.sizes.push_back(constant(to_wide(most.sub(least)) + 1));
+    spans.push_back(least.is_int() && most.is_int() ? Interval{to_wide(least), to_wide(most)} : Interval{});
+    const Wide size = std::min(spans[k].high - spans[k].low, kMostConstantCells) + 1;
+    count = std::min(count * size, kMostConstantCells + 1);
+  }
+  for (int k = 0; k < rank; ++k) {
+    if (count <= kMostConstantCells || spans[k].high - spans[k].low < kShortDimension) {
+      cells.lower.push_back(constant(spans[k].low));
+      cells.sizes.push_back(constant(spans[k].high - spans[k].low + 1));
       continue;
     }
     const auto bound = [&](isl_pw_aff* (*extreme)(isl_set*, int)) {
@@ -51,66 +44,146 @@ void measure(const Frame& frame, const isl::set& used, Cells& cells) {
                        frame.parameters);
     };
     cells.lower.push_back(bound(isl_set_dim_min));
-    cells.sizes.push_back(
-        combine(Term::kMax, {constant(1), bound(isl_set_dim_max) - cells.lower.back() + constant(1)}));
+    cells.sizes.push_back(bound(isl_set_dim_max) - cells.lower.back() + constant(1));
   }
+}
+
+TypePtr type_of_cell(const Frame& frame, const Array& array) {
+  if (frame.dialect == Dialect::kPage || array.variable->storage != Variable::kFree)
+    return mutable_type(array.is_scalar() ? *array.variable->type : *array.element);
+  // The type of a bare nest's variable is only a guess. The comma drops a `const`.
+  std::string element = array.variable->name;
+  for (const Type* type = array.variable->type.get(); !array.is_scalar() && type->element;
+       type = type->element.get())
+    element += "[0]";
+  return type_named("__typeof__((void)0, " + element + ")");
+}
+
+/// Whether a cell may be copied out that its iteration has not written.
+bool needs_flags(const Frame& frame, const Buffer& buffer) {
+  const Scop& scop = frame.scop;
+  if (!buffer.copy_out || !has_uncertain_write(scop, buffer)) return false;
+  isl::set uncertain = buffer.copy_out->domain().intersect_params(frame.context);
+  for (const auto& [id, cell] : buffer.cells) {
+    if (!is_certain_write(access_at(scop, id))) continue;
+    const isl::map iteration = instance_to_iteration(scop, frame.schedule.root, buffer.loop, id.statement);
+    uncertain = uncertain.subtract(
+        side_by_side(iteration, cell).intersect_domain(elements_touched(scop, id).domain()).range());
+  }
+  if (uncertain.is_empty()) return false;
+  if (scop.arrays[buffer.array].is_scalar())
+    throw std::logic_error("a scalar's cell may be copied out unwritten");
+  return true;
 }
 
 }  // namespace
 
-bool Cells::is_local() const { return count().is_constant() && count().constant <= limits::kPrintedCopies; }
-
-Term Cells::index(const std::vector<Term>& cell) const {
-  Term index;
-  for (size_t k = 0; k < cell.size(); ++k) index = count_product({index, sizes[k]}) + (cell[k] - lower[k]);
-  return index;
+std::vector<Term> Cells::extents() const {
+  std::vector<Term> all;
+  all.reserve(sizes.size());
+  for (const Term& size : sizes) all.push_back(combine(Term::kMax, {constant(1), size}));
+  return all;
 }
 
-std::vector<Term> Cells::cell_of(const Frame& frame, const Code& instance) const {
-  std::vector<Term> cell;
-  for (const InstanceFunction& coordinate : coordinates.at(instance.statement))
-    cell.push_back(coordinate.at(instance.iterators, frame.parameters));
-  return cell;
+Term Cells::position_of(const std::vector<Coordinate>& cell) const {
+  Term position;
+  Wide stride = 1;
+  std::vector<Term> factors;  // Those of the stride that are not constant.
+  for (size_t k = cell.size(); k-- > 0;) {
+    const auto& [numerator, denominator] = cell[k];
+    const Term offset = numerator - constant(denominator) * lower[k];
+    std::vector<Term> product{stride % denominator == 0 ? constant(stride / denominator) * offset
+                                                        : constant(stride) * divide(Term::kQuotient, offset,
+                                                                                    constant(denominator))};
+    product.insert(product.end(), factors.begin(), factors.end());
+    position = position + count_product(product);
+    if (sizes[k].is_constant()) {
+      stride *= sizes[k].constant;
+    } else {
+      factors.push_back(sizes[k]);
+    }
+  }
+  return position;
 }
 
-const Cells* cells_for(const std::vector<Cells>& all, int statement, int array) {
-  const auto found = std::ranges::find_if(
-      all, [&](const Cells& cells) { return cells.array == array && cells.coordinates.contains(statement); });
-  return found == all.end() ? nullptr : &*found;
+Value Cells::at(const Term& position) const {
+  return is_variable() ? named(name) : subscript(named(name), index(position));
+}
+
+std::vector<Term> Cells::cell_of(const Code& instance) const {
+  const auto use = std::ranges::find(instance.cells, number, &CellUse::buffer);
+  return use == instance.cells.end() ? std::vector<Term>() : std::vector{use->position};
+}
+
+bool Cells::is_used_in(const Code& code) const {
+  bool found = false;
+  for_each_code(
+      code, [&](const Code& part) { found |= std::ranges::count(part.cells, number, &CellUse::buffer) > 0; });
+  return found;
+}
+
+std::vector<Code> Cells::declarations() const {
+  if (is_variable()) return {declaration(name, type)};
+  Code cells{.kind = Code::kAllocate,
+             .values = {index(count_product(extents()))},
+             .name = name,
+             .naming = Code::kExact,
+             .type = type,
+             .is_on_heap = is_on_heap};
+  if (flags.empty()) return {cells};
+  Code marks = cells;
+  marks.name = flags;
+  marks.type = type_named("char");
+  return {cells, marks};
 }
 
 std::vector<Cells> lay_out_cells(Frame& frame) {
+  constexpr const char* kSuffixes[] = {"_cells", "_cells", "_packed", "_private"};
   std::vector<Cells> all;
-  if (frame.schedule.buffers.empty()) return all;
-  const Scop& scop = frame.scop;
   for (const Buffer& buffer : frame.schedule.buffers) {
-    const Array& array = scop.arrays[buffer.array];
-    if (!array.can_expand())
-      throw std::logic_error("a step has expanded `" + array.name + "`, which must stay in place");
-    const isl::union_set runs = instances_of(scop.original.root).intersect_params(frame.context);
-    const isl::union_set used = runs.apply(instance_to_cell(buffer));
-    if (used.is_empty() || !array.variable) continue;
-    Cells cells{buffer.array, frame.reserve(array.variable->name + "_cells"),
-                without_gaps(instance_to_cell(buffer), used.as_set().coalesce())};
-    const isl::union_map cell = cells.cell.intersect_domain(runs);
-    measure(frame, cell.range().as_set().coalesce(), cells);
-    for (int index = 0; index < static_cast<int>(scop.statements.size()); ++index) {
-      const isl::set& domain = scop.statements[index].domain;
-      const isl::union_map own = cells.cell.intersect_domain(domain.space());
-      if (own.is_empty()) continue;
-      const isl::pw_multi_aff function = own.as_map().gist_domain(domain).as_pw_multi_aff();
-      std::vector<InstanceFunction>& coordinates = cells.coordinates[index];
-      for (int k = 0; k < static_cast<int>(cells.sizes.size()); ++k)
-        coordinates.emplace_back(function.at(k), domain);
-    }
-    cells.needs_initial_value = !frame.is_local(array.variable) && buffer.copy_in;
-    if (buffer.copy_out) {
-      const isl::union_map renumbered = instance_to_cell(buffer).reverse().apply_range(cell);
-      cells.last = last_cell(frame, cells, isl::union_set(buffer.copy_out->domain()).apply(renumbered));
+    const Array& array = frame.scop.arrays[buffer.array];
+    if (array.indirect_use || !array.variable)
+      throw std::logic_error("a step has moved `" + array.name + "`, which must stay in place");
+    const std::string& name = array.variable->name;
+    Cells cells{&buffer,
+                static_cast<int>(all.size()),
+                buffer.array,
+                frame.reserve(name + kSuffixes[buffer.purpose]),
+                needs_flags(frame, buffer) ? frame.reserve(name + "_written") : "",
+                type_of_cell(frame, array)};
+    isl::set used = isl::set::empty(buffer.cells.begin()->second.space().range());
+    for (const auto& [id, cell] : buffer.cells)
+      used = used.unite(frame.scop.statements[id.statement].domain.apply(cell));
+    measure(frame, used.coalesce().intersect_params(frame.context), cells);
+    Wide bytes = array.element_bytes > 0 ? array.element_bytes : sizeof(double);
+    for (const Term& size : cells.sizes) {
+      cells.is_on_heap =
+          cells.is_on_heap || !size.is_constant() || bytes * size.constant > limits::kStackBufferBytes;
+      if (!cells.is_on_heap) bytes *= size.constant;
     }
     all.push_back(std::move(cells));
   }
   return all;
+}
+
+bool is_renewed_by(const Frame& frame, const Buffer& buffer, const Loop& loop) {
+  bool found = false;
+  for_each_node(frame.schedule.root, [&](const Node& node, const std::vector<const Loop*>& around) {
+    if (node.loop && node.loop->id == buffer.loop)
+      found = loop.id == buffer.loop || std::ranges::count(around, loop.id, &Loop::id) > 0;
+  });
+  return found;
+}
+
+const Cells* cells_for(const std::vector<Cells>& all, int statement, int array) {
+  const auto found = std::ranges::find_if(
+      all, [&](const Cells& cells) { return cells.array == array && is_used_by(*cells.buffer, statement); });
+  return found == all.end() ? nullptr : &*found;
+}
+
+const CellUse* cell_for(const Code& instance, int access) {
+  const auto found = std::ranges::find(instance.cells, access, &CellUse::access);
+  return found == instance.cells.end() ? nullptr : &*found;
 }
 
 }  // namespace polyplay::codegen

@@ -1,11 +1,6 @@
-// Storage for an expanded scalar: a flat array over the bounding box of its cells, counted in their strides.
-//
-// A cell that is read before it is written starts with the scalar's value. If later code reads the scalar,
-// it gets the cell that the original order writes last.
+// The memory of a buffer: a flat array over the box around its cells, or a plain variable for a single cell.
 #pragma once
 
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,33 +8,47 @@
 
 namespace polyplay::codegen {
 
-struct Cells {
-  int array = 0;  ///< Index in Scop::arrays.
-  std::string name;
-  isl::union_map cell;                                       ///< Instance -> cell.
-  std::vector<Term> lower;                                   ///< By dimension, in the parameters.
-  std::vector<Term> sizes;                                   ///< At least 1.
-  std::map<int, std::vector<InstanceFunction>> coordinates;  ///< By statement.
-  bool needs_initial_value = false;
-
-  struct Last {
-    Term condition;
-    Term index;
-  };
-  std::optional<Last> last;
-
-  Term count() const { return count_product(sizes); }
-  /// Small constant storage is a local array, of which each thread can have its own. The rest is allocated.
-  bool is_local() const;
-  Term index(const std::vector<Term>& cell) const;
-  /// The instance must use them.
-  std::vector<Term> cell_of(const Frame& frame, const Code& instance) const;
+/// A coordinate of a cell, as a quotient that is known to be exact.
+struct Coordinate {
+  Term numerator;
+  Wide denominator = 1;
 };
 
-/// One for each of the schedule's expansions.
+struct Cells {
+  const Buffer* buffer = nullptr;
+  int number = 0;  ///< Its index in Schedule::buffers.
+  int array = 0;
+  std::string name;
+  /// Where a test on data decides which cells are written: an array of the same shape that records which.
+  std::string flags;
+  TypePtr type;             ///< Of a cell.
+  std::vector<Term> lower;  ///< By dimension, in the parameters.
+  std::vector<Term> sizes;  ///< These hold wherever a cell is used.
+  bool is_on_heap = false;  ///< Otherwise it is small, and of a constant size.
+
+  bool is_variable() const { return sizes.empty() && flags.empty(); }
+  /// The sizes, but at least 1 for any parameter values.
+  std::vector<Term> extents() const;
+  Term position_of(const std::vector<Coordinate>& cell) const;
+  Value at(const Term& position) const;
+  /// The position of the instance's cell, where it has one, as an expanded scalar's instances do.
+  std::vector<Term> cell_of(const Code& instance) const;
+  /// Whether the code, or any in it, uses the buffer.
+  bool is_used_in(const Code& code) const;
+  /// Those of its cells, and of its flags if it has any. A small buffer's are local variables.
+  std::vector<Code> declarations() const;
+};
+
+/// One for each of the schedule's buffers, in their order.
 std::vector<Cells> lay_out_cells(Frame& frame);
 
-/// The expansion that the statement has in place of the array, if any.
+/// Whether each iteration of the loop has a buffer of its own.
+bool is_renewed_by(const Frame& frame, const Buffer& buffer, const Loop& loop);
+
+/// A buffer that the statement has in place of the array, if any.
 const Cells* cells_for(const std::vector<Cells>& all, int statement, int array);
+
+/// The cell that the instance has for one of its accesses; null if that goes to the array.
+const CellUse* cell_for(const Code& instance, int access);
 
 }  // namespace polyplay::codegen

@@ -40,9 +40,9 @@ class ElementFinder {
                 });
   }
 
-  Element in_cells(const Cells& cells, const std::vector<InstanceFunction>& index) const {
+  Element in_cells(const Cells& cells, int first_access) const {
     const Array& scalar = frame_.scop.arrays[cells.array];
-    Element element{cells.array, &cells, cells.cell.intersect_domain(statement_.domain.space()).as_map()};
+    Element element{.array = cells.array, .access = first_access};
     bool certain = is_plain_ && is_plain_number(*scalar.variable->type);
     for (const Access& access : statement_.accesses) {
       if (access.array != cells.array) continue;
@@ -55,7 +55,6 @@ class ElementFinder {
       if (part.variable == scalar.variable) element.nodes.push_back(&part);
     });
     element.type = scalar.variable->type;
-    element.subscripts = index;
     return element;
   }
 
@@ -80,9 +79,12 @@ class ElementFinder {
   }
 
  private:
-  static Element opaque(const Access& access) {
-    return {access.array, nullptr, access.relation, access.kind == Access::kRead,
-            access.kind != Access::kRead};
+  int index_of(const Access& access) const { return static_cast<int>(&access - statement_.accesses.data()); }
+
+  Element opaque(const Access& access) const {
+    return {
+        access.array,    nullptr, access.relation, access.kind == Access::kRead, access.kind != Access::kRead,
+        index_of(access)};
   }
 
   void add_alike(const std::vector<const Expr*>& nodes, const std::vector<const Access*>& accesses,
@@ -101,7 +103,12 @@ class ElementFinder {
     Element element{access.array, nullptr, access.relation};
     element.reads = !std::ranges::all_of(accesses, writes);
     element.writes = std::ranges::any_of(accesses, writes);
+    element.access = index_of(access);
     element.nodes = nodes;
+    // The first node is the one that is loaded and stored. Another's cell may be right only where it is
+    // evaluated.
+    const auto own = std::ranges::find(element.nodes, access.expr);
+    if (own != element.nodes.end()) std::iter_swap(element.nodes.begin(), own);
     element.type = access.expr->type;
     const isl::pw_multi_aff function = access.relation.as_pw_multi_aff();
     for (int k = 0; k < static_cast<int>(access.relation.range_tuple_dim()); ++k)
@@ -149,17 +156,29 @@ class ElementFinder {
 
 }  // namespace
 
-const std::vector<Element>& Elements::of(int statement) {
-  const auto [known, is_new] = found_.try_emplace(statement);
+const std::vector<Element>& Elements::of(const Code& instance) {
+  const auto [known, is_new] = found_.try_emplace({instance.statement, instance.leaf});
   std::vector<Element>& elements = known->second;
   if (!is_new) return elements;
-  const ElementFinder finder(frame_, statement);
-  for (const Cells& storage : cells_) {
-    if (!storage.coordinates.contains(statement)) continue;
-    Element element = finder.in_cells(storage, storage.coordinates.at(statement));
-    if (element.reads || element.writes) elements.push_back(std::move(element));
+  const ElementFinder finder(frame_, instance.statement);
+  for (const CellUse& use : instance.cells) {
+    const Cells& cells = cells_[use.buffer];
+    if (frame_.scop.arrays[cells.array].is_scalar() && !cells.is_variable() &&
+        std::ranges::count(elements, cells.array, &Element::array) == 0)
+      elements.push_back(finder.in_cells(cells, use.access));
   }
   finder.add_subscripted(elements);
+  for (Element& element : elements) {
+    const CellUse* use = cell_for(instance, element.access);
+    if (!use) continue;
+    element.cells = &cells_[use->buffer];
+    element.relation = element.cells->buffer->cells.at({instance.statement, element.access});
+    element.subscripts.clear();
+    // A store from a variable would not set the cell's flag.
+    if (!element.cells->flags.empty()) element.nodes.clear();
+  }
+  std::erase_if(elements,
+                [](const Element& element) { return element.cells && element.cells->is_variable(); });
   return elements;
 }
 

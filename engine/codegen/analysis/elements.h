@@ -13,16 +13,17 @@ namespace polyplay::codegen {
 
 struct Element {
   int array = 0;                 ///< Index in Scop::arrays.
-  const Cells* cells = nullptr;  ///< For an expanded scalar, whose cells are the elements.
+  const Cells* cells = nullptr;  ///< The buffer that it is in, whose cells then count as the elements.
   isl::map relation;             ///< Instance -> all that it may be.
   bool reads = false;
   bool writes = false;
+  int access = 0;  ///< One of its accesses, as an index in Statement::accesses.
 
   /// Empty unless a variable can stand in for it: it is one number, which each instance touches, and
   /// it can be evaluated ahead of the statement.
   std::vector<const Expr*> nodes;
   TypePtr type;
-  std::vector<InstanceFunction> subscripts;
+  std::vector<InstanceFunction> subscripts;  ///< In a buffer, Code::cells has its position instead.
 };
 
 /// Finds the elements of each statement when they are first asked for.
@@ -30,13 +31,13 @@ class Elements {
  public:
   Elements(const Frame& frame, const std::vector<Cells>& cells) : frame_(frame), cells_(cells) {}
 
-  /// Covers all of the statement's accesses, but for those to scalars that are not expanded.
-  const std::vector<Element>& of(int statement);
+  /// Covers all of the statement's accesses, but for those to scalars that are plain variables.
+  const std::vector<Element>& of(const Code& instance);
 
  private:
   const Frame& frame_;
   const std::vector<Cells>& cells_;
-  std::map<int, std::vector<Element>> found_;
+  std::map<std::pair<int, const Leaf*>, std::vector<Element>> found_;
 };
 
 }  // namespace polyplay::codegen

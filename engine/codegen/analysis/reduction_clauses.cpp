@@ -177,7 +177,7 @@ class ReductionPlanner {
     const Statement& statement = frame_.scop.statements[instance.statement];
     const Access& write = statement.accesses.back();
     if (write.array != index_ || !write.exact || !write.relation.is_single_valued()) return std::nullopt;
-    if (const Cells* cells = cells_of(instance)) return cells->cell_of(frame_, instance);
+    if (const Cells* cells = cells_of(instance)) return cells->cell_of(instance);
     std::vector<Term> subscripts;
     const isl::pw_multi_aff function = write.relation.as_pw_multi_aff();
     for (int k = 0; k < static_cast<int>(write.relation.range_tuple_dim()); ++k) {

@@ -87,7 +87,7 @@ class RegisterPlanner {
 
   std::vector<Register> plan(Elements& elements, bool independent) {
     for (Code& instance : body_) {
-      for (const Element& element : elements.of(instance.statement)) add({&instance, &element});
+      for (const Element& element : elements.of(instance)) add({&instance, &element});
     }
     for (Candidate& candidate : candidates_) {
       const bool moves = std::ranges::any_of(
@@ -120,6 +120,7 @@ class RegisterPlanner {
     made.writes = use.element->writes;
     for (const InstanceFunction& subscript : use.element->subscripts)
       made.subscripts.push_back(subscript.at(use.instance->iterators, frame_.parameters));
+    if (use.element->cells) made.subscripts = {cell_for(*use.instance, use.element->access)->position};
     const auto same = std::ranges::find_if(candidates_, [&](const Candidate& other) {
       return other.is_like(made) && other.subscripts == made.subscripts;
     });

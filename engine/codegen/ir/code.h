@@ -44,6 +44,13 @@ struct Place {
   bool is_memory = false;  ///< It is where the variable is kept. Otherwise it is the variable's value.
 };
 
+/// The cell of a buffer that an access uses.
+struct CellUse {
+  int buffer = 0;   ///< Index in Schedule::buffers.
+  int access = -1;  ///< Index in Statement::accesses; -1 for a copy.
+  Term position;
+};
+
 struct Code {
   enum Kind {
     /// `symbol` runs from `value` through `last`, by `step`. After the `widths` pass, `values` are the first
@@ -53,6 +60,11 @@ struct Code {
     kIf,   ///< On the one of `values` if it has one, and otherwise on `value`.
     /// Of `statement`, at `iterators`. After the `statements` pass, `values` are the trees of its actions.
     kInstance,
+    /// The start of an iteration of the loop for which the buffer in `cells` lasts, and its end. The
+    /// `storage`
+    /// pass puts the copies there.
+    kCopyIn,
+    kCopyOut,
     kBlock,      ///< `body`. In every list, declarations come first, and reach to its end.
     kDeclare,    ///< A variable. It starts as the one of `values`, if it has one.
     kAllocate,   ///< An array of `values[0]` elements of `type`.
@@ -100,6 +112,10 @@ struct Code {
   int statement = -1;           ///< -1 for one that only a given schedule tree knows; `text` is its name.
   const Leaf* leaf = nullptr;   ///< Null under a given schedule.
   std::vector<Term> iterators;  ///< Until the `bind` pass.
+  /// Until the `storage` pass, the values of loops around it in their printed units: of all of them for a
+  /// copy, and for an instance that uses a buffer, of those whose values divide.
+  std::vector<Term> times;
+  std::vector<CellUse> cells;
   std::vector<Place> places;
   bool is_redirected = false;  ///< Its reduction goes to an accumulator, or excludes other threads.
   Exclusion exclusion = kNone;

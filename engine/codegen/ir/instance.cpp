@@ -73,6 +73,7 @@ void put_in_place(Value& value, const std::vector<Place>& places) {
 
 void substitute(Code& instance, int symbol, const Term& term) {
   for (Term& iterator : instance.iterators) iterator = replaced(iterator, symbol, term);
+  for (CellUse& cell : instance.cells) cell.position = replaced(cell.position, symbol, term);
   for_each_value(instance, [&](Value& value) { substitute(value, symbol, term); });
 }
 

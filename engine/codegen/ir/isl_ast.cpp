@@ -59,7 +59,10 @@ isl::schedule with_atomic_loops(const isl::schedule& tree) {
       .schedule();
 }
 
-isl::ast_node generate(isl::ast_build build, const GivenSchedule& schedule) {
+/// isl may run some statements of a loop's first or last iteration outside the loop, unless iterations are to
+/// stay whole. They must where each has storage of its own.
+isl::ast_node generate(isl::ast_build build, const GivenSchedule& schedule, bool keeps_iterations_whole) {
+  isl_options_set_ast_build_group_coscheduled(isl_context().get(), keeps_iterations_whole ? 1 : 0);
   return translating_failures([&](bool atomic) {
     std::map<std::string, int> copies;
     if (schedule.tree)
@@ -104,17 +107,21 @@ isl::set without_huge_bounds(const isl::set& points) {
 
 isl::ast_node generate_from(const ScanTree& tree, const isl::set& context) {
   size_t depth = 0;
-  for (const auto& [name, place] : tree.places) depth = std::max(depth, place.loops.size());
+  bool has_marks = false;
+  for (const auto& [name, place] : tree.places) {
+    depth = std::max(depth, place.loops.size());
+    for (const Loop* loop : place.loops) has_marks |= loop->parallel || loop->vectorize;
+  }
   isl::id_list iterators(isl_context(), static_cast<int>(depth));
   for (size_t k = 0; k < depth; ++k)
     iterators = iterators.add(make_id(std::string(kDepthPrefix) + std::to_string(k)));
   return generate(
       isl::manage(isl_ast_build_set_iterators(make_ast_build(context).release(), iterators.release())),
-      {tree.schedule});
+      {tree.schedule}, has_marks);
 }
 
 isl::ast_node generate_from(const GivenSchedule& schedule, const isl::set& context) {
-  return generate(make_ast_build(context), schedule);
+  return generate(make_ast_build(context), schedule, false);
 }
 
 void check_printed_copies(int copies) {

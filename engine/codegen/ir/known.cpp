@@ -96,6 +96,7 @@ Known Known::at_test_of(const Code& loop) const {
 }
 
 Known Known::inside(const Code& code) const {
+  if (code.kind != Code::kFor && code.kind != Code::kLet) return *this;
   if (code.kind == Code::kLet) return given(equal(symbol(code.symbol), code.value)).given(code.known);
   Known at_test = at_test_of(code);
   if (!code.last) return at_test;

@@ -124,6 +124,12 @@ class Converter {
       return code;
     }
 
+    if (!place->second.leaf) {
+      return {.kind = place->second.copies_out ? Code::kCopyOut : Code::kCopyIn,
+              .times = std::move(code.iterators),
+              .cells = {{place->second.buffer}}};
+    }
+
     // Where isl fixed an origin instead of scanning it, nothing has made it a multiple of the size.
     code.leaf = place->second.leaf;
     code.statement = code.leaf->statement;
@@ -138,6 +144,7 @@ class Converter {
         tests.push_back(equal(divide(Term::kRemainder, origin, tile_size(*loop->tile)), constant(0)));
       }
     }
+    code.times.assign(code.iterators.begin() + static_cast<int>(next), code.iterators.end());
     code.iterators.resize(own);
     return tests.empty() ? code : Code{Code::kIf, combine(Term::kAnd, tests), {code}};
   }
@@ -162,11 +169,20 @@ Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context,
   Nest nest;
   const std::span<const Node> nodes = schedule.root.children;
   for (size_t first = 0; first < nodes.size(); first += kNestsAtOnce) {
-    const ScanTree tree = make_scan_tree(nodes.subspan(first, std::min(kNestsAtOnce, nodes.size() - first)));
+    const ScanTree tree = make_scan_tree(
+        scop, nodes.subspan(first, std::min(kNestsAtOnce, nodes.size() - first)), schedule.buffers);
     const isl::ast_node ast = within_budget("Generating code", [&] { return generate_from(tree, context); });
     Converter(scop, tree.places, parameters).convert(ast, nest);
   }
   return nest;
+}
+
+std::vector<Code> loops_from(const Scop& scop, const isl::ast_node& ast, Environment names,
+                             int& next_symbol) {
+  Nest nest{.next_symbol = next_symbol};
+  Converter(scop, {}, std::move(names)).convert(ast, nest);
+  next_symbol = nest.next_symbol;
+  return std::move(nest.code);
 }
 
 }  // namespace polyplay::codegen

@@ -10,4 +10,7 @@ namespace polyplay::codegen {
 /// The result points into `schedule`.
 Nest scan(const Scop& scop, const Schedule& schedule, const isl::set& context, const Environment& parameters);
 
+/// The loops of any of isl's ASTs. Its statements become instances of no statement.
+std::vector<Code> loops_from(const Scop& scop, const isl::ast_node& ast, Environment names, int& next_symbol);
+
 }  // namespace polyplay::codegen

@@ -4,17 +4,20 @@
 #include <optional>
 #include <span>
 
+#include "model/buffers.h"
+#include "support/limits.h"
 #include "support/numbers.h"
 
 namespace polyplay::codegen {
 
 namespace {
 
-/// Instances of one leaf, with the value of each loop around it.
+/// Instances of one leaf, or the iterations at which a buffer is copied, with the value of each loop around.
 struct Part {
-  const Node* leaf = nullptr;
+  const Node* leaf = nullptr;  ///< For a copy, the node of the buffer's loop.
   isl::set instances;
   std::vector<isl::pw_aff> values;
+  bool copies_out = false;
 
   /// Instance -> the values of the first `depth` loops.
   isl::map time(size_t depth) const {
@@ -29,12 +32,15 @@ struct Part {
 
 using Parts = std::vector<Part>;
 
-Part extend(const Node& node, const std::vector<const Loop*>& loops, const std::string& name) {
+/// With `scales`, it has times too.
+Part extend(const Node& node, const std::vector<const Loop*>& loops, const std::string& name,
+            const LoopScales* scales) {
   const Leaf& leaf = node.leaf.value();
   const int iterators = static_cast<int>(leaf.instances.tuple_dim());
   const int origins = static_cast<int>(std::ranges::count_if(loops, &Loop::has_runtime_size));
-  const isl::space space =
-      leaf.instances.space().params().add_named_tuple(make_id(name), iterators + origins);
+  const auto has_time = [&](const Loop* loop) { return scales && has_divisions(*loop, leaf); };
+  const isl::space space = leaf.instances.space().params().add_named_tuple(
+      make_id(name), iterators + origins + std::ranges::count_if(loops, has_time));
   const isl::multi_aff identity = space.identity_multi_aff_on_domain();
   isl::aff_list own(isl_context(), iterators);
   for (int k = 0; k < iterators; ++k) own = own.add(identity.at(k));
@@ -43,8 +49,12 @@ Part extend(const Node& node, const std::vector<const Loop*>& loops, const std::
 
   Part part{&node, leaf.instances.preimage(to_instance)};
   int next_origin = iterators;
+  int next_time = iterators + origins;
   for (const Loop* loop : loops) {
     const isl::pw_aff value = value_on(*loop, leaf).pullback(to_instance);
+    if (has_time(loop))
+      part.instances =
+          part.instances.intersect(value.scale(scales->of(*loop)).eq_set(identity.at(next_time++)));
     if (!loop->tile || !loop->has_runtime_size()) {
       part.values.push_back(value);
       continue;
@@ -123,20 +133,29 @@ isl::val slope(const isl::aff& sum, int iterator) {
 
 class Builder {
  public:
-  explicit Builder(std::span<const Node> nodes) : nodes_(nodes) {
+  Builder(const Scop& scop, std::span<const Node> nodes, const std::vector<Buffer>& buffers)
+      : scop_(scop), nodes_(nodes), buffers_(buffers), loop_scales_(nodes) {
     for (const Node& node : nodes) coalesced_.merge(coalesced_groups(node));
   }
 
   ScanTree build() {
     ScanTree tree;
     Parts parts;
-    const auto note = [&](const Node& node, const std::vector<const Loop*>& loops) {
-      if (node.loop) loops_[node.loop->id] = &*node.loop;
-      if (!node.leaf || node.leaf->instances.is_empty()) return;
-      // isl orders statements by name where it has a choice.
-      const std::string name = "L" + std::to_string(100'000 + parts.size());
-      parts.push_back(extend(node, loops, name));
-      tree.places[name] = {&*node.leaf, loops};
+    // isl orders statements by name where it has a choice.
+    const auto next_name = [&] { return "L" + std::to_string(100'000 + parts.size()); };
+    const auto note = [&](const Node& node, std::vector<const Loop*> loops) {
+      if (node.leaf && !node.leaf->instances.is_empty()) {
+        const bool has_buffer = std::ranges::any_of(
+            buffers_, [&](const Buffer& buffer) { return is_used_by(buffer, node.leaf->statement); });
+        tree.places[next_name()] = {&*node.leaf, loops};
+        parts.push_back(extend(node, loops, next_name(), has_buffer ? &loop_scales_ : nullptr));
+      }
+      if (!node.loop) return;
+      loops.push_back(&*node.loop);
+      for (const auto& [buffer, is_out] : copies_in(node)) {
+        tree.places[next_name()] = {nullptr, loops, buffer, is_out};
+        parts.push_back(copy_part(node, loops, next_name(), is_out));
+      }
     };
     for (const Node& node : nodes_) for_each_node(node, note);
     const isl::schedule_node start = isl::schedule::from_domain(instances_in(parts)).root().child(0);
@@ -151,17 +170,29 @@ class Builder {
     std::optional<LoopOption::Kind> option;
   };
 
-  /// What the printed variable is, as a multiple of the value: people count tiles by their first point.
-  isl::val scale_of(const Loop& loop) const {
-    isl::val scale = isl::val::one(isl_context());
-    if (loop.has_runtime_size() || !loop.tile || !has_one_floor(loop.value)) return scale;
-    const Loop* at = &loop;
-    for (size_t level = 0; at && at->tile && level < loops_.size(); ++level) {
-      scale = scale.mul(to_val(at->tile->extent));
-      const auto point = loops_.find(at->tile->point_loop);
-      at = point == loops_.end() ? nullptr : point->second;
+  /// Each buffer that the loop's iterations copy, and whether that is at their end.
+  std::vector<std::pair<int, bool>> copies_in(const Node& node) const {
+    std::vector<std::pair<int, bool>> copies;
+    for (int k = 0; k < std::ssize(buffers_); ++k) {
+      const Buffer& buffer = buffers_[k];
+      if (buffer.loop != node.loop->id) continue;
+      // The flags that say which cells are written are cleared at the start.
+      if (buffer.copy_in || (buffer.copy_out && has_uncertain_write(scop_, buffer)))
+        copies.emplace_back(k, false);
+      if (buffer.copy_out) copies.emplace_back(k, true);
     }
-    return scale;
+    return copies;
+  }
+
+  /// It has each iteration, also those with nothing to copy, so that isl splits no loop for its sake.
+  Part copy_part(const Node& node, const std::vector<const Loop*>& loops, const std::string& name,
+                 bool is_out) const {
+    const isl::set times = loop_scales_.in_printed_units(iterations_of(node, loops), loops);
+    Part part{&node, isl::manage(isl_set_set_tuple_id(times.copy(), make_id(name).release())), {}, is_out};
+    const isl::multi_aff identity = part.instances.space().identity_multi_aff_on_domain();
+    for (int k = 0; k < std::ssize(loops); ++k)
+      part.values.emplace_back(identity.at(k).scale_down(loop_scales_.of(*loops[k])).floor());
+    return part;
   }
 
   /// Each `add` takes a leaf of isl's tree, and returns the node that then stands in its place.
@@ -183,19 +214,29 @@ class Builder {
     std::vector<Stretch> items;
     std::vector<const Node*> children;
     auto next = parts.begin();
+    const auto add_copies = [&](std::span<const Part> copies, bool are_out) {
+      for (const Part& copy : copies) {
+        if (copy.copies_out != are_out) continue;
+        items.push_back({{copy}});
+        children.push_back(nullptr);
+      }
+    };
+    while (next != parts.end() && next->leaf->loop && next->leaf->children.data() == nodes.data()) ++next;
+    const std::span<const Part> copies(parts.begin(), next);
+    add_copies(copies, false);
     for (const Node& child : nodes) {
       const auto first = next;
       for_each_node(child, [&](const Node& node, const std::vector<const Loop*>&) {
-        if (next != parts.end() && next->leaf == &node) ++next;
+        while (next != parts.end() && next->leaf == &node) ++next;
       });
       if (first == next) continue;
       items.push_back({Parts(first, next)});
       children.push_back(&child);
     }
+    add_copies(copies, true);
     return add_sequence(at, items, [&](const isl::schedule_node& place, int k) {
-      const Node& child = *children[k];
-      return child.loop ? add_loop(place, child, *child.loop, items[k].parts)
-                        : add_children(place, child.children, items[k].parts);
+      const Node* child = children[k];
+      return child && child->loop ? add_loop(place, *child, *child->loop, items[k].parts) : place;
     });
   }
 
@@ -212,7 +253,7 @@ class Builder {
 
   isl::schedule_node add_loop(const isl::schedule_node& at, const Node& node, const Loop& loop,
                               const Parts& parts) {
-    scales_.push_back(scale_of(loop));
+    scales_.push_back(loop_scales_.of(loop));
     std::vector<LoopOption> partial;
     for (const LoopOption& option : loop.options) {
       if (!option.where) continue;
@@ -249,8 +290,8 @@ class Builder {
   }
 
   /// The loop that is all that `node` holds, if it can be a further member of a band.
-  static const Loop* next_member(const Node& node) {
-    if (node.children.size() != 1) return nullptr;
+  const Loop* next_member(const Node& node) const {
+    if (node.children.size() != 1 || !copies_in(node).empty()) return nullptr;
     const std::optional<Loop>& loop = node.children[0].loop;
     if (!loop || loop->isolated) return nullptr;
     return std::ranges::none_of(loop->options,
@@ -278,7 +319,7 @@ class Builder {
     const Node* last = &node;
     while (const Loop* next = loop.isolated ? nullptr : next_member(*last)) {
       last = last->children.data();
-      scales_.push_back(scale_of(*next));
+      scales_.push_back(loop_scales_.of(*next));
       members = members.flat_range_product(member_value(stretch.parts));
       kinds.push_back(general_option(*next));
     }
@@ -313,15 +354,60 @@ class Builder {
     return isl::manage(isl_set_set_tuple_name(isl_map_wrap(option), "isolate"));
   }
 
+  const Scop& scop_;
   std::span<const Node> nodes_;
+  const std::vector<Buffer>& buffers_;
+  LoopScales loop_scales_;
   std::map<int, const Loop*> coalesced_;
-  std::map<int, const Loop*> loops_;
   std::vector<isl::val> scales_;  ///< Of the loops around the place being built.
 };
 
 }  // namespace
 
-ScanTree make_scan_tree(std::span<const Node> nodes) { return Builder(nodes).build(); }
+ScanTree make_scan_tree(const Scop& scop, std::span<const Node> nodes, const std::vector<Buffer>& buffers) {
+  return Builder(scop, nodes, buffers).build();
+}
+
+LoopScales::LoopScales(std::span<const Node> nodes) {
+  for (const Node& top : nodes) {
+    for_each_node(top, [&](const Node& node, const std::vector<const Loop*>&) {
+      if (node.loop) loops_[node.loop->id] = &*node.loop;
+    });
+  }
+}
+
+isl::val LoopScales::of(const Loop& loop) const {
+  isl::val scale = isl::val::one(isl_context());
+  if (loop.has_runtime_size() || !loop.tile || !has_one_floor(loop.value)) return scale;
+  const Loop* at = &loop;
+  // A point loop lies inside its tile loop, so the levels of tiles are fewer than the deepest nest's loops.
+  for (int level = 0; at && at->tile && level < limits::kScheduleDepth; ++level) {
+    scale = scale.mul(to_val(at->tile->extent));
+    const auto point = loops_.find(at->tile->point_loop);
+    at = point == loops_.end() ? nullptr : point->second;
+  }
+  return scale;
+}
+
+isl::set LoopScales::in_printed_units(const isl::set& points, const std::vector<const Loop*>& loops) const {
+  isl::multi_aff scale = points.space().identity_multi_aff_on_domain();
+  for (int k = 0; k < std::ssize(loops); ++k) scale = scale.set_at(k, scale.at(k).scale(of(*loops[k])));
+  return points.apply(scale.as_map());
+}
+
+bool has_divisions(const Loop& loop, const Leaf& leaf) {
+  return !loop.has_runtime_size() && value_on(loop, leaf).gist(leaf.instances).involves_locals();
+}
+
+isl::set iterations_of(const Node& node, const std::vector<const Loop*>& loops) {
+  isl::set all = isl::set::empty(isl::space::unit(isl_context()).add_unnamed_tuple(loops.size()));
+  for (const PlacedLeaf& placed : leaves_of(node)) {
+    isl::map values = isl::manage(isl_map_from_domain(placed.leaf->instances.copy()));
+    for (const Loop* loop : loops) values = side_by_side(values, value_on(*loop, *placed.leaf).as_map());
+    all = all.unite(values.range());
+  }
+  return all.coalesce();
+}
 
 bool is_unrolled_after_scan(const Loop& loop) {
   constexpr long long kMostCopiesFromIsl = 32;

@@ -16,10 +16,13 @@
 namespace polyplay::codegen {
 
 struct ScanTree {
-  /// A leaf's instances are its statement's iterators, then an origin for each run-time tile loop.
+  /// A leaf's instances are its statement's iterators, then an origin for each run-time tile loop, and then
+  /// its Code::times. A place with no leaf marks where a buffer is copied, and has only those.
   struct Place {
     const Leaf* leaf = nullptr;
     std::vector<const Loop*> loops;  ///< Around it, outermost first.
+    int buffer = 0;
+    bool copies_out = false;
   };
 
   isl::schedule schedule;
@@ -27,7 +30,26 @@ struct ScanTree {
 };
 
 /// Of some or all of a schedule's outermost nodes.
-ScanTree make_scan_tree(std::span<const Node> nodes);
+ScanTree make_scan_tree(const Scop& scop, std::span<const Node> nodes, const std::vector<Buffer>& buffers);
+
+/// What each loop's printed variable is, as a multiple of its value: people count tiles by their first point.
+class LoopScales {
+ public:
+  explicit LoopScales(std::span<const Node> nodes);
+
+  isl::val of(const Loop& loop) const;
+  /// The first coordinates of `points` are the values of `loops`.
+  isl::set in_printed_units(const isl::set& points, const std::vector<const Loop*>& loops) const;
+
+ private:
+  std::map<int, const Loop*> loops_;
+};
+
+/// Whether the loop runs over tiles or groups of a constant size, or has some other value that divides.
+bool has_divisions(const Loop& loop, const Leaf& leaf);
+
+/// The values of `loops`, which lead down to the loop of `node`, at which something under that runs.
+isl::set iterations_of(const Node& node, const std::vector<const Loop*>& loops);
 
 /// Whether the loop is to be unrolled, but by the `unroll` pass and not by isl.
 bool is_unrolled_after_scan(const Loop& loop);

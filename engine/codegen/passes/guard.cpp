@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codegen/passes/heap.h"
+
 namespace polyplay::codegen {
 
 namespace {
@@ -45,25 +47,6 @@ std::vector<Code> inputs_of(const Frame& frame, const Conditions& conditions, co
   return all;
 }
 
-/// Takes the allocations on the heap out of `code`. Each becomes a pointer, a test and a release.
-struct Heap {
-  Heap(std::vector<Code>& code, std::vector<Value>& tests) {
-    for (const Code& buffer : code) {
-      if (!buffer.is_on_heap) continue;
-      const Value pointer = named(buffer.name);
-      const Value bytes{.kind = Value::kText, .text = "sizeof *" + buffer.name, .precedence = kUnary};
-      pointers.push_back(declaration(buffer.name, pointer_to(buffer.type), number("0")));
-      tests.push_back(binary(assignment(pointer, call("__builtin_calloc", {buffer.values[0], bytes})),
-                             Op::kNotEqual, number("0")));
-      releases.push_back(evaluation(call("__builtin_free", {pointer})));
-    }
-    std::erase_if(code, [](const Code& buffer) { return buffer.is_on_heap; });
-  }
-
-  std::vector<Code> pointers;
-  std::vector<Code> releases;
-};
-
 }  // namespace
 
 void add_guard(const Frame& frame, const Conditions& conditions, const Limit& limit, Nest& nest) {
@@ -77,7 +60,8 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Limit& li
     return;
   }
 
-  Heap heap(nest.code, tests);
+  Heap heap = hoist_allocations(frame, nest.code);
+  tests.insert(tests.end(), heap.tests.begin(), heap.tests.end());
   const Code fallback{.kind = Code::kFallback,
                       .note = frame.options.trap ? "Fallback: a trap" : "Fallback: the original code"};
   if (tests.empty()) {

@@ -18,7 +18,9 @@ bool keeps_privates_in_registers(const Frame& frame, const std::vector<Cells>& c
                                  const Statement& statement) {
   return std::ranges::all_of(statement.accesses, [&](const Access& access) {
     const Array& array = frame.scop.arrays[access.array];
-    if (std::ranges::count(cells, access.array, &Cells::array) > 0) return access.kind == Access::kRead;
+    const auto buffer = std::ranges::find(cells, access.array, &Cells::array);
+    if (buffer != cells.end() && buffer->buffer->purpose == Buffer::kExpanded)
+      return access.kind == Access::kRead;
     if (std::ranges::count(frame.dependences.privates, access.array, &PrivateVariable::array) == 0)
       return true;
     return array.is_scalar() && array.variable && array.variable->storage == Variable::kLocal &&
@@ -50,9 +52,9 @@ void add_hints(const Frame& frame, const std::vector<Cells>& cells, Elements& el
     if (!marks.vectorize || marks.author_loop >= 0 || !marks.reductions.empty()) return;
     if (loop.body.size() < 2 && !marks.promote) return;
     loop.mapping.is_hinted = std::ranges::all_of(loop.body, [&](const Code& code) {
-      if (code.kind != Code::kInstance) return false;
+      if (code.kind != Code::kInstance) return code.kind == Code::kDeclare;
       const Statement& statement = frame.scop.statements[code.statement];
-      return is_plain_arithmetic(frame, statement, elements.of(code.statement)) &&
+      return is_plain_arithmetic(frame, statement, elements.of(code)) &&
              keeps_privates_in_registers(frame, cells, statement);
     });
     if (!loop.mapping.is_hinted) return;

@@ -125,6 +125,7 @@ void simplify_list(std::vector<Code>& list, const Known& known) {
   for (Code& code : list) {
     if (code.kind == Code::kInstance) {
       for (Term& iterator : code.iterators) iterator = simpler_value(iterator, known);
+      for (Term& time : code.times) time = simpler_value(time, known);
     } else if (code.kind != Code::kIf) {
       if (may_gain(code)) simplify_loop(code, known);
     } else {

@@ -1,19 +1,21 @@
-// Moves the accesses that the schedule gives to buffers into them, and allocates, fills and writes back each.
+// Moves the accesses that the schedule gives to buffers into them, and declares, fills and writes back each.
 //
-//     for i                               allocate x_cells[n]
-//       S0: x = A[i];                     for i
-//     for i                      ->         S0: x = A[i];  where x is x_cells[i]
-//       S1: B[i] = x;                     for i
-//                                           S1: B[i] = x;  where x is x_cells[i]
-//                                         if (n > 0) x = x_cells[n - 1]
+//     for tj                                allocate B_packed[8]
+//       copy in B                           for tj
+//       for j                        ->       for c
+//         S0: A[j] += B[2 * j];                 B_packed[c] = B[2 * tj + 2 * c];
+//                                             for j
+//                                               S0: A[j] += B_packed[j - tj];
+//
+// A buffer that lasts for an iteration is declared inside the marked loops around it, which gives each thread
+// or lane its own. heap.h then takes the large ones out of the loops.
 #pragma once
 
 #include "codegen/analysis/cells.h"
 
 namespace polyplay::codegen {
 
-/// Afterwards the nest is one block that holds the loops, with the allocations before it and the stores
-/// after.
-void lower_storage(const Frame& frame, const std::vector<Cells>& cells, Nest& nest);
+/// Afterwards the nest is one block that holds the loops, with the declarations before it.
+void lower_storage(Frame& frame, const std::vector<Cells>& cells, Nest& nest);
 
 }  // namespace polyplay::codegen

@@ -138,13 +138,14 @@ class ThreadMapper {
   }
 
   bool add_private(int array, const Code& loop, Directive& directive) const {
-    const std::vector<const Code*> instances = instances_in(loop);
     for (const Cells& cells : facts_.cells) {
-      const bool used = std::ranges::any_of(
-          instances, [&](const Code* code) { return cells.coordinates.contains(code->statement); });
-      if (cells.array != array || !used) continue;
-      if (!cells.is_local()) return false;
-      directive.mapping.privates.push_back(named(cells.name));
+      if (cells.array != array || !cells.is_used_in(loop) || is_renewed_by(frame_, *cells.buffer, *loop.loop))
+        continue;
+      if (!cells.is_on_heap && cells.flags.empty()) {
+        directive.mapping.privates.push_back(named(cells.name));
+      } else {
+        std::ranges::move(cells.declarations(), std::back_inserter(directive.declarations));
+      }
     }
     const Array& own = frame_.scop.arrays[array];
     // A `private` clause would put a second copy on the first thread's stack, and need not keep an alignment.
@@ -155,6 +156,26 @@ class ThreadMapper {
     if (!is_whole_variable(own)) return false;
     directive.mapping.privates.push_back(named(frame_.name_of(*own.variable)));
     return true;
+  }
+
+  /// Notes the arrays whose buffers leave a reduction nothing to do.
+  void note_buffers(const Code& loop, Directive& directive) const {
+    for (const Cells& cells : facts_.cells) {
+      if (cells.is_used_in(loop) &&
+          (is_renewed_by(frame_, *cells.buffer, *loop.loop) || !frame_.scop.arrays[cells.array].is_scalar()))
+        directive.added.copied.insert(cells.array);
+    }
+  }
+
+  /// Each thread can have a buffer on the heap for itself, and a lane cannot.
+  static std::string why_no_buffer_for_lanes(const Code& loop, const Directive& directive) {
+    std::string name;
+    const auto note = [&](const Code& code) {
+      if (code.is_on_heap) name = code.name;
+    };
+    for_each_code(loop, note);
+    std::ranges::for_each(directive.declarations, note);
+    return name.empty() ? "" : "each lane would need its own `" + name + "`, which is too large for the stack";
   }
 
   /// Records that the loop does not get `pragma`.
@@ -244,6 +265,7 @@ class ThreadMapper {
                "`, which no `private` clause can copy";
       directive.added.copied.insert(array);
     }
+    note_buffers(loop, directive);
     for (const Reduction& reduction : reductions_of(*loop.loop)) {
       if (directive.added.copied.contains(reduction.array)) continue;
       if (std::string reason = add_reduction(facts_, reduction, loop, outside, directive); !reason.empty())
@@ -292,6 +314,7 @@ class ThreadMapper {
     mapping.is_shared = mapping.threads && frame_.scop.is_shared_by_team();
     if (const std::string reason = add_clauses(loop, outside, directive); !reason.empty())
       return give_up(reason);
+    keep_from_lanes(why_no_buffer_for_lanes(loop, directive));
     keep_from_lanes(why_not_in_lanes(loop, together(outside, directive.added), directive.added));
     if (!mapping.has_directive()) return std::nullopt;
     if (mapping.threads && directive.added.in_parts.empty()) collapse(loop, directive);

@@ -87,6 +87,7 @@ class Unroller {
     for (Term* term : {&code.value, &code.step, &code.known}) *term = replaced(*term, variable, value);
     if (code.last) code.last = replaced(*code.last, variable, value);
     for (Term& iterator : code.iterators) iterator = replaced(iterator, variable, value);
+    for (Term& time : code.times) time = replaced(time, variable, value);
   }
 
   /// Also gives the copy's own loops new symbols, and drops the branches that it cannot take.

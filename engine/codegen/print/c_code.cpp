@@ -1,6 +1,7 @@
 #include "codegen/print/c_code.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "codegen/print/lines.h"
 #include "codegen/print/values.h"
@@ -90,6 +91,9 @@ class CPrinter {
         passage = Passage::statement("#pragma omp barrier");
         ++passage.statements;  // It may stand only in a block.
         return passage;
+      case Code::kCopyIn:
+      case Code::kCopyOut:
+        throw std::logic_error("a copy has not been lowered");
       case Code::kFallback:
         break;
     }
@@ -236,6 +240,13 @@ std::string definition_of(Helper helper, const Frame& frame) {
       return "#if defined __clang__\n" + start +
              " _Pragma(\"clang loop vectorize(assume_safety)\")\n#elif defined __GNUC__\n" + start +
              " _Pragma(\"GCC ivdep\")\n#else\n" + start + "\n#endif";
+    case Helper::kLibrary:
+      return "#ifdef __GNUC__\n" + start + "(call) call\n#else\n" + start + "(call) 0\n#endif";
+    case Helper::kAligned:
+      return start + "(p) ((p) + (-(unsigned " + frame.wide.spelling + ")(p) & 63) / sizeof *(p))";
+    case Helper::kOpenMp:
+      return "#ifdef _OPENMP\n" + start + "(value, serial) (value)\n#else\n" + start +
+             "(value, serial) (serial)\n#endif";
     case Helper::kApart:
       break;
   }

@@ -105,6 +105,10 @@ class Dumper {
         return "if " + (first.empty() ? text(code.value) : first);
       case Code::kInstance:
         return instance(code);
+      case Code::kCopyIn:
+      case Code::kCopyOut:
+        return (code.kind == Code::kCopyIn ? "copy in " : "copy out ") +
+               frame_.scop.arrays[frame_.schedule.buffers[code.cells[0].buffer].array].name;
       case Code::kBlock:
         return "block";
       case Code::kDeclare:

@@ -321,6 +321,10 @@ bool Trace::is_live_after(const Variable* variable) const {
   if (declared.contains(variable) && !scope.facts.is_mentioned_after(variable, scope.range.end) &&
       variable->scope.end <= scope.range.end)
     return false;
+  const bool is_own_array = variable->storage == Variable::kLocal && variable->type->kind == Type::kArray &&
+                            !scope.facts.is_exposed(variable);
+  if (is_own_array && !is_repeated && !scope.facts.is_mentioned_after(variable, scope.range.end))
+    return false;
   return !tracks(variable) || scope.facts.is_live(variable, scope.exit);
 }
 

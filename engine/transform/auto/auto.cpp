@@ -185,6 +185,16 @@ void improve_each(Editor& editor, const std::vector<Stage>& stages) {
     improve(editor, {*editor.draft.locate(loop).node}, stages);
 }
 
+/// Takes the steps of a rule that looks at all nests together, unless it fails or spends its budget.
+void take_whole(Editor& editor, const Rule& rule, const std::function<void(Editor&)>& take_steps) {
+  Editor trial = editor;
+  const auto work = [&] {
+    take_steps(trial);
+    return true;
+  };
+  if (rule.attempt(editor.draft, kWholeRegion, work)) editor = std::move(trial);
+}
+
 void fuse_neighbours(Editor& editor) {
   for (size_t next = 1; next < editor.draft.root().children.size();) {
     const std::vector<Node>& nodes = editor.draft.root().children;
@@ -263,8 +273,11 @@ Script choose_steps(const Call& call) {
   reorder_all(editor, size, memory);
   if (!size) {
     improve_each(editor, {{rules::kCutAtPivot, cut_at_pivots}, arranging(size)});
+    std::set<int> temporaries;
+    take_whole(editor, rules::kPipeline, [&](Editor& all) { temporaries = fuse_pipelines(all); });
     fuse_neighbours(editor);
     improve_each(editor, {{rules::kJam, tile_for_registers}, {rules::kParallel, mark_loops}});
+    take_whole(editor, rules::kPipeline, [&](Editor& all) { contract_temporaries(all, temporaries); });
   } else if (*size == 0 ||
              !rules::kTile.attempt(editor.draft, kWholeRegion,
                                    [&] { return tiles_as_usual(editor.draft, *size); }) ||

@@ -26,6 +26,12 @@ struct Blocks {
 /// Absent, with no step taken, for a band of another kind (pivots.cpp).
 std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& band);
 
+/// Fuses and delays the nests that pass temporary arrays on, and returns the arrays that can then be
+/// contracted (pipelines.cpp).
+std::set<int> fuse_pipelines(Editor& editor);
+/// Comes last, since the cells that stay alive depend on the order and on the marks.
+void contract_temporaries(Editor& editor, const std::set<int>& arrays);
+
 /// Why two neighbouring outermost loops should stay apart. Absent if each makes one pass over the rows of the
 /// same array (fusion.cpp).
 std::optional<std::string> reason_not_to_fuse(Draft& draft, int first, int second);

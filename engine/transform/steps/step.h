@@ -18,6 +18,7 @@ enum class Argument {
   kLoop,
   kStatement,  ///< Or a loop, for all the statements in it.
   kScalar,
+  kArray,
   kInteger,
   kSize,        ///< A positive integer, or the name of one that is read at run time.
   kExpression,  ///< Affine.

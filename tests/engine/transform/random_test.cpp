@@ -4,6 +4,9 @@
 #include <cstdlib>
 #include <random>
 
+#include "dependence/private_buffers.h"
+#include "model/schedule_dump.h"
+#include "model/schedule_verifier.h"
 #include "replay.h"
 #include "transform/words.h"
 
@@ -59,6 +62,51 @@ std::string random_nest(Dice& dice) {
        "%I %J for (int k = 0; k < 3; k++) %a[i + 2][j + 2] += %e * V[k];"});
   return "void kernel(int n, int m, double A[][64], double B[][64], double V[]) {\n" + fill(body, word) +
          "\n}";
+}
+
+/// Nests with scratch space, temporaries between stages, and scalars whose values enter or leave a loop.
+std::string random_nest_with_storage(Dice& dice) {
+  const std::function<std::string(char)> word = [&](char kind) -> std::string {
+    switch (kind) {
+      case 'I':
+        return dice.pick({"for (int i = 0; i < n; i++)", "for (int i = 0; i < n; i++)",
+                          "for (int i = n - 1; i >= 0; i--)"});
+      case 'J':
+        return dice.pick({"for (int j = 0; j < m; j++)", "for (int j = 0; j < m; j++)",
+                          "for (int j = m - 1; j >= 0; j--)"});
+      case 'o':
+        return dice.pick({"", "", " + 1", " - 1"});
+      case 'r':
+        return dice.pick({"V", "T[0]"});
+      case 'x':
+        return dice.pick({"", "V[0] = x;"});
+      default:
+        return fill("A[i%o + 2][j%o + 2]", word);
+    }
+  };
+  const std::string body = dice.pick(
+      {"%I %J T[i][j] = %e; for (int i = 1; i < n - 1; i++) %J B[i][j] = T[i%o][j] + T[i%o][j];",
+       "%I { %J T[i][j] = %e; for (int j = 1; j < m - 1; j++) B[i][j] = T[i][j%o] + T[i][j%o]; }",
+       "%I { %J V[j] = %e; for (int j = 1; j < m - 1; j++) B[i][j] = V[j%o] + V[j - 1]; }",
+       "%I { %J T[0][j] = %e; %J B[i][j] = T[0][j%o + 1]; }",
+       "%I %J { x = %e; for (int k = 0; k < 2; k++) x += %e; B[i][j] = x; } %x",
+       "%I %J { if (n > 4) x = %e; B[i][j] = x; } %x",
+       "%I %J { B[i][j] = x; if (i == n - 1 && j == 0) x = %e; } %x",
+       "%I { x = B[i][0]; %J B[i][j] += x; } %I { if (m > 4) x = B[i][1]; V[i] = x; }",
+       "%I for (int j = 0; j < i; j++) { g = %e; B[i][j] = g * g; }", "%I %J A[i + 2][j + 2] = %e + %e;",
+       "%I %J for (int k = 0; k < 3; k++) B[i][j] += A[i][k] * A[k][j];"});
+  return "double g; void kernel(int n, int m, double x, double A[][64], double B[][64], double V[]) {\n"
+         "double T[64][64];\n" +
+         fill(body, word) + "\n}";
+}
+
+std::string random_storage_step(Dice& dice, const Scop& scop, const Node& root) {
+  const std::map<int, std::string> names = loop_references(scop, root);
+  const std::string array = scop.arrays[dice.below(scop.arrays.size())].name;
+  const std::string loop = std::next(names.begin(), dice.below(names.size()))->second;
+  const std::string packing = "pack " + array + " at=" + loop;
+  return dice.pick({packing, packing, "pack " + array, "contract " + array, "contract T", "expand " + array,
+                    "parallel " + loop});
 }
 
 std::string random_step(Dice& dice, const Scop& scop, const Node& root) {
@@ -142,12 +190,13 @@ std::string random_step(Dice& dice, const Scop& scop, const Node& root) {
 }
 
 /// Up to three steps that apply.
-std::string random_script(Dice& dice, const Analysed& analysed) {
+std::string random_script(Dice& dice, const Analysed& analysed, bool with_storage = false) {
   const Subject subject{analysed.scop, analysed.dependences, analysed.program->names};
   Node root = analysed.scop.original.root;
   std::string script;
   for (int left = 1 + dice.below(3); left > 0;) {
-    const std::string longer = script + random_step(dice, analysed.scop, root) + "; ";
+    const auto next = with_storage && dice.below(2) == 0 ? random_storage_step : random_step;
+    const std::string longer = script + next(dice, analysed.scop, root) + "; ";
     try {
       root = apply_script(subject, parse_script(longer)).schedule.root;
     } catch (const Error&) {
@@ -162,10 +211,13 @@ std::string random_script(Dice& dice, const Analysed& analysed) {
   return script;
 }
 
-void expect_same_result(const Scop& scop, const Schedule& schedule) {
+void expect_same_result(const Scop& scop, const Schedule& schedule,
+                        const std::vector<PrivateVariable>& privates = {}) {
   for (const auto& [n, m, tile] : {std::tuple(1, 3, 1), std::tuple(5, 4, 3), std::tuple(4, 6, 2)}) {
     const ParameterValues values{{"n", n}, {"m", m}};
-    EXPECT_EQ(Replay(scop, schedule, values, tile).difference_from(Replay(scop, scop.original, values)), "")
+    EXPECT_EQ(
+        Replay(scop, schedule, values, tile).difference_from(Replay(scop, scop.original, values), privates),
+        "")
         << "n=" << n << " m=" << m;
   }
 }
@@ -238,6 +290,42 @@ TEST(RandomScripts, AreJudgedAsAReplayJudgesThemAndNineInTenIllegalOnesAreRepair
   EXPECT_GT(legal, nests);
   EXPECT_GT(illegal, nests / 2);
   EXPECT_LE(unrepaired.size() * 10, illegal) << transform::joined(unrepaired, "\n");
+}
+
+TEST(RandomScripts, ThatMoveStorageKeepEachValueIfTheyAreAccepted) {
+  const char* asked = std::getenv("POLYPLAY_RANDOM_NESTS");
+  const unsigned nests = asked != nullptr ? std::stoul(asked) : 40;
+  const char* start = std::getenv("POLYPLAY_SEED");
+  const unsigned first = start != nullptr ? std::stoul(start) : 1;
+  unsigned buffers = 0;
+  for (unsigned seed = first; seed < first + nests; ++seed) {
+    Dice dice(seed);
+    const std::string source = random_nest_with_storage(dice);
+    SCOPED_TRACE(source);
+    const Analysed analysed(source, {.assume_no_alias = true});
+    const Scop& scop = analysed.scop;
+    const Dependences& dependences = analysed.dependences;
+    for (int round = 0; round < 4; ++round) {
+      const std::string script = random_script(dice, analysed, true);
+      SCOPED_TRACE(script);
+      Schedule schedule =
+          apply_script({scop, dependences, analysed.program->names}, parse_script(script)).schedule;
+      ASSERT_NO_THROW(verify(scop, schedule));
+      const std::vector<Violation> violations = find_violations(scop, dependences, schedule);
+      if (!violations.empty()) {
+        EXPECT_NE(find_witness(scop, violations).sentence, "");
+        continue;
+      }
+      expect_same_result(scop, schedule, dependences.privates);
+      // The copies that threads get are buffers like any other.
+      schedule = with_private_buffers(scop, dependences, schedule, [](const Loop&) { return true; });
+      ASSERT_NO_THROW(verify(scop, schedule));
+      EXPECT_TRUE(is_legal(scop, dependences, schedule)) << dump(scop, schedule);
+      expect_same_result(scop, schedule, dependences.privates);
+      buffers += schedule.buffers.size();
+    }
+  }
+  EXPECT_GT(buffers, nests);
 }
 
 }  // namespace

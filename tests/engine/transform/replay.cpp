@@ -58,16 +58,26 @@ Replay::Replay(const Scop& scop, const Schedule& schedule, const ParameterValues
         facts.loops.push_back(*placed.loops[k]);
       });
     }
-    for (const Access& access : scop.statements[statement].accesses) {
+    const std::vector<Access>& accesses = scop.statements[statement].accesses;
+    for (int index = 0; index < std::ssize(accesses); ++index) {
+      const Access& access = accesses[index];
       each(access.relation, [&](Facts& facts, const Point& element) {
-        facts.touches.push_back({access.array, element, access.kind != Access::kRead});
+        facts.touches.push_back({access.array, element, access.kind != Access::kRead, index});
       });
-    }
-    for (const Buffer& buffer : schedule.buffers) {
-      for (const auto& [id, cell] : buffer.cells) {
-        if (id.statement == statement)
-          each(cell, [&](Facts& facts, const Point& index) { facts.cells[buffer.array] = index; });
+      for (size_t buffer = 0; buffer < schedule.buffers.size(); ++buffer) {
+        const auto cell = schedule.buffers[buffer].cells.find({statement, index});
+        if (cell == schedule.buffers[buffer].cells.end()) continue;
+        each(cell->second, [&](Facts& facts, const Point& at) { facts.cells[index] = {buffer, at}; });
       }
+    }
+  }
+  for (const Buffer& buffer : schedule.buffers) {
+    Copies& copies = buffers_.emplace_back(Copies{buffer.array, buffer.loop});
+    for (const auto& [copy, list] :
+         {std::pair(&buffer.copy_in, &copies.in), std::pair(&buffer.copy_out, &copies.out)}) {
+      if (!*copy) continue;
+      for_each_pair(at_parameters(**copy, parameters),
+                    [&](const Point& place, const Point& element) { list->emplace(place, element); });
     }
   }
   std::ranges::sort(order_, [&](const Instance& a, const Instance& b) { return runs_before(a, b); });
@@ -116,25 +126,79 @@ bool Replay::conflict(const Instance& a, const Instance& b, int array) const {
   return false;
 }
 
-std::map<Instance, std::vector<Instance>> Replay::writers_seen() const {
-  std::map<std::pair<int, Point>, Instance> last;
-  std::map<Instance, std::vector<Instance>> seen;
+std::optional<Point> Replay::iteration_of(const Facts& facts, int loop) const {
+  Point values;
+  for (size_t k = 0; loop >= 0 && k < facts.loops.size(); ++k) {
+    values.push_back(facts.time[2 * k + 1]);
+    if (facts.loops[k].id == loop) return values;
+  }
+  return loop < 0 ? std::optional(values) : std::nullopt;
+}
+
+Replay::Outcome Replay::execute() const {
+  Outcome outcome;
+  const auto in_array = [&](int array, const Point& element) -> Value& {
+    return outcome.memory.try_emplace({array, element}, Value{-1, element}).first->second;
+  };
+  struct Life {
+    std::optional<Point> iteration;
+    std::map<Point, Value> cells;
+  };
+  std::vector<Life> lives(buffers_.size());
+  const auto copy = [&](size_t buffer, bool inward) {
+    Life& life = lives[buffer];
+    for (const auto& [place, element] : inward ? buffers_[buffer].in : buffers_[buffer].out) {
+      if (!life.iteration || !std::equal(life.iteration->begin(), life.iteration->end(), place.begin()))
+        continue;
+      Value& cell =
+          life.cells.try_emplace({place.begin() + std::ssize(*life.iteration), place.end()}, Value{-2, {}})
+              .first->second;
+      Value& home = in_array(buffers_[buffer].array, element);
+      (inward ? cell : home) = inward ? home : cell;
+    }
+  };
   for (const Instance& instance : order_) {
     const Facts& facts = facts_.at(instance);
+    std::vector<size_t> renewed;
+    for (size_t k = 0; k < buffers_.size(); ++k) {
+      if (iteration_of(facts, buffers_[k].loop) == lives[k].iteration) continue;
+      copy(k, false);
+      lives[k] = {iteration_of(facts, buffers_[k].loop)};
+      renewed.push_back(k);
+    }
+    for (const size_t k : renewed) copy(k, true);
     for (const Touch& touch : facts.touches) {
-      const auto cell = facts.cells.find(touch.array);
-      const std::pair place(touch.array, cell == facts.cells.end() ? touch.element : cell->second);
+      const auto cell = facts.cells.find(touch.access);
+      Value& place =
+          cell == facts.cells.end()
+              ? in_array(touch.array, touch.element)
+              : lives[cell->second.first].cells.try_emplace(cell->second.second, Value{-2, {}}).first->second;
       if (touch.writes) {
-        last[place] = instance;
-      } else {
-        seen[instance].push_back(last.contains(place) ? last[place] : Instance{-1, {}});
+        place = instance;
+      } else if (place.statement >= 0 || scop_.arrays[touch.array].declared_depth == 0) {
+        outcome.seen[instance].emplace_back(touch.array, place);
       }
     }
   }
-  return seen;
+  for (size_t k = 0; k < buffers_.size(); ++k) copy(k, false);
+  std::erase_if(outcome.memory, [&](const auto& entry) {
+    return !scop_.arrays[entry.first.first].live_after || entry.second == Value{-1, entry.first.second};
+  });
+  return outcome;
 }
 
-std::string Replay::difference_from(const Replay& original) const {
+std::vector<Point> Replay::cells_in_order(size_t buffer) const {
+  std::vector<Point> cells;
+  for (const Instance& instance : order_) {
+    for (const auto& [access, cell] : facts_.at(instance).cells) {
+      if (cell.first == buffer && std::ranges::count(cells, cell.second) == 0) cells.push_back(cell.second);
+    }
+  }
+  return cells;
+}
+
+std::string Replay::difference_from(const Replay& original,
+                                    const std::vector<PrivateVariable>& privates) const {
   const auto name = [&](const Instance& instance) {
     return instance_text(scop_.statements[instance.statement].name, instance.point);
   };
@@ -142,15 +206,26 @@ std::string Replay::difference_from(const Replay& original) const {
   for (size_t k = 1; k < order_.size(); ++k) {
     if (!runs_before(order_[k - 1], order_[k])) return name(order_[k]) + " has no time of its own";
   }
-  const auto seen = writers_seen();
-  for (const auto& [instance, writers] : original.writers_seen()) {
-    if (!seen.contains(instance) || seen.at(instance) != writers)
+  const Outcome now = execute();
+  const Outcome before = original.execute();
+  for (const auto& [instance, values] : before.seen) {
+    if (!now.seen.contains(instance) || now.seen.at(instance) != values)
       return name(instance) + " reads another value";
+    for (const auto& [array, writer] : values) {
+      if (writer.statement >= 0 && run_at_once(writer, instance, array))
+        return name(instance) + " runs at once with " + name(writer);
+    }
   }
+  if (now.memory != before.memory) return "an array ends with other values";
   std::map<std::pair<int, Point>, std::vector<std::pair<Instance, bool>>> uses;
   for (const Instance& instance : original.order_) {
     for (const Touch& touch : original.facts_.at(instance).touches) {
-      if (!scop_.arrays[touch.array].live_after || facts_.at(instance).cells.contains(touch.array)) continue;
+      const auto is_moved = [&](const Copies& buffer) {
+        return buffer.array == touch.array && buffer.loop < 0;
+      };
+      if (!scop_.arrays[touch.array].live_after || std::ranges::any_of(buffers_, is_moved) ||
+          std::ranges::count(privates, touch.array, &PrivateVariable::array) > 0)
+        continue;
       auto& earlier = uses[{touch.array, touch.element}];
       for (const auto& [other, wrote] : earlier) {
         if (other == instance || !(wrote || touch.writes)) continue;

@@ -21,6 +21,8 @@ function namesOf(type: ArgumentType | undefined, region: Region | undefined): Wo
       return region.statements.map(({ name, text }) => ({ label: name, detail: text }));
     case "scalar":
       return region.arrays.filter(({ dimensions }) => dimensions === 0).map(({ name }) => ({ label: name }));
+    case "array":
+      return region.arrays.filter(({ dimensions }) => dimensions > 0).map(({ name }) => ({ label: name }));
     case "reduction":
       return region.arrays.map(({ name }) => ({ label: name }));
     default:

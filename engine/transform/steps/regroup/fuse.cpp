@@ -58,6 +58,7 @@ void absorb(Draft& draft, const Place& first, const Place& second) {
   add_marks(loop, other);
   loop.promote = loop.promote || other.promote;
   notes.aside = notes.aside && other_notes.aside;
+  notes.packed.insert(other_notes.packed.begin(), other_notes.packed.end());
   notes.aliases.push_back(other.name);
   notes.aliases.insert(notes.aliases.end(), other_notes.aliases.begin(), other_notes.aliases.end());
   notes.requests.insert(notes.requests.end(), other_notes.requests.begin(), other_notes.requests.end());

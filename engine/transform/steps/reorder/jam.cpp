@@ -6,7 +6,7 @@
 #include "transform/call.h"
 #include "transform/offers.h"
 #include "transform/repair/strategies.h"
-#include "transform/steps/regroup/expand.h"
+#include "transform/steps/storage/expand.h"
 #include "transform/steps/strip_mining.h"
 #include "transform/steps/table.h"
 #include "transform/values.h"

@@ -1,12 +1,13 @@
 // `expand`: gives a scalar one cell for each iteration of the loops around its uses.
 //
 // Whether each value still reaches its reads is for legality to judge.
-#include "transform/steps/regroup/expand.h"
+#include "transform/steps/storage/expand.h"
 
 #include <algorithm>
 
 #include "model/buffers.h"
 #include "transform/call.h"
+#include "transform/steps/storage/layout.h"
 #include "transform/steps/table.h"
 #include "transform/words.h"
 
@@ -137,7 +138,8 @@ void apply_expand(const Call& call) {
 
 /// A cell starts with the scalar's value if that is read there, and the scalar ends with the last value
 /// written.
-Buffer expanded_buffer(const Subject& subject, int array, const isl::union_map& cell) {
+Buffer expanded_buffer(const Subject& subject, int array, isl::union_map cell) {
+  if (!cell.is_empty()) cell = cell.apply_range(without_gaps(cell.range().as_set().coalesce()).as_map());
   Buffer buffer{Buffer::kExpanded, array};
   for (const AccessId id : accesses_to(subject.scop, array)) {
     const isl::union_map own = cell.intersect_domain(subject.scop.statements[id.statement].domain.space());
