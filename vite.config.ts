@@ -1,7 +1,8 @@
-/** Builds the site into dist/site: the playground, the iframe page, the widget's script and the service worker. */
+/** Builds the site into dist/site: the playground, the iframe page, the widget's script, the service worker and the manual. */
 
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
+import { manual } from "./web/plugins/manual.ts";
 import { siteFiles } from "./web/plugins/site-files.ts";
 import { thumbnails } from "./web/plugins/thumbnails.ts";
 
@@ -9,14 +10,14 @@ const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.u
 
 /** Other pages and the browser name these two, so their names hold no hash. */
 const scripts = {
-  "poly-play": path("web/src/widget/poly-play.ts"),
+  "poly-play": path("web/src/widget/entry.ts"),
   "service-worker": path("web/src/service-worker.ts"),
 };
 
 export default defineConfig({
   root: path("web"),
   base: "./",
-  plugins: [thumbnails(path(".")), siteFiles(path("dist/wasm"))],
+  plugins: [thumbnails(path(".")), manual(path(".")), siteFiles(path("."))],
   build: {
     outDir: path("dist/site"),
     emptyOutDir: true,

@@ -1,6 +1,6 @@
 /** Builds everything that is written in TypeScript: the workers, the API, the command line and the site. */
 
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { emptyFolder, exclusively, replaceFile, root, writeWhole } from "./cache.js";
@@ -50,8 +50,9 @@ export function buildSite(): Promise<void> {
 
 /** The site may have been built before the LLVM module was. The wasm goes last: the page waits for it. */
 export async function addLlvmToSite(): Promise<void> {
+  const [hash] = readdirSync(join(root, "dist/site/wasm"));
   for (const file of ["llvm.js", "llvm.wasm"]) {
     const built = join(root, "dist/wasm", file);
-    if (existsSync(built)) await replaceFile(built, join(root, "dist/site/wasm", file));
+    if (existsSync(built)) await replaceFile(built, join(root, "dist/site/wasm", hash, file));
   }
 }

@@ -31,7 +31,7 @@ async function start(args: string[]) {
   let building = true;
   const { url } = await serve(join(root, "dist/site"), {
     port: port === undefined ? undefined : Number(port),
-    isBuilding: (path) => building && path.startsWith("/wasm/llvm."),
+    isBuilding: (path) => building && /^\/wasm\/\w+\/llvm\./.test(path),
   });
   console.log(`polyplay is at ${url}`);
   try {

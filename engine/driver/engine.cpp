@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <new>
 
+#include "codegen/as_function.h"
+#include "driver/advice_json.h"
 #include "driver/byte_strings.h"
+#include "driver/grading.h"
 #include "driver/job.h"
 #include "driver/nests_json.h"
 #include "driver/pass_dumps.h"
+#include "driver/quantities_json.h"
 #include "driver/region_json.h"
 #include "driver/run_json.h"
 #include "driver/step_json.h"
@@ -51,7 +55,14 @@ class Exchange {
         {"analyze", &Exchange::analyze},
         {"codegen", &Exchange::codegen},
         {"plot", &Exchange::plot},
+        {"blocks", &Exchange::blocks},
+        {"memory", &Exchange::memory},
         {"offers", &Exchange::offers},
+        {"suggestions", &Exchange::suggest},
+        {"candidates", &Exchange::list_candidates},
+        {"outline", &Exchange::outline},
+        {"grade", &Exchange::grade},
+        {"checkExercise", &Exchange::check_exercise},
         {"steps", &Exchange::list_steps},
         {"read", &Exchange::read},
         {"program", &Exchange::program},
@@ -81,6 +92,7 @@ class Exchange {
     Job& job = load(request);
     std::vector<Job::Region>& regions = job.regions(may_have_no_region(request));
     job.apply_all(true);
+    if (request.flag("counts")) check_parameter_names(request, regions);
     const RegionScript& given = job.scripts().given();
     result_["steps"] = Json::array();
     result_["parsedSteps"] = words_json(given.steps, given.text.text);
@@ -102,6 +114,16 @@ class Exchange {
     if (request.flag("explain")) result_["nests"] = nests_json(job, locator_);
   }
 
+  static void check_parameter_names(const JsonRequest& request, const std::vector<Job::Region>& regions) {
+    for (const auto& given : request.parameters()) {
+      const auto has_it = [&](const Job::Region& region) {
+        return std::ranges::count(region.stages.scop().parameters, given.first, &Parameter::name) > 0;
+      };
+      if (std::ranges::none_of(regions, has_it))
+        throw Error(Failure::kUsage, "unknown-parameter", "No region has a parameter `" + given.first + "`.");
+    }
+  }
+
   Json describe_region(Job::Region& region, const JsonRequest& request, const CodeOptions& options) {
     // The page still has a model to show beside a step that is half typed.
     Outcome& outcome = region.outcome ? *region.outcome : region.stages.original();
@@ -109,6 +131,10 @@ class Exchange {
       return region_json(region.stages, outcome, locator_, request.flag("memoryBased"));
     });
     if (request.flag("explain")) add_reasons(json, outcome, job().stages().model(), locator_);
+    if (request.flag("counts")) {
+      reply_.warn(within_budget(
+          "Counting", [&] { return add_counts(json, region.stages.scop(), request.parameters()); }));
+    }
     if (!request.flag("code", true) || outcome.refusal()) return json;
     add_code(json, region.stages.scop(), outcome.nest(options));
     if (options.openmp) reply_.warn(outcome.pragma_warnings());
@@ -142,14 +168,23 @@ class Exchange {
     }
     if (!reply_.has_failed()) {
       SplicedFile file(job.program(), options, job.stretch());
+      std::vector<ScheduledRegion> replaced;
       for (Job::Region& region : regions) {
         if (!region.outcome) continue;
         ScheduledRegion scheduled = job.scheduled(region);
         scheduled.dumps = dumps.for_region(job.number_of(region));
-        if (job.unless_too_costly(region, [&] { file.replace(scheduled); }) && options.openmp)
-          reply_.warn(*scheduled.pragma_warnings);
+        if (!job.unless_too_costly(region, [&] { file.replace(scheduled); })) continue;
+        if (options.openmp) reply_.warn(*scheduled.pragma_warnings);
+        replaced.push_back(job.scheduled(region));
       }
-      const std::string code = std::move(file).text();
+      std::string code = std::move(file).text();
+      if (request.flag("asFunction")) {
+        std::vector<Diagnostic> warnings;
+        code = within_budget("Generating code", [&] {
+                 return generate_with_function(job.program(), replaced, options, warnings);
+               }).value_or(code);
+        reply_.warn(warnings);
+      }
       if (request.flag("explain")) result_["nests"] = nests_json(job, locator_);
       result_["code"] = request.flag("bytes") ? to_byte_string(code) : code;
     }
@@ -180,13 +215,14 @@ class Exchange {
         refusal ? &refusal->witness : nullptr,
         request.parameters(),
         static_cast<size_t>(std::clamp(request.count("maxPoints").value_or(limits::kPlottedPoints), 1,
-                                       limits::kPlottedPoints))};
+                                       limits::kPlottedPoints)),
+        outcome->schedule().buffers};
     Plot plot = within_budget("Plotting", [&] { return make_plot(input); });
     if (const std::optional<std::vector<CacheLevel>> cache = request.cache()) {
       for (Layout* layout : {&plot.before, &plot.after})
         layout->misses = run::point_misses(region.scop(), plot, *layout, *cache);
     }
-    plot_ = plot_text(region.scop(), plot);
+    plot_ = plot_text(region.scop(), input.buffers, plot);
   }
 
   /// Illegal steps are compiled too, so that a run can show what they break.
@@ -230,28 +266,60 @@ class Exchange {
   }
 
   void start_cache(const JsonRequest& request) {
-    start_simulation(request.cache().value_or(std::vector<CacheLevel>()), request.addresses("starts"),
+    start_simulation(request.cache().value_or(std::vector<CacheLevel>()), request.counts("starts"),
                      request.flag("reuse"));
   }
 
   void finish_cache(const JsonRequest& /*request*/) { result_["counts"] = finish_simulation(); }
 
-  void offers(const JsonRequest& request) {
-    result_["offers"] = Json::array();
+  /// The chosen region after its script, legal or not. Throws Error for a bad step.
+  Outcome& chosen_outcome(const JsonRequest& request) {
     const Job::Region& region = load(request).chosen();
     for (const RegionScript* script : {&job().scripts().given(), &region.script}) {
       if (script->error) throw Error(*script->error);
     }
-    const Outcome& outcome = region.stages.after(region.script.steps, region.script.text);
+    return region.stages.after(region.script.steps, region.script.text);
+  }
+
+  void blocks(const JsonRequest& request) {
+    const Outcome& outcome = chosen_outcome(request);
+    result_["blocks"] = within_budget("Finding the tiles", [&] { return blocks_json(outcome, request); });
+  }
+
+  void memory(const JsonRequest& request) {
+    const Outcome& outcome = chosen_outcome(request);
+    result_["memory"] =
+        within_budget("Finding the footprints", [&] { return memory_json(outcome, request); });
+  }
+
+  void offers(const JsonRequest& request) {
+    result_["offers"] = Json::array();
+    const Outcome& outcome = chosen_outcome(request);
     result_["verdict"] = Verdict(outcome.subject().scop, outcome.schedule(), true).name();
     const int loop = request.count("loop").value_or(-1);
-    for (const Offer& offer : within_budget(
-             "Trying steps", [&] { return offers_for_loop(outcome.subject(), outcome.script(), loop); })) {
-      Json& entry = result_["offers"].emplace_back();
-      entry["step"] = offer.step;
-      entry["legal"] = offer.legal;
-      if (!offer.legal) entry["reason"] = offer.reason;
-    }
+    result_["offers"] = to_json(within_budget(
+        "Trying steps", [&] { return offers_for_loop(outcome.subject(), outcome.script(), loop); }));
+  }
+
+  void suggest(const JsonRequest& request) {
+    const Outcome& outcome = chosen_outcome(request);
+    result_["offers"] = to_json(within_budget(
+        "Trying steps", [&] { return offers_for_region(outcome.subject(), outcome.script()); }));
+  }
+
+  void list_candidates(const JsonRequest& request) {
+    const Job::Region& region = load(request).chosen_to_run();
+    result_["candidates"] = candidates_json(region.stages, region.script.text.text, request.parameters());
+  }
+
+  void outline(const JsonRequest& request) {
+    add_outline(result_, request.steps(), request.flag("complete"));
+  }
+
+  void grade(const JsonRequest& request) { add_grade(result_, request, load(request)); }
+
+  void check_exercise(const JsonRequest& request) {
+    result_["faults"] = faults_of_exercise(request, load(request));
   }
 
   void list_steps(const JsonRequest& /*request*/) { result_["steps"] = step_table_json(); }
@@ -290,6 +358,8 @@ class Exchange {
   }
 
   void compare_objects(const JsonRequest& request) {
+    attempt_.add({"", request.text("attempt"), {}});
+    reply_.locator = Locator(&attempt_, {});
     const std::optional<Counterexample> example = within_budget("Comparing the sets", [&] {
       return compare(request.text("attempt"), request.text("expected"), request.text("context"));
     });
@@ -306,6 +376,7 @@ class Exchange {
   Json& result_ = reply_.result;
   const Locator& locator_ = reply_.locator;
   std::string plot_;
+  Sources attempt_;  ///< What the errors of `compare` point into.
   std::optional<Job> job_;
 };
 

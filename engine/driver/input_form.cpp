@@ -32,7 +32,15 @@ bool looks_like_json(std::string_view text) {
   if (text.starts_with("```")) text = trimmed(text.substr(std::min(text.find_first_of("\r\n"), text.size())));
   if (!text.starts_with('{')) return false;
   text = trimmed(text.substr(1));
-  return text.starts_with('"') && !text.starts_with("\"domain\"");
+  if (text.starts_with('"')) return !text.starts_with("\"domain\"");
+  // A key as JavaScript or Python writes it. A label of C is followed by a statement, and not by a value.
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos ||
+      text.substr(0, colon).find_first_of("[(;={") != std::string_view::npos)
+    return false;
+  const std::string_view value = trimmed(text.substr(colon + 1));
+  if (value.empty() || text.starts_with("domain") || text.starts_with(':')) return false;
+  return std::string_view("0123456789\"'[").find(value[0]) != std::string_view::npos;
 }
 
 bool looks_like_ir(std::string_view text) {

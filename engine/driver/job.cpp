@@ -37,7 +37,7 @@ const Program& Job::program() {
 
 size_t Job::most_parts() {
   // With `__LINE__`, new code in one function needs `#line` directives in those after it.
-  if (program().form != InputForm::kC || !program().line_numbers.empty() ||
+  if (program().form != InputForm::kC || !program().line_numbers.empty() || request_.flag("asFunction") ||
       !scripts_.treat_functions_apart(program()))
     return 1;
   return std::max<size_t>(functions_with_sites(program()).size(), 1);

@@ -67,6 +67,9 @@ class Outcome {
   mutable std::vector<Diagnostic> pragma_warnings_;
 };
 
+/// For each of some dependences, its parts at each distance.
+using DependenceParts = std::vector<std::vector<Dependence>>;
+
 class RegionStages {
  public:
   RegionStages(const Program& program, const Scop& scop, const Target& target)
@@ -79,8 +82,10 @@ class RegionStages {
   /// asked for.
   Outcome& after(const Script& script, const ScriptText& text);
 
-  /// The part of the report that no script changes.
+  /// The part of the report that no script changes, and the parts that it lists for the value-based
+  /// dependences.
   std::optional<Json> report;
+  DependenceParts parts;
 
  private:
   Subject subject();

@@ -2,6 +2,8 @@
 
 #include "driver/order_json.h"
 #include "driver/step_json.h"
+#include "view/distance_parts.h"
+#include "view/formulas.h"
 
 namespace polyplay {
 namespace {
@@ -46,6 +48,7 @@ Json assumptions_json(const Scop& scop, const Locator& locator) {
                        : assumption.kind == Assumption::kAssumed ? "assumed"
                                                                  : "invalid";
     add(kind, to_text(assumption.parameters), assumption.reason, assumption.range);
+    list.back()["brief"] = brief(list.back()["condition"]);
   }
   for (const OverlapTest& test : scop.overlap_tests) {
     const Array& second = scop.arrays[test.second];
@@ -72,36 +75,59 @@ void add_vectors(Json& json, const std::string& suffix, const std::vector<Distan
   json["direction" + suffix] = std::move(directions);
 }
 
-Json dependence_json(const Scop& scop, const Order& original, const Dependence& dependence) {
-  Json json;
-  json["kind"] = name_of(dependence.kind);
-  json["array"] = scop.arrays[dependence.array].name;
-  json["source"] = scop.statements[dependence.source].name;
-  json["sink"] = scop.statements[dependence.sink].name;
-  json["relation"] = to_text(dependence.relation);
-  add_vectors(json, "", distances(original, dependence));
-  return json;
+/// Sets `distances`, and `parts` if there are several. Returns those parts.
+std::vector<Dependence> add_distances(Json& json, const Scop& scop, const Order& original,
+                                      const Dependence& dependence) {
+  const std::vector<Distance> along = distances(original, dependence);
+  add_vectors(json, "", along);
+  const bool varies = std::ranges::any_of(along, [](const Distance& distance) { return !distance.constant; });
+  if (!varies && !along.empty()) json["distances"].push_back(Json(json["distance"]));
+  std::vector<Dependence> parts;
+  if (!varies) return parts;
+  for (const DistancePart& part : parts_by_distance(scop, original, dependence, along.size())) {
+    json["distances"].push_back(part.distance);
+    Json& entry = json["parts"].emplace_back();
+    add_vectors(entry, "", distances(original, part.dependence));
+    entry["accesses"] = Json::array();
+    for (const auto& [source, sink] : part.accesses)
+      entry["accesses"].push_back(std::vector<std::string>{source, sink});
+    parts.push_back(part.dependence);
+  }
+  return parts;
 }
 
-Json dependences_json(const Scop& scop, const std::vector<Dependence>& dependences) {
+/// Gives `parts` the parts of each dependence.
+Json dependences_json(const Scop& scop, const std::vector<Dependence>& dependences, DependenceParts& parts) {
   const Order original(scop, scop.original.root);
   Json list = Json::array();
-  for (const Dependence& dependence : dependences)
-    list.push_back(dependence_json(scop, original, dependence));
+  parts.clear();
+  for (const Dependence& dependence : dependences) {
+    Json& json = list.emplace_back();
+    json["kind"] = name_of(dependence.kind);
+    json["array"] = scop.arrays[dependence.array].name;
+    json["source"] = scop.statements[dependence.source].name;
+    json["sink"] = scop.statements[dependence.sink].name;
+    json["relation"] = to_text(dependence.relation);
+    parts.push_back(add_distances(json, scop, original, dependence));
+  }
   return list;
 }
 
-/// Adds to each entry of `list` what the steps do to that dependence.
-void add_fates(Json& list, const std::vector<Dependence>& dependences, const Outcome& outcome) {
+/// Adds to each entry of `list`, and to each of its parts, what the steps do to it.
+void add_fates(Json& list, const std::vector<Dependence>& dependences, const DependenceParts& parts,
+               const Outcome& outcome) {
   if (outcome.script().empty()) return;
   const Order order(outcome.subject().scop, outcome.schedule().root);
   const std::optional<Refusal>& refusal = outcome.refusal();
-  for (size_t k = 0; k < dependences.size(); ++k) {
-    const Dependence& dependence = dependences[k];
-    add_vectors(list[k], "After", distances(order, dependence));
-    list[k]["violated"] =
+  const auto add_fate = [&](Json& json, const Dependence& dependence) {
+    add_vectors(json, "After", distances(order, dependence));
+    json["violated"] =
         refusal &&
         order.occurs(dependence.relation.intersect(violated_pairs(refusal->violations, dependence)));
+  };
+  for (size_t k = 0; k < dependences.size(); ++k) {
+    add_fate(list[k], dependences[k]);
+    for (size_t part = 0; part < parts[k].size(); ++part) add_fate(list[k]["parts"][part], parts[k][part]);
   }
 }
 
@@ -158,13 +184,13 @@ Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator,
   const Dependences& dependences = region.dependences();
   if (!region.report) {
     Json json = model_json(region.scop(), locator);
-    json["dependences"] = dependences_json(region.scop(), dependences.value_based.all());
+    json["dependences"] = dependences_json(region.scop(), dependences.value_based.all(), region.parts);
     json["original"] = order_json(region.original(), locator);
     region.report = std::move(json);
   }
   if (!outcome.report) {
     Json json = *region.report;
-    add_fates(json["dependences"], dependences.value_based.all(), outcome);
+    add_fates(json["dependences"], dependences.value_based.all(), region.parts, outcome);
     json.update(outcome.script().empty() ? Json(json["original"]) : order_json(outcome, locator));
     json["tileSizes"] = tile_size_names(outcome.schedule().root);
     const Verdict verdict = outcome.verdict();
@@ -172,13 +198,15 @@ Json region_json(RegionStages& region, Outcome& outcome, const Locator& locator,
     json["verdict"] = verdict.name();
     json["unchecked"] = verdict.unchecked;
     json["script"] = outcome.transformed().explicit_script;
+    if (!outcome.script().empty()) json["story"] = story_json(outcome.transformed().story);
     add_choices(json, outcome, locator);
     outcome.report = std::move(json);
   }
   Json json = *outcome.report;
   if (memory_based) {
-    json["memoryDependences"] = dependences_json(region.scop(), dependences.memory_based);
-    add_fates(json["memoryDependences"], dependences.memory_based, outcome);
+    DependenceParts parts;
+    json["memoryDependences"] = dependences_json(region.scop(), dependences.memory_based, parts);
+    add_fates(json["memoryDependences"], dependences.memory_based, parts, outcome);
   }
   return json;
 }
@@ -218,7 +246,8 @@ Json refusal_json(const Subject& subject, const Refusal& refusal, int number, co
   std::vector<Dependence> violated;
   violated.reserve(refusal.violations.size());
   for (const Violation& violation : refusal.violations) violated.push_back(violation.dependence);
-  json["violated"] = dependences_json(scop, violated);
+  DependenceParts parts;
+  json["violated"] = dependences_json(scop, violated, parts);
   const Witness& witness = refusal.witness;
   json["witness"]["parameters"] = to_json(witness.parameters);
   json["witness"]["source"] =
@@ -237,9 +266,12 @@ Json refusal_json(const Subject& subject, const Refusal& refusal, int number, co
 Json flow_graph_json(const Construction& construction, const Locator& locator) {
   Json json;
   json["blocks"] = Json::array();
+  std::map<std::string, int> seen;
   for (const Construction::Block& block : construction.blocks) {
     Json& entry = json["blocks"].emplace_back();
-    entry["name"] = block.name;
+    const bool is_shared =
+        std::ranges::count(construction.blocks, block.name, &Construction::Block::name) > 1;
+    entry["name"] = is_shared ? block.name + "." + std::to_string(++seen[block.name]) : block.name;
     entry["text"] = block.text;
     entry["successors"] = Json::array();
     for (const auto& [target, label] : block.successors) {
@@ -263,6 +295,8 @@ Json flow_graph_json(const Construction& construction, const Locator& locator) {
       sets["block"] = update.block;
       sets["domain"] = update.domain;
       sets["invalid"] = update.invalid;
+      sets["briefDomain"] = brief(update.domain);
+      sets["briefInvalid"] = brief(update.invalid);
     }
   }
   return json;

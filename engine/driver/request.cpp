@@ -78,6 +78,26 @@ std::optional<int> JsonRequest::count(const char* key) const {
   return value->get<int>();
 }
 
+std::vector<long long> JsonRequest::integers(const char* key) const {
+  std::vector<long long> items;
+  const Json* list = field(key);
+  for (const Json& item : list ? *list : Json::array()) {
+    if (!list->is_array() || !item.is_number_integer()) reject(key, "a list of integers");
+    items.push_back(item.get<long long>());
+  }
+  return items;
+}
+
+std::vector<JsonRequest> JsonRequest::objects(const char* key) const {
+  std::vector<JsonRequest> items;
+  const Json* list = field(key);
+  for (const Json& item : list ? *list : Json::array()) {
+    if (!list->is_array() || !item.is_object()) reject(key, "a list of objects");
+    items.emplace_back(item.dump());
+  }
+  return items;
+}
+
 std::optional<int> JsonRequest::choice(const char* key, const std::vector<std::string>& choices) const {
   if (!field(key)) return std::nullopt;
   const auto found = std::ranges::find(choices, text(key));
@@ -101,6 +121,7 @@ ProgramInput JsonRequest::program() const {
   input.form = form ? static_cast<InputForm>(*form) : guess_form(input.name, input.source);
   input.read.defines = texts("defines");
   input.read.include_dirs = texts("includeDirs");
+  input.read.headers_by_name = flag("headersByName");
   input.read.function = text("function");
   input.read.may_lack_loops = flag("copyIfNoLoop");
   for (const std::string& name : texts("pure")) input.read.pure.insert(name);
@@ -160,23 +181,20 @@ CodeOptions JsonRequest::code_options() const {
 }
 
 std::optional<std::vector<CacheLevel>> JsonRequest::cache() const {
-  const Json* given = field("cache");
-  if (!given) return std::nullopt;
+  if (!field("cache")) return std::nullopt;
   std::vector<CacheLevel> levels;
-  for (const Json& entry : *given) {
-    if (!given->is_array() || !entry.is_object()) reject("cache", "a list of levels");
-    const JsonRequest level(entry.dump());
+  for (const JsonRequest& level : objects("cache")) {
     levels.push_back(
         {level.count("bytes").value_or(0), level.count("line").value_or(0), level.count("ways").value_or(0)});
   }
   return levels;
 }
 
-std::vector<std::uint32_t> JsonRequest::addresses(const char* key) const {
+std::vector<std::uint32_t> JsonRequest::counts(const char* key) const {
   std::vector<std::uint32_t> list;
   const Json* given = field(key);
   for (const Json& entry : given ? *given : Json::array()) {
-    if (!entry.is_number_unsigned()) reject(key, "a list of addresses");
+    if (!entry.is_number_unsigned()) reject(key, "a list of whole numbers");
     list.push_back(entry.get<std::uint32_t>());
   }
   return list;

@@ -44,6 +44,11 @@ class JsonRequest {
   std::vector<std::string> texts(const char* key) const;
   bool flag(const char* key, bool otherwise = false) const;
   std::optional<int> count(const char* key) const;
+  std::vector<std::uint32_t> counts(const char* key) const;
+  std::vector<long long> integers(const char* key) const;
+  std::vector<JsonRequest> objects(const char* key) const;
+  /// The index of the field's value in `choices`.
+  std::optional<int> choice(const char* key, const std::vector<std::string>& choices) const;
 
   ProgramInput program() const;
   /// The script as text, also where it came in its JSON form.
@@ -54,12 +59,9 @@ class JsonRequest {
   CodeOptions code_options() const;
   ParameterValues parameters() const;
   std::optional<std::vector<CacheLevel>> cache() const;
-  std::vector<std::uint32_t> addresses(const char* key) const;
 
  private:
   const Json* field(const char* key) const;
-  /// The index of the field's value in `choices`.
-  std::optional<int> choice(const char* key, const std::vector<std::string>& choices) const;
 
   Json json_;
 };

@@ -4,7 +4,9 @@
 #include <cctype>
 
 #include "driver/scripts.h"
+#include "transform/outline.h"
 #include "transform/steps/table.h"
+#include "transform/words.h"
 
 namespace polyplay {
 namespace {
@@ -29,14 +31,6 @@ Json option_to_json(const std::string& key, const std::string& text) {
     start = end + 1;
   }
   return items;
-}
-
-const char* type_name(transform::Argument type) {
-  constexpr const char* kNames[] = {"loop", "statement",  "scalar",    "array",  "integer",
-                                    "size", "expression", "condition", "matrix", "reduction",
-                                    "name", "choice",     "schedule"};
-  static_assert(std::size(kNames) == static_cast<size_t>(transform::Argument::kSchedule) + 1);
-  return kNames[static_cast<size_t>(type)];
 }
 
 Json option_description(const transform::Option& option) {
@@ -106,6 +100,13 @@ class StepReader {
 
 }  // namespace
 
+const char* type_name(transform::Argument type) {
+  constexpr const char* kNames[] = {"loop",      "statement", "scalar", "array", "integer", "size",   "expression",
+                                    "condition", "matrix",    "reduction", "name",    "choice", "schedule"};
+  static_assert(std::size(kNames) == static_cast<size_t>(transform::Argument::kSchedule) + 1);
+  return kNames[static_cast<size_t>(type)];
+}
+
 Json to_json(const Step& step) {
   Json json = Json::object();
   json["verb"] = step.verb;
@@ -130,7 +131,17 @@ Json words_json(const Script& script, const std::string& text) {
     json["operands"] = Json::array();
     for (const Step::Word& operand : step.operands) json["operands"].push_back(located(operand));
     json["options"] = Json::object();
-    for (const auto& [key, value] : step.options) json["options"][key] = located(value);
+    const transform::StepKind* kind = transform::known_kind(step);
+    for (const auto& [key, value] : step.options) {
+      json["options"][key] = located(value);
+      const auto is_list = [&key = key](const transform::Option& option) {
+        return key == option.key && (option.flags & transform::Option::kList) != 0;
+      };
+      if (kind && std::ranges::any_of(kind->options, is_list))
+        json["options"][key]["items"] = transform::split_at(value.text, ',');
+    }
+    json["chooses"] = chooses_steps(step);
+    json["finishes"] = kind && kind->finishes;
     locator.locate(json, step.range);
   }
   return list;
@@ -172,6 +183,17 @@ Json remarks_json(const std::vector<Remark>& remarks, const Locator& locator) {
     entry["outcome"] = kOutcomes[remark.outcome];
     entry["message"] = remark.message;
     locator.locate(entry, remark.range);
+  }
+  return list;
+}
+
+Json story_json(const std::vector<TakenStep>& story) {
+  Json list = Json::array();
+  for (const TakenStep& taken : story) {
+    Json& entry = list.emplace_back();
+    entry["step"] = to_text(taken.step);
+    entry["summary"] = transform::kind_of(taken.step).summary;
+    if (!taken.reason.empty()) entry["reason"] = taken.reason;
   }
   return list;
 }

@@ -5,11 +5,14 @@
 
 #include "driver/json.h"
 #include "driver/locator.h"
-#include "transform/transform.h"
+#include "transform/steps/step.h"
 
 namespace polyplay {
 
 struct RegionScript;
+
+/// As protocol.ts spells it.
+const char* type_name(transform::Argument type);
 
 Json to_json(const Step& step);
 
@@ -23,6 +26,7 @@ Json step_table_json();
 void add_script_origin(Json& region, const RegionScript& script, const Sources& sources,
                        const Locator& locator);
 
+Json story_json(const std::vector<TakenStep>& story);
 Json remarks_json(const std::vector<Remark>& remarks, const Locator& locator);
 
 /// The script's text, one step a line. Throws Error(Failure::kUsage) for what is not a list of steps.

@@ -42,13 +42,8 @@ class PlotWriter {
     by_arrow(",\"sink\":", [&](const Plot::Arrow& arrow) { write(out_, plot_.before.time[arrow.sink]); });
     by_arrow(",\"dependence\":", [&](const Plot::Arrow& arrow) { write(out_, arrow.dependence); });
     by_arrow(",\"violated\":", [&](const Plot::Arrow& arrow) { out_ += arrow.violated ? "true" : "false"; });
-    by_point("},\"touches\":", [&](size_t k) {
-      write_each(out_, plot_.touches[k], [&](const Plot::Touch& touch) {
-        Point row = {touch.array, touch.writes ? 1 : 0};
-        row.insert(row.end(), touch.element.begin(), touch.element.end());
-        write(out_, row);
-      });
-    });
+    touches("},\"touches\":", plot_.touches);
+    if (!plot_.cells.empty()) touches(",\"cells\":", plot_.cells);
     return out_ + "}";
   }
 
@@ -61,6 +56,16 @@ class PlotWriter {
   template <class Write>
   void by_arrow(const char* key, const Write& write_item) {
     write_each(out_ += key, plot_.arrows, write_item);
+  }
+
+  void touches(const char* key, const std::vector<std::vector<Plot::Touch>>& lists) {
+    by_point(key, [&](size_t k) {
+      write_each(out_, lists[k], [&](const Plot::Touch& touch) {
+        Point row = {touch.array, touch.writes ? 1 : 0};
+        row.insert(row.end(), touch.element.begin(), touch.element.end());
+        write(out_, row);
+      });
+    });
   }
 
   void layout(const char* key, const Layout& layout) {
@@ -92,8 +97,21 @@ Json array_boxes(const Scop& scop, const Plot& plot) {
 
 }  // namespace
 
-std::string plot_text(const Scop& scop, const Plot& plot) {
+const char* purpose_name(const Buffer& buffer) {
+  constexpr const char* kPurposes[] = {"expanded", "contracted", "packed", "private"};
+  return kPurposes[buffer.purpose];
+}
+
+std::string plot_text(const Scop& scop, const std::vector<Buffer>& buffers, const Plot& plot) {
   Json head;
+  const std::vector<Box> boxes = touched_boxes(buffers, plot);
+  for (size_t k = 0; k < boxes.size(); ++k) {
+    Json& entry = head["buffers"].emplace_back();
+    entry["array"] = buffers[k].array;
+    entry["purpose"] = purpose_name(buffers[k]);
+    entry["lower"] = boxes[k].lower;
+    entry["upper"] = boxes[k].upper;
+  }
   head["parameters"] = to_json(plot.parameters);
   head["valid"] = plot.valid;
   head["arrays"] = array_boxes(scop, plot);
@@ -113,6 +131,7 @@ Json to_json(const std::vector<Described>& described) {
   for (const Described& object : described) {
     Json& entry = list.emplace_back();
     entry["tuple"] = object.tuple;
+    if (!object.formula.empty()) entry["formula"] = object.formula;
     entry["parts"] = Json::array();
     for (const Polyhedron& polyhedron : object.parts) {
       Json& part = entry["parts"].emplace_back();

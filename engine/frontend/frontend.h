@@ -14,7 +14,9 @@ struct ReadOptions {
   std::vector<std::string> defines;  ///< "NAME" or "NAME=VALUE".
   std::vector<std::string> include_dirs;
   std::map<std::string, std::string> files;  ///< Headers, by path. The engine has no file system.
-  std::string function;                      ///< Only this function gets sites.
+  /// A header that is in no folder is looked for by its file name alone, as a browser gives no paths.
+  bool headers_by_name = false;
+  std::string function;  ///< Only this function gets sites.
   std::set<std::string> pure;
   /// Code that cannot be read is no error if it has no loop, even where the file has no other.
   bool may_lack_loops = false;

@@ -66,6 +66,23 @@ void check_size(const Draft& draft, const Step& step) {
   }
 }
 
+/// Takes the step out of the remark that has it, and returns that remark's message. `auto` may since have
+/// changed the step's sizes, or joined the schedules of several nests into one.
+std::string take_reason(std::vector<Remark>& remarks, const Step& step) {
+  const auto is_alike = [&](const Step& taken) {
+    return taken.verb == step.verb &&
+           (taken.operands.empty() ||
+            std::ranges::equal(taken.operands, step.operands, {}, &Step::Word::text, &Step::Word::text));
+  };
+  for (Remark& remark : remarks) {
+    const auto found = std::ranges::find_if(remark.steps, is_alike);
+    if (found == remark.steps.end()) continue;
+    remark.steps.erase(found);
+    return remark.message;
+  }
+  return "";
+}
+
 }  // namespace
 
 Script apply_step(Draft& draft, const Step& step) {
@@ -101,10 +118,14 @@ bool chooses_steps(const Step& step) {
 Transformed apply_script(const Subject& subject, const Script& script) {
   Draft draft(subject);
   std::vector<std::string> lines;
+  std::vector<TakenStep> story;
   for (const Step& step : script) {
-    for (const Step& done : apply_step(draft, step)) lines.push_back(to_text(done));
+    for (const Step& done : apply_step(draft, step)) {
+      lines.push_back(to_text(done));
+      story.push_back({done, chooses_steps(step) ? take_reason(draft.remarks, done) : ""});
+    }
   }
-  return {finish(draft), joined(lines, "\n"), draft.remarks, draft.warnings};
+  return {finish(draft), joined(lines, "\n"), draft.remarks, draft.warnings, story};
 }
 
 }  // namespace polyplay

@@ -82,6 +82,7 @@ struct Draft {
   std::set<int> packed;            ///< The arrays to be packed once for the whole region.
   std::set<int> contracted;
   std::vector<Remark> remarks;
+  Script unexplained;  ///< The steps that a rule of `auto` has taken since the last remark that one applied.
   std::vector<Diagnostic> warnings;
   int next_id = 0;
   int steps_done = 0;

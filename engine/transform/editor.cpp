@@ -40,6 +40,7 @@ std::string Editor::reference(int loop) {
 void Editor::run(const Step& step) {
   apply_step(draft, step);
   script.push_back(step);
+  draft.unexplained.push_back(step);
 }
 
 void Editor::run(const StepKind& kind, const std::vector<int>& loops, const Options& options) {

@@ -46,8 +46,12 @@ struct Remark {
   Outcome outcome = kApplied;
   std::string message;
   SourceRange range;
+  Script steps;  ///< Those that the rule took.
 
-  bool operator==(const Remark&) const = default;
+  /// Copies of one loop get equal remarks, each for steps of its own.
+  bool operator==(const Remark& other) const {
+    return rule == other.rule && outcome == other.outcome && message == other.message && range == other.range;
+  }
 };
 
 /// The loops that isl's scheduler gives one outermost nest, before tiling.
@@ -78,12 +82,19 @@ struct Subject {
   const Target* target = &kTargets[0];
 };
 
+/// A step as it was taken: one of the script's own, or one that `auto` chose.
+struct TakenStep {
+  Step step;
+  std::string reason;  ///< From the remark of the rule that chose it. Empty for the script's own.
+};
+
 struct Transformed {
   Schedule schedule;  ///< The final one, legal or not.
   /// The script with each `auto` replaced by steps that give the same schedule.
   std::string explicit_script;
   std::vector<Remark> remarks;       ///< Of the last `auto`.
   std::vector<Diagnostic> warnings;  ///< On steps that do less than they seem to.
+  std::vector<TakenStep> story;
 };
 
 /// Applies the steps without judging them. Throws Error(Failure::kUsage or kLimit) for one that cannot be
@@ -112,5 +123,8 @@ struct Offer {
 };
 
 std::vector<Offer> offers_for_loop(const Subject& subject, const Script& script, int loop_id);
+
+/// For each of the commonest kinds of step, its best use: on the most loops, and then legal if it can be.
+std::vector<Offer> offers_for_region(const Subject& subject, const Script& script);
 
 }  // namespace polyplay

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "model/borrowed.h"
 #include "support/extremes.h"
 #include "support/numbers.h"
 #include "view/scan.h"
 
 namespace polyplay {
 namespace {
+
+constexpr long long kDefaultTileSize = 4;
 
 /// The values that one parameter takes in a parameter set, as a one-dimensional set.
 isl::set values_of(const isl::set& parameters, const std::string& name) {
@@ -22,19 +25,15 @@ isl::set between(const isl::set& set, int dimension, long long least, std::optio
   return isl::manage(bounded);
 }
 
-/// The first value from `target` up, else the last below it.
-long long value_near(const isl::set& values, long long target) {
-  const isl::set above = between(values, 0, target);
-  return to_integer(above.is_empty() ? greatest_along(values, 0) : least_along(above, 0));
-}
-
-/// The part of `domain` within `width` of its first corner.
-isl::set corner_of(const isl::set& domain, long long width) {
+/// The part of `domain` within `width` of its first corner, or of the nearest corner from which it holds
+/// `reach`.
+isl::set corner_of(const isl::set& domain, long long width, const Point& reach) {
   isl::set corner = domain;
   for (int k = 0; k < static_cast<int>(domain.tuple_dim()) && !corner.is_empty(); ++k) {
     const std::optional<long long> most = try_integer(greatest_along(corner, k));
-    const long long least =
-        try_integer(least_along(corner, k)).value_or(most.value_or(width / 2) - width + 1);
+    long long least = try_integer(least_along(corner, k)).value_or(most.value_or(width / 2) - width + 1);
+    if (k < std::ssize(reach))
+      least = std::max(least, std::min(reach[k], most.value_or(reach[k])) - width + 1);
     corner = between(corner, k, least, to_integer(to_val(least).add(to_val(width - 1))));
   }
   return corner;
@@ -45,11 +44,11 @@ bool fits(const std::vector<std::optional<long long>>& counts, size_t limit) {
   return std::ranges::all_of(counts, [&](const auto& count) { return count && (room -= *count) >= 0; });
 }
 
-long long widest_corner(const std::vector<isl::set>& domains, size_t limit) {
+long long widest_corner(const std::vector<isl::set>& domains, size_t limit, const Point& reach) {
   const auto corner_fits = [&](long long width) {
     std::vector<std::optional<long long>> counts;
     counts.reserve(domains.size());
-    for (const isl::set& domain : domains) counts.push_back(count_points(corner_of(domain, width)));
+    for (const isl::set& domain : domains) counts.push_back(count_points(corner_of(domain, width, reach)));
     return fits(counts, limit);
   };
   long long good = 1;
@@ -61,6 +60,11 @@ long long widest_corner(const std::vector<isl::set>& domains, size_t limit) {
 }
 
 }  // namespace
+
+long long value_near(const isl::set& values, long long target) {
+  const isl::set above = between(values, 0, target);
+  return to_integer(above.is_empty() ? greatest_along(values, 0) : least_along(above, 0));
+}
 
 size_t deepest_nest(const Scop& scop) {
   size_t depth = 0;
@@ -99,15 +103,44 @@ ParameterValues choose_parameters(const Scop& scop, const ParameterValues& wante
   return chosen;
 }
 
-Instances::Instances(const Scop& scop, ParameterValues parameters, size_t limit)
+ParameterValues all_parameters(const Scop& scop, const Node& root, ParameterValues wanted, long long target) {
+  const auto wanted_or = [&](const std::string& name, long long otherwise) {
+    const auto found = std::ranges::find(wanted, name, &ParameterValues::value_type::first);
+    return found == wanted.end() ? otherwise : found->second;
+  };
+  ParameterValues sizes;
+  for (const std::string& name : tile_size_names(root))
+    sizes.emplace_back(name, std::max(wanted_or(name, kDefaultTileSize), 1LL));
+  for (const auto& size : sizes) {
+    std::erase_if(wanted, [&](const auto& entry) { return entry.first == size.first; });
+    wanted.push_back(size);
+  }
+  ParameterValues parameters = choose_parameters(scop, wanted, target, scop.valid());
+  for (const auto& size : sizes) {
+    if (std::ranges::find(parameters, size) == parameters.end()) parameters.push_back(size);
+  }
+  for (const std::string& name : borrowed_parameters(scop, root)) {
+    if (std::ranges::count(parameters, name, &ParameterValues::value_type::first) == 0)
+      parameters.emplace_back(name, wanted_or(name, target / 2));
+  }
+  return parameters;
+}
+
+Node at_tile_sizes(const Node& root, const ParameterValues& parameters) {
+  return with_tile_sizes(root, [&](const std::string& name) {
+    return std::ranges::find(parameters, name, &ParameterValues::value_type::first)->second;
+  });
+}
+
+Instances::Instances(const Scop& scop, ParameterValues parameters, size_t limit, const Point& reach)
     : parameters_(std::move(parameters)) {
   for (const Statement& statement : scop.statements) {
     kept_.push_back(at_parameters(statement.domain, parameters_));
     counts_.push_back(count_points(kept_.back()));
   }
   if (!fits(counts_, limit)) {
-    corner_ = widest_corner(kept_, limit);
-    for (isl::set& domain : kept_) domain = corner_of(domain, *corner_);
+    corner_ = widest_corner(kept_, limit, reach);
+    for (isl::set& domain : kept_) domain = corner_of(domain, *corner_, reach);
   }
   for (size_t statement = 0; statement < kept_.size(); ++statement) {
     starts_.push_back(static_cast<int>(size()));

@@ -10,6 +10,9 @@
 
 namespace polyplay {
 
+/// Of a non-empty set of one dimension: the least value from `target` up, or else the greatest.
+long long value_near(const isl::set& values, long long target);
+
 /// How many loops are around the statement with the most.
 size_t deepest_nest(const Scop& scop);
 
@@ -17,11 +20,17 @@ size_t deepest_nest(const Scop& scop);
 ParameterValues choose_parameters(const Scop& scop, const ParameterValues& wanted, long long target,
                                   isl::set allowed);
 
+/// The same with the run-time tile sizes of a schedule after them, and then any other integer that it uses.
+ParameterValues all_parameters(const Scop& scop, const Node& root, ParameterValues wanted, long long target);
+/// `parameters` has each of the tree's run-time tile sizes.
+Node at_tile_sizes(const Node& root, const ParameterValues& parameters);
+
 /// Instances are numbered by statement, then by their iterators.
 class Instances {
  public:
-  /// Past `limit` instances, keeps the corner of each domain in which all iterators are near their least.
-  Instances(const Scop& scop, ParameterValues parameters, size_t limit);
+  /// Past `limit` instances, keeps the corner of each domain in which all iterators are near their least,
+  /// moved on as far as it takes to reach the iterators in `reach`.
+  Instances(const Scop& scop, ParameterValues parameters, size_t limit, const Point& reach = {});
 
   size_t size() const { return iterators_.size(); }
   int statement(size_t instance) const { return statements_[instance]; }

@@ -2,32 +2,23 @@
 
 #include <algorithm>
 
-#include "support/diagnostic.h"
+#include "model/given/given_text.h"
+#include "support/attempt.h"
+#include "support/numbers.h"
 #include "support/sorting.h"
+#include "transform/words.h"
+#include "view/formulas.h"
 
 namespace polyplay {
 namespace {
 
-[[noreturn]] void reject(const std::string& message, std::vector<std::string> notes = {}) {
-  throw Error(Failure::kInput, "bad-notation", message, {}, std::move(notes));
-}
+constexpr unsigned long kOperationsForFormula = 200'000;
 
 /// A set, or a map as the set of its pairs, one part for each space.
-std::vector<isl::set> read(const std::string& text) {
-  const size_t brace = text.find('{');
-  const bool is_map = brace != std::string::npos && text.find("->", brace) != std::string::npos;
+std::vector<isl::set> read(const given::Notation& notation, given::Parser& parser) {
   std::vector<isl::set> parts;
-  try {
-    const isl::union_set all =
-        is_map ? isl::union_map(isl_context(), text).wrap() : isl::union_set(isl_context(), text);
-    all.foreach_set([&](const isl::set& part) { parts.push_back(part); });
-  } catch (const isl::exception&) {
-    if (WorkBudget::exhausted()) throw;
-    reject("This is not a set or a map in isl notation.",
-           {"A set looks like `[n] -> { S[i, j] : 0 <= i < n and 0 <= j <= i }`, and a map like `{ S[i] -> "
-            "S[i + 1] }`.",
-            "Declare each parameter before the first arrow, and multiply variables by constants only."});
-  }
+  (given::is_map(notation.text) ? parser.map(notation).wrap() : parser.set(notation))
+      .foreach_set([&](const isl::set& part) { parts.push_back(part); });
   sort_by(parts, [](const isl::set& part) { return to_text(part.space()); });
   return parts;
 }
@@ -59,27 +50,59 @@ void add_name(std::vector<std::string>& names, std::string name, const std::vect
   names.push_back(std::move(name));
 }
 
-/// The terms of `row` with this sign, as a sum of magnitudes: `i + 2j + 1`.
-std::string side(const Constraint& row, const std::vector<std::string>& columns, bool positive) {
-  std::string text;
-  for (size_t k = 0; k < row.coefficients.size(); ++k) {
-    const long long coefficient = row.coefficients[k];
-    if (coefficient == 0 || (coefficient > 0) != positive) continue;
-    const std::string magnitude = std::to_string(coefficient).substr(positive ? 0 : 1);
-    const bool is_constant = k == columns.size();
-    text.append(text.empty() ? "" : " + ").append(magnitude == "1" && !is_constant ? "" : magnitude);
-    if (!is_constant) text += columns[k];
+/// A row as a bound on its innermost variable: `multiple` is at least, at most or exactly `limit`.
+struct Bound {
+  size_t column = 0;
+  std::string multiple;
+  bool is_upper = false;
+  std::string sign;
+  std::string limit;
+};
+
+/// The first `variables` columns are the set's own, and the rest are parameters.
+Bound bound_of(const Constraint& row, const std::vector<std::string>& columns, size_t variables) {
+  std::optional<size_t> pivot;
+  for (size_t k = 0; k < columns.size(); ++k) {
+    if (row.coefficients[k] != 0 && (k < variables || !pivot)) pivot = k;
   }
-  return text.empty() ? "0" : text;
+  const size_t column = pivot.value_or(columns.size());
+  const isl::val own = to_val(pivot ? row.coefficients[column] : -1);
+  const auto moved = [&](size_t k) { return to_val(row.coefficients[k]).mul(-own.sgn()); };
+  isl::aff limit = isl::space::unit(isl_context()).add_unnamed_tuple(columns.size()).zero_aff_on_domain();
+  for (size_t k = 0; k < columns.size(); ++k) {
+    if (k == column) continue;
+    limit = isl::manage(
+        isl_aff_set_coefficient_val(limit.release(), isl_dim_in, static_cast<int>(k), moved(k).release()));
+  }
+  // Over the integers `i <= n - 1` is `i < n`.
+  const bool is_strict = !row.equality && !limit.is_cst() && row.coefficients.back() < 0;
+  limit = limit.add_constant(moved(columns.size()).sub(is_strict ? own.sgn() : 0));
+  return {column, !pivot ? "0" : (own.abs().is_one() ? "" : to_text(own.abs())) + columns[column],
+          own.is_neg(),
+          row.equality ? " = "
+          : is_strict  ? " < "
+                       : " ≤ ",
+          formula_text(limit, columns)};
 }
 
-std::string inequality(Constraint row, const std::vector<std::string>& columns) {
-  // Over the integers `i + 1 <= n` is `i < n`.
-  const bool strict = !row.equality && row.coefficients.back() == -1 && side(row, columns, false) != "1";
-  if (strict) row.coefficients.back() = 0;
-  const std::string smaller = side(row, columns, false);
-  const std::string greater = side(row, columns, true);
-  return row.equality ? greater + " = " + smaller : smaller + (strict ? " < " : " ≤ ") + greater;
+/// From the outermost variable in, with a lower and an upper bound on one variable joined.
+std::vector<std::string> chained(std::vector<Bound> bounds) {
+  sort_by(bounds, [](const Bound& bound) { return std::pair(bound.column, bound.is_upper); });
+  std::vector<std::string> lines;
+  for (auto bound = bounds.begin(); bound != bounds.end(); ++bound) {
+    if (bound->is_upper || bound->sign == " = ") {
+      lines.push_back(bound->multiple + bound->sign + bound->limit);
+      continue;
+    }
+    lines.push_back(bound->limit + bound->sign + bound->multiple);
+    const auto upper = std::find_if(bound, bounds.end(), [&](const Bound& other) {
+      return other.is_upper && other.sign != " = " && other.multiple == bound->multiple;
+    });
+    if (upper == bounds.end()) continue;
+    lines.back() += upper->sign + upper->limit;
+    bounds.erase(upper);
+  }
+  return lines;
 }
 
 Polyhedron describe_piece(const isl::basic_set& piece, std::vector<std::string> columns) {
@@ -89,9 +112,13 @@ Polyhedron describe_piece(const isl::basic_set& piece, std::vector<std::string> 
     add_name(columns, "e" + std::to_string(k), parameters);
     divisions.append(k ? ", " : "").append(columns.back());
   }
+  const size_t variables = columns.size();
   columns.insert(columns.end(), parameters.begin(), parameters.end());
   Polyhedron polyhedron{columns, constraints_of(piece), {}};
-  for (const Constraint& row : polyhedron.rows) polyhedron.inequalities.push_back(inequality(row, columns));
+  std::vector<Bound> bounds;
+  bounds.reserve(polyhedron.rows.size());
+  for (const Constraint& row : polyhedron.rows) bounds.push_back(bound_of(row, columns, variables));
+  polyhedron.inequalities = chained(std::move(bounds));
   if (!divisions.empty()) polyhedron.inequalities.push_back("for some integer " + divisions);
   return polyhedron;
 }
@@ -110,8 +137,9 @@ std::string point_text(const isl::space& space, const Point& point) {
 /// `part` with the tuple names of the first expected space that it fits.
 isl::set in_expected_space(const isl::set& part, const std::vector<isl::set>& expected) {
   const std::vector<isl::space> tuples = tuples_of(part.space());
-  const auto fits = [](const isl::space& given, const isl::space& wanted) {
-    return rank_of(given) == rank_of(wanted) && (name_of(given).empty() || name_of(given) == name_of(wanted));
+  const auto fits = [](const isl::space& written, const isl::space& wanted) {
+    return rank_of(written) == rank_of(wanted) &&
+           (name_of(written).empty() || name_of(written) == name_of(wanted));
   };
   for (const isl::set& candidate : expected) {
     if (!std::ranges::equal(tuples, tuples_of(candidate.space()), fits)) continue;
@@ -131,7 +159,8 @@ auto size_of(const Counterexample& example) {
 
 std::vector<Described> describe(const std::string& set_or_map) {
   std::vector<Described> described;
-  for (const isl::set& part : read(set_or_map)) {
+  given::Parser parser;
+  for (const isl::set& part : read({set_or_map, {}}, parser)) {
     Described& entry = described.emplace_back();
     std::vector<std::string> names;
     for (const isl::space& tuple : tuples_of(part.space())) {
@@ -153,38 +182,45 @@ std::vector<Described> describe(const std::string& set_or_map) {
     }
     part.foreach_basic_set(
         [&](const isl::basic_set& piece) { entry.parts.push_back(describe_piece(piece, names)); });
+    if (!part.is_wrapping()) continue;
+    within_attempt(kOperationsForFormula, [&] {
+      if (const auto image = image_formulas(part.unwrap(), names)) {
+        entry.formula =
+            entry.tuple.substr(0, entry.tuple.rfind('[') + 1) + transform::joined(*image, ", ") + "]";
+      }
+    });
   }
   return described;
 }
 
 std::optional<Counterexample> compare(const std::string& attempt, const std::string& expected,
                                       const std::string& context) {
-  const std::vector<isl::set> wanted_parts = read(expected);
-  const size_t start = attempt.find_first_not_of(" \t\r\n");
-  const bool lacks_parameters = start != std::string::npos && attempt[start] == '{';
+  given::Parser parser;
+  const std::vector<isl::set> wanted_parts = read({expected, {}}, parser);
   isl::union_set wanted = isl::union_set::empty(isl_context());
-  isl::union_set given = wanted;
+  isl::union_set written = wanted;
   for (const isl::set& part : wanted_parts) wanted = wanted.unite(part);
-  for (const isl::set& part :
-       read(lacks_parameters ? expected.substr(0, expected.find('{')) + attempt : attempt)) {
-    given = given.unite(in_expected_space(part, wanted_parts));
+  for (const isl::set& part : read({attempt, {0, 0, static_cast<int>(attempt.size())}}, parser)) {
+    written = written.unite(in_expected_space(part, wanted_parts));
   }
   if (!context.empty()) {
-    const std::vector<isl::set> allowed = read(context);
-    if (allowed.size() != 1) reject("The context must be one set of parameter values that is not empty.");
+    const std::vector<isl::set> allowed = read({context, {}}, parser);
+    if (allowed.size() != 1)
+      given::reject({}, "The context must be one set of parameter values that is not empty.");
     wanted = wanted.intersect_params(allowed[0].params());
-    given = given.intersect_params(allowed[0].params());
+    written = written.intersect_params(allowed[0].params());
   }
 
   std::optional<Counterexample> best;
   for (const bool in_attempt : {true, false}) {
-    (in_attempt ? given.subtract(wanted) : wanted.subtract(given)).foreach_set([&](const isl::set& extra) {
-      if (extra.is_empty()) return;
-      const ParameterValues parameters = smallest_parameters(extra);
-      const Point point = first_point(at_parameters(extra, parameters));
-      const Counterexample example{parameters, point_text(extra.space(), point), in_attempt};
-      if (!best || size_of(example) < size_of(*best)) best = example;
-    });
+    (in_attempt ? written.subtract(wanted) : wanted.subtract(written))
+        .foreach_set([&](const isl::set& extra) {
+          if (extra.is_empty()) return;
+          const ParameterValues parameters = smallest_parameters(extra);
+          const Point point = first_point(at_parameters(extra, parameters));
+          const Counterexample example{parameters, point_text(extra.space(), point), in_attempt};
+          if (!best || size_of(example) < size_of(*best)) best = example;
+        });
   }
   return best;
 }

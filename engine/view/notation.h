@@ -14,13 +14,14 @@ namespace polyplay {
 struct Polyhedron {
   std::vector<std::string> columns;  ///< Dimensions, integer divisions, parameters.
   std::vector<Constraint> rows;
-  std::vector<std::string> inequalities;  ///< The rows as text, then which variables are divisions.
+  std::vector<std::string> inequalities;  ///< The rows as `0 ≤ i < n`, then which variables are divisions.
 };
 
 /// The part of a set or map that lies in one space.
 struct Described {
   std::string tuple;  ///< `S0[i, j]`, or `S0[i] -> S1[i']`.
   std::vector<Polyhedron> parts;
+  std::string formula;  ///< `S[i, j] -> A[i - 1, j]`, for a map that is a function in one piece.
 };
 
 /// Each function reads isl notation, and throws Error for anything else.
@@ -33,7 +34,8 @@ struct Counterexample {
 };
 
 /// Absent if the two are equal for all parameter values in `context`, which may be empty text. The attempt
-/// may leave out tuple names and the list of parameters.
+/// may leave out tuple names and the list of parameters. An Error has a range, in file 0, if it is the
+/// attempt's.
 std::optional<Counterexample> compare(const std::string& attempt, const std::string& expected,
                                       const std::string& context);
 

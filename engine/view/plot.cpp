@@ -2,27 +2,38 @@
 
 #include <algorithm>
 
-#include "model/borrowed.h"
+#include "model/buffers.h"
 #include "support/limits.h"
 
 namespace polyplay {
 namespace {
 
-constexpr long long kDefaultTileSize = 4;
-
 void leave_out(Plot& plot, const std::string& what) {
   if (plot.omitted.find(what) == std::string::npos) plot.omitted += (plot.omitted.empty() ? "" : " ") + what;
 }
 
-void note_corner(Plot& plot) {
+/// The greater of each iterator at the two ends of the witness.
+Point reach_of(const Witness* witness) {
+  if (witness == nullptr) return {};
+  Point reach = witness->sink.coordinates;
+  const Point& other = witness->source.coordinates;
+  for (size_t k = 0; k < other.size(); ++k) {
+    if (k == reach.size()) reach.push_back(other[k]);
+    reach[k] = std::max(reach[k], other[k]);
+  }
+  return reach;
+}
+
+void note_corner(Plot& plot, bool has_witness) {
   const std::optional<long long> corner = plot.instances.corner();
   if (!corner) return;
   double total = 0;
   for (const std::optional<long long>& count : plot.instances.counts())
     total += count ? static_cast<double>(*count) : 1e18;
   const std::string of_all = total < 1e15 ? " of " + std::to_string(static_cast<long long>(total)) : "";
-  leave_out(plot, "Showing " + std::to_string(plot.instances.size()) + of_all + " points: the lowest " +
-                      std::to_string(*corner) + " values of each iterator.");
+  leave_out(plot, "Showing " + std::to_string(plot.instances.size()) + of_all +
+                      " points: " + (has_witness ? "" : "the lowest ") + std::to_string(*corner) +
+                      " values of each iterator" + (has_witness ? ", near the pair that would swap." : "."));
 }
 
 void add_arrows(const PlotInput& input, Plot& plot) {
@@ -95,14 +106,25 @@ void add_touches(const Scop& scop, Plot& plot) {
   }
 }
 
-}  // namespace
+void add_cells(const PlotInput& input, Plot& plot) {
+  if (input.buffers.empty()) return;
+  plot.cells.resize(plot.instances.size());
+  size_t room = limits::kPlottedAccesses;
+  for (int buffer = 0; buffer < std::ssize(input.buffers); ++buffer) {
+    for (const auto& [id, cells] : input.buffers[buffer].cells) {
+      auto rows = plot.instances.images(id.statement, cells, room);
+      if (!rows) return leave_out(plot, "Some buffers have too many cells to show.");
+      room -= rows->size();
+      const bool writes = access_at(input.scop, id).kind != Access::kRead;
+      for (auto& [instance, cell] : *rows) plot.cells[instance].push_back({buffer, writes, std::move(cell)});
+    }
+  }
+}
 
-std::vector<Box> touched_boxes(const Scop& scop, const Plot& plot) {
-  std::vector<Box> boxes;
-  boxes.reserve(scop.arrays.size());
-  for (const Array& array : scop.arrays)
-    boxes.push_back({Point(array.extents.size(), 0), Point(array.extents.size(), -1)});
-  for (const std::vector<Plot::Touch>& touches : plot.touches) {
+Box empty_box(size_t rank) { return {Point(rank, 0), Point(rank, -1)}; }
+
+std::vector<Box> widened(std::vector<Box> boxes, const std::vector<std::vector<Plot::Touch>>& by_point) {
+  for (const std::vector<Plot::Touch>& touches : by_point) {
     for (const Plot::Touch& touch : touches) {
       Box& box = boxes[touch.array];
       if (box.upper < box.lower) box = {touch.element, touch.element};
@@ -115,39 +137,36 @@ std::vector<Box> touched_boxes(const Scop& scop, const Plot& plot) {
   return boxes;
 }
 
+}  // namespace
+
+std::vector<Box> touched_boxes(const Scop& scop, const Plot& plot) {
+  std::vector<Box> boxes;
+  boxes.reserve(scop.arrays.size());
+  for (const Array& array : scop.arrays) boxes.push_back(empty_box(array.extents.size()));
+  return widened(std::move(boxes), plot.touches);
+}
+
+std::vector<Box> touched_boxes(const std::vector<Buffer>& buffers, const Plot& plot) {
+  std::vector<Box> boxes;
+  boxes.reserve(buffers.size());
+  for (const Buffer& buffer : buffers)
+    boxes.push_back(empty_box(buffer.cells.empty() ? 0 : buffer.cells.begin()->second.range_tuple_dim()));
+  return widened(std::move(boxes), plot.cells);
+}
+
 Plot make_plot(const PlotInput& input) {
-  ParameterValues wanted = input.wanted;
-  const auto wanted_size = [&](const std::string& name) {
-    const auto found = std::ranges::find(wanted, name, &ParameterValues::value_type::first);
-    return found == wanted.end() ? kDefaultTileSize : std::max(found->second, 1LL);
-  };
-  ParameterValues sizes;
-  for (const std::string& name : tile_size_names(input.after.root))
-    sizes.emplace_back(name, wanted_size(name));
-  for (const auto& size : sizes) {
-    std::erase_if(wanted, [&](const auto& entry) { return entry.first == size.first; });
-    wanted.push_back(size);
-  }
   const size_t depth = deepest_nest(input.scop);
   const long long legible = depth <= 1 ? 12 : depth == 2 ? 8 : depth == 3 ? 6 : depth == 4 ? 4 : 3;
-  ParameterValues parameters = choose_parameters(input.scop, wanted, legible, input.scop.valid());
-  for (const auto& size : sizes) {
-    if (std::ranges::find(parameters, size) == parameters.end()) parameters.push_back(size);
-  }
-  for (const std::string& name : borrowed_parameters(input.scop, input.after.root)) {
-    if (std::ranges::count(parameters, name, &ParameterValues::value_type::first) > 0) continue;
-    const auto found = std::ranges::find(wanted, name, &ParameterValues::value_type::first);
-    parameters.emplace_back(name, found == wanted.end() ? legible / 2 : found->second);
-  }
-
+  const ParameterValues parameters = all_parameters(input.scop, input.after.root, input.wanted, legible);
   Plot plot{parameters, !at_parameters(input.scop.valid(), parameters).is_empty(),
-            Instances(input.scop, parameters, input.max_points)};
+            Instances(input.scop, parameters, input.max_points, reach_of(input.witness))};
   plot.before = lay_out(plot.instances, input.before.root, input.before.facts);
-  plot.after = lay_out(plot.instances, with_tile_sizes(input.after.root, wanted_size), input.after.facts);
-  note_corner(plot);
+  plot.after = lay_out(plot.instances, at_tile_sizes(input.after.root, parameters), input.after.facts);
+  note_corner(plot, input.witness != nullptr);
   add_arrows(input, plot);
   mark_witness(input, plot);
   add_touches(input.scop, plot);
+  add_cells(input, plot);
   return plot;
 }
 

@@ -25,6 +25,7 @@ struct PlotInput {
   const Witness* witness = nullptr;
   ParameterValues wanted;  ///< Parameters and run-time tile sizes.
   size_t max_points = 0;
+  std::vector<Buffer> buffers;  ///< Those of the order after the steps.
 };
 
 /// Points are named by their number in `instances`.
@@ -49,6 +50,7 @@ struct Plot {
   std::vector<Arrow> arrows;
   std::optional<Arrow> witness;
   std::vector<std::vector<Touch>> touches;
+  std::vector<std::vector<Touch>> cells;  ///< The same for buffers, where `array` indexes PlotInput::buffers.
   std::string omitted;
 };
 
@@ -61,5 +63,7 @@ struct Box {
 
 /// By array: the box round the elements that the plot touches, from 0 to -1 if there are none.
 std::vector<Box> touched_boxes(const Scop& scop, const Plot& plot);
+/// The same by buffer.
+std::vector<Box> touched_boxes(const std::vector<Buffer>& buffers, const Plot& plot);
 
 }  // namespace polyplay

@@ -190,7 +190,9 @@ test.describe("offline", () => {
   const kept = (page: Page) =>
     page.evaluate(async () => {
       const [name = ""] = await caches.keys();
-      return (await (await caches.open(name)).keys()).map(({ url }) => url.replace(/.*\/folder\//, ""));
+      return (await (await caches.open(name)).keys()).map(({ url }) =>
+        url.replace(/.*\/folder\//, "").replace(/^wasm\/\w+/, "wasm"),
+      );
     });
 
   test("one visit is enough, and a part is kept only once it is used", async ({ page, site }) => {

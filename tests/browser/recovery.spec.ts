@@ -1,14 +1,13 @@
 /** Whatever stops one request, the page says why, and answers the next. */
 
-import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import type { Site } from "./site-server.ts";
+import { builtModule, type Site } from "./site-server.ts";
 import { codeOf, expect, openPlayground, programBox, settled, stateOf, test, transpose } from "./support.ts";
 
 /** Puts a script before the real engine's. It runs `fault` in place of a request that mentions FAULT. */
 function injectFault(site: Site, fault: string) {
   site.replies.set("wasm/real.js", {
-    body: readFileSync(new URL("../../dist/site/wasm/engine.js", import.meta.url)),
+    body: builtModule("engine.js"),
   });
   site.replies.set("wasm/engine.js", {
     body: `import create from "./real.js";

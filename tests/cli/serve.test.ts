@@ -27,7 +27,8 @@ test("the command prints the URL of the playground", async (t) => {
   assert.match(String(line), /http:\/\/127\.0\.0\.1:\d+\//);
   const [url] = /http\S+/.exec(line);
   assert.match(await (await fetch(url)).text(), /<title>.*polyplay/i);
-  const wasm = await fetch(`${url}wasm/engine.wasm`, { method: "HEAD" });
+  const { builds } = await (await fetch(`${url}builds.json`)).json();
+  const wasm = await fetch(url + builds[0].find((path) => path.endsWith("/engine.wasm")), { method: "HEAD" });
   assert.equal(wasm.headers.get("content-type"), "application/wasm");
 });
 

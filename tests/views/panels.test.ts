@@ -1,8 +1,7 @@
-/** The pure parts of playback, the graphs and the notation. */
+/** The pure parts of playback and the graphs. */
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { brief, expressionsOf } from "../../web/src/views/notation.ts";
 import {
   cellOf,
   gridsOf,
@@ -13,7 +12,6 @@ import {
 } from "../../web/src/views/playback/memory.ts";
 import { ordinal } from "../../web/src/views/plot/words.ts";
 import { jumpsOf, setsAfter } from "../../web/src/views/structure/flow-layout.ts";
-import { objectsOf } from "../../web/src/views/structure/objects.ts";
 import { layOutStatements } from "../../web/src/views/structure/statement-graph.ts";
 import { pictureOf, square } from "./support.ts";
 
@@ -82,21 +80,6 @@ test("the statement graph joins dependences of one kind, and keeps other kinds a
   assert.notDeepEqual(edges[0].curve, edges[1].curve);
 });
 
-test("isl's notation is shortened without changing what it says", () => {
-  assert.equal(brief("[n] -> {  :  }"), "always");
-  assert.equal(brief("[n] -> {  : false }"), "never");
-  assert.equal(brief("[n] -> {  }"), "never");
-  assert.equal(brief("[n] -> {  : n >= 1 }"), "n ≥ 1");
-  assert.equal(brief("[n] -> { [i] : 0 <= i < n; [-1] }"), "[i] : 0 ≤ i < n; [−1]");
-  assert.deepEqual(expressionsOf("[n] -> { P[i, j] -> [(i + j)] : n > 0; Q[i] -> [(floor((i)/4))] }"), [
-    "i + j",
-    "floor((i)/4)",
-  ]);
+test("a turn is an ordinal", () => {
   assert.deepEqual([1, 2, 3, 11, 21, 112].map(ordinal), ["1st", "2nd", "3rd", "11th", "21st", "112th"]);
-});
-
-test("a tiled schedule names its tile loops in the 2d+1 form", async () => {
-  const picture = await pictureOf(square, "tile i j size=2,2 as=a,b");
-  const formulas = objectsOf(picture, "schedules").map(({ formula }) => formula);
-  assert.deepEqual(formulas, ["S[i, j] -> [0, i, 0, j, 0]", "S[i, j] -> [0, a, 0, b, 0, i, 0, j, 0]"]);
 });

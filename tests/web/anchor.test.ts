@@ -119,3 +119,53 @@ test("each region keeps its own script, and `auto` is for all", async () => {
   session.chooseRegion(1);
   assert.deepEqual([await target(session), session.store.value.steps], ["f A", "# mine\ninterchange i j"]);
 });
+
+test("the whole file has the steps of every region, also from a link", async () => {
+  const session = open(f + g, 1);
+  await target(session);
+  session.chooseRegion(1);
+  session.setSteps("reverse j");
+  session.store.update({ source: h + f + g });
+  for (const each of [session, start(await stateOfFragment(await fragmentOf(session.store.value)))]) {
+    const { code } = await engine.codegen(each.withAllRegions(await each.confirmedInput()));
+    const [inH, inF, inG] = code.split("void ").slice(1);
+    assert.equal(`void ${inH}`, h);
+    assert.match(inF, /for \(int j.*?for \(int i/s);
+    assert.match(inG, /j--/);
+  }
+});
+
+test("no file is made while the steps of another region have lost it", async () => {
+  const session = open(f + g + h, 1);
+  await target(session);
+  session.chooseRegion(2);
+  await target(session);
+  session.store.update({ source: g + h });
+  const input = await session.confirmedInput();
+  assert.throws(() => session.withAllRegions(input), /steps of `f` no longer have a region/);
+});
+
+test("a program of one region can be pasted while the second is chosen", async () => {
+  for (const steps of ["", "interchange i j"]) {
+    const session = open(f + g, 2, steps);
+    await target(session);
+    session.store.update({ source: nest("X") });
+    assert.equal(await target(session), " X");
+  }
+});
+
+test("a mistake in the chosen region does not move the choice", async () => {
+  const session = open(f + g, 2, "");
+  await target(session);
+  session.store.update({ source: f + broken(g) });
+  await session.confirmedInput();
+  session.store.update({ source: f + g });
+  assert.equal(await target(session), "g B");
+});
+
+test("a step that is added follows those of the region's pragma", async () => {
+  const session = open(fn("f", `#pragma polyplay reverse i\n${nest("A")}`), 1, "");
+  await target(session);
+  session.addStep("reverse j");
+  assert.equal(session.store.value.steps, "reverse i\nreverse j");
+});

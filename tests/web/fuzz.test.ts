@@ -7,7 +7,6 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { Drafts } from "../../web/src/app/drafts.ts";
-import { entriesOf } from "../../web/src/core/script.ts";
 import { fragmentOf, stateOfFragment } from "../../web/src/core/share-link.ts";
 import { figureSvg } from "../../web/src/export/index.ts";
 import { attributesOf, readAttribute } from "../../web/src/widget/attributes.ts";
@@ -40,7 +39,6 @@ async function assertUsable(state) {
   assert.deepEqual(new Drafts().load(new Drafts().save(undefined, state)).state, state);
   assert.deepEqual(await stateOfFragment(await fragmentOf(state)), state);
   assert.doesNotMatch(figureSvg(picture, { ...state, name: "" }), /NaN|Infinity|undefined/);
-  for (const { from, to } of entriesOf(state.steps)) assert.ok(from < to && to <= state.steps.length);
 
   const code = widgetCode(state, { site: new URL("https://polyplay.example/"), panels: [], readOnly: false });
   assert.deepEqual(code.match(/<\/?[\w-]*/g), ["<script", "</script", "<poly-play", "</poly-play"]);

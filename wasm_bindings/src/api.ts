@@ -46,9 +46,44 @@ export abstract class Engine {
     return this.request("plot", request, options);
   }
 
+  /** One level of a region's tiles at real sizes, as polygons. */
+  blocks(request: P.BlocksRequest, options?: CallOptions): Promise<P.BlocksResult> {
+    return this.request("blocks", request, options);
+  }
+
+  /** What one iteration of each loop touches of each array, at real sizes. */
+  memory(request: P.MemoryRequest, options?: CallOptions): Promise<P.MemoryResult> {
+    return this.request("memory", request, options);
+  }
+
   /** The steps that could follow for one loop, each marked legal or not. */
   offers(request: P.OffersRequest, options?: CallOptions): Promise<P.OffersResult> {
     return this.request("offers", request, options);
+  }
+
+  /** The best use of each common kind of step, after the script. */
+  suggestions(request: P.Input, options?: CallOptions): Promise<P.SuggestionsResult> {
+    return this.request("suggestions", request, options);
+  }
+
+  /** The scripts that `tune` measures. */
+  candidates(request: P.CandidatesRequest, options?: CallOptions): Promise<P.CandidatesResult> {
+    return this.request("candidates", request, options);
+  }
+
+  /** A script's steps and comments, for an editor, and the words that may come next. */
+  outline(request: P.OutlineRequest, options?: CallOptions): Promise<P.OutlineResult> {
+    return this.request("outline", request, options);
+  }
+
+  /** Whether an answer to an exercise is right, and a counterexample if not. */
+  grade(request: P.GradeRequest, options?: CallOptions): Promise<P.GradeResult> {
+    return this.request("grade", request, options);
+  }
+
+  /** Whether an exercise has goals, its solution passes and its start fails. */
+  checkExercise(request: P.ExerciseRequest, options?: CallOptions): Promise<P.CheckExerciseResult> {
+    return this.request("checkExercise", request, options);
   }
 
   /** Every kind of step, with its typed arguments. */

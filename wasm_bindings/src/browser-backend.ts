@@ -98,10 +98,14 @@ class BrowserBackend implements Backend {
   /** A worker's own script must have the page's origin, but it may import from any. */
   private start(module: ModuleName): Worker {
     const { href, origin } = this.assets.worker;
+    const script = `import ${JSON.stringify(href)};`;
+    // A sandboxed frame has no origin, and so cannot start a module worker from a blob.
     this.workerUrl ??=
       origin === self.origin
         ? href
-        : URL.createObjectURL(new Blob([`import ${JSON.stringify(href)};`], { type: "text/javascript" }));
+        : self.origin === "null"
+          ? `data:text/javascript,${encodeURIComponent(script)}`
+          : URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
     try {
       return new Worker(this.workerUrl, { type: "module" });
     } catch {

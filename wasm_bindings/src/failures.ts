@@ -6,6 +6,9 @@ import type { Result } from "./protocol.js";
 const emptyLists: Partial<Record<Operation, string>> = {
   analyze: "regions",
   offers: "offers",
+  suggestions: "offers",
+  candidates: "candidates",
+  outline: "entries",
   steps: "steps",
   describe: "objects",
 };

@@ -35,6 +35,8 @@ export interface Input {
   includeDirs?: string[];
   /** Headers, by path. */
   files?: Record<string, string>;
+  /** A header that is in no folder is looked for in `files` by its file name alone. */
+  headersByName?: boolean;
   /** `source`, `files` and the `code` of `codegen` hold one byte in each character, in any ASCII-based encoding. */
   bytes?: boolean;
   /** Conditions on the parameters, in C syntax, that you vouch for. */
@@ -96,6 +98,16 @@ export interface Dependence {
   directionAfter?: string[];
   /** Whether the steps break any of its pairs. */
   violated?: boolean;
+  /** Each of its distance vectors, in order, where these are a few constants. */
+  distances?: number[][];
+  /** Where there are several `distances`: the pairs at each. */
+  parts?: DependencePart[];
+}
+
+export interface DependencePart
+  extends Pick<Dependence, "distance" | "direction" | "distanceAfter" | "directionAfter" | "violated"> {
+  /** The accesses of the source and of the sink that meet at this distance: `A[i][j]` and `A[i][j - 1]`. */
+  accesses: [string, string][];
 }
 
 /**
@@ -118,7 +130,7 @@ export interface Diagnostic {
   step?: number;
   violated?: Dependence[];
   witness?: Witness;
-  /** Whole scripts that break no dependence, and the verdict on each. */
+  /** Whole scripts that break no dependence, and the verdict on each. The last of `notes` names the first. */
   repairs?: string[];
   repairVerdicts?: Verdict[];
 }
@@ -142,6 +154,16 @@ export interface Access {
   source?: Location;
 }
 
+/** A number as a piecewise quasi-polynomial in the parameters. It is exact wherever the model holds. */
+export interface Count {
+  /** In isl notation: `[n] -> { 1/2 * n^2 + 1/2 * n : n > 0 }`. */
+  formula: string;
+  /** The same as a person writes it: `(n² + n)/2`. Outside all cases it is 0. */
+  cases: { value: string; where?: string }[];
+  /** In decimal digits. Present if the request's `parameters` have all that it depends on. */
+  value?: string;
+}
+
 export interface Statement {
   name: string;
   iterators: string[];
@@ -152,6 +174,9 @@ export interface Statement {
   writes: string[];
   mayWrites: string[];
   accesses: Access[];
+  /** Under `counts`: how many instances it has, and the floating-point `+ - * /` that each does. */
+  count?: Count;
+  operations?: number;
   source?: Location;
 }
 
@@ -190,6 +215,8 @@ export interface Loop {
   statements: string[];
   /** Instance -> value of the loop's variable. */
   value: string;
+  /** The distinct formulas of that value, such as `⌊(i + j)/4⌋`. */
+  formulas: string[];
   descending: boolean;
   /** It is known to carry no dependence. */
   parallel: boolean;
@@ -201,17 +228,32 @@ export interface Loop {
   permutable: number;
   /** For a tile loop: the size (a name if it is given at run time) and the id of the loop that it tiles. */
   tile?: { size: number | string; pointLoop: number };
+  /** For a loop over groups of iterations, as `jam` leaves: the id of the unrolled or vector loop over one group. */
+  groups?: number;
+  /** A later step has turned this tile loop or its point loop, so that it no longer counts that loop's tiles. */
+  oblique?: boolean;
   /** What steps asked for: `parallel`, `vectorize`, `unroll`, `atomic`, `separate`, `isolate`, `coalesce`. */
   marks: string[];
   source?: Location;
 }
 
 /** A node of a schedule tree: a loop's id with what it holds, or instances of a statement. */
-export type TreeNode = { loop: number; children: TreeNode[] } | { statement: string; instances: string };
+export type TreeNode =
+  { loop: number; children: TreeNode[] } | { statement: string; instances: string; brief: string };
+
+/** One statement's part of a schedule. */
+export interface Time {
+  statement: string;
+  /** Absent under a run-time tile size, which isl's notation cannot hold. */
+  relation?: string;
+  /** `S[i] -> [0, ⌊i/4⌋, 0, i, 0]`, for each of its places in the tree. Empty if a loop's value has pieces. */
+  formulas: string[];
+}
 
 export interface Order {
-  /** Instance -> time, in 2d+1 form. */
+  /** Instance -> time, in 2d+1 form. A loop over tiles of a run-time size has the value 0 in it. */
   schedule: string;
+  times: Time[];
   /** Outermost first, in the order of the code. */
   loops: Loop[];
   tree: TreeNode[];
@@ -222,6 +264,8 @@ export interface Assumption {
   kind: "known" | "assumed" | "invalid" | "overlap" | "macro" | "trusted";
   /** Parameter values in isl notation; for `overlap`, `macro` and `trusted`, a condition in words or in C. */
   condition: string;
+  /** For a set: its constraints alone, or `always` or `never`. */
+  brief?: string;
   reason: string;
   source?: Location;
 }
@@ -242,6 +286,15 @@ export interface Remark {
   source?: Location;
 }
 
+/** One step of a script, after `auto` has been replaced by the steps that it chose. */
+export interface TakenStep {
+  step: string;
+  /** What steps of its kind do. */
+  summary: string;
+  /** Why `auto` chose it. */
+  reason?: string;
+}
+
 /** A region's model. `schedule`, `loops` and `tree` are those after the steps, legal or not. */
 export interface Region extends Order {
   function: string;
@@ -253,7 +306,10 @@ export interface Region extends Order {
   assumed: string;
   invalid: string;
   assumptions: Assumption[];
-  arrays: { name: string; type: string; dimensions: number }[];
+  /** Under `counts`, an array with exact accesses has a `footprint`: how many of its elements are touched. */
+  arrays: { name: string; type: string; dimensions: number; footprint?: Count }[];
+  /** Under `counts`: the floating-point operations of all statements, if each has a fixed number. */
+  operations?: Count;
   statements: Statement[];
   /** Value-based. */
   dependences: Dependence[];
@@ -266,6 +322,8 @@ export interface Region extends Order {
   unchecked: string[];
   /** The script, with `auto` replaced by the steps that it chose. */
   script: string;
+  /** The steps of `script`. The first few of them are a script too. Absent without steps. */
+  story?: TakenStep[];
   /** Where the script came from. Absent if there is none. */
   stepsFrom?: "steps" | "regionSteps" | "pragma";
   /** The `#pragma polyplay` above it, whether or not another script replaces its steps. */
@@ -284,6 +342,9 @@ export interface AnalyzeRequest extends Input {
   code?: boolean;
   emit?: "c" | "openmp";
   memoryBased?: boolean;
+  /** Adds counts of instances, operations and elements, with their values at `parameters`. */
+  counts?: boolean;
+  parameters?: Record<string, number>;
   /** Adds `nests`, and each serial loop's `reason`. */
   explain?: boolean;
 }
@@ -303,6 +364,8 @@ export interface AnalyzeResult extends Result {
 /** The range of a quoted word leaves out its quotes. */
 export interface ParsedWord {
   text: string;
+  /** For an option that takes a list: the values between the commas. */
+  items?: string[];
   source: Location;
 }
 
@@ -311,7 +374,47 @@ export interface ParsedStep {
   operands: ParsedWord[];
   /** Each option's value, by its key. Verbs and keys are in lower case. */
   options: Record<string, ParsedWord>;
+  /** It cuts loops into groups or marks them, and keeps their values. A skew or a shift belongs before it. */
+  finishes: boolean;
+  /** It stands for steps that the engine chooses, as `auto` does. */
+  chooses: boolean;
   source: Location;
+}
+
+export interface OutlineRequest {
+  /** It may be half typed. */
+  steps: string;
+  /** Asks what may follow at the end of `steps`. */
+  complete?: boolean;
+}
+
+/** A step with the comment that ends its line, or a comment on a line of its own. */
+export interface ScriptEntry {
+  /** A comment that reads as steps is `off`. */
+  kind: "step" | "off" | "comment";
+  text: string;
+  /** The part of `text` from `#` on. */
+  comment: string;
+  /** Its text once it is switched off, or back on. */
+  toggled: string;
+  source: Location;
+}
+
+export interface Completion {
+  /** The end of the script, which a word would replace. */
+  typed: string;
+  /** Verbs, the commonest first; keys; or choices. */
+  words: { label: string; detail: string }[];
+  /** The region's names of this type may follow too, except those in `used`. */
+  names?: ArgumentType;
+  used: string[];
+}
+
+export interface OutlineResult extends Result {
+  /** Empty for a script past the limit on steps. */
+  entries: ScriptEntry[];
+  /** Absent in a comment, and after an unknown verb. */
+  completion?: Completion;
 }
 
 /** `size` is a positive integer or a name that is read at run time, and `name` is a new loop's. */
@@ -358,6 +461,8 @@ export interface CodegenRequest extends Input {
   fallback?: "original" | "trap";
   /** Adds `nests`. */
   explain?: boolean;
+  /** Makes a bare nest the body of a function, so that the file compiles. */
+  asFunction?: boolean;
   /** A file with no loop is no failure, and comes back as it is. */
   copyIfNoLoop?: boolean;
   /** Adds `dumps`: the name of a pass, or `all`. */
@@ -403,6 +508,8 @@ export interface Layout {
   misses?: number[];
 }
 
+export type BufferPurpose = "expanded" | "contracted" | "packed" | "private";
+
 /** Points are statement instances, numbered in their original order. */
 export interface Plot {
   /** The values used, in the order of the region's parameters and then its tile sizes. */
@@ -422,6 +529,9 @@ export interface Plot {
   arrays: { name: string; lower: number[]; upper: number[] }[];
   /** By point: [array index, 0 to read or 1 to write, subscripts…] for each exact access. */
   touches: number[][][];
+  /** Where the steps keep arrays in buffers: the box of each one's cells, and their touches in the same form. */
+  buffers?: { array: number; purpose: BufferPurpose; lower: number[]; upper: number[] }[];
+  cells?: number[][][];
   /** Instances of each statement; null where there are too many to count. */
   counts: (number | null)[];
   /** What was left out, in words. */
@@ -432,11 +542,95 @@ export interface PlotResult extends Result {
   plot?: Plot;
 }
 
+/** Picks one instance at real sizes, and with it one iteration of each loop around it. */
+export interface FocusRequest extends Input {
+  /** The engine picks values for the rest at which each loop has a few tiles. */
+  parameters?: Record<string, number>;
+  /** By default, the statement that runs most often. */
+  statement?: string;
+  /** Its iterators. The nearest instance is taken, by default one in the middle of the domain. */
+  instance?: number[];
+}
+
+export interface Focus {
+  parameters: Record<string, number>;
+  /** False if the model does not hold for them. */
+  valid: boolean;
+  statement: string;
+  instance: number[];
+  /** The ids of the loops around it, outermost first. */
+  loops: number[];
+}
+
+/** A convex polygon: the points where `a * x + b * y + c >= 0` for each `[a, b, c]`. */
+export type Polygon = number[][];
+
+export interface BlocksRequest extends FocusRequest {
+  /** An index in `levels`; 0 by default. */
+  level?: number;
+  /** The names of the statement's iterators to draw across and down. */
+  axes?: string[];
+}
+
+/** The blocks of one level that lie in the focus's block of the level before, on a plane through the focus. */
+export interface Blocks extends Focus {
+  /**
+   * From the largest tiles to single points. A block is one iteration of the `depth` outermost loops. `spans`
+   * and `instances` are those of the focus's block, along each of the statement's iterators and in all.
+   */
+  levels: { kind: "tile" | "registerTile" | "point"; depth: number; spans: number[]; instances?: number }[];
+  level: number;
+  /** Indexes of the statement's iterators, for x and y. */
+  across: number;
+  down?: number;
+  /** The window that is drawn, along each iterator, and whether it leaves out a part of the enclosing block. */
+  lower: number[];
+  upper: number[];
+  cut: boolean;
+  /** In the order in which they run, each with one of its instances. */
+  blocks: { instance: number[]; parts: Polygon[]; focus: boolean }[];
+}
+
+export interface BlocksResult extends Result {
+  blocks?: Blocks;
+}
+
+export interface MemoryRequest extends FocusRequest {
+  /** The bytes in a cache line; 64 by default. */
+  line?: number;
+}
+
+/** What is touched of one array, or of a buffer in its place. The figures are absent where it has no bound. */
+export interface Footprint {
+  array: string;
+  buffer?: BufferPurpose;
+  /** False where a subscript is not affine, so that the figures are upper bounds. */
+  exact: boolean;
+  elements?: number;
+  bytes?: number;
+  /** The bytes of the cache lines that hold them, if each row of an array starts a line. */
+  lineBytes?: number;
+  /** The box around them. */
+  lower?: number[];
+  upper?: number[];
+  /** Their shadow on the last subscript (x) and the one before it (y), with the holes of strides filled. */
+  parts?: Polygon[];
+}
+
+export interface Memory extends Focus {
+  /** For the whole region, and then for the focus's iteration of each of `loops`. */
+  footprints: Footprint[][];
+}
+
+export interface MemoryResult extends Result {
+  memory?: Memory;
+}
+
 /** One conjunction: each row is coefficients for `columns`, then a constant, and is = 0 or >= 0. */
 export interface Polyhedron {
   columns: string[];
   rows: { equality: boolean; coefficients: number[] }[];
-  /** The same rows as a person writes them, then what each integer division stands for. */
+  /** The same constraints as a person writes them, such as `0 ≤ i < n`, then what each integer division stands for. */
   inequalities: string[];
 }
 
@@ -446,8 +640,8 @@ export interface DescribeRequest {
 }
 
 export interface DescribeResult extends Result {
-  /** For each object, the parts of its union. */
-  objects: { tuple: string; parts: Polyhedron[] }[][];
+  /** For each object, the parts of its union. A function in one piece has a formula: `S[i] -> A[i - 1]`. */
+  objects: { tuple: string; parts: Polyhedron[]; formula?: string }[][];
 }
 
 export interface CompareRequest {
@@ -464,13 +658,64 @@ export interface CompareResult extends Result {
   counterexample?: { parameters: Record<string, number>; point: string; onlyIn: "attempt" | "expected" };
 }
 
+/** What a script must achieve, besides being legal. docs/lessons.md defines each. Depth 1 is the outermost loop. */
+export type Goal =
+  | { goal: "parallel" | "fused"; depth: number }
+  | { goal: "tiled"; depth: number; sizes?: readonly number[] }
+  | { goal: "innermost-parallel" | "all-parallel" | "order" };
+
+/** An exercise on the first region of a program. */
+export interface ExerciseRequest extends Input {
+  /** The answer is a set or a map in isl notation, or a script. */
+  kind: "set" | "steps";
+  solution: string;
+  /** The answer that the student starts from. */
+  start?: string;
+  /** The parameter values for which sets are compared. */
+  context?: string;
+  goals?: readonly Goal[];
+  /** The values at which the student sees the program. */
+  parameters?: Record<string, number>;
+}
+
+export interface GradeRequest extends ExerciseRequest {
+  attempt: string;
+}
+
+/** A wrong answer has status 0. Any other status is a fault of the exercise. */
+export interface GradeResult extends Result {
+  passed?: boolean;
+  /** Why it does not pass, in sentences. */
+  feedback?: string[];
+  /** The place in `attempt` that cannot be read or is refused. */
+  source?: Location;
+}
+
+export interface CheckExerciseResult extends Result {
+  /** Why answers would be graded wrongly, in sentences. Empty for a sound exercise. */
+  faults?: string[];
+}
+
 export interface OffersRequest extends Input {
   /** The id of a loop after the steps. */
   loop: number;
 }
 
+export interface Offer {
+  step: string;
+  /** What steps of its kind do. */
+  summary: string;
+  legal: boolean;
+  reason?: string;
+}
+
+export interface SuggestionsResult extends Result {
+  /** One for each of the commonest kinds of step that applies. */
+  offers: Offer[];
+}
+
 export interface OffersResult extends Result {
-  offers: { step: string; legal: boolean; reason?: string }[];
+  offers: Offer[];
   /** The verdict on the script with any one of the `legal` offers. */
   verdict?: Verdict;
 }
@@ -494,7 +739,8 @@ export interface FlowGraph {
   passes: {
     name: string;
     explanation: string;
-    updates: { block: number; domain: string; invalid: string }[];
+    /** The brief forms have the constraints alone, or are `always` or `never`. */
+    updates: { block: number; domain: string; invalid: string; briefDomain: string; briefInvalid: string }[];
   }[];
 }
 
@@ -619,6 +865,22 @@ export interface TuneRequest extends RunRequest {
   budget?: number;
 }
 
+export interface CandidatesRequest extends Input {
+  /** Tile sizes far past all of these are left out. */
+  parameters?: Record<string, number>;
+}
+
+/** A legal order of loops that a search may try, as it is and tiled at each pair of sizes. */
+export interface Candidate {
+  order: string;
+  script: string;
+  tilings: { sizes: [number, number]; script: string }[];
+}
+
+export interface CandidatesResult extends Result {
+  candidates: Candidate[];
+}
+
 /** One script that the search measured. */
 export interface Trial {
   script: string;
@@ -653,7 +915,14 @@ export interface Operations {
   analyze: [AnalyzeRequest, AnalyzeResult];
   codegen: [CodegenRequest, CodegenResult];
   plot: [PlotRequest, PlotResult];
+  blocks: [BlocksRequest, BlocksResult];
+  memory: [MemoryRequest, MemoryResult];
   offers: [OffersRequest, OffersResult];
+  suggestions: [Input, SuggestionsResult];
+  candidates: [CandidatesRequest, CandidatesResult];
+  outline: [OutlineRequest, OutlineResult];
+  grade: [GradeRequest, GradeResult];
+  checkExercise: [ExerciseRequest, CheckExerciseResult];
   steps: [Record<string, never>, StepsResult];
   read: [Input, Result];
   program: [Input, ProgramResult];

@@ -330,6 +330,17 @@ std::string library_header(std::string_view name) {
   return lists(kStreams, name) ? "stdio.h" : "";
 }
 
+std::span<const std::pair<const char*, const char*>> helper_macros() {
+  static constexpr std::pair<const char*, const char*> kHelpers[] = {
+      {"min", "(a, b) ((a) < (b) ? (a) : (b))"},
+      {"max", "(a, b) ((a) > (b) ? (a) : (b))"},
+      {"MIN", "(a, b) ((a) < (b) ? (a) : (b))"},
+      {"MAX", "(a, b) ((a) > (b) ? (a) : (b))"},
+      {"floord", "(n, d) ((n) < 0 ? -((-(n) + (d) - 1) / (d)) : (n) / (d))"},
+      {"ceild", "(n, d) ((n) < 0 ? -(-(n) / (d)) : ((n) + (d) - 1) / (d))"}};
+  return kHelpers;
+}
+
 std::span<const std::string_view> predefined_macros() {
   static constexpr std::string_view kMacros[] = {"__STDC__=1",
                                                  "__STDC_VERSION__=201112L",

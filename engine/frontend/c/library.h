@@ -27,6 +27,9 @@ std::optional<Expr> library_constant(std::string_view name);
 /// The header that declares the name; empty if none does.
 std::string library_header(std::string_view name);
 
+/// `min` and the like, which need no declaration: each name, and the rest of its `#define`.
+std::span<const std::pair<const char*, const char*>> helper_macros();
+
 /// As arguments of `-D`.
 std::span<const std::string_view> predefined_macros();
 

@@ -9,17 +9,6 @@
 #include "support/limits.h"
 
 namespace polyplay::frontend {
-namespace {
-
-constexpr std::pair<const char*, const char*> kHelpers[] = {
-    {"min", "(a, b) ((a) < (b) ? (a) : (b))"},
-    {"max", "(a, b) ((a) > (b) ? (a) : (b))"},
-    {"MIN", "(a, b) ((a) < (b) ? (a) : (b))"},
-    {"MAX", "(a, b) ((a) > (b) ? (a) : (b))"},
-    {"floord", "(n, d) ((n) < 0 ? -((-(n) + (d) - 1) / (d)) : (n) / (d))"},
-    {"ceild", "(n, d) ((n) < 0 ? -(-(n) / (d)) : ((n) + (d) - 1) / (d))"}};
-
-}  // namespace
 
 CWriter::CWriter(const Sources& sources, int json_file)
     : sources_(sources), json_file_(json_file), line_starts_{0} {
@@ -179,7 +168,7 @@ SourceFile CWriter::finish() {
   headers.erase("");
   std::string top;
   for (const std::string& header : headers) top += "#include <" + header + ">\n";
-  for (const auto& [name, definition] : kHelpers) {
+  for (const auto& [name, definition] : helper_macros()) {
     if (called_.contains(name) && !functions_.contains(name))
       top += std::string("#define ") + name + definition + "\n";
   }

@@ -163,7 +163,12 @@ void require_declarations(const Program& program) {
     while (type->element) type = type->element.get();
     if (type->kind == Type::kUnknown && is_c_name(type->spelling) && !library_type(type->spelling) &&
         program.sources.file(program.c_file).text.find("typedef") == std::string::npos) {
-      fail_input("undeclared", ticked(type->spelling) + " is not a C type.", variable.range,
+      // The type stands before the name in the C text.
+      const std::string& text = program.sources.file(variable.range.file).text;
+      const auto at = static_cast<int>(text.rfind(type->spelling, variable.range.begin));
+      const SourceRange written{variable.range.file, at, at + static_cast<int>(type->spelling.size())};
+      fail_input("undeclared", ticked(type->spelling) + " is not a C type.",
+                 at < 0 ? variable.range : written,
                  {"Use `double`, `float` or `int`, or declare it in `types`."});
     }
   }

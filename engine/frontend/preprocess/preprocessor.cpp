@@ -239,7 +239,7 @@ class Preprocessor {
       define(parse_macro(line, {}), origin);
     } catch (const Error&) {
       throw Error(Failure::kUsage, "bad-define",
-                  "-D takes NAME or NAME=VALUE, not " + ticked(definition) + ".");
+                  "A define is NAME or NAME=VALUE, not " + ticked(definition) + ".");
     }
     if (origin == Macro::kCommandLine) program_.names.emplace(out_.macros.back().name);
     record(Directive::kDefinition, {});

@@ -45,6 +45,20 @@ class Recorder {
     return node;
   }
 
+  /// The `break` or `continue` that an edge takes, in its source or in the empty joins that are left out
+  /// after it.
+  std::string jump_on(NodeId from, NodeId to) const {
+    for (NodeId node = from, next = to;; node = std::exchange(next, flow_.nodes[next].successors[0])) {
+      const Block* block = flow_.nodes[node].block;
+      if (block != nullptr && block->terminator.kind == Terminator::kJump &&
+          block->terminator.range.file >= 0) {
+        const std::string_view word = in_.scope.program.sources.text(block->terminator.range);
+        if (word == "break" || word == "continue") return std::string(word);
+      }
+      if (next == drawn(to)) return "";
+    }
+  }
+
   void draw_blocks() {
     const Sources& sources = in_.scope.program.sources;
     for (NodeId node = 0; node <= flow_.exit(); ++node) {
@@ -82,6 +96,8 @@ class Recorder {
         if (here.is_switch())
           label =
               k + 1 == here.successors.size() ? "default" : std::to_string(here.block->terminator.cases[k]);
+        const std::string jump = jump_on(node, here.successors[k]);
+        label += (label.empty() || jump.empty() ? "" : ": ") + jump;
         result_.blocks[block_of_[node]].successors.emplace_back(block_of_[drawn(here.successors[k])], label);
       }
     }

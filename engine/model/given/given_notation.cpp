@@ -200,9 +200,8 @@ bool looks_like_isl(const std::string& text) {
   size_t at = bare.find_first_not_of(kSpace);
   if (at == std::string::npos) return false;
   const std::string key = key_at(bare, at);
-  if (key == "domain" || key == "schedule" || key == "context" || access_kind(key)) {
-    at = bare.find_first_not_of(" \t\r\n\"", bare.find(':', at) + 1);
-  }
+  // Any key will do, so that a misspelt one is reported as such. After a label of C no set can follow.
+  if (!key.empty()) at = bare.find_first_not_of(" \t\r\n\"", bare.find(':', at) + 1);
   if (at == std::string::npos || given::is_tree(bare)) return at != std::string::npos;
   if (bare[at] == '[') return bare.find("->", at) < bare.find('{', at);
   if (bare[at] != '{') return false;

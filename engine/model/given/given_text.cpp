@@ -108,10 +108,25 @@ bool is_new_name(const std::string& text, int begin, int end) {
   return true;
 }
 
+/// Signs of C or of print, at or before byte `read`, for which isl has another.
+void reject_foreign_sign(const Notation& notation, size_t read) {
+  constexpr std::pair<std::string_view, const char*> kSigns[] = {
+      {"==", "="}, {"=<", "<="}, {"=>", ">="}, {"≤", "<="},  {"≥", ">="}, {"≠", "!="},
+      {"−", "-"},  {"·", "*"},   {"→", "->"},  {"∧", "and"}, {"∨", "or"}};
+  for (size_t at = 0; at < notation.text.size() && at <= read; ++at) {
+    for (const auto& [sign, own] : kSigns) {
+      if (notation.text.compare(at, sign.size(), sign) != 0) continue;
+      reject(part_of(notation, static_cast<int>(at), static_cast<int>(at + sign.size())),
+             "In isl notation, write `" + std::string(own) + "` in place of `" + std::string(sign) + "`.");
+    }
+  }
+}
+
 /// isl keeps the place of an error to itself, but it reads a file at most one token past it.
 [[noreturn]] void reject_near(const Notation& notation, int read, const std::string& expected) {
   const std::string& text = notation.text;
   read = std::clamp(read, 0, static_cast<int>(text.size()));
+  reject_foreign_sign(notation, read);
   const auto last = token_before(text, read);
   auto token = last;
   // To see where a token ends, isl reads one character more.
@@ -126,6 +141,16 @@ bool is_new_name(const std::string& text, int begin, int end) {
          "This cannot be read as " + expected + " in isl notation.",
          {"Constraints are affine, and are joined by `and` and `or`: `[n] -> { S[i, j] : 0 <= i < n and 0 <= "
           "2j <= i }`."});
+}
+
+void reject_missing_brace(const Notation& notation, const std::string& expected) {
+  for (const char brace : {'{', '}'}) {
+    if (notation.text.find(brace) != std::string::npos) continue;
+    const auto last = token_before(notation.text, static_cast<int>(notation.text.size()));
+    reject(part_of(notation, brace == '{' ? 0 : last.first, last.second),
+           "This lacks the `" + std::string(1, brace) + "` of " + expected + ".",
+           {"A set looks like `[n] -> { S[i] : 0 <= i < n }`, and a map like `{ S[i] -> A[i + 1] }`."});
+  }
 }
 
 /// `full` is `notation` with `added` bytes before it.
@@ -143,11 +168,18 @@ auto parse(const Notation& notation, Notation full, int added, Object* (*read)(i
   Object* const object = stream ? read(stream.get()) : nullptr;
   if (!object && WorkBudget::exhausted())
     isl::exception::throw_error(isl_error_quota, "", __FILE__, __LINE__);
+  if (!object && !is_tree(notation.text)) reject_missing_brace(notation, expected);
   if (!object) reject_near(notation, static_cast<int>(ftell(file.get())) - added, expected);
   auto result = isl::manage(object);
-  if (!isl_stream_is_empty(stream.get()))
+  const int end = static_cast<int>(ftell(file.get())) - added;
+  if (isl_stream_is_empty(stream.get())) return result;
+  const std::string& text = notation.text;
+  const size_t rest = text.find_first_not_of(" \t\r\n", end);
+  if (is_tree(text) || rest == std::string::npos)
     reject_near(notation, static_cast<int>(ftell(file.get())) - added, expected);
-  return result;
+  reject(part_of(notation, static_cast<int>(rest), token_before(text, static_cast<int>(text.size())).second),
+         "Nothing can follow the closing `}` of " + expected + ".",
+         {"Conditions go inside the braces, joined by `and`, and so do further pieces, after a `;`."});
 }
 
 }  // namespace

@@ -71,6 +71,8 @@ Reordering reorder(const Draft& original, const Node& node, TileSize size) {
     if (named && editor.script.empty()) {
       rules::kReschedule.declined(unchanged, top, "isl's scheduler finds the order that the nest has.");
     } else {
+      unchanged.unexplained = named ? editor.script : Script{make_step(kSchedule, {})};
+      std::ranges::copy(result.expansions, std::back_inserter(unchanged.unexplained));
       rules::kReschedule.applied(
           unchanged, top, "Takes the order from isl's scheduler, for deeper bands of permutable loops.");
     }

@@ -32,10 +32,12 @@ class Planner {
     const bool nested = !inner_loops(draft_, loop).empty();
     if (tiled || (nested && wants_other_order(loop))) {
       if (const std::vector<Statements> groups = components_of(draft_, loop); groups.size() > 1) {
-        rules::kDistribute.applied(draft_, loop,
-                                   "Distributes " + loop_names(draft_, {loop}) +
-                                       ", so that each part can have its own order of loops.");
-        for (const int piece : editor_.distribute(loop, groups)) arrange_band(piece, tiled);
+        const std::string name = loop_names(draft_, {loop});
+        const std::vector<int> pieces = editor_.distribute(loop, groups);
+        rules::kDistribute.applied(
+            draft_, pieces[0],
+            "Distributes " + name + ", so that each part can have its own order of loops.");
+        for (const int piece : pieces) arrange_band(piece, tiled);
         return;
       }
       if (statements_under(*draft_.locate(loop).node).size() > 1)

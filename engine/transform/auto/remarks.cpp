@@ -19,7 +19,9 @@ void Rule::add(Draft& draft, int loop, Remark::Outcome outcome, std::string mess
   SourceRange range = node.loop ? node.loop->range : SourceRange();
   const std::vector<const Leaf*> leaves = leaves_under(node);
   if (!range.known() && !leaves.empty()) range = draft.scop().statements[leaves[0]->statement].range;
-  add_remarks(draft, {{name_, outcome, std::move(message), range}});
+  Script steps;
+  if (outcome == Remark::kApplied) steps.swap(draft.unexplained);
+  add_remarks(draft, {{name_, outcome, std::move(message), range, std::move(steps)}});
 }
 
 void Rule::applied(Draft& draft, int loop, std::string message) const {
@@ -58,7 +60,12 @@ std::string loop_names(Draft& draft, const std::vector<int>& loops) {
 
 void add_remarks(Draft& to, const std::vector<Remark>& remarks) {
   for (const Remark& remark : remarks) {
-    if (std::ranges::count(to.remarks, remark) == 0) to.remarks.push_back(remark);
+    const auto known = std::ranges::find(to.remarks, remark);
+    if (known == to.remarks.end()) {
+      to.remarks.push_back(remark);
+    } else {
+      known->steps.insert(known->steps.end(), remark.steps.begin(), remark.steps.end());
+    }
   }
 }
 

@@ -14,6 +14,7 @@ class Rule {
  public:
   explicit constexpr Rule(const char* name) : name_(name) {}
 
+  /// Call it just after taking the steps, since it becomes their reason in the story of the script.
   void applied(Draft& draft, int loop, std::string message) const;
   void declined(Draft& draft, int loop, std::string message) const;
 

@@ -53,6 +53,9 @@ struct StepKind {
   const char* verb;
   const char* summary;
   const char* example;
+  /// It cuts loops into groups or marks them, and keeps their values. So a skew or a shift that the user adds
+  /// by dragging belongs before it.
+  bool finishes = false;
   std::initializer_list<const char*> other_names = {};  ///< What other tools call it, for "Did you mean".
   Operands operands;
   std::initializer_list<Option> options = {};

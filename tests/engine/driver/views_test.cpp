@@ -76,7 +76,7 @@ TEST(Describe, GivesRowsAndInequalities) {
   const Json object = ask("describe", {{"objects", {"[n] -> { S[i] : 1 <= i < n }"}}})["objects"][0][0];
   EXPECT_EQ(object["tuple"], "S[i]");
   EXPECT_EQ(object["parts"][0]["columns"], Json::parse(R"(["i", "n"])"));
-  EXPECT_EQ(object["parts"][0]["inequalities"], Json::parse(R"(["1 ≤ i", "i < n"])"));
+  EXPECT_EQ(object["parts"][0]["inequalities"], Json::parse(R"(["1 ≤ i < n"])"));
   EXPECT_EQ(object["parts"][0]["rows"][1]["coefficients"], Json::parse("[-1, 1, -1]"));
 }
 

@@ -29,6 +29,7 @@ interface CodegenFlags extends CommonFlags {
   output?: string;
   depfile?: string;
   copyIfNoLoop?: boolean;
+  asFunction?: boolean;
   jobs?: number;
   printAfter?: string;
 }
@@ -75,7 +76,7 @@ async function refuseToOverwrite(path: string, kept: string[]) {
 }
 
 async function codegen(files: string[], flags: CodegenFlags) {
-  const { emit, fallback, copyIfNoLoop, printAfter, depfile, script, output = "-" } = flags;
+  const { emit, fallback, copyIfNoLoop, asFunction, printAfter, depfile, script, output = "-" } = flags;
   const folder = await outputFolder(files, flags);
   if (depfile !== undefined && (output === "-" || files.includes("-")))
     throw usage("`--depfile` needs files to name: an input that is not `-`, and `-o`.");
@@ -85,7 +86,7 @@ async function codegen(files: string[], flags: CodegenFlags) {
   const rules: Rule[] = [];
 
   await runOnEach<CodegenResult>(files, flags, {
-    fields: { emit, fallback, copyIfNoLoop, printAfter, explain },
+    fields: { emit, fallback, copyIfNoLoop, asFunction, printAfter, explain },
     ask: (engine, input) => codegenOnWorkers([engine, ...others], input),
     async deliver(result, { file, input, mark }) {
       for (const { region, pass, text } of flags.json ? [] : (result.dumps ?? []))
@@ -124,6 +125,7 @@ export function addCodegenCommand(program: Command): void {
       "write a rule for make that lists what each output was made from",
       once(String),
     )
+    .option("--as-function", "make a bare nest the body of a function, so that the file compiles")
     .option("--copy-if-no-loop", "copy a file that has no loop, which is otherwise an error")
     .option(
       "-j, --jobs <n>",

@@ -12,6 +12,7 @@ import { section, table } from "./report.js";
 import {
   type CommonFlags,
   engineOptions,
+  parameter,
   runOperation,
   seconds,
   wholeNumber,
@@ -25,15 +26,6 @@ interface MeasuringFlags extends CommonFlags {
   seed?: number;
   cc?: string;
   cflags?: string;
-}
-
-function parameter(text: string, earlier: Record<string, number> = {}): Record<string, number> {
-  const pairs = text.split(",").map((pair) => {
-    const [, name, value] = /^\s*([^\s=]+)\s*=\s*(-?\d{1,15})\s*$/.exec(pair) ?? [];
-    if (!name) throw new InvalidArgumentError("Give a name and a whole number, such as n=100.");
-    return [name, Number(value)];
-  });
-  return { ...earlier, ...Object.fromEntries(pairs) };
 }
 
 function cacheLevels(text: string, earlier: CacheLevel[] = []): CacheLevel[] {

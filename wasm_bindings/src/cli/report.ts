@@ -1,6 +1,6 @@
 /** What `analyze` prints of a region that it shows in full. Sets and relations come only with `relations`. */
 
-import type { Assumption, Dependence, Loop, Region, Remark, Statement } from "../protocol.js";
+import type { Assumption, Count, Dependence, Loop, Region, Remark, Statement } from "../protocol.js";
 import { loopWord, withVerdict } from "../verdicts.js";
 
 import { printable } from "./diagnostics.js";
@@ -65,6 +65,21 @@ function loopLines(loops: Loop[]): string[] {
   );
 }
 
+function countRows({ statements, operations, arrays }: Region): string[][] {
+  const rows = (title: string, count: Count | undefined) => {
+    if (!count) return [];
+    const cases = count.cases.map(({ value, where }) => (where ? `${value}  if ${where}` : value));
+    return (cases.length > 0 ? cases : ["0"]).map((text, k) =>
+      k === 0 ? [title, count.value ?? "", text] : ["", "", text],
+    );
+  };
+  return [
+    ...statements.flatMap(({ name, count }) => rows(`instances of ${name}`, count)),
+    ...rows("floating-point operations", operations),
+    ...arrays.flatMap(({ name, footprint }) => rows(`elements of ${name}`, footprint)),
+  ];
+}
+
 function remarkRow({ source, rule, outcome, message }: Remark): string[] {
   return [source ? `line ${source.line}` : "", rule, outcome, message];
 }
@@ -88,6 +103,7 @@ function regionLines(region: Region, number: number, relations: boolean): string
       "Statements",
       region.statements.flatMap((statement) => statementLines(statement, relations)),
     ),
+    ...section("Counts", table(countRows(region))),
     ...section("Assumptions", table(assumptions)),
     ...section("Dependences", dependenceLines(region.dependences, unchecked, relations)),
     ...section(

@@ -54,6 +54,15 @@ export function seconds(text: string): number {
   throw new InvalidArgumentError("Give a number of seconds.");
 }
 
+export function parameter(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const pairs = text.split(",").map((pair) => {
+    const [, name, value] = /^\s*([^\s=]+)\s*=\s*(-?\d{1,15})\s*$/.exec(pair) ?? [];
+    if (!name) throw new InvalidArgumentError("Give a name and a whole number, such as n=100.");
+    return [name, Number(value)];
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
 export const emitOption = () =>
   new Option("--emit <language>", "openmp adds the pragmas").choices(["c", "openmp"]);
 

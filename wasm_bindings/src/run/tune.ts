@@ -1,5 +1,5 @@
 /**
- * Searches loop orders and tile sizes within a time budget.
+ * Measures the engine's candidates, which are loop orders and tile sizes, within a time budget.
  *
  * The search goes from coarse to fine, so that it has a good answer whenever time runs out: every order
  * untiled and with one tile size, and then, best order first, the grid of sizes outward from the best
@@ -7,12 +7,10 @@
  */
 
 import type { CallOptions, Engine } from "../api.js";
-import type { MeasureResult, Trial, TuneRequest, TuneResult } from "../protocol.js";
-import { type Ordering, orderings, tiled } from "./candidates.js";
+import type { Candidate, MeasureResult, Trial, TuneRequest, TuneResult } from "../protocol.js";
 
 type Sizes = [number, number];
 
-const sizes = [4, 8, 16, 32, 64, 128, 256];
 const firstSizes: Sizes = [32, 32];
 /** A measured time has to be this much better than the original's to count. */
 const noise = 0.97;
@@ -66,51 +64,30 @@ class Search {
     if (!this.tried.has(script) && this.hasTime()) await this.measure(script, order, tileSizes);
   }
 
-  /** The user's own script counts as a start, if it is legal and has no tiles yet. */
-  private async startingOrders(): Promise<Ordering[]> {
-    const found: Ordering[] = [];
-    const seen = new Set<string>();
-    const own = typeof this.request.steps === "string" ? this.request.steps.trim() : "";
-    for (const [script, title] of [
-      ["", ""],
-      [own, "script:"],
-      ["auto tile=0", "auto:"],
-    ]) {
-      if (!this.hasTime()) break;
-      const { status, regions } = await this.engine.analyze(
-        { ...this.request, steps: script, code: false },
-        this.options,
-      );
-      const region = regions[(this.request.region ?? 1) - 1];
-      if (status !== 0 || seen.has(region.schedule) || region.loops.some(({ tile }) => tile)) continue;
-      seen.add(region.schedule);
-      found.push(...orderings(region, script, title));
-    }
-    return found;
+  /** Takes the tiling that is nearest to the best so far out of `open`, and measures it. */
+  private async attemptNearest({ order, tilings: open }: Candidate) {
+    const centre = this.bestTiling(order)?.sizes ?? firstSizes;
+    const next = open.sort((a, b) => apart(b.sizes, centre) - apart(a.sizes, centre)).pop();
+    if (next) await this.attempt(next.script, order, next.sizes);
+  }
+
+  private bestTiling(order: string): Trial | undefined {
+    const own = this.trials.filter((trial) => trial.order === order && trial.sizes);
+    return own.length > 0 ? cheapest(own) : undefined;
   }
 
   async explore() {
-    await this.attempt("auto", "auto");
-    const orders = await this.startingOrders();
-    const tileable = orders.filter(({ bands }) => bands.length > 0);
-    for (const order of orders) await this.attempt(order.script, order.label || "original");
-    for (const order of tileable) await this.attempt(tiled(order, firstSizes), order.label, firstSizes);
-
-    const tiledTrials = (order: Ordering) =>
-      this.trials.filter((trial) => trial.order === order.label && trial.sizes);
-    const ranked = tileable.filter((order) => tiledTrials(order).length > 0);
-    ranked.sort((a, b) => cheapest(tiledTrials(a)).cost - cheapest(tiledTrials(b)).cost);
-    const largest = Math.max(firstSizes[0], ...Object.values(this.parameters ?? {}));
-    const useful = sizes.filter(
-      (size) => size < 2 * largest || Object.keys(this.parameters ?? {}).length === 0,
-    );
-    for (const order of ranked) {
-      const open = useful.flatMap((outer) => useful.map((inner): Sizes => [outer, inner]));
-      while (open.length > 0 && this.hasTime()) {
-        const centre = cheapest(tiledTrials(order)).sizes ?? firstSizes;
-        const next = open.sort((a, b) => apart(b, centre) - apart(a, centre)).pop() as Sizes;
-        await this.attempt(tiled(order, next), order.label, next);
-      }
+    if (!this.hasTime()) return;
+    const request = { ...this.request, parameters: this.parameters };
+    const { candidates } = await this.engine.candidates(request, this.options);
+    for (const { script, order } of candidates) await this.attempt(script, order);
+    for (const candidate of candidates) await this.attemptNearest(candidate);
+    const costOf = ({ order }: Candidate) => this.bestTiling(order)?.cost ?? Number.POSITIVE_INFINITY;
+    const ranked = candidates
+      .filter((each) => Number.isFinite(costOf(each)))
+      .sort((a, b) => costOf(a) - costOf(b));
+    for (const candidate of ranked) {
+      while (candidate.tilings.length > 0 && this.hasTime()) await this.attemptNearest(candidate);
     }
   }
 }

@@ -2,7 +2,7 @@
 
 import { type Result, textOf } from "../../../wasm_bindings/src/index.ts";
 import { messageOf, noProgram } from "../core/diagnostics.ts";
-import { readLesson } from "../core/lesson.ts";
+import { readLesson, unknownKeys } from "../core/lesson.ts";
 import type { Session } from "../core/session.ts";
 import { emptyState, type State, viewOption } from "../core/state.ts";
 import { stateOfLesson } from "../core/stored.ts";
@@ -23,17 +23,34 @@ async function sourceOf(file: File): Promise<string> {
   return text.replace(/\r\n?/g, "\n");
 }
 
-function stateOfFile(name: string, source: string): State {
+/** A notice lists this many of the keys that a lesson should not have. */
+const listedKeys = 5;
+
+function lessonOfFile(name: string, source: string): Opened {
+  const written: unknown = JSON.parse(source);
+  const lesson = readLesson(written, "lesson");
+  const unknown = unknownKeys(written, lesson, "lesson").map((place) => `\`${place.slice(0, 200)}\``);
+  const notice = `A lesson has no ${unknown.slice(0, listedKeys).join(" or ")}, so that part of “${name}” is ignored. Check its spelling.`;
+  return { state: stateOfLesson(lesson), notice: unknown.length > 0 ? notice : undefined };
+}
+
+interface Opened {
+  state: State;
+  notice?: string;
+}
+
+function opened(name: string, source: string): Opened {
   if (isDocument(name, source)) {
     try {
-      return readDocument(source);
+      return { state: readDocument(source) };
     } catch (error) {
       throw new Error(`“${name}” cannot be opened. ${messageOf(error)}`);
     }
   }
-  if (!name.endsWith(".json") || !/"exercise"\s*:/.test(source)) return { ...emptyState, name, source };
+  if (!name.endsWith(".json") || !/"exercise"\s*:/.test(source))
+    return { state: { ...emptyState, name, source } };
   try {
-    return stateOfLesson(readLesson(JSON.parse(source), "lesson"));
+    return lessonOfFile(name, source);
   } catch (error) {
     throw new Error(`“${name}” is not a lesson. ${messageOf(error)}`);
   }
@@ -46,10 +63,10 @@ export async function openFiles(workspace: Workspace, chosen: File[]): Promise<v
   const withHeaders = ({ options }: State) => ({
     options: { ...options, files: { ...options.files, ...Object.fromEntries(read.filter(isHeader)) } },
   });
-  const programs = read.filter((file) => !isHeader(file)).map(([name, source]) => stateOfFile(name, source));
+  const programs = read.filter((file) => !isHeader(file)).map(([name, source]) => opened(name, source));
   const { store } = workspace.session;
   if (programs.length === 0 && read.length > 0) store.update(withHeaders(store.value));
-  for (const state of programs) workspace.openNew({ ...state, ...withHeaders(state) });
+  for (const { state, notice } of programs) workspace.openNew({ ...state, ...withHeaders(state) }, notice);
 }
 
 export type Format = "document" | "source" | "c" | "json" | "svg" | "png" | "tex";
@@ -70,7 +87,7 @@ async function contentOf(session: Session, format: Format): Promise<string | Blo
   const state = session.store.value;
   if (format === "c") {
     const emit = viewOption(state, "code.openmp", false) ? "openmp" : "c";
-    const result = await session.ask("codegen", { ...input, emit });
+    const result = await session.ask("codegen", { ...session.withAllRegions(input), emit, asFunction: true });
     return required(result.code, result);
   }
   if (format === "json") {
@@ -78,10 +95,11 @@ async function contentOf(session: Session, format: Format): Promise<string | Blo
     if (result.form === "isl") throw new Error(noProgram);
     return required(result.program, result);
   }
-  const { picture, stale } = session.results.value;
+  const shown = session.shown.value;
+  const { picture, stale } = shown.results.value;
   if (!picture?.plot || stale) throw new Error("There is no picture to export until the errors are mended.");
   const { figureSvg, figurePng, figureTikz } = await import("../export/index.ts");
-  return { svg: figureSvg, png: figurePng, tex: figureTikz }[format](picture, state);
+  return { svg: figureSvg, png: figurePng, tex: figureTikz }[format](picture, state, shown.screen.value);
 }
 
 export async function exportAs(session: Session, format: Format): Promise<void> {

@@ -7,6 +7,9 @@ export const layout = css`
   header { display: flex; align-items: center; gap: 2px; height: 52px; flex: none; padding: 0 var(--space-2) 0 var(--space-3); }
   header button { white-space: nowrap; }
   header nav button.quiet { color: var(--text); }
+  header a.manual { border-radius: var(--radius); color: var(--text); font-size: var(--text-s); text-decoration: none; }
+  header a.manual:hover { background: var(--accent-soft); }
+  nav a.manual { align-self: center; padding: 5px 11px; font-weight: 500; line-height: 1.4; }
   h1 { display: flex; align-items: center; gap: var(--space-2); margin-right: var(--space-3); font-size: 17px; font-weight: 650; letter-spacing: -0.02em; }
   nav, header span { display: flex; gap: 2px; }
   header input.name[type="text"] { width: 0; flex: 0 1 280px; margin-left: var(--space-3); border-color: transparent; background: none; color: var(--muted); text-overflow: ellipsis; }
@@ -66,8 +69,8 @@ export const layout = css`
     .inputs > .source { --editor-height: 46dvh; }
     .inputs > .steps { flex-grow: 1; }
     .outputs { flex: 1; gap: 0; }
-    pp-stage { flex: 0 0 var(--top); height: auto; }
-    pp-tabs { flex: 1; }
+    .outputs pp-stage { flex: 0 1 var(--top); height: auto; min-height: 280px; }
+    .outputs pp-tabs { flex: 1; min-height: 140px; }
     .splitter { display: block; flex: 0 0 10px; border-radius: 5px; outline-offset: -3px; touch-action: none; }
     .splitter.x { cursor: col-resize; }
     .splitter.y { cursor: row-resize; }

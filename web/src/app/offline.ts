@@ -1,9 +1,18 @@
-/** Starts the service worker, and tells it which files this visit has used, so that it keeps those and no others. */
+/** Starts the service worker, and tells it which files this visit has used, so that it keeps them. */
 
-import { siteUrl } from "../core/engine.ts";
+import { modulesUrl, siteUrl } from "../core/engine.ts";
 
 /** The engine's worker fetches these, where the page cannot see it. */
-const workerFiles = ["wasm/worker.js", "wasm/engine.js"];
+const workerFiles = ["worker.js", "engine.js"].map((name) => new URL(name, modulesUrl));
+
+/** Whichever address the first visit had, the next may need these: the home page, and the way to the user's work. */
+const essentials = [
+  () => import("./examples.ts"),
+  () => import("./draft-list.ts"),
+  () => import("./share.ts"),
+  () => import("../editor/editing.ts"),
+  () => import("../panels/code-view.ts"),
+];
 
 export async function keepForOffline(): Promise<void> {
   try {
@@ -16,11 +25,14 @@ export async function keepForOffline(): Promise<void> {
         .map((url) => [url, { cache: "force-cache" }]);
       active?.postMessage({ type: "CACHE_URLS", payload: { urlsToCache } });
     };
-    keep(["./", ...workerFiles].map((path) => new URL(path, siteUrl).href));
+    keep([siteUrl, ...workerFiles].map(String));
     new PerformanceObserver((entries) => keep(entries.getEntries().map(({ name }) => name))).observe({
       type: "resource",
       buffered: true,
     });
+    // This script's name tells which build the page is of.
+    active?.postMessage({ page: import.meta.url });
+    await Promise.all(essentials.map((load) => load()));
   } catch {
     // Plain HTTP and some private windows have no service workers. The page then needs the network.
   }

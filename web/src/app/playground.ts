@@ -1,13 +1,15 @@
 /** The page: its header, the layout of its panels, and its dialogs. */
 
 import { html, LitElement, nothing } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 import { controls } from "../core/controls.ts";
 import { messageOf } from "../core/diagnostics.ts";
 import { emptyState, viewOption } from "../core/state.ts";
 import { announceThemeChange, themeOf, tokens } from "../core/theme.ts";
-import { define, type Panel } from "../core/view.ts";
-import { allPanels, isTab, panelNamed } from "../panels/registry.ts";
+import { define } from "../core/view.ts";
+import { allPanels, isTab, lessonPanel, panelNamed } from "../panels/registry.ts";
 import { icon, iconButton, logo } from "../ui/icons.ts";
+import { manualLink } from "../ui/manual.ts";
 import { closeOnChoice, parts, placePopover } from "../ui/parts.ts";
 import { prose } from "../ui/prose.ts";
 import "../panels/stage.ts";
@@ -21,12 +23,6 @@ import { clampShare, splitter } from "./splitter.ts";
 import { Workspace } from "./workspace.ts";
 
 const tabs = allPanels.filter(isTab);
-const lessonPanel: Panel = {
-  id: "lesson",
-  title: "Lesson",
-  tag: "pp-lesson",
-  load: () => import("../lessons/lesson-view.ts"),
-};
 
 const dialogs = {
   examples: { title: "Examples", load: () => import("./gallery.ts") },
@@ -63,7 +59,7 @@ class Playground extends LitElement {
     const theme = stored("polyplay.theme");
     if (theme === "light" || theme === "dark") this.#setTheme(theme);
     this.welcomed = stored("polyplay.welcomed") !== null;
-    for (const signal of [session.store, saving, notice, this.workspace.caption]) {
+    for (const signal of [session.store, session.shown, saving, notice, this.workspace.caption]) {
       signal.subscribe(() => this.requestUpdate());
     }
     const unsubscribe = session.results.subscribe(() => {
@@ -99,7 +95,7 @@ class Playground extends LitElement {
 
   /** Text fields keep the browser's own undo, and the editors call the store themselves. */
   #onKey(event: KeyboardEvent): void {
-    if (event.key === "Escape") this.workspace.session.select();
+    if (event.key === "Escape") this.workspace.session.shown.value.select();
     if (event.key === "s" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
       void this.#attempt(exportAs(this.workspace.session, "document"));
@@ -148,6 +144,7 @@ class Playground extends LitElement {
       <button class="narrow" ?disabled=${!session.store.canUndo} @click=${() => session.store.undo()}>Undo</button>
       <button class="narrow" ?disabled=${!session.store.canRedo} @click=${() => session.store.redo()}>Redo</button>
       <button class="narrow" @click=${this.#switchTheme}>Switch the theme</button>
+      <span class="narrow">${manualLink("tutorial", "Manual")}</span>
       <hr class="narrow" />
       <button @click=${() => this.workspace.openNew({ ...emptyState })}>New program</button>
       <button @click=${() => this.renderRoot.querySelector<HTMLElement>("[type=file]")?.click()}>Open a file…</button>
@@ -170,6 +167,7 @@ class Playground extends LitElement {
       <nav>
         <button class="quiet" @click=${() => this.#show("examples")}>Examples</button>
         <button class="quiet" @click=${() => this.#show("lessons")}>Lessons</button>
+        <span class="wide">${manualLink("tutorial", "Manual")}</span>
       </nav>
       <input type="text" class="name" aria-label="Name" placeholder="Untitled" .value=${states.value.name} @input=${rename} />
       <span class="spacer"></span>
@@ -234,6 +232,7 @@ class Playground extends LitElement {
       share: clampShare(viewOption(session.store.value, key, fallback)),
       move: (share: number) => session.store.setView(key, share),
     });
+    const shown = session.shown.value;
     const [left, top] = [split("layout.left", 34), split("layout.top", 64)];
     return html`<main class=${session.store.value.lesson ? "lesson" : ""} .style=${`--left: ${left.share}%; --top: ${top.share}%`}>
       <div class="column inputs">
@@ -245,7 +244,7 @@ class Playground extends LitElement {
       <div class="column outputs">
         <pp-stage class="card" .session=${session}></pp-stage>
         ${splitter({ label: "Height of the plot", axis: "y", ...top })}
-        <pp-tabs class="card" .session=${session} .panels=${tabs}></pp-tabs>
+        ${keyed(shown, html`<pp-tabs class="card" .session=${shown} .panels=${tabs}></pp-tabs>`)}
       </div>
     </main>`;
   }

@@ -4,13 +4,14 @@ import { css, html, LitElement, type PropertyValues } from "lit";
 import { controls } from "../core/controls.ts";
 import { siteUrl } from "../core/engine.ts";
 import { fragmentOf } from "../core/share-link.ts";
-import type { State } from "../core/state.ts";
+import { type State, viewOption } from "../core/state.ts";
+import { stateOfLesson } from "../core/stored.ts";
 import { define } from "../core/view.ts";
 import "../ui/copy-button.ts";
 import { messageOf } from "../core/diagnostics.ts";
 import { allPanels } from "../panels/registry.ts";
 import { parts } from "../ui/parts.ts";
-import { defaultPanels } from "../widget/attributes.ts";
+import { defaultPanelsOf } from "../widget/attributes.ts";
 import { iframeCode, widgetCode } from "../widget/embed-code.ts";
 
 const listedHeaders = 8;
@@ -23,6 +24,7 @@ class Share extends LitElement {
     problem: { state: true },
     panels: { state: true },
     readOnly: { state: true },
+    withAnswer: { state: true },
   };
   static override styles = [
     controls,
@@ -35,6 +37,7 @@ class Share extends LitElement {
       legend { float: left; width: 100%; padding: 0; font-weight: 600; }
       fieldset.toolbar { gap: var(--space-1) var(--space-3); }
       fieldset.toolbar label { gap: 2px; min-height: 24px; color: var(--text); }
+      .answer { display: flex; align-items: center; gap: 2px; margin-top: calc(-1 * var(--space-2)); }
       .lock { flex-basis: 100%; margin-top: var(--space-1); }
       .lock span { margin-left: 2px; }
     `,
@@ -47,18 +50,25 @@ class Share extends LitElement {
   declare problem: string | undefined;
   declare panels: readonly string[];
   declare readOnly: boolean;
+  /** Whether a lesson goes with the work done on it, or as it starts. */
+  declare withAnswer: boolean;
 
-  constructor() {
-    super();
-    this.panels = defaultPanels;
-    this.readOnly = false;
+  get #shared(): State {
+    const { lesson } = this.state;
+    return lesson && !this.withAnswer ? stateOfLesson(lesson) : this.state;
   }
 
   protected override willUpdate(changed: PropertyValues): void {
-    if (!changed.has("state")) return;
-    fragmentOf(this.state).then(
-      (fragment) => Object.assign(this, { fragment }),
-      (error) => Object.assign(this, { problem: messageOf(error) }),
+    this.panels ??= defaultPanelsOf(this.state);
+    // Once the lesson is folded away, what is on show is the user's own work.
+    this.withAnswer ??= viewOption(this.state, "lesson.closed", false);
+    if (!changed.has("state") && !changed.has("withAnswer")) return;
+    const { state, withAnswer } = this;
+    const publish = (change: Partial<Share>) =>
+      state === this.state && withAnswer === this.withAnswer && Object.assign(this, change);
+    fragmentOf(this.#shared).then(
+      (fragment) => publish({ fragment }),
+      (error) => publish({ problem: messageOf(error) }),
     );
   }
 
@@ -75,7 +85,7 @@ class Share extends LitElement {
 
   /** Headers are out of sight on the page, and may not be the user's to publish. */
   #headers() {
-    const names = Object.keys(this.state.options.files);
+    const names = Object.keys(this.#shared.options.files);
     if (names.length === 0) return "";
     const listed = names
       .slice(0, listedHeaders)
@@ -95,7 +105,7 @@ class Share extends LitElement {
       <legend>Embed it in your own page, showing</legend>
       ${allPanels.map(
         ({ id, title }) =>
-          html`<label><input type="checkbox" .checked=${this.panels.includes(id)} @change=${() => toggle(id)} />${title}</label>`,
+          html`<label><input type="checkbox" .checked=${this.panels.includes(id)} ?disabled=${this.panels.join() === id} @change=${() => toggle(id)} />${title}</label>`,
       )}
       <label class="lock"><input type="checkbox" @change=${() => Object.assign(this, { readOnly: !this.readOnly })} />Read-only
         <span class="muted">(locks the program and the steps)</span></label>
@@ -105,13 +115,20 @@ class Share extends LitElement {
   override render() {
     if (this.problem) return html`<p class="note warn" role="alert">${this.problem}</p>`;
     if (!this.fragment) return "";
-    const { state, fragment, panels, readOnly } = this;
+    const { fragment, panels, readOnly = false, withAnswer } = this;
+    const state = this.#shared;
+    const held = !state.lesson
+      ? "the program, the steps and the view"
+      : withAnswer
+        ? "the lesson, with your answer and your view"
+        : "the lesson as it starts, without your answer";
     const embedding = { site: siteUrl, panels, readOnly };
     return html`
       ${this.#headers()}
-      ${this.#offer("Link", `It holds the program, the steps${state.lesson ? ", the lesson with your answer," : ""} and the view. Nothing is uploaded.`, "Copy link", `${siteUrl}#${fragment}`, 2)}
+      ${this.#offer("Link", `It holds ${held}. Nothing is uploaded.`, "Copy link", `${siteUrl}#${fragment}`, 2)}
+      ${state.lesson && html`<label class="answer"><input type="checkbox" .checked=${withAnswer} @change=${() => Object.assign(this, { withAnswer: !withAnswer })} />Include my answer</label>`}
       ${this.#choices()}
-      ${this.lost ? html`<p class="note">There is no widget code while the steps have no region.</p>` : this.#offer("Widget", "For a page that allows scripts.", "Copy embed code", widgetCode(state, embedding), 4)}
+      ${this.lost && state === this.state ? html`<p class="note">There is no widget code while the steps have no region.</p>` : this.#offer("Widget", "For a page that allows scripts.", "Copy embed code", widgetCode(state, embedding), 4)}
       ${this.#offer("Iframe", "For a course platform that strips scripts.", "Copy iframe code", iframeCode(state, fragment, embedding), 2)}`;
   }
 }

@@ -12,7 +12,8 @@ import { stateOfFragment } from "../core/share-link.ts";
 import { emptyState, type State } from "../core/state.ts";
 import { store, stored } from "../core/storage.ts";
 import { stateOfLesson } from "../core/stored.ts";
-import { difference } from "../core/text-edit.ts";
+import { replaces } from "../core/text-edit.ts";
+import { isRevisionOf } from "../lessons/revisions.ts";
 import { type Draft, Drafts } from "./drafts.ts";
 
 /** Milliseconds between an edit and its save. */
@@ -22,15 +23,6 @@ const saveDelay = 250;
 const shownKey = "polyplay.shown";
 
 const withoutFragment = () => location.pathname + location.search;
-
-/** A shorter program is not worth a draft of its own when it is replaced. */
-const keptLength = 20;
-
-/** Whether one edit took away most of a program, as pasting another over it does. */
-function replaces(old: string, source: string): boolean {
-  const { from, to } = difference(old, source);
-  return old.length >= keptLength && to - from > old.length / 2;
-}
 
 /** True of the draft that an undo of such an edit returns to. */
 function isSameWork(one: State, other: State): boolean {
@@ -66,10 +58,7 @@ export class Workspace {
       before = this.session.store.value;
       this.#onChange(old);
     });
-    this.session.openBeside = (state, notice) => {
-      this.openNew(state);
-      this.notice.value = notice;
-    };
+    this.session.openBeside = (state, notice) => this.openNew(state, notice);
     addEventListener("popstate", () => void this.#route());
     addEventListener("pagehide", () => {
       this.save();
@@ -166,10 +155,11 @@ export class Workspace {
   }
 
   /** Makes a draft of a file or a blank page. */
-  openNew(state: State): void {
+  openNew(state: State, notice?: string): void {
     this.save();
     this.openDraft(this.drafts.save(undefined, state));
     this.#persist();
+    this.notice.value = notice;
   }
 
   removeDraft(id: string): void {
@@ -220,7 +210,7 @@ export class Workspace {
     const lesson = found?.lesson;
     if (!lesson) return found;
     const isAttempt = ({ state }: Draft) =>
-      state?.source === sourceOf(lesson) && JSON.stringify(state.lesson) === JSON.stringify(lesson);
+      state?.source === sourceOf(lesson) && state.lesson && isRevisionOf(lesson, state.lesson);
     const attempt = this.#fromDraft(this.drafts.list().find(isAttempt)?.id);
     if (!attempt) return found;
     return {

@@ -4,15 +4,14 @@
  * text through edits, and finds it again in the next analysis, or says that it is gone.
  */
 
-import type { AnalyzeResult, Diagnostic, Region } from "../../../wasm_bindings/src/index.ts";
-import { entriesOf, scriptOf } from "./script.ts";
-import type { Anchor, State } from "./state.ts";
+import type { AnalyzeResult, Diagnostic, Region, RegionSteps } from "../../../wasm_bindings/src/index.ts";
+import type { Anchor, Parked, State } from "./state.ts";
 import { type Span, spanAfter } from "./text-edit.ts";
 
 /** A program's text, and what the engine found in it. */
 export interface Survey {
   readonly source: string;
-  readonly analysis: Pick<AnalyzeResult, "regions" | "diagnostics">;
+  readonly analysis: Pick<AnalyzeResult, "regions" | "diagnostics" | "parsedSteps">;
 }
 
 export const hasScript = ({ steps }: Pick<State, "steps">) => steps.trim() !== "";
@@ -104,6 +103,22 @@ export function refusal(anchor: Anchor, source: string, analysis: AnalyzeResult)
   return { ...analysis, status: 2, diagnostics: [error, ...others] };
 }
 
+/** The parked scripts by their regions' numbers. Throws a sentence for the user if one has no region of its own. */
+export function parkedSteps(parked: readonly Parked[], survey: Survey, shown: number): RegionSteps[] {
+  const taken = new Set([shown]);
+  return parked.map(({ anchor, steps }) => {
+    const region = (locate(anchor, survey).index ?? shown - 1) + 1;
+    if (taken.has(region)) {
+      const owner = functionOf(anchor) === "" ? "earlier loops" : `\`${functionOf(anchor)}\``;
+      throw new Error(
+        `The steps of ${owner} no longer have a region. Move or delete them under “Steps of other regions”.`,
+      );
+    }
+    taken.add(region);
+    return { region, steps };
+  });
+}
+
 /**
  * Goes to the region at `index`. The script on show is parked with its own region, and the new region gets
  * the one that was parked with it. Failing that it keeps the `auto` steps, which apply to every region.
@@ -114,18 +129,20 @@ export function regionChosen(state: State, survey: Survey, index: number): Parti
     ({ anchor }) =>
       locate({ ...anchor, ...spanAfter(anchor, state.source, survey.source) }, survey).index === index,
   );
-  const entries = entriesOf(steps);
-  const shared = entries.filter(({ on, text }) => on && /^auto\b/.test(text));
+  const written = survey.analysis.parsedSteps ?? [];
+  const shared = written
+    .filter(({ chooses }) => chooses)
+    .map(({ source }) => steps.slice(source.offset, source.endOffset));
   const anchor = state.anchor ?? anchorAt(survey, options.region - 1, state.source);
   const chosen = { options: { ...options, region: index + 1 }, anchor: undefined };
   // Such a script belongs to no one region, so it stays on show.
-  if (!own && (!anchor || shared.length === entries.length)) return chosen;
+  if (!own && (!anchor || shared.join("\n") === steps.trim())) return chosen;
   const left = hasScript(state)
     ? [{ anchor: anchor ?? { functions: [], index: 0, from: 0, to: 0 }, steps }]
     : [];
   return {
     ...chosen,
-    steps: own?.steps ?? scriptOf(shared),
+    steps: own?.steps ?? shared.join("\n"),
     parked: [...parked.filter((each) => each !== own), ...left],
   };
 }

@@ -3,10 +3,12 @@
 import type { AnalyzeResult, Diagnostic } from "../../../wasm_bindings/src/index.ts";
 import type { Results } from "./results.ts";
 
-function isAboutSteps({ source, severity }: Diagnostic, { status }: AnalyzeResult): boolean {
-  if (source?.file === "steps") return true;
-  return severity === "error" && (status === 3 || (status === 2 && !source));
+function isAboutSteps({ source, severity, code }: Diagnostic, { status }: AnalyzeResult): boolean {
+  return source?.file === "steps" || code === "region-lost" || (severity === "error" && status === 3);
 }
+
+export const isAboutOptions = ({ code }: Diagnostic) =>
+  ["bad-assumption", "bad-define", "unknown-function"].includes(code);
 
 export function stepDiagnostics(analysis: AnalyzeResult | undefined): Diagnostic[] {
   return analysis?.diagnostics.filter((diagnostic) => isAboutSteps(diagnostic, analysis)) ?? [];

@@ -7,7 +7,11 @@ import type { Ask } from "./results.ts";
 /** The site's folder. The build puts this module, which every entry shares, in `assets/`. */
 export const siteUrl = new URL("..", String(import.meta.url));
 
-const host = createHostAt(new URL("wasm/", siteUrl));
+/** The build sets it to the folder of its own wasm modules. */
+declare const modulesFolder: string;
+export const modulesUrl = new URL(modulesFolder, siteUrl);
+
+const host = createHostAt(modulesUrl);
 const engine = host.client();
 
 /** The module that requests are waiting for, if any. */

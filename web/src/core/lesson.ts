@@ -1,11 +1,8 @@
 /** A lesson's file, which docs/lessons.md describes. */
 
 import * as v from "valibot";
+import type { ExerciseRequest, Goal } from "../../../wasm_bindings/src/index.ts";
 import { fields, integer, listOf, oneOf, read, recordOf, scalar, text, version1 } from "./validation.ts";
-
-/** What a script must achieve, besides being legal. Depths count from 1, the outermost loop. */
-export type Goal =
-  { readonly goal: "parallel" | "tiled" | "fused"; readonly depth: number } | { readonly goal: "order" };
 
 export interface Exercise {
   /** The answer is a set or a map in isl notation, or the script. */
@@ -34,19 +31,19 @@ export interface Lesson {
   readonly exercise: Exercise;
 }
 
+const positive = v.pipe(integer, v.minValue(1, "should be 1 or more"));
+
 const goalSchema: v.GenericSchema<unknown, Goal> = v.variant(
   "goal",
   [
-    v.object({ goal: oneOf("order") }),
-    v.object(
-      {
-        goal: oneOf("parallel", "tiled", "fused"),
-        depth: v.pipe(integer, v.minValue(1, "should be 1 or more")),
-      },
-      "is missing",
-    ),
+    v.object({ goal: oneOf("order", "innermost-parallel", "all-parallel") }),
+    v.object({ goal: oneOf("parallel", "fused"), depth: positive }, "is missing"),
+    v.object({ goal: oneOf("tiled"), depth: positive, sizes: v.optional(listOf(positive)) }, "is missing"),
   ],
-  ({ path }) => (path ? "should be one of parallel, tiled, fused, order" : "should be an object"),
+  ({ path }) =>
+    path
+      ? "should be one of parallel, innermost-parallel, all-parallel, tiled, fused, order"
+      : "should be an object",
 );
 
 const exerciseSchema = fields({
@@ -84,4 +81,21 @@ export const readLesson = (value: unknown, name: string) => read(lessonSchema, v
 
 export function sourceOf(lesson: Lesson): string {
   return `${lesson.program.join("\n")}\n`;
+}
+
+/** What the engine needs of a lesson. An answer is graded on the lesson's own program, whatever the editor holds. */
+export function exerciseOf(lesson: Lesson): ExerciseRequest {
+  const { kind, start, solution, context, goals } = lesson.exercise;
+  return { source: sourceOf(lesson), parameters: lesson.parameters, kind, start, solution, context, goals };
+}
+
+/** The places of the keys that a file has and that reading it dropped, such as `lesson.exercise.hnit`. */
+export function unknownKeys(written: unknown, kept: unknown, place: string): string[] {
+  if (typeof written !== "object" || written === null) return [];
+  return Object.entries(written).flatMap(([key, value]) => {
+    const inner = Array.isArray(written) ? `${place}[${key}]` : `${place}.${key}`;
+    return Object.hasOwn(kept as object, key)
+      ? unknownKeys(value, Reflect.get(kept as object, key), inner)
+      : inner;
+  });
 }

@@ -1,6 +1,6 @@
 /**
- * Derives the engine's results from the state: the analysis, then the plot, then the code, which is slowest.
- * One chain of requests runs at a time, and the next starts from the newest state, so a drag skips
+ * Derives the engine's results from the state: the script's outline, the analysis, the plot, and last the code,
+ * which is slowest. One chain of requests runs at a time, and the next starts from the newest state, so a drag skips
  * the states that it passed through.
  */
 
@@ -16,8 +16,10 @@ import {
 } from "../../../wasm_bindings/src/index.ts";
 import { anchorAt, hasScript, locate, refusal } from "./anchor.ts";
 import { messageOf } from "./diagnostics.ts";
+import type { Outline } from "./script.ts";
 import { type Anchor, inputOf, type State, viewOption } from "./state.ts";
 import type { Store } from "./store.ts";
+import { replaces } from "./text-edit.ts";
 
 /** Sends one request. Bad input is a result; only a failure of the engine itself, or `signal`, rejects. */
 export type Ask = <Op extends keyof Operations>(
@@ -61,6 +63,8 @@ export interface Results {
   readonly stale: boolean;
   /** The newest analysis, good or not, and what it is of. */
   readonly latest?: Latest;
+  /** It comes before the analysis, so that a step which takes long can be switched off meanwhile. */
+  readonly outline?: Outline;
   /** The last code generated. It is current if its `input` is the picture's. */
   readonly code?: Code;
   readonly busy: boolean;
@@ -79,6 +83,10 @@ const emitOf = (state: State) => (viewOption(state, "code.openmp", false) ? "ope
 /** Whether a result for `input` is true of the state, or the engine has yet to catch up. */
 export function isCurrent(input: Input | undefined, state: State): boolean {
   return same(input, inputOf(state));
+}
+
+export async function outlineOf(steps: string, ask: Ask, signal?: AbortSignal): Promise<Outline> {
+  return { steps, entries: steps === "" ? [] : (await ask("outline", { steps }, signal)).entries };
 }
 
 /** A plot has few points, so misses are shown in the toy cache until the user chooses another. */
@@ -186,7 +194,10 @@ export class Deriver {
   #nextStage(): ((signal: AbortSignal) => Promise<void>) | undefined {
     const state = this.#state.value;
     const input = inputOf(state);
-    const { latest, picture, code } = this.results.value;
+    const { latest, picture, code, outline } = this.results.value;
+    if (outline?.steps !== state.steps) {
+      return async (signal) => this.#publish({ outline: await outlineOf(state.steps, this.#ask, signal) });
+    }
     const written = this.#unanchored;
     if (written && written.source !== state.source) return (signal) => this.#anchorLate(written, signal);
     if (!same(latest?.input, input) || !same(latest?.anchor, state.anchor)) {
@@ -229,9 +240,27 @@ export class Deriver {
     });
   }
 
+  /**
+   * Goes to the first region when an edit has taken away the chosen one, and no steps wait for it. After a small
+   * edit that left a mistake, the choice stays, since mending that will bring the region back.
+   */
+  #fallsBack(analysed: State, { diagnostics }: AnalyzeResult): boolean {
+    const shown = this.results.value.picture?.input;
+    if (!shown || hasScript(analysed)) return false;
+    if (diagnostics.some(({ source }) => source) && !replaces(shown.source, analysed.source)) return false;
+    const { options } = this.#state.value;
+    if (options === analysed.options) this.#state.amend({ options: { ...options, region: 1 } });
+    return true;
+  }
+
   async #analyze(state: State, signal: AbortSignal): Promise<void> {
     const input = inputOf(state);
-    const analysis = await this.#ask("analyze", { ...input, code: false }, signal);
+    let analysis = await this.#ask("analyze", { ...input, code: false }, signal);
+    if (analysis.diagnostics.some(({ code }) => code === "unknown-region")) {
+      const found = await this.#survey(input, signal);
+      if (this.#fallsBack(state, found)) return;
+      analysis = { ...analysis, regions: found.regions };
+    }
     const survey = { source: state.source, analysis };
     const asked = state.options.region - 1;
     let { anchor } = state;

@@ -54,6 +54,9 @@ export interface State {
   readonly answer?: string;
 }
 
+/** Where a parameter's slider ends, unless a larger value is typed. */
+export const sliderMaximum = 24;
+
 export const emptyState: State = {
   version: 1,
   name: "",
@@ -70,14 +73,18 @@ export function inputOf({ source, form, steps, options }: State): Input {
   return {
     source,
     steps,
+    region: options.region,
     ...(form !== "auto" && { from: form }),
     ...(options.function !== "" && { function: options.function }),
-    ...(options.region > 1 && { region: options.region }),
     ...(options.defines.length > 0 && { defines: [...options.defines] }),
     ...(options.assume.length > 0 && { assume: [...options.assume] }),
     ...(options.pure.length > 0 && { pure: [...options.pure] }),
     ...(options.assumeNoAlias && { assumeNoAlias: true }),
-    ...(Object.keys(options.files).length > 0 && { files: options.files, includeDirs: ["."] }),
+    ...(Object.keys(options.files).length > 0 && {
+      files: options.files,
+      includeDirs: ["."],
+      headersByName: true,
+    }),
   };
 }
 

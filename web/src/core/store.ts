@@ -71,7 +71,13 @@ export class Store {
   }
 
   setView(key: string, value: ViewOption): void {
-    if (this.value.view[key] !== value) this.update({ view: { ...this.value.view, [key]: value } });
+    this.setViews([[key, value]]);
+  }
+
+  setViews(settings: [string, ViewOption][]): void {
+    const { view } = this.value;
+    if (settings.some(([key, value]) => view[key] !== value))
+      this.update({ view: { ...view, ...Object.fromEntries(settings) } });
   }
 
   /** Starts on another document, with no history. */

@@ -1,4 +1,4 @@
-/** Compares a text with its next version, taking the edit to be one replacement. */
+/** Compares a text with its next version: as one replacement, or line by line. */
 
 export interface Span {
   readonly from: number;
@@ -37,4 +37,34 @@ export function spanAfter({ from, to }: Span, old: string, text: string): Span {
   const at = within.indexOf(wanted);
   if (at < 0 || at !== within.lastIndexOf(wanted)) return around;
   return { from: around.from + at, to: around.from + at + wanted.length };
+}
+
+/** A shorter program is never said to be replaced. */
+const shortestReplaced = 20;
+
+/** Whether one edit took away most of a program, as pasting another over it does. */
+export function replaces(old: string, source: string): boolean {
+  const { from, to } = difference(old, source);
+  return old.length >= shortestReplaced && to - from > old.length / 2;
+}
+
+/** The indexes of the lines of `text` that are not in a longest common subsequence with `old`. */
+export function newLines(old: readonly string[], text: readonly string[]): Set<number> {
+  // common[a][b] is the length of such a subsequence of old[a…] and text[b…].
+  const common = Array.from({ length: old.length + 1 }, () => new Uint16Array(text.length + 1));
+  for (let a = old.length - 1; a >= 0; a--) {
+    for (let b = text.length - 1; b >= 0; b--)
+      common[a][b] =
+        old[a] === text[b] ? common[a + 1][b + 1] + 1 : Math.max(common[a + 1][b], common[a][b + 1]);
+  }
+  const added = new Set(text.keys());
+  for (let [a, b] = [0, 0]; a < old.length && b < text.length; ) {
+    if (old[a] === text[b]) added.delete(b++);
+    else if (common[a + 1][b] < common[a][b + 1]) {
+      b++;
+      continue;
+    }
+    a++;
+  }
+  return added;
 }

@@ -74,6 +74,8 @@ export interface Panel {
   readonly id: string;
   readonly title: string;
   readonly tag: string;
+  /** It has work of its own to stop, so it stays in use while the input has an error. */
+  readonly independent?: boolean;
   /** Defines the element, by a dynamic import. */
   readonly load: () => Promise<unknown>;
 }

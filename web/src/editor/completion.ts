@@ -1,6 +1,6 @@
-/** Takes the text of a step up to the cursor, and returns the words that the engine's table allows next. */
+/** Takes what the engine expects at the cursor, and returns the words to list, with the region's own names. */
 
-import type { ArgumentType, Region, StepDescription } from "../../../wasm_bindings/src/index.ts";
+import type { ArgumentType, Completion, Region } from "../../../wasm_bindings/src/index.ts";
 
 export interface Word {
   label: string;
@@ -30,31 +30,10 @@ function namesOf(type: ArgumentType | undefined, region: Region | undefined): Wo
   }
 }
 
-/** `typed` is the end of `step` that a word would replace. */
-export function completions(
-  step: string,
-  region: Region | undefined,
-  table: StepDescription[],
-): { typed: string; words: Word[] } {
-  const before = step.trimStart().split(/\s+/);
-  const last = before.pop() ?? "";
-  if (before.length === 0) {
-    const words = table.map(({ verb, summary }, k) => ({ label: verb, detail: summary, boost: -k }));
-    return { typed: last, words };
-  }
-  const kind = table.find(({ verb }) => verb === before[0].toLowerCase());
-  if (!kind || step.split('"').length % 2 === 0) return { typed: last, words: [] };
-  const [key, value] = last.split("=");
-  if (value !== undefined) {
-    const option = kind.options.find((each) => each.key === key);
-    return {
-      typed: value,
-      words: option?.choices?.map((label) => ({ label })) ?? namesOf(option?.type, region),
-    };
-  }
-  const keys = kind.options
-    .filter((option) => !before.some((word) => word.startsWith(`${option.key}=`)))
-    .map((option) => ({ label: `${option.key}=`, detail: option.meaning, boost: -1 }));
-  const names = kind.operands.most > 0 ? namesOf(kind.operands.type, region) : [];
-  return { typed: last, words: [...names.filter(({ label }) => !before.includes(label)), ...keys] };
+/** Names come first, and then the engine's words in its order. */
+export function wordsFor({ typed, words, names, used }: Completion, region: Region | undefined): Word[] {
+  return [
+    ...namesOf(names, region).filter(({ label }) => !used.includes(label)),
+    ...words.map((word, k) => ({ ...word, boost: -1 - k })),
+  ].filter(({ label }) => label.startsWith(typed));
 }

@@ -3,9 +3,12 @@
 import { acceptCompletion, autocompletion, type CompletionSource } from "@codemirror/autocomplete";
 import { indentLess, indentMore, insertNewlineKeepIndent, standardKeymap } from "@codemirror/commands";
 import type { Extension } from "@codemirror/state";
-import { keymap } from "@codemirror/view";
+import { type EditorView, keymap } from "@codemirror/view";
 
-export { startCompletion } from "@codemirror/autocomplete";
+/** Lists the words for what was typed while this was loading, as typing it would have. */
+export function completeTyped(view: EditorView): void {
+  view.dispatch({ userEvent: "input.type" });
+}
 
 export function editing(complete: CompletionSource | undefined): Extension {
   return [

@@ -138,9 +138,9 @@ export abstract class Editor {
   protected abstract get diagnostics(): Diagnostic[];
 
   async #loadEditing(): Promise<void> {
-    const { editing, startCompletion } = await import("./editing.ts");
+    const { editing, completeTyped } = await import("./editing.ts");
     this.view.dispatch({ effects: StateEffect.appendConfig.of(editing(this.complete)) });
-    if (this.#typedAt > 0 && this.view.hasFocus) startCompletion(this.view);
+    if (this.#typedAt > 0 && this.view.hasFocus) completeTyped(this.view);
   }
 
   #onTyped(): void {

@@ -1,14 +1,14 @@
 /** The script's editor: completion, a switch beside each line, and commands on the step at the cursor. */
 
 import type { CompletionContext } from "@codemirror/autocomplete";
-import { StateField } from "@codemirror/state";
+import { RangeSet, StateEffect, StateField } from "@codemirror/state";
 import { EditorView, GutterMarker, gutter, keymap, placeholder } from "@codemirror/view";
 import { html, render } from "lit";
-import type { StepDescription } from "../../../wasm_bindings/src/index.ts";
+import type { ScriptEntry } from "../../../wasm_bindings/src/index.ts";
 import { stepDiagnostics } from "../core/diagnostics.ts";
-import { type Entry, entriesOf, scriptOf } from "../core/script.ts";
+import type { Outline } from "../core/script.ts";
 import type { Session } from "../core/session.ts";
-import { completions } from "./completion.ts";
+import { wordsFor } from "./completion.ts";
 import { Editor } from "./editor.ts";
 
 /** For the pointer. The keyboard has a command, and a button, that do the same. */
@@ -40,37 +40,34 @@ class Switch extends GutterMarker {
   }
 }
 
-/** The script is split once for each edit, and not for each line of the gutter. */
-const entriesField = StateField.define<Entry[]>({
-  create: ({ doc }) => entriesOf(doc.toString()),
-  update: (entries, { docChanged, newDoc }) => (docChanged ? entriesOf(newDoc.toString()) : entries),
+const setSwitches = StateEffect.define<RangeSet<Switch>>();
+
+/** They move with the text until the engine has read it again. */
+const switches = StateField.define<RangeSet<Switch>>({
+  create: () => RangeSet.empty,
+  update: (old, { effects, changes }) =>
+    effects.find((each) => each.is(setSwitches))?.value ?? old.map(changes),
 });
 
-function complete(
-  session: Session,
-  table: StepDescription[],
-  { state, pos, explicit, view }: CompletionContext,
-) {
+async function complete(session: Session, { state, pos, explicit, view }: CompletionContext) {
+  const request = { steps: state.sliceDoc(0, pos), complete: true };
+  const completion = (await session.ask("outline", request).catch(() => undefined))?.completion;
   // A list that opened after the focus had left would never close.
-  if (!view?.hasFocus) return null;
-  const line = state.sliceDoc(state.doc.lineAt(pos).from, pos);
-  const step = line.slice(line.lastIndexOf(";") + 1);
-  if (line.includes("#") || (step.trim() === "" && !explicit)) return null;
-  const { typed, words } = completions(step, session.results.value.picture?.region, table);
-  // Once a word is whole, Enter should start a new line.
-  if (words.some(({ label }) => label === typed) && !explicit) return null;
-  return { from: pos - typed.length, options: words.filter(({ label }) => label.startsWith(typed)) };
+  if (!completion || !view?.hasFocus) return null;
+  const options = wordsFor(completion, session.results.value.picture?.region);
+  // Enter takes a word from an open list. Before a word is begun, or once it is whole, it should start a new line.
+  const isBegun = completion.typed !== "" && options.every(({ label }) => label !== completion.typed);
+  return explicit || isBegun ? { from: pos - completion.typed.length, options } : null;
 }
 
 export class StepsEditor extends Editor {
-  /** The engine's table of steps, once it has arrived. */
-  table: StepDescription[] = [];
+  #outline: Outline | undefined;
 
   constructor(parent: HTMLElement, session: Session) {
     super(parent, session, "steps", "Steps", [
       placeholder("For example: tile i j size=4"),
       EditorView.lineWrapping,
-      entriesField,
+      switches,
       keymap.of([
         { key: "Alt-ArrowUp", run: () => this.move(-1) },
         { key: "Alt-ArrowDown", run: () => this.move(1) },
@@ -78,14 +75,11 @@ export class StepsEditor extends Editor {
       ]),
       gutter({
         class: "switches",
-        lineMarker: ({ state }, { from }) => {
-          const entry = state.field(entriesField).find((each) => each.from >= from);
-          return entry && entry.from <= state.doc.lineAt(from).to ? new Switch(entry.on) : null;
-        },
+        markers: ({ state }) => state.field(switches),
         domEventHandlers: { click: (_, { from, to }) => this.#toggleLine(from, to) },
       }),
     ]);
-    this.complete = (context) => complete(session, this.table, context);
+    this.complete = (context) => complete(session, context);
   }
 
   protected get language() {
@@ -96,50 +90,60 @@ export class StepsEditor extends Editor {
     return stepDiagnostics(this.session.results.value.latest?.analysis);
   }
 
-  /** The entries, and the index of the one at the cursor. */
-  #entries(): [Entry[], number] {
-    const entries = this.view.state.field(entriesField);
-    const { head } = this.view.state.selection.main;
-    return [
-      entries,
-      Math.max(
-        0,
-        entries.findLastIndex(({ from }) => from <= head),
-      ),
-    ];
+  override sync(): void {
+    super.sync();
+    const { outline } = this.session.results.value;
+    if (!outline || outline === this.#outline || outline.steps !== this.session.store.value.steps) return;
+    this.#outline = outline;
+    const { doc } = this.view.state;
+    const lines = new Map<number, Switch>();
+    for (const { kind, source } of outline.entries) {
+      if (kind !== "comment") lines.set(doc.lineAt(this.span(source).from).from, new Switch(kind === "step"));
+    }
+    this.view.dispatch({
+      effects: setSwitches.of(RangeSet.of([...lines].map(([at, each]) => each.range(at)))),
+    });
   }
 
-  /** Writes the script one step a line, and leaves the cursor on one of them. */
-  #rewrite(entries: Entry[], cursor: number): true {
-    if (this.session.readOnly.value) return true;
-    this.session.setSteps(scriptOf(entries));
-    this.sync();
-    this.view.dispatch({ selection: { anchor: scriptOf(entries.slice(0, cursor + 1)).length } });
+  /**
+   * Writes the script one entry a line. `edit` gets the entries and the index of the one at the cursor, and returns
+   * the lines and the index of the one to leave the cursor on.
+   */
+  #rewrite(edit: (entries: readonly ScriptEntry[], at: number) => [string[], number] | undefined): true {
+    void this.session.editSteps((entries) => {
+      const { head } = this.view.state.selection.main;
+      const at = entries.findLastIndex(({ source }) => source.offset <= head);
+      const edited = entries.length > 0 && !this.session.readOnly.value && edit(entries, Math.max(0, at));
+      if (!edited) return;
+      const [lines, cursor] = edited;
+      this.session.setSteps(lines.join("\n"));
+      this.sync();
+      this.view.dispatch({ selection: { anchor: lines.slice(0, cursor + 1).join("\n").length } });
+    });
     return true;
   }
 
   move(by: -1 | 1): true {
-    const [entries, at] = this.#entries();
-    const [entry, other] = [entries[at], entries[at + by]];
-    return entry && other ? this.#rewrite(entries.with(at, other).with(at + by, entry), at + by) : true;
+    return this.#rewrite((entries, at) => {
+      const lines = entries.map(({ text }) => text);
+      return entries[at + by] && [lines.with(at, lines[at + by]).with(at + by, lines[at]), at + by];
+    });
   }
 
   toggle(): true {
-    const [entries, at] = this.#entries();
-    return this.#rewrite(
-      entries.map((entry, k) => (k === at ? { ...entry, on: !entry.on } : entry)),
+    return this.#rewrite((entries, at) => [
+      entries.map(({ text, toggled }, k) => (k === at ? toggled : text)),
       at,
-    );
+    ]);
   }
 
   #toggleLine(from: number, to: number): true {
-    const [entries] = this.#entries();
-    const onLine = (entry: Entry) => from <= entry.from && entry.from <= to;
-    const first = entries.find(onLine);
-    if (!first) return true;
-    const toggled = entries.map((entry) =>
-      onLine(entry) && entry.on === first.on ? { ...entry, on: !entry.on } : entry,
+    const onLine = ({ kind, source }: ScriptEntry) =>
+      kind !== "comment" && from <= source.offset && source.offset <= to;
+    return this.#rewrite((entries) =>
+      entries.some(onLine)
+        ? [entries.map((entry) => (onLine(entry) ? entry.toggled : entry.text)), entries.findIndex(onLine)]
+        : undefined,
     );
-    return this.#rewrite(toggled, entries.indexOf(first));
   }
 }

@@ -1,4 +1,4 @@
-/** Which lessons this browser has solved, by title. */
+/** Which of the site's lessons this browser has solved, by title. */
 
 import type { Lesson } from "../core/lesson.ts";
 import { store, stored } from "../core/storage.ts";

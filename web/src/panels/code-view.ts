@@ -5,12 +5,14 @@ import { guard } from "lit/directives/guard.js";
 import type { CodeLine } from "../../../wasm_bindings/src/index.ts";
 import { isCurrent } from "../core/results.ts";
 import { viewOption } from "../core/state.ts";
+import { newLines } from "../core/text-edit.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/languages.ts";
 import { Query, required } from "../ui/query.ts";
 import "../ui/copy-button.ts";
 import { parts } from "../ui/parts.ts";
 import { prose } from "../ui/prose.ts";
+import { remembered } from "../views/remembered.ts";
 import { coloured, listing } from "./listing.ts";
 
 class CodeView extends View {
@@ -23,11 +25,16 @@ class CodeView extends View {
       .toolbar { margin-top: -4px; }
       .note, .assumed { margin-top: var(--space-2); }
       .assumed { color: var(--muted); font-size: var(--text-xs); }
+      .listing > .changed { background: var(--good-soft); box-shadow: inset 3px 0 var(--good); }
+      .listing > .changed.lit { background: var(--lit); }
+      .listing:has(.changed) > div { padding-left: 8px; }
       .listing:focus-visible .cursor { box-shadow: inset 2px 0 var(--accent); }
     `,
   ];
 
   readonly #query = new Query<string>(this);
+  readonly #key = remembered<object>();
+  readonly #earlier = new Query<CodeLine[] | undefined>(this);
   /** The whole file. Its last text stays while the next is awaited. */
   #file: { text?: string; problem?: string; pending?: boolean } = {};
   /** The line that the keyboard is on. */
@@ -37,11 +44,30 @@ class CodeView extends View {
     return viewOption(this.state, "code.whole", false);
   }
 
+  protected override watched() {
+    return [...super.watched(), this.session.chapter];
+  }
+
+  /** In a chapter of the story: the lines that its last step has added, changed or moved. */
+  #changed(): Set<number> {
+    const [{ code }, chapter] = [this.session.results.value, this.session.chapter.value];
+    if (!chapter?.length || !code || this.#whole || !this.#current) return new Set();
+    const { value } = this.#earlier.answer(code, async (signal) => {
+      const request = { ...code.input, steps: chapter.previous, emit: code.emit };
+      const { regions } = await this.session.ask("analyze", request, signal);
+      return regions[this.state.options.region - 1]?.codeLines;
+    });
+    const texts = (lines: CodeLine[]) => lines.map(({ text }) => text.trim());
+    return value ? newLines(texts(value), texts(code.lines)) : new Set();
+  }
+
   protected override willUpdate(): void {
     const { code } = this.session.results.value;
     if (!this.#whole || !code || code.input !== this.picture?.input) return;
-    const { value, problem } = this.#query.answer(code, async (signal) => {
-      const result = await this.session.ask("codegen", { ...code.input, emit: code.emit }, signal);
+    const key = this.#key([code, this.state.parked], () => ({}));
+    const { value, problem } = this.#query.answer(key, async (signal) => {
+      const request = { ...this.session.withAllRegions(code.input), emit: code.emit, asFunction: true };
+      const result = await this.session.ask("codegen", request, signal);
       return required(result, result.code);
     });
     this.#file = { text: value ?? this.#file.text, problem, pending: value === undefined };
@@ -73,10 +99,10 @@ class CodeView extends View {
     this.requestUpdate();
   }
 
-  #line(line: CodeLine, index: number) {
+  #line(line: CodeLine, index: number, changed: boolean) {
     const { statements, loops } = this.highlight;
     const lit = line.statement === undefined ? loops.has(line.loop ?? -1) : statements.has(line.statement);
-    return html`<div class="${lit ? "lit" : ""} ${index === this.#cursor ? "cursor" : ""}"
+    return html`<div class="${lit ? "lit" : ""} ${index === this.#cursor ? "cursor" : ""} ${changed ? "changed" : ""}"
       @pointerenter=${() => this.#point(line)}>${guard([line.text], () => coloured(line.text, "c"))}</div>`;
   }
 
@@ -96,9 +122,11 @@ class CodeView extends View {
 
     const problem = code?.problem?.message ?? (this.#whole ? this.#file.problem : undefined);
     if (problem) return html`<p class="note bad">${prose(problem)}</p>`;
+    const changed = this.#changed();
     return html`<div class="listing ${this.#current || stale ? "" : "dimmed"}" role="group" aria-label="Generated code" tabindex="0"
         aria-busy=${!this.#current} @keydown=${this.#onKey} @pointerleave=${() => this.#point(undefined)}
-        @blur=${() => this.#point(undefined)}>${lines.map((line, index) => this.#line(line, index))}</div>
+        @blur=${() => this.#point(undefined)}>${lines.map((line, index) => this.#line(line, index, changed.has(index)))}</div>
+      ${this.session.chapter.value?.length && changed.size === 0 && this.#earlier.value?.value && !this.#whole ? html`<p class="assumed">This step leaves the loop nest as it was${code?.emit === "c" ? ". A mark for threads or lanes shows under OpenMP" : ""}.</p>` : ""}
       ${this.#assumptions()}`;
   }
 

@@ -1,4 +1,4 @@
-/** Scripts that are not being applied: the one whose region is gone, and those parked with other regions. */
+/** Scripts that are not on show: the one whose region is gone, and those parked with other regions. */
 
 import { css, html } from "lit";
 import { functionOf, locate } from "../core/anchor.ts";
@@ -75,7 +75,7 @@ class OtherSteps extends View {
       parked &&
       html`<section class="parked">
         <h3>Steps of other regions</h3>
-        <p class="muted">Applied and exported only while on show.</p>
+        <p class="muted">The whole file and the export have them too.</p>
         ${parked.slice(0, listedScripts).map((script) => this.#row(script))}
       </section>`
     }`;

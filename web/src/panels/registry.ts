@@ -8,10 +8,30 @@ const own: Panel[] = [
   { id: "steps", title: "Steps", tag: "pp-steps", load: () => import("./steps-panel.ts") },
   { id: "code", title: "Code", tag: "pp-code", load: () => import("./code-view.ts") },
 ];
-const run: Panel = { id: "run", title: "Run", tag: "pp-run", load: () => import("../run/run-view.ts") };
+const memory: Panel = {
+  id: "memory",
+  title: "Memory",
+  tag: "pp-memory",
+  load: () => import("../run/memory-view.ts"),
+};
+const run: Panel = {
+  id: "run",
+  title: "Run",
+  tag: "pp-run",
+  independent: true,
+  load: () => import("../run/run-view.ts"),
+};
 const json: Panel = { id: "json", title: "JSON", tag: "pp-json", load: () => import("./json-view.ts") };
 
-export const allPanels: Panel[] = [...own, ...views, run, json];
+/** It is on show wherever the state has a lesson, so no list of panels names it. */
+export const lessonPanel: Panel = {
+  id: "lesson",
+  title: "Lesson",
+  tag: "pp-lesson",
+  load: () => import("../lessons/lesson-view.ts"),
+};
+
+export const allPanels: Panel[] = [...own, ...views, memory, run, json];
 
 /** All but these three are tabs. */
 export const isTab = ({ id }: Panel) => !["source", "steps", "plot"].includes(id);

@@ -3,9 +3,8 @@
 import { css, html } from "lit";
 import { live } from "lit/directives/live.js";
 import { repeat } from "lit/directives/repeat.js";
+import { sliderMaximum } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
-
-const usualMaximum = 24;
 
 const thumb = css`appearance: none; box-sizing: border-box; width: 20px; height: 20px; border: 3px solid var(--surface); border-radius: 50%; background: var(--accent);`;
 
@@ -42,7 +41,7 @@ class Sliders extends View {
   #slider(name: string, used: number) {
     const { store } = this.session;
     const value = Object.hasOwn(this.state.parameters, name) ? (this.state.parameters[name] ?? used) : used;
-    const known = this.#ranges.get(name) ?? { min: 1, max: usualMaximum };
+    const known = this.#ranges.get(name) ?? { min: 1, max: sliderMaximum };
     const range = { min: Math.min(known.min, value), max: Math.max(known.max, value) };
     this.#ranges.set(name, range);
     const onInput = (event: Event) => {

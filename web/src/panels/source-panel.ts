@@ -4,11 +4,12 @@ import { css, html } from "lit";
 import { live } from "lit/directives/live.js";
 import type { Diagnostic } from "../../../wasm_bindings/src/index.ts";
 import { functionOf } from "../core/anchor.ts";
-import { sourceDiagnostics, tones } from "../core/diagnostics.ts";
+import { isAboutOptions, sourceDiagnostics, tones } from "../core/diagnostics.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/languages.ts";
 import { SourceEditor } from "../editor/source-editor.ts";
 import { icon } from "../ui/icons.ts";
+import { manualLink } from "../ui/manual.ts";
 import { parts, placePopover } from "../ui/parts.ts";
 import { prose } from "../ui/prose.ts";
 import { formTitles } from "./options-form.ts";
@@ -52,15 +53,19 @@ class SourcePanel extends View {
     </select>`;
   }
 
-  #problem({ severity, message, notes, source }: Diagnostic) {
-    const place =
-      source?.file === undefined
+  /** The first also links to the manual. */
+  #problem(diagnostic: Diagnostic, isFirst: boolean) {
+    const { severity, message, notes, source } = diagnostic;
+    const place = isAboutOptions(diagnostic)
+      ? html`<button class="place" popovertarget="options" ?disabled=${this.session.readOnly.value}>Options</button>`
+      : source?.file === undefined
         ? source &&
           html`<button class="place" @click=${() => this.#editor?.reveal(source)}>Line ${source.line}</button>`
         : html`<strong>${source.file}:${source.line}</strong> `;
     return html`<div class="note ${tones[severity]}">
       <p><span class="visually-hidden">${severity}: </span>${place}${prose(message)}</p>
       ${notes.map((note) => html`<p class="muted">${prose(note)}</p>`)}
+      ${isFirst ? html`<p>${severity === "error" ? manualLink("input", "What polyplay reads") : manualLink("model", "How loops are modelled")}</p>` : ""}
     </div>`;
   }
 
@@ -84,7 +89,7 @@ class SourcePanel extends View {
       </div>
       <div class="editor"></div>
       <div class="problems" role="status" aria-label="Problems in the program" tabindex=${problems.length > 0 ? 0 : -1}
-        >${errorsFirst.map((problem) => this.#problem(problem))}</div>`;
+        >${errorsFirst.map((problem, index) => this.#problem(problem, index === 0))}</div>`;
   }
 }
 

@@ -1,6 +1,7 @@
-/** The plot, with the sliders under it and the engine's status over it. */
+/** The plot, with the sliders under it and the engine's status over it. story.ts defines the bar above a chapter. */
 
 import { css, html } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 import { define, View } from "../core/view.ts";
 import "./frame.ts";
 import { panelNamed } from "./registry.ts";
@@ -18,15 +19,20 @@ class Stage extends View {
   ];
 
   protected override watched() {
-    return [];
+    return [this.session.shown];
   }
 
   override render() {
+    const shown = this.session.shown.value;
     return html`
-      <div class="plot">
-        <pp-frame dims .session=${this.session} .panel=${panelNamed("plot")}></pp-frame>
-        <pp-status .session=${this.session}></pp-status>
-      </div>
+      ${shown === this.session ? "" : html`<pp-chapter-bar .session=${this.session}></pp-chapter-bar>`}
+      ${keyed(
+        shown,
+        html`<div class="plot">
+          <pp-frame dims .session=${shown} .panel=${panelNamed("plot")}></pp-frame>
+          <pp-status .session=${shown}></pp-status>
+        </div>`,
+      )}
       <pp-sliders .session=${this.session}></pp-sliders>`;
   }
 }

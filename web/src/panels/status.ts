@@ -66,7 +66,9 @@ class Status extends View {
     const { latest } = this.session.results.value;
     if (latest?.input.source.trim() === "")
       return "Write or paste a loop nest, and its picture will appear here.";
-    const error = latest?.analysis.diagnostics.find(({ severity }) => severity === "error");
+    const { diagnostics = [] } = latest?.analysis ?? {};
+    // Under `auto`, loops without a model are only warned of.
+    const error = diagnostics.find(({ severity }) => severity === "error") ?? diagnostics[0];
     return html`<p><strong>No picture yet.</strong> ${prose(error?.message ?? "")}</p>`;
   }
 

@@ -63,7 +63,7 @@ class Tabs extends View {
         )}
       </div>
       <div role="tabpanel" id="panel" aria-labelledby=${open.id} tabindex="0">
-        <pp-frame dims .session=${this.session} .panel=${open}></pp-frame>
+        <pp-frame ?dims=${!open.independent} .session=${this.session} .panel=${open}></pp-frame>
       </div>`;
   }
 }

@@ -10,10 +10,10 @@ import {
   type Witness,
 } from "../../../wasm_bindings/src/index.ts";
 import { stepDiagnostics, tones } from "../core/diagnostics.ts";
-import { isCurrent } from "../core/results.ts";
-import { entriesOf, scriptOf } from "../core/script.ts";
+import { isCurrent, outlineOf } from "../core/results.ts";
 import { define, View } from "../core/view.ts";
 import { icon } from "../ui/icons.ts";
+import { manualLink } from "../ui/manual.ts";
 import { parts } from "../ui/parts.ts";
 import { prose, valuesText } from "../ui/prose.ts";
 
@@ -49,6 +49,8 @@ class Verdict extends View {
       .loops button.lit { background: var(--lit); }
       .loops small { color: var(--good); font-size: inherit; }
       .loops small.unchecked { color: var(--muted); }
+      .pragma { margin-top: var(--space-2); font-size: var(--text-s); }
+      .pragma button { display: flex; }
       .explicit { margin-top: var(--space-2); }
     `,
   ];
@@ -56,10 +58,11 @@ class Verdict extends View {
   /** Says only what is wrong or in doubt. */
   declare brief: boolean;
 
-  /** The engine's scripts have no comments, so the user's own, and steps that are off, are kept above. */
-  #replaceSteps(script: string): void {
-    const comments = entriesOf(this.state.steps).filter(({ on }) => !on);
-    this.session.setSteps(scriptOf([...comments, ...entriesOf(script)]));
+  /** One step a line, as the switches and the buttons that move steps have them. */
+  async #replaceSteps(script: string): Promise<void> {
+    const { session } = this;
+    const { entries } = await outlineOf(script, session.ask);
+    await session.replaceSteps(entries.map(({ text }) => text).join("\n"));
   }
 
   #witness({ parameters, source, sink }: Witness) {
@@ -73,8 +76,8 @@ class Verdict extends View {
 
   #problem({ severity, code, message, notes, witness, repairs = [], repairVerdicts = [] }: Diagnostic) {
     const locked = this.session.readOnly.value;
-    // The buttons stand in for a note that only suggests a repair.
-    const explanations = repairs.length > 0 ? notes.filter((note) => !note.startsWith("Try ")) : notes;
+    // The buttons stand in for the last note, which names the first repair.
+    const explanations = repairs.length > 0 ? notes.slice(0, -1) : notes;
     const lead = witness ? "Illegal." : caveats[code];
     return html`<div class="note ${code in caveats ? "warn" : tones[severity]}">
       <p class="headline">${icon("warning")}<span>${lead && html`<strong>${lead}</strong> `}${prose(message)}</span></p>
@@ -88,7 +91,14 @@ class Verdict extends View {
           <code>${repair}</code><span>${locked ? verdictTitle(repairVerdicts[k]) : repairLabels[repairVerdicts[k]]}</span>
         </button>`,
       )}
+      ${severity === "error" ? html`<p>${witness ? manualLink("tutorial", "Why order matters") : manualLink("steps", "All the steps")}</p>` : ""}
     </div>`;
+  }
+
+  #pragma() {
+    const { session } = this;
+    return html`<p class="muted pragma">These loops follow the steps of their <code>#pragma polyplay</code>. Steps written here replace those.
+      ${session.readOnly.value ? "" : html`<button class="explicit" @click=${() => session.setSteps(session.script)}>Edit them here</button>`}</p>`;
   }
 
   #loop({ id, reference, parallel, unchecked }: Loop) {
@@ -104,16 +114,17 @@ class Verdict extends View {
     const unanswered = failure !== undefined && !isCurrent(latest?.input, this.state);
     const problems = unanswered ? [] : stepDiagnostics(latest?.analysis);
     const fine = !this.brief && !stale && picture?.analysis.status === 0 ? picture : undefined;
-    const steps = entriesOf(String(fine?.input.steps ?? "")).filter(({ on }) => on);
-    const hasAuto = steps.some(({ text }) => /^auto\b/.test(text)) && !this.session.readOnly.value;
+    const steps = fine?.analysis.parsedSteps ?? [];
+    const hasAuto = steps.some(({ chooses }) => chooses) && !this.session.readOnly.value;
     const headline =
-      steps.length === 0
+      steps.length === 0 && !fine?.region.script
         ? html`<p class="muted">No steps, so the order is the original one.</p>`
         : fine?.region.verdict === "legal"
           ? html`<p class="headline legal">${icon("check")}<span><strong>Legal.</strong> The new order gives the same result.</span></p>`
           : "";
     return html`
       <div role="status" class=${isCurrent(latest?.input, this.state) ? "" : "dimmed"}>${fine && headline}${problems.map((problem) => this.#problem(problem))}</div>
+      ${fine?.region.stepsFrom === "pragma" && fine.region.script ? this.#pragma() : ""}
       ${fine && html`<div class="toolbar loops"><span>Loops</span>${fine.region.loops.map((loop) => this.#loop(loop))}</div>`}
       ${
         fine && hasAuto

@@ -2,7 +2,6 @@
 
 import { css, html, nothing } from "lit";
 import {
-  cachePresets,
   formatChange,
   formatCount,
   formatDuration,
@@ -10,25 +9,30 @@ import {
   type Objective,
   type Result,
   type RunRequest,
+  type Trial,
 } from "../../../wasm_bindings/src/index.ts";
 import { withSteps } from "../core/script.ts";
 import { inputOf, viewOption } from "../core/state.ts";
 import { define, View } from "../core/view.ts";
-import { asTyped } from "../ui/as-typed.ts";
-import { prose } from "../ui/prose.ts";
-import { cacheOf, cacheSetting } from "./cache.ts";
+import { prose, valuesText } from "../ui/prose.ts";
+import { realSizes, sizeFields, sizeKey, sizesFromPlot } from "../views/real-sizes.ts";
+import { cacheOf, cacheSelect } from "./cache.ts";
 import { heatMaps, heatStyles } from "./heat-map.ts";
 import { comparisonReport, runReport, runStyles } from "./run-report.ts";
 import { type Measurements, Runner } from "./runner.ts";
 
 /** The codes of what a run says about how much it tested. */
 const runRemarks = ["fallback-runs", "no-instance", "region-only"];
-const sizeKey = (name: string) => `run.size.${name}`;
 const controlOf = (event: Event) => event.target as HTMLInputElement;
-const sizeOf = (typed: string) => (typed === "" ? "" : Math.round(Number(typed)));
 
 /** The fields of a search's request that may change, and leave its scripts written for the region on show. */
 const searchSettings = ["steps", "objective", "budget", "parameters", "cache"];
+
+/** What a stopped search has found. Its first trial is the original order. */
+function bestOf(trials: Trial[]) {
+  const [best] = trials.toSorted((a, b) => a.cost - b.cost);
+  return best && { script: best.script, cost: { before: trials[0].cost, after: best.cost } };
+}
 
 class RunView extends View {
   static override styles = [
@@ -51,21 +55,32 @@ class RunView extends View {
   }
 
   protected override watched() {
-    return [this.session.store, this.session.results, this.session.readOnly, this.#runner.measurements];
+    const { store, results, readOnly, runRequested } = this.session;
+    return [store, results, readOnly, runRequested, this.#runner.measurements];
   }
 
-  get #names(): string[] {
-    const { parameters = [], tileSizes = [] } = this.picture?.region ?? {};
-    return [...new Set([...parameters, ...tileSizes])];
+  protected override updated(): void {
+    const { runRequested } = this.session;
+    if (!runRequested.value) return;
+    runRequested.value = false;
+    this.scrollIntoView({ block: "nearest" });
+    if (!this.#runner.measurements.value.progress && cacheOf(this.state)) this.#run();
+  }
+
+  /** If the input cannot be confirmed, the steps box or the plot says why. */
+  #start(work: () => unknown): void {
+    this.session.confirmedInput().then(work, () => undefined);
+  }
+
+  #run(): void {
+    this.#start(() =>
+      this.#runner.run({ ...this.#request, reuse: viewOption(this.state, "run.reuse", false) }),
+    );
   }
 
   get #request(): RunRequest {
-    const given = this.#names.map((name) => [name, this.state.view[sizeKey(name)]]);
-    return {
-      ...inputOf(this.state),
-      parameters: Object.fromEntries(given.filter(([, value]) => Number.isSafeInteger(value))),
-      cache: cacheOf(this.state) ?? [],
-    };
+    const { state, picture } = this;
+    return { ...inputOf(state), parameters: realSizes(state, picture), cache: cacheOf(state) ?? [] };
   }
 
   get #objective(): Objective {
@@ -74,25 +89,20 @@ class RunView extends View {
 
   #settings({ run, tune }: Measurements) {
     const { store } = this.session;
-    const used = run?.result.parameters ?? tune?.result?.parameters ?? {};
-    const setting = cacheSetting(this.state);
-    const isPreset = cachePresets.some(({ name }) => name === setting);
-    const setSize = (name: string, { value }: HTMLInputElement) =>
-      store.setView(sizeKey(name), sizeOf(value));
+    const used = {
+      ...(run?.result.parameters ?? tune?.result?.parameters),
+      ...sizesFromPlot(this.state, this.picture),
+    };
+    const plotted = Object.entries(this.picture?.plot?.parameters ?? {});
+    const asked = new Map(Object.entries(this.#request.parameters ?? {}));
+    const usePlot = () => store.setViews(plotted.map(([name, value]) => [sizeKey(name), value]));
     return html`<div class="toolbar">
-      ${this.#names.map(
-        (
-          name,
-        ) => html`<label><code>${name}</code><input type="number" placeholder=${Object.hasOwn(used, name) ? used[name] : "auto"}
-          .value=${asTyped(String(this.state.view[sizeKey(name)] ?? ""), (typed) => String(sizeOf(typed)))} @input=${(event: Event) => setSize(name, controlOf(event))}></label>`,
-      )}
-      <label>Cache <select @change=${(event: Event) => store.setView("run.cache", controlOf(event).value)}>
-        ${cachePresets.map(({ name, title }) => html`<option value=${name} .selected=${name === setting}>${title}</option>`)}
-        <option value="16k,64,4; 256k,64,8" .selected=${!isPreset}>Your own…</option>
-      </select></label>
-      ${isPreset ? nothing : html`<label>Bytes, line, ways <input .value=${setting} aria-invalid=${!cacheOf(this.state)} @input=${(event: Event) => store.setView("run.cache", controlOf(event).value)}></label>`}
+      ${sizeFields(store, this.picture, used)}
+      ${plotted.some(([name, value]) => asked.get(name) !== value) ? html`<button class="quiet" title=${valuesText(Object.fromEntries(plotted))} @click=${usePlot}>Use the plot's sizes</button>` : nothing}
+      ${cacheSelect(store)}
       <label><input type="checkbox" .checked=${viewOption(this.state, "run.reuse", false)} @change=${(event: Event) => store.setView("run.reuse", controlOf(event).checked)}>Reuse distances</label>
-    </div>`;
+    </div>
+    ${cacheOf(this.state) ? nothing : html`<p class="problem" role="alert">${prose("Write each level of the cache as `BYTES,LINE,WAYS`, with `;` between levels: `16k,64,4; 256k,64,8`.")}</p>`}`;
   }
 
   #actions({ progress, stopped }: Measurements) {
@@ -106,15 +116,11 @@ class RunView extends View {
           : progress?.stage === "simulating" && progress.total
             ? progress.accesses / progress.total
             : undefined;
-    const ready = this.picture && !this.session.results.value.latest?.lost;
-    // If the input cannot be confirmed, the steps box or the plot says why.
-    const start = (work: () => unknown) => () => this.session.confirmedInput().then(work, () => undefined);
-    const run = start(() =>
-      this.#runner.run({ ...this.#request, reuse: viewOption(this.state, "run.reuse", false) }),
-    );
-    const tune = start(() => this.#runner.tune({ ...this.#request, objective: this.#objective, budget }));
+    const ready = this.picture && !this.session.results.value.stale && cacheOf(this.state) !== undefined;
+    const tune = () =>
+      this.#start(() => this.#runner.tune({ ...this.#request, objective: this.#objective, budget }));
     return html`<div class="toolbar">
-      <button class="primary" ?disabled=${!progress && !ready} @click=${progress ? () => this.#runner.stop() : run}>${progress ? "Stop" : "Run"}</button>
+      <button class="primary" ?disabled=${!progress && !ready} @click=${() => (progress ? this.#runner.stop() : this.#run())}>${progress ? "Stop" : "Run"}</button>
       <span class="rule"></span>
       <button ?disabled=${progress !== undefined || !ready} @click=${tune}>Tune</button>
       <label>by <select aria-label="Tune by" @change=${(event: Event) => store.setView("run.by", controlOf(event).value)}>
@@ -151,20 +157,32 @@ class RunView extends View {
       : html`<p><span class="badge warn">Out of date</span> The program or the settings have changed since.</p>`;
   }
 
-  #search({ request, result, trials }: NonNullable<Measurements["tune"]>) {
+  #sizes(parameters: Record<string, number> = {}) {
+    return Object.keys(parameters).length > 0
+      ? html`<p class="muted">Measured at ${valuesText(parameters)}.</p>`
+      : nothing;
+  }
+
+  #search({ request, result, trials }: NonNullable<Measurements["tune"]>, stopped: boolean) {
+    const weighted = request.objective !== "time" && (request.cache?.length ?? 1) > 1;
+    const unit = weighted ? "weighted misses" : "misses";
     const shown =
-      request.objective === "time" ? formatDuration : (cost: number) => `${formatCount(cost)} misses`;
+      request.objective === "time" ? formatDuration : (cost: number) => `${formatCount(cost)} ${unit}`;
     const usable = !this.session.readOnly.value && this.#isCurrent(request, searchSettings);
     const use = (script: string) => this.session.replaceSteps(script);
-    const { script, cost } = result ?? {};
+    const { script, cost } = result ?? (stopped ? bestOf(trials) : undefined) ?? {};
+    const inUse =
+      withSteps(this.session.results.value.outline?.entries ?? [], script ?? "") === this.state.steps;
     const best =
       script && cost
-        ? html`<p><span class="badge good">${formatChange(cost.before, cost.after)}</span> The best of ${trials.length} scripts takes ${shown(cost.after)}, against ${shown(cost.before)}.</p>
+        ? html`<p><span class="badge good">${formatChange(cost.before, cost.after)}</span> The best of ${trials.length} scripts${result ? "" : " so far"} takes ${shown(cost.after)}, against ${shown(cost.before)}.</p>
         <pre>${script}</pre>${result && comparisonReport(result)}
-        <p><button ?disabled=${!usable || withSteps(this.state.steps, script) === this.state.steps} @click=${() => use(script)}>Use these steps</button></p>`
+        <p><button ?disabled=${!usable || inUse} @click=${() => use(script)}>Use these steps</button></p>`
         : cost &&
-          html`<p>None of ${trials.length} scripts beats the original order.${result?.complete ? "" : " The time ran out: try a longer search."}</p>`;
-    return html`${this.#outOfDate(request, ["steps", "objective", "budget"])}${result && this.#problems(result)}${best}${trials.length > 0 ? heatMaps(trials, shown, usable ? use : undefined) : nothing}`;
+          html`<p>None of ${trials.length} scripts beats the original order.${result?.complete === false ? " The time ran out: try a longer search." : ""}</p>`;
+    return html`${this.#outOfDate(request, ["steps", "objective", "budget"])}${result && this.#problems(result)}${best}
+      ${this.#sizes(result?.parameters)}${trials.length > 0 ? heatMaps(trials, shown, usable ? use : undefined) : nothing}
+      ${weighted ? html`<p class="muted">In weighted misses, a miss in each level counts 4 times one in the level before.</p>` : nothing}`;
   }
 
   protected override render() {
@@ -174,9 +192,9 @@ class RunView extends View {
     return html`${this.#settings(measurements)}${this.#actions(measurements)}
       <div class="results">${
         run
-          ? html`${this.#outOfDate(run.request, ["reuse"])}${this.#problems(run.result)}${runReport(run.result)}`
+          ? html`${this.#outOfDate(run.request, ["reuse"])}${this.#problems(run.result)}${this.#sizes(run.result.parameters)}${runReport(run.result)}`
           : tune
-            ? this.#search(tune)
+            ? this.#search(tune, measurements.stopped === true)
             : progress
               ? nothing
               : introduction

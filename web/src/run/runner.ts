@@ -11,7 +11,7 @@ import {
   type TuneRequest,
   type TuneResult,
 } from "../../../wasm_bindings/src/index.ts";
-import { siteUrl } from "../core/engine.ts";
+import { modulesUrl } from "../core/engine.ts";
 import type { Session } from "../core/session.ts";
 
 export interface Measurements {
@@ -23,7 +23,7 @@ export interface Measurements {
   readonly tune?: { readonly request: TuneRequest; readonly result?: TuneResult; readonly trials: Trial[] };
 }
 
-const host = createHostAt(new URL("wasm/", siteUrl));
+const host = createHostAt(modulesUrl);
 const runners = new WeakMap<Session, Runner>();
 
 export class Runner {

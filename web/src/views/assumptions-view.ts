@@ -6,16 +6,16 @@ import type { Target } from "../core/highlights.ts";
 import { define, View } from "../core/view.ts";
 import { prose } from "../ui/prose.ts";
 import { isSelected, linked } from "./linked.ts";
-import { brief } from "./notation.ts";
+import { typeset } from "./notation.ts";
 
 /** In the order shown: what is tested comes before what is merely known. */
-const kinds: Record<Assumption["kind"], { words: string; tone: string; isSet: boolean }> = {
-  assumed: { words: "must hold", tone: "warn", isSet: true },
-  invalid: { words: "must not hold", tone: "warn", isSet: true },
-  overlap: { words: "no overlap", tone: "warn", isSet: false },
-  macro: { words: "macro", tone: "warn", isSet: false },
-  trusted: { words: "not tested", tone: "warn", isSet: false },
-  known: { words: "known", tone: "good", isSet: true },
+const kinds: Record<Assumption["kind"], { words: string; tone: string }> = {
+  assumed: { words: "must hold", tone: "warn" },
+  invalid: { words: "must not hold", tone: "warn" },
+  overlap: { words: "no overlap", tone: "warn" },
+  macro: { words: "macro", tone: "warn" },
+  trusted: { words: "not tested", tone: "warn" },
+  known: { words: "known", tone: "good" },
 };
 
 class AssumptionsView extends View {
@@ -46,12 +46,12 @@ class AssumptionsView extends View {
     );
   }
 
-  #item({ kind, condition, reason, source }: Assumption) {
-    const { words, tone, isSet } = kinds[kind];
+  #item({ kind, condition, brief, reason, source }: Assumption) {
+    const { words, tone } = kinds[kind];
     const target: Target | undefined = source && { kind: "range", source };
     return html`<li class=${source && this.#isLit(source) ? "lit" : ""} ${target ? linked(this.session, target) : nothing}>
       <span class="badge ${tone}">${words}</span>
-      <code title=${condition}>${isSet ? brief(condition) : condition}</code>
+      <code title=${condition}>${brief ? typeset(brief) : condition}</code>
       ${
         source && target
           ? html`<button aria-pressed=${isSelected(this.session, target)} @click=${() => this.session.select(target)}>${source.file ?? ""} line ${source.line}</button>`

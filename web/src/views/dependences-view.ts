@@ -2,7 +2,7 @@
 
 import { css, html, nothing, svg } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Dependence, Order, Region } from "../../../wasm_bindings/src/index.ts";
+import type { Dependence, DependencePart, Order, Region } from "../../../wasm_bindings/src/index.ts";
 import type { Target } from "../core/highlights.ts";
 import { category } from "../core/palette.ts";
 import { viewOption } from "../core/state.ts";
@@ -49,6 +49,9 @@ class DependencesView extends View {
       tbody tr { cursor: pointer; }
       td button { min-height: 24px; margin-left: -4px; padding: 0 4px; border: 0; background: none; font: var(--text-s) var(--mono); }
       .relation td { color: var(--muted); white-space: normal; cursor: auto; overflow-wrap: anywhere; }
+      td { vertical-align: baseline; }
+      .continued td:not([rowspan]) { border-bottom-color: transparent; }
+      .accesses { font-size: var(--text-xs); }
       .along { margin-left: 6px; color: var(--muted); font-size: var(--text-xs); }
       .violated .after { color: var(--bad); }
       .sample { margin-right: 6px; vertical-align: middle; }
@@ -100,15 +103,19 @@ class DependencesView extends View {
     const vectors = (order: Order, tone: string, distance?: (number | null)[], direction?: string[]) =>
       html`<td class="mono ${tone}">${vector(distance)}<span class="along">${along(order, distance?.length)}</span></td>
         <td class="mono ${tone}">${vector(direction)}</td>`;
-    return html`<tr class="${this.#isLit(target, dependence) ? "lit" : ""} ${violated ? "violated" : ""}"
-        ${linked(this.session, target)} @click=${() => this.session.select(target)}>
-        <td><button aria-expanded=${open}>${source} → ${sink}</button>${violated ? html` <span class="badge bad">✕ violated</span>` : nothing}</td>
-        <td title=${meanings[kind]}><svg class="sample" width="16" height="4" aria-hidden="true"><path d="M1 2h15" stroke="var(--muted)"
-          stroke-width="1.4" stroke-linecap="round" stroke-dasharray=${arrowPaints[kind].dash?.join(" ") ?? nothing} /></svg>${kind}</td>
-        <td class="mono">${array}</td>
-        ${vectors(region.original, "", dependence.distance, dependence.direction)}
-        ${stepped ? vectors(region, "after", dependence.distanceAfter, dependence.directionAfter) : nothing}
-      </tr>
+    const parts: DependencePart[] = dependence.parts ?? [{ ...dependence, accesses: [] }];
+    const lead = html`<td rowspan=${parts.length}><button aria-expanded=${open}>${source} → ${sink}</button>${violated ? html` <span class="badge bad">✕ violated</span>` : nothing}</td>
+      <td rowspan=${parts.length} title=${meanings[kind]}><svg class="sample" width="16" height="4" aria-hidden="true"><path d="M1 2h15" stroke="var(--muted)"
+        stroke-width="1.4" stroke-linecap="round" stroke-dasharray=${arrowPaints[kind].dash?.join(" ") ?? nothing} /></svg>${kind}</td>`;
+    const row = (part: DependencePart, k: number) =>
+      html`<tr class="${this.#isLit(target, dependence) ? "lit" : ""} ${part.violated ? "violated" : ""} ${k + 1 < parts.length ? "continued" : ""}"
+          ${linked(this.session, target)} @click=${() => this.session.select(target)}>
+        ${k === 0 ? lead : nothing}
+        <td class="mono">${part.accesses.length === 0 ? array : part.accesses.map((pair) => html`<div class="accesses">${typeset(pair.join(" -> "))}</div>`)}</td>
+        ${vectors(region.original, "", part.distance, part.direction)}
+        ${stepped ? vectors(region, "after", part.distanceAfter, part.directionAfter) : nothing}
+      </tr>`;
+    return html`${parts.map(row)}
       ${open ? html`<tr class="relation"><td colspan=${stepped ? 7 : 5}>${meanings[kind]}: <code>${relation}</code></td></tr>` : nothing}`;
   }
 

@@ -8,7 +8,7 @@ import { iconButton } from "../ui/icons.ts";
 import { prose } from "../ui/prose.ts";
 import { Query, required } from "../ui/query.ts";
 import { linked } from "./linked.ts";
-import { brief } from "./notation.ts";
+import { typeset } from "./notation.ts";
 import { clamp, counted, extent } from "./plot/figure.ts";
 import { type Jump, jumpsOf, setsAfter } from "./structure/flow-layout.ts";
 
@@ -80,10 +80,10 @@ class FlowGraphView extends View {
   #block(graph: FlowGraph, index: number, sets: ReturnType<typeof setsAfter>, stepping: boolean) {
     const { name, text, successors, loopDepth, boxed, error, source } = graph.blocks[index];
     const own = sets.get(index);
-    const invalid = own && brief(own.invalid);
+    const invalid = own && typeset(own.briefInvalid);
     const list = own
       ? html`<dl class="sets ${own.changed && stepping ? "changed" : ""}" .style=${`grid-row:${index + 1}`}>
-          <div><dt>domain</dt><dd title=${own.domain}>${brief(own.domain)}</dd></div>
+          <div><dt>domain</dt><dd title=${own.domain}>${typeset(own.briefDomain)}</dd></div>
           ${invalid === "never" ? nothing : html`<div class="invalid"><dt>invalid</dt><dd title=${own.invalid}>${invalid}</dd></div>`}
         </dl>`
       : nothing;

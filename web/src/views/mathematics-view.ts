@@ -2,19 +2,32 @@
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import type { DescribeResult, Polyhedron } from "../../../wasm_bindings/src/index.ts";
+import type { Picture } from "../core/results.ts";
 import { define, View } from "../core/view.ts";
-import { prose } from "../ui/prose.ts";
+import { prose, valuesText } from "../ui/prose.ts";
 import { Query, required } from "../ui/query.ts";
 import { capitalised, segmented } from "../ui/segmented.ts";
 import { linked } from "./linked.ts";
 import { typeset } from "./notation.ts";
-import { explanations, type MathObject, objectsOf, topics } from "./structure/objects.ts";
+import {
+  type Counted,
+  countsOf,
+  explanations,
+  type MathObject,
+  objectsOf,
+  type Topic,
+  topics,
+} from "./structure/objects.ts";
 
 type Description = DescribeResult["objects"][number];
 
 const forms: [string, string][] = [
   ["inequalities", "Inequalities"],
   ["matrix", "Matrix"],
+  ["isl", "isl"],
+];
+const countForms: [string, string][] = [
+  ["inequalities", "Formula"],
   ["isl", "isl"],
 ];
 const batch = 48;
@@ -59,14 +72,16 @@ class MathematicsView extends View {
       .matrix tbody td:first-child { border-left: 1.5px solid var(--line-strong); }
       .matrix tbody td:nth-last-child(2) { border-right: 1.5px solid var(--line-strong); }
       summary { padding-block: 3px; color: var(--muted); font-size: var(--text-xs); cursor: pointer; }
+      .small { font-size: var(--text-xs); }
       .more { margin-top: var(--space-2); }
     `,
   ];
 
   declare limit: number | undefined;
   readonly #descriptions = new Query<Description[]>(this);
+  readonly #counts = new Query<Counted[]>(this);
 
-  #isLit({ target }: MathObject): boolean {
+  #isLit({ target }: Pick<MathObject, "target">): boolean {
     if (target?.kind === "statement") return this.highlight.statements.has(target.name);
     return target?.kind === "dependence" && this.highlight.dependences.has(target.index);
   }
@@ -83,31 +98,68 @@ class MathematicsView extends View {
     );
   }
 
-  protected override render() {
-    const { picture, session } = this;
-    if (!picture) return nothing;
-    const { view } = this.state;
-    const topic = topics.find((known) => known === view["math.topic"]) ?? "domains";
-    const [form] = forms.find(([known]) => known === view["math.form"]) ?? forms[0];
+  #card(object: Counted | MathObject, content: unknown) {
+    return html`<section class="card ${this.#isLit(object) ? "lit" : ""}" ${object.target ? linked(this.session, object.target) : nothing}>
+      <h3 class="mono">${object.title} <span>${object.remark}</span></h3>
+      ${content}
+    </section>`;
+  }
+
+  #countCards({ input, region, plot }: Picture, form: string) {
+    const parameters = Object.fromEntries(
+      Object.entries(plot?.parameters ?? {}).filter(([name]) => region.parameters.includes(name)),
+    );
+    const request = { ...input, steps: "", code: false, counts: true, parameters };
+    const { value, problem } = this.#counts.answer(JSON.stringify(request), async (signal) => {
+      const result = await this.session.ask("analyze", request, signal);
+      return countsOf(required(result, result.regions[(input.region ?? 1) - 1]));
+    });
+    const content = ({ count }: Counted) => {
+      if (!count) return html`<p class="muted">It has no bound, or takes too much work to count.</p>`;
+      const cases = count.cases.map(
+        ({ value, where }) =>
+          html`<p class="tuple mono">${typeset(value)} ${where && html`<span class="muted">if ${typeset(where)}</span>`}</p>`,
+      );
+      const at = valuesText(parameters);
+      return html`${form === "isl" ? html`<pre>${count.formula}</pre>` : cases}
+        ${count.value && html`<p class="muted small">${BigInt(count.value).toLocaleString("en")}${at && ` at ${at}`}</p>`}`;
+    };
+    return html`<p class="about">${explanations.counts}</p>
+      ${value ? html`<div class="cards">${value.map((each) => this.#card(each, content(each)))}</div>` : html`<p class="empty">${prose(problem ?? "Working…")}</p>`}`;
+  }
+
+  #objectCards(picture: Picture, topic: Exclude<Topic, "counts">, form: string) {
+    const { session } = this;
     const all = objectsOf(picture, topic);
     const shown = all.slice(0, this.limit ?? batch);
-    const objects = shown.map(({ text }) => text);
+    const objects = shown.map(({ text = "{ }" }) => text);
     const { value, problem } = this.#descriptions.answer(objects.join("\n"), async (signal) => {
       const result = await session.ask("describe", { objects }, signal);
       return required(result, result.status === 0 ? result.objects : undefined);
     });
     const content = (object: MathObject, k: number) => {
+      const formulas =
+        object.formulas ?? (topic === "accesses" ? value?.[k].flatMap(({ formula }) => formula ?? []) : []);
+      const lines = (formulas ?? []).map((formula) => html`<p class="tuple mono">${typeset(formula)}</p>`);
+      if (object.text === undefined)
+        return html`${lines}<p class="muted small">With a run-time tile size it is not affine, so it has no constraints.</p>`;
       const body = this.#body(object, problem ? "isl" : form, value?.[k]);
-      return form === "inequalities" && object.formula
-        ? html`<p class="tuple mono">${typeset(object.formula)}</p>
-            <details><summary>Constraints</summary>${body}</details>`
+      return form === "inequalities" && lines.length > 0
+        ? html`${lines}<details><summary>Constraints</summary>${body}</details>`
         : body;
     };
-    const card = (object: MathObject, k: number) => html`
-      <section class="card ${this.#isLit(object) ? "lit" : ""}" ${object.target ? linked(session, object.target) : nothing}>
-        <h3 class="mono">${object.title} <span>${object.remark}</span></h3>
-        ${content(object, k)}
-      </section>`;
+    return html`<p class="about">${problem ? prose(problem) : explanations[topic]}</p>
+      ${shown.length > 0 ? html`<div class="cards">${shown.map((object, k) => this.#card(object, content(object, k)))}</div>` : html`<p class="empty">There are none.</p>`}
+      ${shown.length < all.length ? html`<button class="more" @click=${() => (this.limit = shown.length + batch)}>Show more (${all.length - shown.length} left)</button>` : nothing}`;
+  }
+
+  protected override render() {
+    const { picture, session } = this;
+    if (!picture) return nothing;
+    const { view } = this.state;
+    const topic = topics.find((known) => known === view["math.topic"]) ?? "domains";
+    const offered = topic === "counts" ? countForms : forms;
+    const [form] = offered.find(([known]) => known === view["math.form"]) ?? offered[0];
     return html`<div class="toolbar">
         ${segmented(
           "Topic",
@@ -115,11 +167,9 @@ class MathematicsView extends View {
           topic,
           (choice) => session.store.setView("math.topic", choice),
         )}
-        ${segmented("Notation", forms, form, (choice) => session.store.setView("math.form", choice))}
+        ${segmented("Notation", offered, form, (choice) => session.store.setView("math.form", choice))}
       </div>
-      <p class="about">${problem ? prose(problem) : explanations[topic]}</p>
-      ${shown.length > 0 ? html`<div class="cards">${shown.map(card)}</div>` : html`<p class="empty">There are none.</p>`}
-      ${shown.length < all.length ? html`<button class="more" @click=${() => (this.limit = shown.length + batch)}>Show more (${all.length - shown.length} left)</button>` : nothing}`;
+      ${topic === "counts" ? this.#countCards(picture, form) : this.#objectCards(picture, topic, form)}`;
   }
 }
 

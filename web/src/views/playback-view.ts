@@ -12,11 +12,14 @@ import {
   cellOf,
   type Grid,
   gridsOf,
+  layersAt,
+  layersTouched,
   type Snapshot,
   snapshotAt,
   subscriptsOf,
   type Timeline,
   timelinesOf,
+  withBuffers,
 } from "./playback/memory.ts";
 import { pointsAt } from "./plot/drawing/emphasis.ts";
 import { svgShapes } from "./plot/drawing/render-svg.ts";
@@ -31,6 +34,9 @@ const margin = 4;
 const arrayLimit = 40;
 
 interface Track {
+  /** After the steps, its plot has the buffers too. */
+  figure: Figure;
+  grids: Grid[];
   clock: number[];
   length: number;
   timelines: Map<number, Timeline>;
@@ -64,7 +70,6 @@ class PlaybackView extends View {
   #frame = 0;
   /** The number of moments in the longest order on show. */
   #length = 0;
-  readonly #grids = remembered<Grid[]>();
   readonly #tracks = { before: remembered<Track>(), after: remembered<Track>() };
   /** A tab that is hidden has no size, and must not leave the plot half played. */
   readonly #observer = new ResizeObserver(([{ contentRect }]) => contentRect.width === 0 && this.#stop());
@@ -131,10 +136,12 @@ class PlaybackView extends View {
   #array(figure: Figure, grid: Grid, snapshot: Snapshot) {
     const { array, name, columns, rows, cell } = grid;
     const { session, highlight } = this;
+    const inLayer = (subscripts: readonly number[]) =>
+      subscripts.slice(0, -2).join() === snapshot.layer.join();
     const lit = [...highlight.elements]
       .filter((key) => key.startsWith(`${array}:`))
       .map((key) => key.split(/[:,]/).slice(1).filter(Boolean).map(Number))
-      .filter((subscripts) => subscripts.slice(0, -2).join() === snapshot.layer.join());
+      .filter(inLayer);
     const targetAt = (column: number, row: number): Target => {
       const index = clamp(row, 0, rows - 1) * columns + clamp(column, 0, columns - 1);
       return { kind: "element", array, subscripts: subscriptsOf(grid, snapshot.layer, index) };
@@ -144,7 +151,8 @@ class PlaybackView extends View {
       return targetAt(Math.floor((x - margin) / cell), Math.floor((y - margin) / cell));
     };
     const { target } = highlight;
-    const own = target?.kind === "element" && target.array === array ? target : undefined;
+    const own =
+      target?.kind === "element" && target.array === array && inLayer(target.subscripts) ? target : undefined;
     const onKey = (event: KeyboardEvent) => {
       const direction = arrowKeys[event.key];
       const at = own ? cellOf(grid, own.subscripts) : 0;
@@ -161,7 +169,7 @@ class PlaybackView extends View {
     return html`<div class="array">
       <span class="name mono ${highlight.arrays.has(name) || own ? "lit" : ""}" ${linked(session, { kind: "array", name })}>${layered}</span>
       <svg width=${width} height=${height} viewBox="${-margin} ${-margin} ${width} ${height}" tabindex="0" role="application"
-        aria-roledescription="array" aria-label="${name}${box && `, ${box}`}. Arrow keys move between elements."
+        aria-roledescription="array" aria-label="${layered}${box && `, ${box}`}. Arrow keys move between elements."
         @pointermove=${(event: MouseEvent) => session.hover(under(event))} @click=${(event: MouseEvent) => session.select(under(event))}
         @pointerleave=${() => session.hover()} @blur=${() => session.hover()} @keydown=${onKey}
         >${own ? svg`<title>${elementName(figure, [array, 0, ...own.subscripts])}</title>` : nothing}${svgShapes(
@@ -174,7 +182,7 @@ class PlaybackView extends View {
     </div>`;
   }
 
-  #side(figure: Figure, heading: string, track: Track, grids: Grid[]) {
+  #side(figure: Figure, heading: string, track: Track) {
     const now = this.session.playhead.value ?? -1;
     const running = pointsAt(track.clock, now);
     const words =
@@ -187,28 +195,23 @@ class PlaybackView extends View {
           }</span>`;
     const memory = clamp(Math.round(track.length / 8), 2, 400);
     const { target } = this.highlight;
-    const layerOf = ({ array }: Grid) => {
-      const touch =
-        target?.kind === "point"
-          ? figure.plot.touches[target.index]?.findLast(([a]) => a === array)
-          : undefined;
-      return touch?.slice(2, -2);
+    const layers = (grid: Grid) => {
+      const timeline = track.timelines.get(grid.array) as Timeline;
+      const pointed =
+        target?.kind === "point" ? layersTouched(track.figure.plot, target.index, grid.array) : [];
+      return layersAt(timeline, now, pointed).map((layer) =>
+        this.#array(track.figure, grid, snapshotAt(timeline, now, memory, layer)),
+      );
     };
     return html`<div role="group" aria-label="${heading} arrays">
       <p class="now" aria-live=${this.playing ? "off" : "polite"}><b>${heading}</b> ${words}</p>
-      <div class="arrays">${grids.map((grid) =>
-        this.#array(
-          figure,
-          grid,
-          snapshotAt(track.timelines.get(grid.array) as Timeline, now, memory, layerOf(grid)),
-        ),
-      )}</div>
+      <div class="arrays">${track.grids.slice(0, arrayLimit).map(layers)}</div>
     </div>`;
   }
 
   #elementWords(figure: Figure) {
     const { target, points } = this.highlight;
-    if (target?.kind !== "element") return "";
+    if (target?.kind !== "element" || target.array >= figure.plot.arrays.length) return "";
     return `${elementName(figure, [target.array, 0, ...target.subscripts])} is touched by ${counted(points.size, "point")}`;
   }
 
@@ -219,16 +222,21 @@ class PlaybackView extends View {
       return html`<p class="empty">There are no points to play.</p>`;
     const figure = { region: picture.region, plot };
     const parallel = viewOption(this.state, "playback.parallel", false);
-    const grids = this.#grids([plot], () => {
-      const touched = new Set(plot.touches.flat().map(([array]) => array));
-      return gridsOf(plot).filter(({ array }) => touched.has(array));
-    });
     const trackOf = (side: Side) =>
       this.#tracks[side]([plot, parallel], () => {
+        const own = side === "after" ? withBuffers(plot) : plot;
+        const touched = new Set(own.touches.flat().map(([array]) => array));
+        // A buffer comes just after its array.
+        const place = ({ array }: Grid) => plot.buffers?.[array - plot.arrays.length]?.array ?? array;
+        const grids = gridsOf(own)
+          .filter(({ array }) => touched.has(array))
+          .sort((a, b) => place(a) - place(b));
         const clock = plot[side][parallel ? "front" : "time"];
-        return { clock, length: extent(clock)[1] + 1, timelines: timelinesOf(plot, clock, grids) };
+        const timelines = timelinesOf(own, clock, grids);
+        return { figure: { ...figure, plot: own }, grids, clock, length: extent(clock)[1] + 1, timelines };
       });
     const sides = sidesOf(picture, plotOptionsOf(this.state));
+    const { grids } = trackOf(sides[sides.length - 1]);
     this.#length = Math.max(...sides.map((side) => trackOf(side).length));
     const now =
       session.playhead.value === undefined ? undefined : Math.min(session.playhead.value, this.#length - 1);
@@ -254,7 +262,7 @@ class PlaybackView extends View {
         </select>
         <label><input type="checkbox" .checked=${live(parallel)} @change=${setParallel}>Parallel loops at once</label>
       </div>
-      <div class="sides">${sides.map((side) => this.#side(figure, heading(side), trackOf(side), grids.slice(0, arrayLimit)))}</div>
+      <div class="sides">${sides.map((side) => this.#side(figure, heading(side), trackOf(side)))}</div>
       ${
         grids.length === 0
           ? html`<p class="key">This program names no exact accesses, so there are no arrays to show.</p>`

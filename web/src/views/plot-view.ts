@@ -2,6 +2,7 @@
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { repeat } from "lit/directives/repeat.js";
+import type { Target } from "../core/highlights.ts";
 import type { Picture } from "../core/results.ts";
 import { themeChanges, themeOf } from "../core/theme.ts";
 import { define, View, type Watchable } from "../core/view.ts";
@@ -13,17 +14,31 @@ import { viewOption } from "../core/state.ts";
 import { segmented } from "../ui/segmented.ts";
 import { type LegendEntry, legendOf } from "./plot/drawing/legend.ts";
 import { svgShapes } from "./plot/drawing/render-svg.ts";
-import { axisNamesOf, type Space, slicesThrough, spaceOf, spacesOf } from "./plot/geometry/space.ts";
+import { type Space, slicesThrough, spacesOf } from "./plot/geometry/space.ts";
 import type { Tool } from "./plot/gestures/gestures.ts";
-import { hasSteps, type PlotOptions, plotOptionsOf, type Side, sidesOf, sliceKey } from "./plot/options.ts";
+import {
+  besideBlocks,
+  hasBlocks,
+  hasLargeTile,
+  hasSteps,
+  type PlotOptions,
+  plotOptionsOf,
+  type Side,
+  showsBlocks,
+  sidesOf,
+} from "./plot/options.ts";
 import { pointCard, pointCardStyles } from "./plot/point-card.ts";
 import { colourSelect, optionsSheet, toolButtons, toolbarStyles, toolHints } from "./plot/toolbar.ts";
+import { noticeOf } from "./plot/words.ts";
 import { remembered } from "./remembered.ts";
 
 const lazyPanes = {
+  "pp-block-pane": () => import("./plot/block-pane.ts"),
   "pp-solid-pane": () => import("./plot/solid-pane.ts"),
   "pp-point-table": () => import("./plot/point-table.ts"),
 };
+
+const besideColumns = "grid-template-columns:minmax(200px,35fr) minmax(300px,65fr)";
 
 /** Shares the width between two panes by how wide their spaces are, as a skew can double one. */
 function columnsFor(spaces: Space[]): string {
@@ -46,7 +61,7 @@ class PlotView extends View {
     toolbarStyles,
     pointCardStyles,
     css`
-      :host { position: relative; display: flex; flex-direction: column; height: 100%; min-height: 280px; container-type: inline-size; }
+      :host { position: relative; display: flex; flex-direction: column; height: 100%; container-type: inline-size; }
       .panes { flex: 1; display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); grid-auto-rows: minmax(0, 1fr); min-height: 0; }
       .panes > :nth-child(2) { border-left: 1px solid var(--line); }
       .panes.stacked { grid-auto-flow: row; }
@@ -73,10 +88,14 @@ class PlotView extends View {
   declare loadFailed: boolean;
 
   readonly #spaces = remembered<Space[]>();
-  readonly #followed = { before: remembered<Space>(), after: remembered<Space>() };
+  /** The spaces as last drawn, and the playhead and the selection that their slices have followed. */
+  #drawn: Space[] = [];
+  #followed: { now?: number; selection?: Target } = {};
   readonly #legend = remembered<LegendEntry[]>();
   readonly #observer = new ResizeObserver(([{ contentRect }]) => {
     this.room = contentRect.width >= 560 ? "wide" : contentRect.height >= 660 ? "tall" : "small";
+    const { screen } = this.session;
+    screen.value = { ...screen.value, narrow: this.room === "small" };
   });
 
   constructor() {
@@ -113,22 +132,43 @@ class PlotView extends View {
     this.renderRoot.querySelector<HTMLElement>(".opener")?.focus();
   }
 
-  /** In playback, the slices follow the point that is running. */
-  #following(space: Space, options: PlotOptions): Space {
-    const now = this.session.playhead.value;
-    if (now === undefined || viewOption(this.state, "playback.parallel", false)) return space;
-    const through = slicesThrough(space, space.figure.plot[space.side].time.indexOf(now));
-    if (through.length === 0) return space;
-    const slices = new Map([...options.slices, ...through]);
-    return this.#followed[space.side]([space, through.join()], () =>
-      spaceOf(space.figure, space.side, { ...options, slices }, axisNamesOf(space)),
+  /** Moves each order's slices to a point that has just been selected, or has just begun to run. */
+  protected override willUpdate(): void {
+    const [now, selection] = [this.session.playhead.value, this.session.selection.value];
+    const selected = selection !== this.#followed.selection && selection?.kind === "point";
+    const runs = now !== this.#followed.now && !viewOption(this.state, "playback.parallel", false);
+    this.#followed = { now, selection };
+    const through = (space: Space) => {
+      const { plot } = space.figure;
+      const point = selected ? selection.index : runs ? plot[space.side].time.indexOf(now ?? -1) : -1;
+      return plot === this.picture?.plot ? slicesThrough(space, point) : [];
+    };
+    this.session.store.setViews(this.#drawn.flatMap(through));
+  }
+
+  /** Playback and the tools work on points. */
+  get #inBlocks(): boolean {
+    const { picture, session, state } = this;
+    const needsPoints =
+      session.playhead.value !== undefined || this.tool !== "explore" || state.view["plot.show"] === "before";
+    return (
+      picture !== undefined &&
+      !needsPoints &&
+      !viewOption(state, "plot.text", false) &&
+      showsBlocks(picture, state)
     );
   }
 
-  /** Selects a point, and moves the slices to where it is. */
-  #goTo(point: number, space: Space): void {
-    for (const [name, value] of slicesThrough(space, point))
-      this.session.store.setView(sliceKey(name), value);
+  #switchScale(): void {
+    const scale = this.#inBlocks ? "points" : "tiles";
+    if (scale === "tiles") {
+      this.tool = "explore";
+      this.session.playhead.value = undefined;
+    }
+    this.session.store.setView("plot.scale", scale);
+  }
+
+  #goTo(point: number): void {
     this.session.hover();
     this.session.select({ kind: "point", index: point });
   }
@@ -146,12 +186,15 @@ class PlotView extends View {
     ];
     const offered = shows.filter(([choice]) => choice !== "both" || this.room !== "small");
     const show = shown.length > 1 ? "both" : shown[0].side;
+    const scalable = hasBlocks(picture) && show !== "before" && !options.text;
+    const scaleBox = html`<label><input type="checkbox" .checked=${this.#inBlocks} @change=${this.#switchScale}>Tiles at real sizes</label>`;
     return html`<div class="toolbar" @keydown=${this.#closeSheetOnEscape}>
       ${tools.length > 1 ? toolButtons(tools, tools.includes(this.tool) ? this.tool : "explore", (tool) => this.#take(tool)) : nothing}
       <span class="gap"></span>
       ${hasSteps(picture) ? segmented("Orders shown", offered, show, (choice) => store.setView("plot.show", choice)) : nothing}
+      ${scalable && (this.#inBlocks || hasLargeTile(picture)) ? html`<button aria-pressed=${this.#inBlocks} title="Draws tiles in place of points" @click=${this.#switchScale}>Real sizes</button>` : nothing}
       ${
-        depth > 2
+        depth > 2 && !(this.#inBlocks && shown.length === 1)
           ? segmented(
               "Dimensions",
               [
@@ -166,7 +209,7 @@ class PlotView extends View {
       ${colourSelect(store, options, "wide-only")}
       <button class="quiet icon opener" title="Plot options" aria-label="Plot options" aria-expanded=${this.sheetOpen}
         @click=${() => (this.sheetOpen = !this.sheetOpen)}>${icon("options")}</button>
-      ${this.sheetOpen ? html`<div class="sheet" role="group" aria-label="Plot options">${optionsSheet(store, options, shown)}</div>` : nothing}
+      ${this.sheetOpen ? html`<div class="sheet" role="group" aria-label="Plot options">${scalable ? scaleBox : nothing}${optionsSheet(store, options, shown)}</div>` : nothing}
     </div>`;
   }
 
@@ -212,11 +255,16 @@ class PlotView extends View {
     }
     const pane = (space: Space) => {
       const heading = !original ? "Iteration space" : space.side === "before" ? "Before" : "After";
+      if (space.side === "after" && this.#inBlocks)
+        return (
+          this.#awaiting("pp-block-pane") ??
+          html`<pp-block-pane data-side="after" .session=${session}></pp-block-pane>`
+        );
       return solid
         ? html`<pp-solid-pane data-side=${space.side} .session=${session} .space=${space} .original=${original}
             .options=${options} .heading=${heading}></pp-solid-pane>`
         : html`<pp-flat-pane data-side=${space.side} .session=${session} .space=${space}
-            .original=${original} .peer=${shown.find((other) => other !== space)} .options=${options}
+            .original=${original} .peer=${this.#inBlocks ? undefined : shown.find((other) => other !== space)} .options=${options}
             .heading=${heading} .tool=${original && space.side === "before" ? "explore" : tool}></pp-flat-pane>`;
     };
     // The last pane is always the same element, so it morphs when steps arrive, and keeps the focus.
@@ -228,16 +276,15 @@ class PlotView extends View {
     if (!picture?.plot) return html`<p class="empty">${picture?.plotProblem ?? ""}</p>`;
     const { region, plot } = picture;
     const figure: Figure = { region, plot };
-    const options = plotOptionsOf(this.state, region);
+    const inBlocks = this.#inBlocks;
+    const options = inBlocks ? besideBlocks(this.state) : plotOptionsOf(this.state, region);
     const stepped = hasSteps(picture);
     const all: Side[] = stepped ? ["before", "after"] : ["before"];
     const placing = JSON.stringify([stepped, options.dimensions, options.axes, [...options.slices]]);
     const spaces = this.#spaces([plot, placing], () => spacesOf(figure, all, options));
-    const sides = sidesOf(picture, options).slice(this.room === "small" ? -1 : 0);
-    const shown = spaces
-      .filter(({ side }) => sides.includes(side))
-      .map((space) => this.#following(space, options));
-    const current = shown[shown.length - 1];
+    this.#drawn = spaces;
+    const sides = sidesOf(picture, options, this.room === "small");
+    const shown = spaces.filter(({ side }) => sides.includes(side));
 
     const solid = shown.some(({ facets }) => facets.some((facet) => facet.deep));
     const skewable = spaces[spaces.length - 1].facets.some((facet) => facet.down.dimension);
@@ -248,27 +295,26 @@ class PlotView extends View {
     const legend = this.#legend([plot, theme, JSON.stringify([sides, options])], () =>
       legendOf(figure, sides, options, theme),
     );
-    const hint = solid
-      ? "Drag to turn. Click a point to see its dependences."
-      : usable.length > 0
-        ? toolHints[tool]
-        : "";
-    const notice = [
-      plot.omitted,
-      !plot.valid && "The model does not hold for these values, so the original code would run.",
-    ];
+    const onlyBlocks = inBlocks && shown.length === 1;
+    const hint = inBlocks
+      ? "Click a tile to zoom into it."
+      : solid
+        ? "Drag to turn. Click a point to see its dependences."
+        : usable.length > 0
+          ? toolHints[tool]
+          : "";
+    const notice = noticeOf(figure);
     const selection = session.selection.value;
     return html`${this.#toolbar(picture, options, shown, usable)}
-      ${notice.some(Boolean) ? html`<p class="notice" role="status">${notice.filter(Boolean).join(" ")}</p>` : nothing}
-      <div class="panes ${this.room === "tall" ? "stacked" : ""}" .style=${this.room === "wide" && !solid && !options.text ? columnsFor(shown) : ""}>
+      ${notice ? html`<p class="notice" role="status">${notice}</p>` : nothing}
+      <div class="panes ${this.room === "tall" ? "stacked" : ""}" .style=${this.room === "wide" && !solid && !options.text ? (inBlocks && !onlyBlocks ? besideColumns : columnsFor(shown)) : ""}>
         ${this.#panes(shown, stepped ? spaces[0] : undefined, options, solid, tool)}
       </div>
       <div class="legend" role="group" aria-label="Legend">
-        ${legend.map((entry) => this.#legendEntry(entry))}
-        <span>${counted(plot.statement.length, "point")}</span>
-        <p class="hint ${tool === "explore" ? "" : "active"}" title=${hint}>${hint}</p>
+        ${onlyBlocks ? nothing : html`${legend.map((entry) => this.#legendEntry(entry))}<span>${counted(plot.statement.length, "point")}</span>`}
+        <p class="hint ${tool === "explore" && !onlyBlocks ? "" : "active"}" title=${hint}>${hint}</p>
       </div>
-      ${selection?.kind === "point" ? pointCard(session, figure, selection.index, stepped, (point) => this.#goTo(point, current)) : nothing}`;
+      ${selection?.kind === "point" ? pointCard(session, figure, selection.index, stepped, (point) => this.#goTo(point)) : nothing}`;
   }
 }
 

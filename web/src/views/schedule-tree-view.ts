@@ -15,7 +15,7 @@ import { define, View } from "../core/view.ts";
 import { icon } from "../ui/icons.ts";
 import { isSelected, linked } from "./linked.ts";
 import { openLoopMenu } from "./loop-menu.ts";
-import { brief, expressionsOf } from "./notation.ts";
+import { typeset } from "./notation.ts";
 import { svgShapes } from "./plot/drawing/render-svg.ts";
 import { shape, traceSymbol } from "./plot/drawing/shapes.ts";
 import { hasSteps } from "./plot/options.ts";
@@ -63,7 +63,7 @@ class ScheduleTreeView extends View {
     return [...super.watched(), this.session.selection];
   }
 
-  #leaf(tree: Tree, name: string, instances: string) {
+  #leaf(tree: Tree, name: string, brief: string) {
     const index = tree.region.statements.findIndex((statement) => statement.name === name);
     const { text, boxed } = tree.region.statements[index] ?? {};
     const target: Target = { kind: "statement", name };
@@ -74,7 +74,7 @@ class ScheduleTreeView extends View {
       <button class="bare" title=${text} aria-pressed=${isSelected(this.session, target)} @click=${() => this.session.select(target)}>
         <svg width="12" height="12" aria-hidden="true">${svgShapes([symbol])}</svg>${name} <code>${text}</code></button>
       ${boxed ? html`<span class="badge warn">boxed</span>` : nothing}
-      ${tree.split.has(name) ? html`<code class="value">${brief(instances)}</code>` : nothing}
+      ${tree.split.has(name) ? html`<code class="value">${typeset(brief)}</code>` : nothing}
     </div></li>`;
   }
 
@@ -82,9 +82,8 @@ class ScheduleTreeView extends View {
   #loop(tree: Tree, loop: Loop, children: TreeNode[], bandLeft: number): TemplateResult {
     const { session } = this;
     const target: Target = { kind: "loop", id: loop.id };
-    const values = expressionsOf(loop.value);
-    // isl writes `o0` for a value that has no affine formula.
-    const unremarkable = values.join() === loop.name || loop.tile || /\bo\d+\b/.test(values.join());
+    const values = loop.formulas.map(typeset);
+    const unremarkable = values.join() === loop.name;
     const startsBand = loop.permutable > Math.max(1, bandLeft);
     const left = Math.max(bandLeft, loop.permutable) - 1;
     const offers = tree.current && !session.readOnly.value;
@@ -99,7 +98,7 @@ class ScheduleTreeView extends View {
             : html`<button class="bare" aria-pressed=${isSelected(session, target)} @click=${() => session.select(target)}>${name}</button>`
         }
         ${unremarkable ? nothing : html`<code class="value">= ${values.slice(0, 4).join(" | ")}${values.length > 4 ? " | …" : ""}</code>`}
-        ${loop.tile ? badge("plain", `tiles of ${tree.loops.get(loop.tile.pointLoop)?.name}, size ${loop.tile.size}`, "It counts tiles") : nothing}
+        ${loop.tile ? badge("plain", loop.oblique ? "counts tiles" : `tiles of ${tree.loops.get(loop.tile.pointLoop)?.name}, size ${loop.tile.size}`, "It counts tiles") : nothing}
         ${loop.descending ? badge("plain", "counts down", "Its variable decreases") : nothing}
         ${badge(loop.parallel ? "good" : "plain", loopWord(loop), loop.unchecked ? "Not all of its accesses are given" : `It carries ${loop.parallel ? "no" : "a"} dependence`)}
         ${startsBand ? badge("permutable", `permutable band of ${loop.permutable}`, "These loops can be tiled, or put in any order") : nothing}
@@ -110,7 +109,7 @@ class ScheduleTreeView extends View {
 
   #nodes(tree: Tree, nodes: TreeNode[], bandLeft: number) {
     return nodes.map((node) => {
-      if (!("loop" in node)) return this.#leaf(tree, node.statement, node.instances);
+      if (!("loop" in node)) return this.#leaf(tree, node.statement, node.brief);
       const loop = tree.loops.get(node.loop);
       return loop && this.#loop(tree, loop, node.children, bandLeft);
     });

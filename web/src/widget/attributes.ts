@@ -1,10 +1,17 @@
 /** The widget's attributes: reading them into a state, and writing a state as them. */
 
+import { readLesson } from "../core/lesson.ts";
 import { emptyState, type State } from "../core/state.ts";
-import { formSchema, optionsSchema } from "../core/stored.ts";
+import { formSchema, optionsSchema, stateOfLesson } from "../core/stored.ts";
 import { read, recordOf, scalar, text } from "../core/validation.ts";
 
-export const defaultPanels: readonly string[] = ["plot", "code"];
+const defaultPanels: readonly string[] = ["plot", "code"];
+
+/** A lesson speaks of its program, and its answer may be a script. */
+export function defaultPanelsOf({ lesson }: State): readonly string[] {
+  if (!lesson) return defaultPanels;
+  return lesson.exercise.kind === "steps" ? ["source", "steps", "plot"] : ["source", "plot"];
+}
 
 export const wordsOf = (list: string) => list.split(/[\s,;]+/).filter(Boolean);
 
@@ -29,6 +36,10 @@ const readers: Record<string, (value: string | null) => Partial<State>> = {
   from: (value) => ({ form: read(formSchema, value ?? "auto", "from") }),
   options: (value) => ({ options: read(optionsSchema, JSON.parse(value ?? "{}"), "options") }),
   view: (value) => ({ view: read(recordOf(scalar), JSON.parse(value ?? "{}"), "view") }),
+  lesson: (value) => {
+    const lesson = value === null ? undefined : readLesson(JSON.parse(value), "lesson");
+    return { lesson, answer: lesson && stateOfLesson(lesson).answer };
+  },
 };
 
 export const stateAttributes = Object.keys(readers);
@@ -62,6 +73,7 @@ export function attributesOf(state: State): Record<string, string> {
     from: state.form === "auto" ? "" : state.form,
     options: changed(state.options, emptyState.options),
     view: changed(Object.fromEntries(view), {}),
+    lesson: state.lesson ? JSON.stringify(state.lesson) : "",
   };
 }
 

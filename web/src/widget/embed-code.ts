@@ -1,7 +1,7 @@
 /** The HTML that embeds a state in another page. The user's text is escaped, so it stays text there. */
 
 import type { State } from "../core/state.ts";
-import { attributesOf, defaultPanels } from "./attributes.ts";
+import { attributesOf, defaultPanelsOf } from "./attributes.ts";
 
 export interface Embedding {
   readonly site: URL;
@@ -14,12 +14,13 @@ const asText = (text: string) =>
 /** JSON reads best between single quotes. */
 const quoted = (text: string) =>
   text.includes('"') ? `'${asText(text).replaceAll("'", "&#39;")}'` : `"${asText(text)}"`;
-const isDefault = (panels: readonly string[]) => panels.toSorted().join() === defaultPanels.toSorted().join();
+const isDefault = (panels: readonly string[], state: State) =>
+  panels.toSorted().join() === defaultPanelsOf(state).toSorted().join();
 
 export function widgetCode(state: State, { site, panels, readOnly }: Embedding): string {
   const attributes = Object.entries({
     ...attributesOf(state),
-    panels: isDefault(panels) ? "" : panels.join(" "),
+    panels: isDefault(panels, state) ? "" : panels.join(" "),
   })
     .filter(([, value]) => value !== "")
     .map(([name, value]) => ` ${name}=${quoted(value)}`);
@@ -32,8 +33,9 @@ export function widgetCode(state: State, { site, panels, readOnly }: Embedding):
 }
 
 export function iframeCode(state: State, fragment: string, { site, panels, readOnly }: Embedding): string {
-  const settings = `${isDefault(panels) ? "" : `&panels=${panels.join(",")}`}${readOnly ? "&readonly" : ""}`;
-  const height = panels.includes("source") || panels.includes("steps") ? 960 : 720;
+  const settings = `${isDefault(panels, state) ? "" : `&panels=${panels.join(",")}`}${readOnly ? "&readonly" : ""}`;
+  const height =
+    (panels.includes("source") || panels.includes("steps") ? 960 : 720) + (state.lesson ? 160 : 0);
   const [src, title] = [`${site}embed.html#${fragment}${settings}`, state.name || "polyplay"].map(quoted);
   return `<iframe src=${src} title=${title} width="100%" height="${height}" loading="lazy" allow="clipboard-write" frameborder="0"></iframe>`;
 }

@@ -12,7 +12,7 @@ import { announceThemeChange, tokens } from "../core/theme.ts";
 import { integer, read, recordOf, text } from "../core/validation.ts";
 import { define } from "../core/view.ts";
 import { allPanels, panelNamed } from "../panels/registry.ts";
-import { dedent, defaultPanels, readAttribute, stateAttributes, wordsOf } from "./attributes.ts";
+import { dedent, defaultPanelsOf, readAttribute, stateAttributes, wordsOf } from "./attributes.ts";
 import "./widget-body.ts";
 
 /** A script may set these before the element is defined. */
@@ -103,7 +103,8 @@ export class PolyPlay extends LitElement {
 
   get panels(): readonly string[] {
     const list = this.getAttribute("panels");
-    return list === null ? defaultPanels : [...new Set(wordsOf(list))];
+    const named = [...new Set(wordsOf(list ?? ""))];
+    return named.length > 0 ? named : defaultPanelsOf(this.state);
   }
 
   set panels(panels: readonly string[] | string) {

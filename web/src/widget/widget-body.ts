@@ -1,12 +1,12 @@
 /** What `<poly-play>` shows: the chosen panels, whatever is wrong, and a link to the playground. */
 
 import { css, html } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 import { sourceDiagnostics, stepDiagnostics } from "../core/diagnostics.ts";
 import { siteUrl } from "../core/engine.ts";
-import { entriesOf } from "../core/script.ts";
 import { fragmentOf } from "../core/share-link.ts";
 import { define, type Panel, View } from "../core/view.ts";
-import { isTab } from "../panels/registry.ts";
+import { isTab, lessonPanel } from "../panels/registry.ts";
 import { icon, iconButton } from "../ui/icons.ts";
 import { parts } from "../ui/parts.ts";
 import { prose } from "../ui/prose.ts";
@@ -24,7 +24,8 @@ class WidgetBody extends View {
     css`
       :host { display: flex; flex-direction: column; container-type: inline-size; --editor-height: 260px; }
       .inputs { display: flex; flex: none; flex-direction: column; }
-      .inputs pp-frame, pp-stage, pp-tabs { border-bottom: 1px solid var(--line); }
+      .lesson { flex: none; }
+      .lesson, .inputs pp-frame, pp-stage, pp-tabs { border-bottom: 1px solid var(--line); }
       pp-stage { flex: 1 1 auto; height: var(--poly-play-plot-height, 560px); min-height: 300px; }
       pp-tabs { flex: 0 1 auto; min-height: 120px; max-height: 340px; }
       pp-status { position: static; }
@@ -48,7 +49,7 @@ class WidgetBody extends View {
   #fragment: string | undefined;
 
   protected override watched() {
-    return [this.session.store, this.session.results, this.session.readOnly];
+    return [this.session.store, this.session.results, this.session.readOnly, this.session.shown];
   }
 
   protected override willUpdate(): void {
@@ -73,12 +74,13 @@ class WidgetBody extends View {
   }
 
   #footer() {
-    const { store } = this.session;
-    const steps = this.#has("steps") ? [] : entriesOf(this.state.steps).filter(({ on }) => on);
+    const { store, results } = this.session;
+    const entries = this.#has("steps") ? [] : (results.value.outline?.entries ?? []);
+    const steps = entries.filter(({ kind }) => kind === "step");
     const history = html`${iconButton("undo", "Undo", () => store.undo(), !store.canUndo)}
       ${iconButton("redo", "Redo", () => store.redo(), !store.canRedo)}`;
     return html`<div class="footer">
-      <code class="muted spacer">${steps.map(({ text }) => text).join("; ")}</code>
+      <code class="muted spacer">${steps.map(({ text, comment }) => text.slice(0, text.length - comment.length).trim()).join("; ")}</code>
       ${!this.session.readOnly.value && (store.canUndo || store.canRedo) ? history : ""}
       <a href="${siteUrl}#${this.#fragment}" target="_blank" rel="noopener" ?hidden=${!this.#fragment}
         >Open in polyplay${icon("external")}</a>
@@ -88,13 +90,15 @@ class WidgetBody extends View {
   override render() {
     const { session, panels } = this;
     const inputs = panels.filter(({ id }) => id === "source" || id === "steps");
+    const shown = session.shown.value;
     const tabs = panels.filter(isTab);
     const { picture, failure } = session.results.value;
     const status = !picture || failure ? html`<pp-status .session=${session}></pp-status>` : "";
     return html`
+      ${this.state.lesson && html`<pp-frame class="lesson" .session=${session} .panel=${lessonPanel}></pp-frame>`}
       <div class="inputs">${inputs.map((panel) => html`<pp-frame .session=${session} .panel=${panel}></pp-frame>`)}</div>
       ${this.#has("plot") ? html`<pp-stage .session=${session}></pp-stage>` : status}
-      ${tabs.length > 0 ? html`<pp-tabs .session=${session} .panels=${tabs}></pp-tabs>` : ""}
+      ${tabs.length > 0 ? keyed(shown, html`<pp-tabs .session=${shown} .panels=${tabs}></pp-tabs>`) : ""}
       ${this.#errors()}${this.#footer()}`;
   }
 }

@@ -14,6 +14,7 @@ const StepKind kAtomic{
     .verb = "atomic",
     .summary = "Keep one loop, with guards inside",
     .example = "atomic i",
+    .finishes = true,
     .operands = {Argument::kLoop, 1, kWholeNest},
     .options = {kWhereOption},
     .apply = apply_atomic,

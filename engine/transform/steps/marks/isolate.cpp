@@ -35,6 +35,7 @@ const StepKind kIsolate{
     .verb = "isolate",
     .summary = "Set full tiles apart from partial ones",
     .example = "isolate i j",
+    .finishes = true,
     .operands = {Argument::kLoop, 1, kWholeNest},
     .options = {kWhereOption},
     .apply = apply_isolate,

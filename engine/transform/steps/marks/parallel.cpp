@@ -25,6 +25,7 @@ const StepKind kParallel{
     .verb = "parallel",
     .summary = "Run a loop's iterations at once",
     .example = "parallel i",
+    .finishes = true,
     .operands = {Argument::kLoop, 1, kWholeNest},
     .options = {kReduceOption,
                 {"work", Argument::kInteger, "the fewest statement instances for which threads start"}},

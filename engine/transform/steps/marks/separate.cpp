@@ -19,6 +19,7 @@ const StepKind kSeparate{
     .verb = "separate",
     .summary = "Split a loop to remove its guards",
     .example = "separate i",
+    .finishes = true,
     .operands = {Argument::kLoop, 1, kWholeNest},
     .options = {kWhereOption},
     .apply = apply_separate,

@@ -44,6 +44,7 @@ const StepKind kUnroll{
     .verb = "unroll",
     .summary = "Write out copies of a loop's body",
     .example = "unroll i factor=4",
+    .finishes = true,
     .operands = {Argument::kLoop, 1, kWholeNest},
     .options = {{"factor", Argument::kInteger, "the iterations in a group; all by default"},
                 kWhereOption,

@@ -34,6 +34,7 @@ const StepKind kVectorize{
     .verb = "vectorize",
     .summary = "Mark a loop for SIMD",
     .example = "vectorize j",
+    .finishes = true,
     .other_names = {"simd"},
     .operands = {Argument::kLoop, 1, kWholeNest},
     .options = {kReduceOption, {"safelen", Argument::kInteger, "the most iterations that may run at once"}},

@@ -94,6 +94,7 @@ const StepKind kDiamond{
     .verb = "diamond",
     .summary = "Tile time and space so that a row of tiles starts at once",
     .example = "diamond t i size=8",
+    .finishes = true,
     .operands = {Argument::kLoop, 2, 2},
     .options = {{"size", Argument::kInteger, "the width of a tile along the inner loop", Option::kRequired},
                 {"as", Argument::kNewName, "names for the loops over rows and over a row's tiles",

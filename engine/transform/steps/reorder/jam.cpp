@@ -116,6 +116,7 @@ const StepKind kJam{
     .verb = "jam",
     .summary = "Unroll an outer loop into the inner one",
     .example = "jam i factor=4",
+    .finishes = true,
     .operands = {Argument::kLoop, 1, 1},
     .options = {{"factor", Argument::kInteger, "the iterations in a group", Option::kRequired},
                 {"as", Argument::kNewName, "a name for the loop over groups"}},

@@ -161,6 +161,7 @@ const StepKind kTile{
     .verb = "tile",
     .summary = "Run the iterations block by block",
     .example = "tile i j size=4,8",
+    .finishes = true,
     .other_names = {"block", "stripmine"},
     .operands = {Argument::kLoop, 1, kWholeNest},
     .options = {{"size", Argument::kSize, "one size for all loops, or one for each",

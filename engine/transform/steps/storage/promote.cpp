@@ -23,6 +23,7 @@ const StepKind kPromote{
     .verb = "promote",
     .summary = "Keep reused array elements in variables",
     .example = "promote j",
+    .finishes = true,
     .operands = {Argument::kLoop, 1, kWholeNest},
     .apply = apply_promote,
     .offer = offer_promote,

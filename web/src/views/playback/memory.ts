@@ -3,7 +3,7 @@
 import type { Plot } from "../../../../wasm_bindings/src/index.ts";
 import { addTo, clamp, runLength } from "../plot/figure.ts";
 
-/** An array's last two dimensions as a grid. A long vector wraps; further dimensions are shown a layer at a time. */
+/** An array's last two dimensions as a grid. A long vector wraps; further dimensions are shown in layers. */
 export interface Grid {
   array: number;
   name: string;
@@ -64,13 +64,28 @@ export interface Timeline {
   touches: Touch[];
   /** By layer, the first access to each cell, in the order of the cells. */
   firsts: Map<string, Touch[]>;
+  /** How many layers to show side by side: as many as one point touches. */
+  layers: number;
+}
+
+const mostLayers = 5;
+
+/** Each layer is its leading subscripts, joined. */
+export function layersTouched(plot: Plot, point: number, array: number): string[] {
+  const own = plot.touches[point]?.filter(([each]) => each === array) ?? [];
+  return [...new Set(own.map((touch) => touch.slice(2, -2).join()))];
 }
 
 /** By array. `clock` gives each point's moment. */
 export function timelinesOf(plot: Plot, clock: number[], grids: Grid[]): Map<number, Timeline> {
   const touchesOf = new Map<number, Touch[]>();
+  const layersOf = new Map<number, number>();
   const gridOf = new Map(grids.map((grid) => [grid.array, grid]));
   for (const point of [...clock.keys()].sort((a, b) => clock[a] - clock[b])) {
+    for (const { array, lower } of grids) {
+      if (lower.length > 2)
+        layersOf.set(array, Math.max(layersOf.get(array) ?? 1, layersTouched(plot, point, array).length));
+    }
     for (const [array, written, ...subscripts] of plot.touches[point] ?? []) {
       const grid = gridOf.get(array);
       const layer = subscripts.slice(0, -2).join();
@@ -90,14 +105,14 @@ export function timelinesOf(plot: Plot, clock: number[], grids: Grid[]): Map<num
       for (const touch of touches.toSorted((a, b) => a.cell - b.cell)) {
         if (firsts.get(touch.layer)?.at(-1)?.cell !== touch.cell) addTo(firsts, touch.layer, touch);
       }
-      return [array, { touches, firsts }];
+      return [array, { touches, firsts, layers: Math.min(layersOf.get(array) ?? 1, mostLayers) }];
     }),
   );
 }
 
 /** Each list of cells is sorted. */
 export interface Snapshot {
-  /** The leading subscripts of the layer touched last. */
+  /** The leading subscripts of its layer. */
   layer: number[];
   /** Cells touched at this very moment. */
   read: number[];
@@ -107,15 +122,21 @@ export interface Snapshot {
   touched: number[];
 }
 
-/** `layer` overrides the layer shown. Before playback, `now` is -1. */
-export function snapshotAt(
-  { touches, firsts }: Timeline,
-  now: number,
-  memory: number,
-  layer?: number[],
-): Snapshot {
+/** The layers to show, in the order of their subscripts: those `wanted`, then those touched last, or else next. */
+export function layersAt({ touches, layers }: Timeline, now: number, wanted: string[]): string[] {
+  const done = runLength(touches.length, (k) => touches[k].moment <= now);
+  const reach = 256;
+  const near = [
+    ...touches.slice(Math.max(0, done - reach), done).reverse(),
+    ...touches.slice(done, done + reach),
+  ];
+  const shown = [...new Set([...wanted, ...near.map(({ layer }) => layer)])].slice(0, layers);
+  return shown.sort(new Intl.Collator("en", { numeric: true }).compare);
+}
+
+/** Before playback, `now` is -1. */
+export function snapshotAt({ touches, firsts }: Timeline, now: number, memory: number, key = ""): Snapshot {
   const doneBy = (moment: number) => runLength(touches.length, (k) => touches[k].moment <= moment);
-  const key = layer?.join() ?? touches[Math.max(0, doneBy(now) - 1)]?.layer ?? "";
   const cellsSince = (moment: number, written?: boolean) => {
     const wanted = (touch: Touch) => touch.layer === key && touch.written === (written ?? touch.written);
     const cells = touches
@@ -142,4 +163,23 @@ export function runsOf(cells: readonly number[], columns: number): [number, numb
     else runs.push([cell, 1]);
   }
   return runs;
+}
+
+/** The plot with each buffer as one more array, named after the array that it stands for. */
+export function withBuffers(plot: Plot): Plot {
+  const { arrays, buffers, cells, touches } = plot;
+  if (!buffers || !cells) return plot;
+  const renumbered = ([buffer, ...rest]: number[]) => [arrays.length + buffer, ...rest];
+  return {
+    ...plot,
+    arrays: [
+      ...arrays,
+      ...buffers.map(({ array, purpose, lower, upper }) => ({
+        name: `${purpose} ${arrays[array].name}`,
+        lower,
+        upper,
+      })),
+    ],
+    touches: touches.map((own, point) => [...own, ...cells[point].map(renumbered)]),
+  };
 }

@@ -1,6 +1,6 @@
 /** A region with its plot, and the names that people use for what is in them. */
 
-import type { DependenceKind, Loop, Order, Plot, Region } from "../../../../wasm_bindings/src/index.ts";
+import type { DependenceKind, Order, Plot, Region } from "../../../../wasm_bindings/src/index.ts";
 import type { Side } from "./options.ts";
 
 export interface Figure {
@@ -14,22 +14,12 @@ export function orderOf(region: Region, side: Side): Order {
 
 /**
  * For each loop that counts tiles, the loop within one tile. `unroll factor=` and `jam` leave the same pair:
- * a loop over groups of iterations, and inside it an unrolled loop that comes from the same source loop.
+ * a loop over groups of iterations, and inside it an unrolled loop over one group.
  */
 export function pointLoopsOf({ loops }: Order): Map<number, number> {
-  const byId = new Map(loops.map((loop) => [loop.id, loop]));
-  const parentOf = ({ parent }: Loop) => byId.get(parent ?? -1);
-  const pointLoops = new Map<number, number>();
-  for (const loop of loops) {
-    if (loop.tile) pointLoops.set(loop.id, loop.tile.pointLoop);
-    if (!loop.marks.includes("unroll")) continue;
-    const isGroup = ({ tile, marks, source }: Loop) =>
-      !tile && marks.includes("isolate") && source?.offset === loop.source?.offset;
-    let group = parentOf(loop);
-    while (group && !isGroup(group)) group = parentOf(group);
-    if (group && loop.source) pointLoops.set(group.id, loop.id);
-  }
-  return pointLoops;
+  return new Map(
+    loops.flatMap(({ id, tile, groups = tile?.pointLoop }) => (groups === undefined ? [] : [[id, groups]])),
+  );
 }
 
 export function statementName({ region }: Figure, statement: number | undefined): string {

@@ -180,7 +180,7 @@ class FlatPane extends Pane {
     const keys = [shown, camera, look.theme, look.emphasis?.faded, JSON.stringify(options)];
     const ground = this.#grounds(keys, () => drawGround(shown, look));
     const { shapes, labels } = drawCover(shown, look, ground);
-    if (gesture) shapes.push(...tileGuides(gesture, camera));
+    if (gesture) shapes.push(...tileGuides(scene, gesture, this.#proposal.outcome, camera));
     this.#ground = ground;
 
     const onCanvas = scene.dots.size > svgPointLimit;

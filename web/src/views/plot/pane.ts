@@ -18,7 +18,7 @@ import { type Space, slicesOf } from "./geometry/space.ts";
 import type { Position } from "./geometry/tiles.ts";
 import { pointInTurn } from "./gestures/picking.ts";
 import { type PointerActions, positionIn, trackPointers } from "./gestures/pointer.ts";
-import { type PlotOptions, sliceKey } from "./options.ts";
+import { type PlotOptions, type Side, sliceKey, sliceName } from "./options.ts";
 import { accessWords, arrowWords, pointWords, spaceWords } from "./words.ts";
 
 const morphMilliseconds = 650;
@@ -266,11 +266,15 @@ export abstract class Pane extends View {
   }
 
   #head() {
-    const slider = ({ name, value, lower, upper }: ReturnType<typeof slicesOf>[number]) => html`
+    const move = (name: string, shared: boolean, { valueAsNumber }: HTMLInputElement) => {
+      const sides: Side[] = shared ? ["before", "after"] : [this.space.side];
+      this.session.store.setViews(sides.map((side) => [sliceKey(sliceName(side, name)), valueAsNumber]));
+    };
+    const slider = ({ name, value, lower, upper, shared }: ReturnType<typeof slicesOf>[number]) => html`
       <label title="The plot shows one slice along this loop">
         <span class="mono" aria-hidden="true">${name} = ${value}</span>
         <input type="range" aria-label="${this.heading}: slice at ${name}" min=${lower} max=${upper} .value=${live(`${value}`)}
-          @input=${(event: Event) => this.session.store.setView(sliceKey(name), (event.target as HTMLInputElement).valueAsNumber)}>
+          @input=${(event: Event) => move(name, shared, event.target as HTMLInputElement)}>
       </label>`;
     const replayable = this.space.side === "after" && !prefersReducedMotion();
     return html`<div class="head">

@@ -11,8 +11,8 @@ const listedLimit = 6;
 
 export const pointCardStyles = css`
   .card {
-    position: absolute; inset: auto 0 0; z-index: 1; display: flex; flex-wrap: wrap; align-items: center;
-    gap: 2px var(--space-4); max-height: 50%; overflow: auto; padding: 4px 40px 4px var(--space-3);
+    position: relative; display: flex; flex: none; flex-wrap: wrap; align-items: center;
+    gap: 2px var(--space-4); max-height: 30%; overflow: auto; padding: 4px 40px 4px var(--space-3);
     border-top: 1px solid var(--line); background: var(--surface); font-size: var(--text-s);
   }
   .card > p:first-child { flex-basis: 100%; }
@@ -21,9 +21,8 @@ export const pointCardStyles = css`
   .card .incoming b { color: var(--accent); }
   .card .further { white-space: nowrap; }
   @container (max-width: 560px) {
-    .card { position: relative; flex: none; padding-right: var(--space-2); }
-    .card > p:first-child { padding-right: 32px; }
-    .legend:has(+ .card) { display: none; }
+    .card { display: block; font-size: var(--text-xs); }
+    .card > p { overflow-x: auto; white-space: nowrap; scrollbar-width: none; }
   }
   .card .violated { border-color: var(--bad); color: var(--bad); }
 `;

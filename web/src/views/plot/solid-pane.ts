@@ -1,6 +1,5 @@
 /** One order of the iteration space in three dimensions. It is loaded, with three.js, on first use. */
 
-import { type Signal, signal } from "@preact/signals-core";
 import { css, html, nothing, type PropertyValues } from "lit";
 import {
   AmbientLight,
@@ -14,16 +13,15 @@ import {
 } from "three";
 import type { Target } from "../../core/highlights.ts";
 import { palettes } from "../../core/palette.ts";
+import { firstTurn } from "../../core/screen.ts";
 import { themeOf } from "../../core/theme.ts";
 import { define } from "../../core/view.ts";
 import { remembered } from "../remembered.ts";
 import type { Emphasis } from "./drawing/draw.ts";
-import type { Title } from "./drawing/draw-axes.ts";
+import { drawBoxes } from "./drawing/draw-boxes.ts";
 import { svgLabels, svgShapes } from "./drawing/render-svg.ts";
-import { type Ink, type Label, polyline, shape } from "./drawing/shapes.ts";
-import { clamp, pointName, statementName } from "./figure.ts";
-import { type Axis, positionAt, ticksOf, valueAt } from "./geometry/axis.ts";
-import { shortened, titleWidth } from "./geometry/scene.ts";
+import { type Ink, shape } from "./drawing/shapes.ts";
+import { clamp, pointName } from "./figure.ts";
 import type { Space } from "./geometry/space.ts";
 import type { Position } from "./geometry/tiles.ts";
 import { cheapest } from "./gestures/picking.ts";
@@ -31,12 +29,7 @@ import { arrowKeys, type PointerActions } from "./gestures/pointer.ts";
 import { Pane, samePoints } from "./pane.ts";
 import { dispose, markObjects, type Solid, solidOf, tileObjects } from "./solid-model.ts";
 
-/** Angles in radians, from which no row of points lines up with the eye. */
-const firstTurn = { yaw: 0.47, pitch: 0.3 };
 const unmoved = { zoom: 1, x: 0, y: 0 };
-
-/** The panes of one session turn together. */
-const turns = new WeakMap<object, Signal<typeof firstTurn>>();
 
 class SolidPane extends Pane {
   static override styles = [
@@ -77,14 +70,13 @@ class SolidPane extends Pane {
     this.#world.add(new AmbientLight(0xffffff, 1.9), this.#lamp);
   }
 
-  get #turn(): Signal<typeof firstTurn> {
-    const turn = turns.get(this.session) ?? signal(firstTurn);
-    turns.set(this.session, turn);
-    return turn;
+  /** The panes of one session turn together. */
+  #turnTo(turn: typeof firstTurn): void {
+    this.session.screen.value = { ...this.session.screen.value, ...turn };
   }
 
   protected override watched() {
-    return [...super.watched(), this.#turn];
+    return [...super.watched(), this.session.screen];
   }
 
   override connectedCallback(): void {
@@ -110,10 +102,10 @@ class SolidPane extends Pane {
   }
 
   #move(by: Position, panning: boolean): void {
-    const { yaw, pitch } = this.#turn.value;
+    const { yaw, pitch } = this.session.screen.value;
     this.point(undefined);
     if (panning) this.#view = { ...this.#view, x: this.#view.x + by.x, y: this.#view.y + by.y };
-    else this.#turn.value = { yaw: yaw - by.x / 130, pitch: clamp(pitch + by.y / 130, -1.5, 1.5) };
+    else this.#turnTo({ yaw: yaw - by.x / 130, pitch: clamp(pitch + by.y / 130, -1.5, 1.5) });
     this.requestUpdate();
   }
 
@@ -127,7 +119,7 @@ class SolidPane extends Pane {
     const around = (offset: number, fixed: number) => fixed + ((offset - fixed) * zoom) / old;
     const [across, down] = [centre.x - this.size.width / 2, centre.y - this.size.height / 2];
     this.#view = zoom === 1 ? unmoved : { zoom, x: around(x, across), y: around(y, down) };
-    if (factor === 0) this.#turn.value = firstTurn;
+    if (factor === 0) this.#turnTo(firstTurn);
     this.requestUpdate();
   }
 
@@ -176,7 +168,7 @@ class SolidPane extends Pane {
 
   #aim({ size }: Solid): void {
     const { width, height } = this.size;
-    const { yaw, pitch } = this.#turn.value;
+    const { yaw, pitch } = this.session.screen.value;
     const { zoom, x, y } = this.#view;
     const radius = size.length() / 2;
     // The scale fits the first view, and does not change as the plot turns.
@@ -201,68 +193,10 @@ class SolidPane extends Pane {
     this.#world.fog = new Fog(palettes[themeOf(this)].surface, 1.3 * radius, 3.9 * radius);
   }
 
-  /** Each facet's box, with ticks and a title along the three edges that leave its first corner. */
-  #axes({ corners }: Solid) {
-    const [edges, rulers]: Position[][][] = [[], []];
-    const labels: Label[] = [];
-    const titles: Title[] = [];
-    for (const [{ across, down, deep }, corner] of corners) {
-      const [wide, high, far] = [
-        new Vector3(across.length, 0, 0),
-        new Vector3(0, -down.length, 0),
-        new Vector3(0, 0, -(deep?.length ?? 0)),
-      ];
-      const at = (...steps: Vector3[]) =>
-        this.#onScreen(steps.reduce((sum, step) => sum.add(step), corner.clone()));
-      const middle = at(...[wide, high, far].map((side) => side.clone().multiplyScalar(0.5)));
-      const ruler = (
-        axis: Axis | undefined,
-        along: Vector3,
-        one: Vector3,
-        other: Vector3,
-        base: Vector3[],
-      ) => {
-        for (const start of [[], [one], [other], [one, other]])
-          edges.push([at(...start), at(...start, along)]);
-        if (!axis) return;
-        const [from, to] = [at(...base).setZ(0), at(...base, along).setZ(0)];
-        const outward = new Vector3(from.y - to.y, to.x - from.x, 0).normalize();
-        if (outward.dot(from.clone().sub(middle)) < 0) outward.negate();
-        const beside = (position: number, distance: number) =>
-          from
-            .clone()
-            .lerp(to, position / axis.length)
-            .addScaledVector(outward, distance);
-        const label = (position: number, text: string) => {
-          const { x, y } = beside(position, 12);
-          labels.push({ x, y, text, anchor: "middle", ink: "muted", size: 11 });
-        };
-        rulers.push([from, to]);
-        const spacing = (22 * axis.length) / Math.max(1, from.distanceTo(to));
-        for (const index of ticksOf(axis, 0, axis.length, spacing))
-          label(positionAt(axis, index), `${valueAt(axis, index)}`);
-        if (spacing < 1.5)
-          for (const lane of axis.lanes)
-            label(lane.at, shortened(statementName(this.space.figure, lane.statement), 3));
-        if (!axis.dimension) return;
-        const text = shortened(axis.dimension.label, 10);
-        const { x, y } = beside(axis.length / 2, 24 + titleWidth(text) / 2);
-        titles.push({
-          axis,
-          text,
-          x: clamp(x, 16, this.size.width - 16),
-          y: clamp(y, 13, this.size.height - 13),
-        });
-      };
-      ruler(across, wide, high, far, [high]);
-      ruler(down, high, wide, far, []);
-      ruler(deep, far, wide, high, [wide, high]);
-    }
-    const shapes = [
-      shape("grid", edges, { stroke: "line" }, polyline),
-      shape("axes", rulers, { stroke: "line-strong" }, polyline),
-    ];
-    return { shapes, labels, titles };
+  #axes({ space, corners }: Solid) {
+    return drawBoxes(space, this.size, (facet, { across, down, deep }) =>
+      this.#onScreen(new Vector3(across, -down, -deep).add(corners.get(facet) as Vector3)),
+    );
   }
 
   #replace(name: string, group: Group): void {
@@ -299,7 +233,7 @@ class SolidPane extends Pane {
     (this.#groups.get("tiles") as Group).visible = share === 1;
     this.#aim(solid);
 
-    const { shapes, labels, titles } = this.#axes(solid);
+    const { grid, labels, titles } = this.#axes(solid);
     const { witness } = space.figure.plot;
     const ends = witness ? [witness.source, witness.sink] : [];
     const rings = (role: string, points: number[], stroke: Ink) =>
@@ -328,7 +262,7 @@ class SolidPane extends Pane {
       rings("witness", ends, "bad"),
       rings("rings", emphasis?.rings.slice(0, 300) ?? [], "lit-strong"),
     ];
-    const picture = html`<svg aria-hidden="true">${svgShapes(shapes)}</svg>${renderer.domElement}
+    const picture = html`<svg aria-hidden="true">${svgShapes(grid)}</svg>${renderer.domElement}
       <svg aria-hidden="true">${svgShapes(marks)}${svgLabels(labels)}</svg>`;
     const note = [thinned && "arrows thinned", tilesHidden && "too many tiles to outline"]
       .filter(Boolean)

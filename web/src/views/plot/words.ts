@@ -59,3 +59,9 @@ export function spaceWords({ figure, side, facets }: Space): string {
     .flat()
     .join(" ");
 }
+
+/** What a reader must know of the whole plot, on the screen and in an export. */
+export function noticeOf({ plot }: Figure): string {
+  const invalid = "The model does not hold for these values, so the original code would run.";
+  return [plot.omitted, !plot.valid && invalid].filter(Boolean).join(" ");
+}

@@ -38,10 +38,9 @@ export function jumpsOf({ blocks }: FlowGraph): Jump[] {
 
 /** By block, its sets once pass number `pass` has run, and whether that pass set them. */
 export function setsAfter({ passes }: FlowGraph, pass: number) {
-  const sets = new Map<number, { domain: string; invalid: string; changed: boolean }>();
+  const sets = new Map<number, FlowGraph["passes"][number]["updates"][number] & { changed: boolean }>();
   for (const [k, { updates }] of passes.slice(0, pass + 1).entries()) {
-    for (const { block, domain, invalid } of updates)
-      sets.set(block, { domain, invalid, changed: k === pass });
+    for (const update of updates) sets.set(update.block, { ...update, changed: k === pass });
   }
   return sets;
 }

@@ -1,22 +1,21 @@
 /** Lists a region's sets and maps by topic, each with a title and with what it stands for in the other views. */
 
-import type { Order } from "../../../../wasm_bindings/src/index.ts";
+import type { Count, Order, Region } from "../../../../wasm_bindings/src/index.ts";
 import type { Target } from "../../core/highlights.ts";
 import type { Picture } from "../../core/results.ts";
-import { piecesOf } from "../notation.ts";
 import { counted } from "../plot/figure.ts";
 import { hasSteps } from "../plot/options.ts";
 
-export const topics = ["domains", "accesses", "schedules", "dependences", "context"] as const;
+export const topics = ["domains", "accesses", "schedules", "dependences", "context", "counts"] as const;
 export type Topic = (typeof topics)[number];
 
 export interface MathObject {
   title: string;
   remark: string;
-  /** In isl notation. */
-  text: string;
-  /** A map as a person writes it, without its constraints. */
-  formula?: string;
+  /** In isl notation, which cannot hold a schedule with a run-time tile size. */
+  text?: string;
+  /** A schedule as a person writes it, without its constraints. */
+  formulas?: string[];
   target?: Target;
 }
 
@@ -27,34 +26,10 @@ export const explanations: Record<Topic, string> = {
     "In 2d+1 form, a place among siblings alternates with a loop's value. Instances run in dictionary order of their times.",
   dependences: "A dependence maps an instance to later ones that must stay later.",
   context: "The model holds for the parameter values that are known and assumed, and not invalid.",
+  counts: "Each formula is exact. Outside its cases the count is 0.",
 };
 
-/** The pieces of a union that start from one statement, as an object of their own. */
-function partFor(union: string, name: string): string | undefined {
-  const pieces = piecesOf(union).filter((piece) => piece.startsWith(`${name}[`));
-  return pieces.length > 0 ? `${union.slice(0, union.indexOf("{"))}{ ${pieces.join("; ")} }` : undefined;
-}
-
-/** Undefined unless the map is one piece whose range is spelt out, so that nothing is lost by the short form. */
-function formulaOf(map: string, spell = (formula: string) => formula): string | undefined {
-  const formulas = piecesOf(map).map((piece) => spell(piece.split(" : ")[0]));
-  return formulas.length === 1 && !/\bo\d+\b/.test(formulas[0]) ? formulas[0] : undefined;
-}
-
-/** isl names a coordinate `o3` where it has no affine formula for it, as for a tile. Its loop has a name. */
-function timeOf({ loops }: Order, name: string, schedule: string): string | undefined {
-  const spell = (unnamed: string, place: string) => {
-    const around = loops.filter(
-      ({ depth, statements }) => 2 * depth + 1 === Number(place) && statements.includes(name),
-    );
-    const [loop] = around;
-    if (around.length !== 1 || typeof loop.tile?.size === "string") return unnamed;
-    return loop.descending ? `-${loop.name}` : loop.name;
-  };
-  return formulaOf(schedule, (formula) => formula.replace(/\bo(\d+)\b/g, spell));
-}
-
-export function objectsOf(picture: Picture, topic: Topic): MathObject[] {
+export function objectsOf(picture: Picture, topic: Exclude<Topic, "counts">): MathObject[] {
   const { region, plot } = picture;
   const statement = (name: string): Target => ({ kind: "statement", name });
   switch (topic) {
@@ -77,24 +52,25 @@ export function objectsOf(picture: Picture, topic: Topic): MathObject[] {
       return region.statements.flatMap(({ name, accesses }) =>
         accesses.map(({ kind, array, relation }) => {
           const remark = `${{ read: "reads", write: "writes", mayWrite: "may write" }[kind]} ${array}`;
-          return {
-            title: name,
-            remark,
-            text: relation,
-            formula: formulaOf(relation),
-            target: statement(name),
-          };
+          return { title: name, remark, text: relation, target: statement(name) };
         }),
       );
     case "schedules": {
-      const orders = hasSteps(picture) ? { before: region.original, after: region } : { "": region };
+      const orders: Record<string, Order> = hasSteps(picture)
+        ? { before: region.original, after: region }
+        : { "": region };
       return region.statements.flatMap(({ name }) =>
-        Object.entries(orders).flatMap(([remark, order]) => {
-          const text = partFor(order.schedule, name);
-          return text
-            ? { title: name, remark, text, formula: timeOf(order, name, text), target: statement(name) }
-            : [];
-        }),
+        Object.entries(orders).flatMap(([remark, { times }]) =>
+          times
+            .filter((time) => time.statement === name)
+            .map(({ relation, formulas }) => ({
+              title: name,
+              remark,
+              text: relation,
+              formulas,
+              target: statement(name),
+            })),
+        ),
       );
     }
     case "dependences":
@@ -111,4 +87,28 @@ export function objectsOf(picture: Picture, topic: Topic): MathObject[] {
         { title: "Invalid", remark: "the original code runs", text: region.invalid },
       ];
   }
+}
+
+export interface Counted extends Pick<MathObject, "title" | "remark" | "target"> {
+  count?: Count;
+}
+
+/** `region` was analysed with `counts`. */
+export function countsOf({ statements, operations, arrays }: Region): Counted[] {
+  return [
+    ...statements.map(
+      ({ name, count }): Counted => ({
+        title: name,
+        remark: "instances",
+        count,
+        target: { kind: "statement", name },
+      }),
+    ),
+    ...(operations ? [{ title: "+ − × ÷", remark: "floating-point operations", count: operations }] : []),
+    ...arrays.flatMap(({ name, footprint }): Counted[] =>
+      footprint
+        ? [{ title: name, remark: "elements touched", count: footprint, target: { kind: "array", name } }]
+        : [],
+    ),
+  ];
 }

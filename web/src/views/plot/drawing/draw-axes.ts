@@ -7,7 +7,6 @@ import {
   axisTitle,
   characterWidth,
   type Frame,
-  oblique,
   type Scene,
   shortened,
   titleWidth,
@@ -39,7 +38,7 @@ function drawFrame(
   lines: Record<string, Position[][]>,
   axes: Axes,
 ) {
-  const { across, down, deep } = frame.facet;
+  const { across, down } = frame.facet;
   const [unitX, unitY] = [frame.unitX * camera.zoom, frame.unitY * camera.zoom];
   const origin = toScreen(camera, frame);
   const end = { x: origin.x + frame.width * camera.zoom, y: origin.y + frame.height * camera.zoom };
@@ -63,7 +62,7 @@ function drawFrame(
     if (x > left)
       axes.labels.push({
         x,
-        y: deep ? bottom + 10 : top - 10,
+        y: top - 10,
         text,
         anchor: "middle",
         ink: "muted",
@@ -76,12 +75,9 @@ function drawFrame(
   };
   const number = (axis: Axis, index: number) => `${valueAt(axis, index)}`.replace("-", "−");
 
-  if (!deep) {
-    for (const x of columns(12).map((index) => xOf(positionAt(across, index))))
-      line("grid", [x, top], [x, bottom]);
-    for (const y of rows(12).map((index) => yOf(positionAt(down, index))))
-      line("grid", [left, y], [right, y]);
-  }
+  for (const x of columns(12).map((index) => xOf(positionAt(across, index))))
+    line("grid", [x, top], [x, bottom]);
+  for (const y of rows(12).map((index) => yOf(positionAt(down, index)))) line("grid", [left, y], [right, y]);
   const digits = Math.max(number(across, 0).length, number(across, across.count - 1).length);
   for (const index of columns(digits * characterWidth + 9))
     labelAbove(xOf(positionAt(across, index)), number(across, index));
@@ -106,17 +102,10 @@ function drawFrame(
       y: clamp(y, 14, scene.height - 14),
     });
   };
-  if (across.dimension) line("axis", [left, deep ? bottom : top], [right, deep ? bottom : top]);
+  if (across.dimension) line("axis", [left, top], [right, top]);
   if (down.dimension) line("axis", [left, top], [left, bottom + 8]);
-  title(across, "→", (half) =>
-    deep ? { x: right + 4 + half, y: bottom } : { x: left - 3 - half, y: top - 13 },
-  );
+  title(across, "→", (half) => ({ x: left - 3 - half, y: top - 13 }));
   title(down, "↓", () => ({ x: left, y: bottom + 22 }));
-  if (deep) {
-    const far = { x: left + oblique.x * deep.length * unitX, y: top + oblique.y * deep.length * unitY };
-    line("axis", [left, top], [far.x, far.y]);
-    title(deep, "↗", (half) => ({ x: far.x + half - 6, y: far.y - 10 }));
-  }
 }
 
 export function drawAxes(scene: Scene, camera: Camera): Axes {

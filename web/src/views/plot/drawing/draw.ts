@@ -9,6 +9,7 @@ import { type Position, tileLevelsOf } from "../geometry/tiles.ts";
 import type { PlotOptions } from "../options.ts";
 import { colouringOf, tileInk } from "./colouring.ts";
 import { type Axes, drawAxes } from "./draw-axes.ts";
+import { drawBoxes } from "./draw-boxes.ts";
 import {
   type Drawing,
   type Ink,
@@ -231,7 +232,11 @@ class Painter {
 export function drawGround(scene: Scene, look: Look): Ground {
   const painter = new Painter(scene, look);
   const { options, bare } = look;
-  const axes = bare ? undefined : drawAxes(scene, painter.camera);
+  const axes = bare
+    ? undefined
+    : scene.project
+      ? drawBoxes(scene.space, scene, scene.project)
+      : drawAxes(scene, painter.camera);
   const { arcs, thinned } = chosenArcs(scene, painter.camera, !options.arrows);
   const marks = [painter.arrows(arcs), painter.points()];
   const shapes = [

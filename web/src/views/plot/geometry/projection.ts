@@ -1,7 +1,7 @@
 /** Chooses which of a group's dimensions become axes, and where to slice the rest. */
 
 import { addTo, clamp, extent, type Figure } from "../figure.ts";
-import type { PlotOptions, Side } from "../options.ts";
+import { type PlotOptions, type Side, sliceName } from "../options.ts";
 import { type Dimension, type Group, valueAlong } from "./groups.ts";
 
 export interface Slice {
@@ -9,6 +9,8 @@ export interface Slice {
   value: number;
   lower: number;
   upper: number;
+  /** Whether the loop has the same values before and after the steps, so that one slider moves both slices. */
+  shared: boolean;
 }
 
 export interface Projection {
@@ -36,6 +38,15 @@ function namesTouched({ region }: Figure): Set<string> {
     if (tiled.has(loop.id) || moved) touched.add(loop.name);
   }
   return touched;
+}
+
+function keepsValues({ region }: Figure, name: string): boolean {
+  const [before, after] = [region.original, region].map(({ loops }) =>
+    [...new Set(loops.filter((loop) => loop.name === name).flatMap(({ formulas }) => formulas))]
+      .sort()
+      .join(),
+  );
+  return before === after;
 }
 
 /** Prefers, in turn: the witness in full, the names in `liked`, loops that the steps touched, most arrows. */
@@ -109,9 +120,13 @@ export function project(
     layers.delete(undefined);
     const [fullest] = [...layers].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
     const [lower, upper] = extent(group.points.map(along));
-    const wanted = options.slices.get(dimension.name) ?? (witness && along(witness.sink)) ?? fullest;
+    const shared = keepsValues(figure, dimension.name);
+    const chosen =
+      options.slices.get(sliceName(side, dimension.name)) ??
+      (shared ? options.slices.get(dimension.name) : undefined);
+    const wanted = chosen ?? (witness && along(witness.sink)) ?? fullest;
     const value = clamp(wanted ?? lower, lower, upper);
-    slices.push({ name: dimension.name, value, lower, upper });
+    slices.push({ name: dimension.name, value, lower, upper, shared });
     points = points.filter((point) => (along(point) ?? value) === value);
   }
   const stray = (point: number) => group.points.includes(point) && !points.includes(point);

@@ -30,7 +30,12 @@ export interface Outline {
   corners: number[];
 }
 
+/** Where a place of a solid facet is drawn. */
+export type Project = (facet: Facet, place: Omit<Place, "point">) => Position;
+
 export interface Scene extends Size {
+  /** Set for a solid that is seen from an angle. */
+  project?: Project;
   space: Space;
   /** The pixels between neighbouring points. */
   unit: number;
@@ -50,7 +55,7 @@ export interface Fit {
 }
 
 /** Where one unit of depth leads. No small multiple of it is a whole step, so layers do not coincide. */
-export const oblique = { x: 0.43, y: -0.29 };
+const oblique = { x: 0.43, y: -0.29 };
 export const characterWidth = 7;
 
 export function shortened(text: string, length: number): string {
@@ -134,7 +139,7 @@ export function unitOf(space: Space, size: Size, fit: Fit = {}): number {
   return gridOf(space, size, fit).unit;
 }
 
-function outlinesOf(space: Space, dots: Map<number, Dot>): Outline[] {
+export function outlinesOf(space: Space, dots: Map<number, Dot>): Outline[] {
   return tileLevelsOf(space.figure).flatMap(({ tileOf }, level) =>
     space.facets.flatMap(({ places }) => {
       const members = new Map<number, Dot[]>();
@@ -181,6 +186,51 @@ export function sceneOf(space: Space, room: Size, fit: Fit = {}): Scene {
     return frame;
   });
   return { ...size, space, unit, frames, dots, outlines: outlinesOf(space, dots) };
+}
+
+/** A solid seen from the angles at which the screen shows it, with its facets side by side and room for labels. */
+export function turnedScene(space: Space, room: Size, { yaw, pitch }: { yaw: number; pitch: number }): Scene {
+  const [margin, gap] = [48, 3];
+  const starts = new Map<Facet, number>();
+  let start = 0;
+  for (const facet of space.facets) {
+    starts.set(facet, start);
+    start += facet.across.length + gap;
+  }
+  const seen: Project = (facet, { across, down, deep }) => {
+    const x = (starts.get(facet) ?? 0) + across;
+    const [y, z] = [down - facet.down.length / 2, deep - (facet.deep?.length ?? 0) / 2];
+    return {
+      x: x * Math.cos(yaw) + z * Math.sin(yaw),
+      y: y * Math.cos(pitch) + (x * Math.sin(yaw) - z * Math.cos(yaw)) * Math.sin(pitch),
+    };
+  };
+  const corners = space.facets.flatMap((facet) =>
+    [0, facet.across.length].flatMap((across) =>
+      [0, facet.down.length].flatMap((down) =>
+        [0, facet.deep?.length ?? 0].map((deep) => seen(facet, { across, down, deep })),
+      ),
+    ),
+  );
+  const [[left, right], [top, bottom]] = [
+    extent(corners.map(({ x }) => x)),
+    extent(corners.map(({ y }) => y)),
+  ];
+  const unit = Math.min(
+    (room.width - 2 * margin) / (right - left),
+    (room.height - 2 * margin) / (bottom - top),
+    48,
+  );
+  const project: Project = (facet, place) => {
+    const { x, y } = seen(facet, place);
+    return { x: margin + (x - left) * unit, y: margin + (y - top) * unit };
+  };
+  const flat = sceneOf(space, room, { largestUnit: unit });
+  const dots = new Map(
+    [...flat.dots].map(([point, dot]) => [point, { ...dot, ...project(dot.frame.facet, dot.place) }]),
+  );
+  const size = { width: 2 * margin + (right - left) * unit, height: 2 * margin + (bottom - top) * unit };
+  return { ...flat, ...size, unit, project, dots, outlines: outlinesOf(space, dots) };
 }
 
 /** The scene with its points a `share` of the way from where they were. New points are already in place. */

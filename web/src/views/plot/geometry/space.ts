@@ -8,7 +8,7 @@
 
 import type { Layout } from "../../../../../wasm_bindings/src/index.ts";
 import { addTo, extent, type Figure } from "../figure.ts";
-import type { PlotOptions, Side } from "../options.ts";
+import { type PlotOptions, type Side, sliceKey, sliceName } from "../options.ts";
 import { type Axis, indexOf, positionAt } from "./axis.ts";
 import { type Dimension, type Group, groupsOf, loopsAlong, valueAlong } from "./groups.ts";
 import { project, type Slice } from "./projection.ts";
@@ -185,7 +185,7 @@ export function axesOf({ across, down, deep }: Facet): Axis[] {
   return deep ? [across, down, deep] : [across, down];
 }
 
-export function axisNamesOf({ facets }: Space): string[] {
+function axisNamesOf({ facets }: Space): string[] {
   return facets.flatMap(axesOf).flatMap((axis) => axis.dimension?.name ?? []);
 }
 
@@ -202,17 +202,17 @@ export function slicesOf({ facets }: Space): Slice[] {
   for (const slice of facets.flatMap((facet) => facet.slices)) addTo(byName, slice.name, slice);
   return [...byName].map(([name, slices]) => {
     const [lower, upper] = extent(slices.flatMap((slice) => [slice.lower, slice.upper]));
-    return { name, lower, upper, value: extent(slices.map((slice) => slice.value))[1] };
+    return { ...slices[0], name, lower, upper, value: extent(slices.map((slice) => slice.value))[1] };
   });
 }
 
-/** The name and value of each slice that would show a point. */
+/** The view settings that move the slices to where they show a point. */
 export function slicesThrough({ figure, side, facets }: Space, point: number): [string, number][] {
   return facets.flatMap(({ group, slices }) =>
     group.dimensions.flatMap((dimension): [string, number][] => {
       const value = valueAlong(figure.plot[side], dimension, point);
       const sliced = slices.some(({ name }) => name === dimension.name);
-      return sliced && value !== undefined ? [[dimension.name, value]] : [];
+      return sliced && value !== undefined ? [[sliceKey(sliceName(side, dimension.name)), value]] : [];
     }),
   );
 }

@@ -1,12 +1,12 @@
 /** Turns a drag on the plot, or the arrow keys, into a preview and an edit of the script. */
 
 import type { Loop } from "../../../../../wasm_bindings/src/index.ts";
-import { polygon, polyline, rectangle, type Shape, shape } from "../drawing/shapes.ts";
-import { extent, orderOf, statementName } from "../figure.ts";
-import { type Axis, indexNear, indexOf, positionAt } from "../geometry/axis.ts";
+import { polygon, rectangle, type Shape, shape, traceAround } from "../drawing/shapes.ts";
+import { extent, type Figure, orderOf, statementName } from "../figure.ts";
+import { type Axis, indexNear, positionAt } from "../geometry/axis.ts";
 import { type Camera, toScreen } from "../geometry/camera.ts";
 import { valueAlong } from "../geometry/groups.ts";
-import type { Dot, Scene } from "../geometry/scene.ts";
+import { type Dot, outlinesOf, type Scene } from "../geometry/scene.ts";
 import type { Position } from "../geometry/tiles.ts";
 import { type Edit, endsByFusing, type Script, withShift, withSkew, withTileSizes } from "./script-edits.ts";
 
@@ -161,38 +161,35 @@ export function previewed(scene: Scene, gesture: Gesture, script: Script): Scene
   return { ...scene, dots };
 }
 
-/** For a tile gesture: the box dragged, and the lines along which tiles of that size would part. */
-export function tileGuides({ tool, anchor, across, down }: Gesture, camera: Camera): Shape[] {
+/** For a tile gesture: the box dragged, and the tiles of `tiled`, which is what the engine makes of its step. */
+export function tileGuides(
+  scene: Scene,
+  gesture: Gesture,
+  tiled: Figure | undefined,
+  camera: Camera,
+): Shape[] {
+  const { tool, anchor, across, down } = gesture;
   if (tool !== "tile") return [];
   const { frame, place } = anchor;
   const at = ({ x, y }: Position) =>
     toScreen(camera, { x: frame.x + x * frame.unitX, y: frame.y + y * frame.unitY });
-  const cuts = (axis: Axis, indexes: number) => {
-    const size = Math.abs(indexes) + 1;
-    const found: number[] = [];
-    if (size === 1 || axis.count > 200 * size) return found;
-    for (let index = Math.floor(indexOf(axis, 0)) % size; index < axis.count; index += size) {
-      if (index > 0) found.push((positionAt(axis, index - 1) + positionAt(axis, index)) / 2);
-    }
-    return found;
-  };
   const span = (axis: Axis, from: number, indexes: number) => {
     if (!axis.dimension) return [0, axis.length];
     const ends = [0, indexes].map((offset) => positionAt(axis, indexNear(axis, from) + offset));
     return [Math.min(...ends) - axis.pitch * 0.42, Math.abs(ends[1] - ends[0]) + axis.pitch * 0.84];
   };
-  const { facet } = frame;
-  const lines = [
-    ...cuts(facet.across, across).map((x) => [at({ x, y: 0 }), at({ x, y: facet.down.length })]),
-    ...cuts(facet.down, down).map((y) => [at({ x: 0, y }), at({ x: facet.across.length, y })]),
-  ];
   const [[x, width], [y, height]] = [
-    span(facet.across, place.across, across),
-    span(facet.down, place.down, down),
+    span(frame.facet.across, place.across, across),
+    span(frame.facet.down, place.down, down),
   ];
-  const box = [rectangle(x, y, width, height).map(at)];
+  const outlines = tiled ? outlinesOf({ ...scene.space, figure: tiled }, scene.dots) : [];
+  const borders = outlines.map(({ corners }) =>
+    corners.map((point) => toScreen(camera, scene.dots.get(point) as Dot)),
+  );
   return [
-    shape("guide-box", box, { fill: "accent", opacity: 0.18 }, polygon),
-    shape("guides", lines, { stroke: "accent", width: 2, dash: [6, 5] }, polyline),
+    shape("guide-box", [rectangle(x, y, width, height).map(at)], { fill: "accent", opacity: 0.14 }, polygon),
+    shape("guides", borders, { stroke: "accent", width: 1.5, dash: [5, 3] }, (pen, border) =>
+      traceAround(pen, border, 0.34 * scene.unit * camera.zoom),
+    ),
   ];
 }

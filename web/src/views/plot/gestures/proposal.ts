@@ -4,12 +4,15 @@ import { html, nothing } from "lit";
 import { verdictTones, verdictWords } from "../../../../../wasm_bindings/src/index.ts";
 import { withSteps } from "../../../core/script.ts";
 import type { View } from "../../../core/view.ts";
+import type { Figure } from "../figure.ts";
 import type { Scene } from "../geometry/scene.ts";
 import { editOf, type Gesture } from "./gestures.ts";
 import type { Edit, Script } from "./script-edits.ts";
 
 export class Proposal {
   gesture: Gesture | undefined;
+  /** For a tile gesture, once the engine has answered: the same points under the script with the step. */
+  outcome: Figure | undefined;
   readonly #view: View;
   #edit: Edit | undefined;
   #verdict: { tone: string; word: string } | undefined;
@@ -24,13 +27,13 @@ export class Proposal {
 
   /** The script to edit. `auto` is spelt out, so that a gesture can change the steps that it chose. */
   get script(): Script {
-    const { store, results } = this.#view.session;
-    const text = store.value.steps;
-    const { latest } = results.value;
-    if (latest?.input.steps !== text) return { text, steps: [] };
+    const { script: text, results } = this.#view.session;
+    const { latest, outline } = results.value;
+    if (latest?.input.steps !== text || outline?.steps !== text) return { text, steps: [] };
     const { regions, parsedSteps = [] } = latest.analysis;
+    // With several regions, `auto` also serves the others, so it stays.
     if (regions.length !== 1 || !regions[0].parsedScript) return { text, steps: parsedSteps };
-    const spelt = withSteps(text, regions[0].script);
+    const spelt = withSteps(outline.entries, regions[0].script);
     return { text: spelt, steps: regions[0].parsedScript, base: spelt.length - regions[0].script.length };
   }
 
@@ -39,7 +42,7 @@ export class Proposal {
     this.gesture = gesture;
     this.#dragging = dragging;
     const edit = editOf(scene, gesture, this.script);
-    const changed = edit?.script !== this.#edit?.script;
+    const changed = edit?.script !== this.#edit?.script || edit?.step !== this.#edit?.step;
     this.#edit = edit;
     if (changed) void this.#judge(edit);
     this.#view.requestUpdate();
@@ -47,20 +50,28 @@ export class Proposal {
 
   async #judge(edit: Edit | undefined): Promise<void> {
     const { session } = this.#view;
-    const input = session.results.value.picture?.input;
+    const { input, plot: shown } = session.results.value.picture ?? {};
     this.#asking?.abort();
     this.#verdict = undefined;
+    this.outcome = undefined;
     if (!edit || !input) return;
     this.#asking = new AbortController();
     const { signal } = this.#asking;
     const request = { ...input, steps: edit.script, code: false };
     const result = await session.ask("analyze", request, signal).catch(() => undefined);
     if (!result || signal.aborted) return;
-    const region = result.status === 0 ? result.regions[(input.region ?? 1) - 1] : undefined;
+    const region = [0, 3].includes(result.status) ? result.regions[(input.region ?? 1) - 1] : undefined;
     const verdict = result.status === 3 ? "illegal" : region?.verdict;
     this.#verdict = verdict
       ? { tone: verdictTones[verdict], word: verdictWords[verdict] }
       : { tone: "bad", word: "does not apply" };
+    this.#view.requestUpdate();
+    if (!region || this.gesture?.tool !== "tile") return;
+    const parameters = { ...shown?.parameters, ...edit.parameters };
+    const plot = (await session.ask("plot", { ...request, parameters }, signal).catch(() => undefined))?.plot;
+    // A plot that leaves points out may keep others under the new script, and then numbers them differently.
+    if (!plot || signal.aborted || `${plot.iterators[0]}` !== `${shown?.iterators[0]}`) return;
+    this.outcome = { region, plot };
     this.#view.requestUpdate();
   }
 
@@ -100,6 +111,7 @@ export class Proposal {
     this.#asking?.abort();
     if (this.gesture) this.#view.requestUpdate();
     this.gesture = undefined;
+    this.outcome = undefined;
     this.#edit = undefined;
     this.#verdict = undefined;
   }

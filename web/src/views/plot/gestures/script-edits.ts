@@ -22,20 +22,6 @@ export interface Edit {
   parameters?: Record<string, number>;
 }
 
-/** Steps that keep the values of the loops that they name. */
-const finishingVerbs = [
-  "tile",
-  "diamond",
-  "parallel",
-  "vectorize",
-  "unroll",
-  "jam",
-  "promote",
-  "isolate",
-  "separate",
-  "atomic",
-];
-
 function textAt({ text, base = 0 }: Script, { offset, endOffset }: Location): string {
   return text.slice(base + offset, base + endOffset);
 }
@@ -72,13 +58,13 @@ function amountOf({ verb, operands, options }: ParsedStep, wanted: Amount): numb
     verb.text === wanted.verb &&
     operands[0]?.text === wanted.loop &&
     Object.keys({ ...others, ...wanted.others }).every((key) => others[key]?.text === wanted.others[key]);
-  return isAlike && /^[-+]?\d+$/.test(own.text) ? Number(own.text) : undefined;
+  return isAlike && Number.isInteger(Number(own.text)) ? Number(own.text) : undefined;
 }
 
-/** Adds the amount before the script's last steps whose verbs are in `passing`. */
-function withAmount(script: Script, wanted: Amount, passing: string[]): Edit {
+/** Adds the amount before the script's last steps that it `passes`. */
+function withAmount(script: Script, wanted: Amount, passes: (step: ParsedStep) => boolean): Edit {
   const { verb, loop, others, key, amount } = wanted;
-  const place = script.steps.findLastIndex((each) => !passing.includes(each.verb.text)) + 1;
+  const place = script.steps.findLastIndex((each) => !passes(each)) + 1;
   const [previous, next] = [script.steps[place - 1], script.steps[place]];
   const earlier = previous && amountOf(previous, wanted);
   if (earlier !== undefined) {
@@ -99,20 +85,21 @@ export function withSkew(script: Script, loop: string, by: string, factor: numbe
   return withAmount(
     script,
     { verb: "skew", loop, others: { by }, key: "factor", amount: factor },
-    finishingVerbs,
+    ({ finishes }) => finishes,
   );
 }
 
 /** Whether a shift would be written before a `fuse`, where the loops are still apart and have their old names. */
 export function endsByFusing({ steps }: Script): boolean {
-  return steps.findLast(({ verb }) => !finishingVerbs.includes(verb.text))?.verb.text === "fuse";
+  return steps.findLast(({ finishes }) => !finishes)?.verb.text === "fuse";
 }
 
 export function withShift(script: Script, loop: string, by: number): Edit {
-  return withAmount(script, { verb: "shift", loop, others: {}, key: "by", amount: by }, [
-    ...finishingVerbs,
-    "fuse",
-  ]);
+  return withAmount(
+    script,
+    { verb: "shift", loop, others: {}, key: "by", amount: by },
+    ({ finishes, verb }) => finishes || verb.text === "fuse",
+  );
 }
 
 export interface TileSize {
@@ -143,12 +130,12 @@ export function withTileSizes(script: Script, wanted: TileSize[]): Edit {
     const step = `tile ${loops.map((loop) => loop.reference).join(" ")} size=${loops.map((loop) => loop.size)}`;
     return { script: appendStep(script.text, step), step };
   }
-  const old = tile.options.size.text.split(",").map((size) => size.trim());
+  const old = tile.options.size.items ?? [];
   const parameters: Record<string, number> = {};
   const sizes = tile.operands.map(({ text: word }, k) => {
     const [was, size] = [old[k] ?? old[0], sizeFor(word)];
     if (size === undefined) return was;
-    if (/^\d+$/.test(was)) return size;
+    if (Number.isInteger(Number(was))) return size;
     parameters[was] = size;
     return was;
   });
