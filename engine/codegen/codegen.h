@@ -15,6 +15,7 @@ struct CodeOptions {
   bool openmp = false;
   bool trap = false;            ///< Abort where the guard fails, in place of the original code.
   bool says_generated = false;  ///< Puts new code in a file between the comments of program/generated.h.
+  int vector_bytes = 0;         ///< The widest explicit vector. With 0, lanes print as loops.
 
   bool operator==(const CodeOptions&) const = default;
 };
@@ -40,7 +41,7 @@ struct ScheduledRegion {
   const Scop& scop;
   const Dependences& dependences;
   const Schedule& schedule;
-  /// If set, printing with OpenMP leaves here why marked loops got no pragma.
+  /// If set, printing leaves here why marked loops got no pragma, or no vectors.
   std::vector<Diagnostic>* pragma_warnings = nullptr;
   /// The request has a script, so what no step touched keeps its text. Otherwise all loops are generated
   /// anew.

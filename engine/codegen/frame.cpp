@@ -40,17 +40,22 @@ std::optional<long long> declared_constant(const Function& function, SourceRange
 
 }  // namespace
 
+bool has_directive(const Loop& loop, const CodeOptions& options) {
+  if (!loop.parallel && (!loop.vectorize || (loop.lanes > 0 && options.vector_bytes > 0))) return false;
+  return options.openmp || loop.author_loop >= 0;
+}
+
 Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOptions& options,
              Dialect dialect)
     : program(program),
       scop(region.scop),
       dependences(region.dependences),
-      schedule(
-          with_private_buffers(scop, dependences, region.schedule,
-                               [&](const Loop& loop) { return options.openmp || loop.author_loop >= 0; })),
+      schedule(with_private_buffers(scop, dependences, region.schedule,
+                                    [&](const Loop& loop) { return has_directive(loop, options); })),
       options(options),
       dialect(dialect),
-      context(scop.valid().coalesce()) {
+      context(scop.valid().coalesce()),
+      macro_facts(scop.placement.macro_facts) {
   if (dialect != Dialect::kPage) wide = {64, true, dialect == Dialect::kStrictC89 ? "long" : "long long"};
   add_parameters();
   const std::vector<std::string> sizes = tile_size_names(schedule.root);

@@ -36,6 +36,9 @@ struct Input {
   std::string macro;  ///< For a size that is no variable: the macro that overrides `text`.
 };
 
+/// Whether the loop is marked in a way that OpenMP is to carry out.
+bool has_directive(const Loop& loop, const CodeOptions& options);
+
 class Frame {
  public:
   Frame(const Program& program, const ScheduledRegion& region, const CodeOptions& options, Dialect dialect);
@@ -50,7 +53,8 @@ class Frame {
 
   std::vector<Input> inputs;
   Environment parameters;
-  isl::set context;  ///< The parameter values for which the new code runs.
+  isl::set context;                    ///< The parameter values for which the new code runs.
+  std::vector<MacroFact> macro_facts;  ///< Those that the model rests on, and those that passes add.
   IntegerType wide;
   std::map<Helper, std::string> helper_names;
 

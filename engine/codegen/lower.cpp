@@ -19,6 +19,7 @@
 #include "codegen/passes/threads.h"
 #include "codegen/passes/unroll.h"
 #include "codegen/passes/variables.h"
+#include "codegen/passes/vectors.h"
 #include "codegen/passes/widths.h"
 #include "codegen/print/dump.h"
 #include "model/given/given.h"
@@ -26,9 +27,10 @@
 namespace polyplay {
 
 const std::vector<std::string>& code_passes() {
-  static const std::vector<std::string> names{
-      "scan", "simplify", "labels",    "unroll", "coalesce",  "statements", "comments", "storage", "threads",
-      "team", "hints",    "registers", "bind",   "variables", "guard",      "prune",    "widths",  "names"};
+  static const std::vector<std::string> names{"scan",       "simplify", "labels",    "unroll",  "coalesce",
+                                              "statements", "comments", "storage",   "threads", "team",
+                                              "vectors",    "hints",    "registers", "bind",    "variables",
+                                              "guard",      "prune",    "widths",    "names"};
   return names;
 }
 
@@ -68,6 +70,8 @@ class Lowering {
     after("threads", Form::kTrees);
     share_with_team(frame_, nest_);
     after("team", Form::kTrees);
+    std::ranges::move(lower_to_vectors(frame_, cells, nest_), std::back_inserter(warnings));
+    after("vectors", Form::kTrees);
     Elements elements(frame_, cells);
     add_hints(frame_, cells, elements, nest_);
     after("hints", Form::kTrees);
@@ -81,7 +85,7 @@ class Lowering {
     guard_against_overflow();
     choose_names(frame_, nest_, labels);
     after("names", Form::kTyped);
-    if (region_.pragma_warnings && frame_.options.openmp) *region_.pragma_warnings = std::move(warnings);
+    if (region_.pragma_warnings && !warnings.empty()) *region_.pragma_warnings = std::move(warnings);
     return std::move(nest_);
   }
 

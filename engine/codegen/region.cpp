@@ -11,12 +11,6 @@ namespace polyplay::codegen {
 
 namespace {
 
-Passage trap() {
-  Passage passage{{{{"extern void abort(void);"}}}, 1, {"abort"}};
-  passage.extend(Passage::statement("abort();"));
-  return passage;
-}
-
 std::vector<Helper> helpers_used_by(const Frame& frame, const Nest& nest) {
   Uses uses;
   for (const Code& code : nest.code) {
@@ -41,7 +35,7 @@ bool hides_no_argument(const Frame& frame, const Passage& block) {
 
 Passage print_bare(const Program& program, const ScheduledRegion& region, const CodeOptions& options,
                    Dialect dialect) {
-  Frame frame(program, region, options, dialect);
+  Frame frame(program, region, {.openmp = options.openmp}, dialect);
   frame.has_guard = false;
   int labels = 0;
   return print_c(frame, lower(frame, region, labels), {});
@@ -70,7 +64,7 @@ Passage print_for_file(const Program& program, const ScheduledRegion& region, co
   if (!surroundings.script.empty()) all.directive(frame.comment("polyplay: " + surroundings.script));
   for (const Helper helper : helpers) all.directive(definition_of(helper, frame));
   std::set<std::string> defined;
-  for (const MacroFact& fact : placement.macro_facts) {
+  for (const MacroFact& fact : frame.macro_facts) {
     for (const std::string& line : lines_of(fact.preamble)) {
       if (!line.empty() && defined.insert(line).second) all.directive(line);
     }
@@ -78,7 +72,7 @@ Passage print_for_file(const Program& program, const ScheduledRegion& region, co
   for (const std::string& declaration : placement.declarations)
     all.extend(Passage::statement(declaration.ends_with(';') ? declaration : declaration + ";"));
 
-  Passage block = print_c(frame, nest, options.trap ? trap() : surroundings.fallback);
+  Passage block = print_c(frame, nest, surroundings.fallback);
   if (block.statements == 0) block.append(Passage::statement(";"));
   if (surroundings.fills_block && hides_no_argument(frame, block)) {
     all.extend(std::move(block));

@@ -87,6 +87,21 @@ void note_reduction(const Scop& scop, const Order& order, const Dependence& depe
   }
 }
 
+void note_crossing_lanes(const Order& order, Order::Pairs pairs, std::map<int, LoopFacts>& facts) {
+  const std::vector<const Loop*>& first = order.leaf(pairs.first).loops;
+  const std::vector<const Loop*>& second = order.leaf(pairs.second).loops;
+  if (std::ranges::none_of(first, &Loop::lanes) || second.empty()) return;
+  if (first.back()->lanes > 0 && second.back()->lanes > 0) {
+    pairs.relation = pairs.relation.subtract(
+        isl::manage(isl_pw_aff_eq_map(order.value(pairs.first, first.size() - 1).copy(),
+                                      order.value(pairs.second, second.size() - 1).copy())));
+  }
+  for (size_t depth = 0; depth < order.shared_depth(pairs) && order.occurs(pairs.relation); ++depth) {
+    facts[first[depth]->id].keeps_lanes_apart = false;
+    pairs = order.tied(pairs, depth);
+  }
+}
+
 void note_lanes(const Scop& scop, const Order& order, const Storage& storage, const Lanes& lanes,
                 const Dependence& dependence, std::map<int, LoopFacts>& facts) {
   const auto is_in_lanes = [&](int leaf) {
@@ -188,8 +203,14 @@ std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& depende
   for (const auto& [ends, relation] : merged) {
     for (const Order::Pairs& pairs : order.split(ends.first, ends.second, relation)) {
       if (order.shared_depth(pairs) == 0) continue;
-      narrow_facts(order, {pairs.first, pairs.second, pairs.relation.coalesce()}, facts);
+      const Order::Pairs simple{pairs.first, pairs.second, pairs.relation.coalesce()};
+      narrow_facts(order, simple, facts);
+      note_crossing_lanes(order, simple, facts);
     }
+  }
+  for (const Dependence& dependence : storage.to_leaving()) {
+    for (const Order::Pairs& pairs : order.split(dependence.source, dependence.sink, dependence.relation))
+      note_crossing_lanes(order, pairs, facts);
   }
 
   for (const PlacedLeaf& leaf : leaves_of(schedule.root)) {

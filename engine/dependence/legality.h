@@ -47,6 +47,9 @@ struct LoopFacts {
   /// Those that it carries, and whose result no order can change. They need no permission.
   std::vector<Reduction> reductions;
   LaneOrder lanes = LaneOrder::kIndependent;  ///< Known only for a loop that is marked `vectorize`.
+  /// Within one run of it, nothing depends on another lane of explicit vectors. So it can run for some of the
+  /// lanes, and then again for the rest.
+  bool keeps_lanes_apart = true;
 };
 
 bool reduces_into_array(const Scop& scop, const LoopFacts& facts);

@@ -174,7 +174,7 @@ class Exchange {
         ScheduledRegion scheduled = job.scheduled(region);
         scheduled.dumps = dumps.for_region(job.number_of(region));
         if (!job.unless_too_costly(region, [&] { file.replace(scheduled); })) continue;
-        if (options.openmp) reply_.warn(*scheduled.pragma_warnings);
+        reply_.warn(*scheduled.pragma_warnings);
         replaced.push_back(job.scheduled(region));
       }
       std::string code = std::move(file).text();
@@ -251,9 +251,15 @@ class Exchange {
       may_round |= !outcome->verdict().rounded.empty() ||
                    std::ranges::any_of(outcome->subject().scop.author_loops, reduces);
     }
-    const run::KernelInput input{
-        job.program(), job.stages().input().read, job.stages().model(), regions,
-        index,         request.parameters(),      line_bytes,           request.text("op") == "run"};
+    const run::KernelInput input{job.program(),
+                                 job.stages().input().read,
+                                 job.stages().model(),
+                                 regions,
+                                 index,
+                                 request.parameters(),
+                                 line_bytes,
+                                 is_native ? request.target().vector_bytes : 0,
+                                 request.text("op") == "run"};
     if (is_native) {
       const run::Harness harness =
           within_budget("Generating code", [&] { return run::write_harness(input); });

@@ -138,10 +138,14 @@ ProgramInput JsonRequest::program() const {
     input.read.defines.insert(input.read.defines.begin(), "_OPENMP=201511");
   input.model.assume = texts("assume");
   input.model.assume_no_alias = flag("assumeNoAlias");
-  std::vector<std::string> targets;
-  for (const Target& target : kTargets) targets.emplace_back(target.name);
-  input.target = &kTargets[choice("target", targets).value_or(0)];
+  input.target = &target();
   return input;
+}
+
+const Target& JsonRequest::target() const {
+  std::vector<std::string> names;
+  for (const Target& target : kTargets) names.emplace_back(target.name);
+  return kTargets[choice("target", names).value_or(0)];
 }
 
 std::string JsonRequest::steps() const {
@@ -177,7 +181,8 @@ std::optional<Part> JsonRequest::part() const {
 CodeOptions JsonRequest::code_options() const {
   return {.openmp = choice("emit", {"c", "openmp"}) == 1,
           .trap = choice("fallback", {"original", "trap"}) == 1,
-          .says_generated = true};
+          .says_generated = true,
+          .vector_bytes = target().vector_bytes};
 }
 
 std::optional<std::vector<CacheLevel>> JsonRequest::cache() const {

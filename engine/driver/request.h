@@ -56,6 +56,7 @@ class JsonRequest {
   /// The same for each region that has its own, by the region's number.
   std::map<int, std::string> region_steps() const;
   std::optional<Part> part() const;
+  const Target& target() const;
   CodeOptions code_options() const;
   ParameterValues parameters() const;
   std::optional<std::vector<CacheLevel>> cache() const;

@@ -101,8 +101,9 @@ class StepReader {
 }  // namespace
 
 const char* type_name(transform::Argument type) {
-  constexpr const char* kNames[] = {"loop",      "statement", "scalar", "array", "integer", "size",   "expression",
-                                    "condition", "matrix",    "reduction", "name",    "choice", "schedule"};
+  constexpr const char* kNames[] = {"loop", "statement",  "scalar",    "array",  "integer",
+                                    "size", "expression", "condition", "matrix", "reduction",
+                                    "name", "choice",     "schedule"};
   static_assert(std::size(kNames) == static_cast<size_t>(transform::Argument::kSchedule) + 1);
   return kNames[static_cast<size_t>(type)];
 }

@@ -69,7 +69,9 @@ struct Loop {
   bool vectorize = false;
   long long least_work = 0;   ///< Threads start only for this many statement instances; see model/work.h.
   long long safe_length = 0;  ///< The most iterations that run in lanes at once, or 0 for any number.
-  bool promote = false;       ///< Its body keeps the elements that it reuses in variables.
+  int lanes =
+      0;  ///< For a loop over one group of `vectorize … width=`: that width. It prints as explicit vectors.
+  bool promote = false;  ///< Its body keeps the elements that it reuses in variables.
   std::vector<Reduction> reductions;
   std::vector<LoopOption> options;
   /// Instances that get code of their own, such as full tiles: a set like LoopOption::where.
@@ -129,6 +131,7 @@ struct Buffer {
 struct Schedule {
   Node root;
   std::vector<Buffer> buffers;
+  long long least_work = 0;  ///< With fewer statement instances, the original code runs; see model/work.h.
 };
 
 /// Calls `visit` on `node` and all below it, in order, with the loops around each, outermost first.

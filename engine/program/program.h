@@ -197,6 +197,7 @@ struct Program {
   std::map<int, ExprPtr> initial_values;  ///< By Variable::index, for integers.
   std::vector<NameInMacro> names_in_macros;
   bool has_unread_headers = false;
+  bool has_generic_math = false;  ///< By <tgmath.h>, so that `sqrt` of a `float` is one too.
   bool reads_errno = false;
   bool uses_float_environment = false;  ///< It sets the rounding mode, or clears or tests exception flags.
   /// Where it uses `__LINE__`: for the offset at which each of its `#line` directives ends, and for 0, the

@@ -135,6 +135,7 @@ long long default_size(const Scop& scop) {
 
 std::string exported_text(const KernelInput& input) {
   std::deque<Scop> scops;
+  std::deque<Schedule> schedules;
   std::vector<ScheduledRegion> regions;
   for (const ScheduledRegion& region : input.regions) {
     const char* bit = scops.size() == input.chosen ? "(1);\n" : "(2);\n";
@@ -142,9 +143,10 @@ std::string exported_text(const KernelInput& input) {
     // A run is one compilation, so the tests of a macro's text, which call the C library, would all pass.
     std::erase_if(scops.back().placement.macro_facts,
                   [](const MacroFact& fact) { return !fact.preamble.empty(); });
-    regions.push_back({scops.back(), region.dependences, region.schedule, nullptr, region.keeps_untouched});
+    schedules.emplace_back(region.schedule).least_work = 0;  // A run is there to try the new loops.
+    regions.push_back({scops.back(), region.dependences, schedules.back(), nullptr, region.keeps_untouched});
   }
-  return generate_file(input.program, regions, {.openmp = true});
+  return generate_file(input.program, regions, {.openmp = true, .vector_bytes = input.vector_bytes});
 }
 
 Setting choose_setting(const KernelInput& input, const Site& site) {

@@ -52,6 +52,7 @@ struct KernelInput {
   size_t chosen = 0;  ///< The region whose site is run.
   ParameterValues wanted;
   int line_bytes = 64;
+  int vector_bytes = 0;  ///< As in CodeOptions. The compiler to WebAssembly takes no explicit vectors.
   bool compares = true;  ///< False leaves out what only the comparison of results needs.
 };
 

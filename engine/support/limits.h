@@ -30,6 +30,7 @@ inline constexpr int kStepNumber = 1'000'000'000;
 inline constexpr int kScheduleDepth = 48;
 inline constexpr int kSchedulePieces = 4'000;
 inline constexpr int kUnrolledCopies = 1'024;
+inline constexpr int kLanes = 256;
 inline constexpr int kStackBufferBytes = 32 << 10;  ///< Generated code allocates a buffer that is larger.
 inline constexpr int kPrintedCopies = 4'096;  ///< Of one statement, counting partial tiles and remainders.
 

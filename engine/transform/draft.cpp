@@ -147,9 +147,14 @@ bool is_unrolled(const Draft& draft, int loop) {
 
 bool is_innermost(Draft& draft, int loop) {
   bool innermost = true;
-  for_each_loop(*draft.locate(loop).node,
-                [&](const Loop& each) { innermost &= is_unrolled(draft, each.id) != (each.id == loop); });
+  for_each_loop(*draft.locate(loop).node, [&](const Loop& each) {
+    innermost &= (is_unrolled(draft, each.id) || each.lanes > 0) != (each.id == loop);
+  });
   return innermost;
+}
+
+bool holds_lanes(const Node& node) {
+  return (node.loop && node.loop->lanes > 0) || std::ranges::any_of(node.children, holds_lanes);
 }
 
 int last_of_group(Draft& draft, int id) {

@@ -27,6 +27,9 @@ struct Isolation {
   std::optional<isl::union_set> instances;
 };
 
+/// By array that is to be packed: the accesses that are left out.
+using PackRequests = std::map<int, std::set<AccessId>>;
+
 /// What steps remember about a loop, beyond what later stages need.
 struct LoopNotes {
   int family = 0;  ///< Shared by the copies that splitting makes of one loop.
@@ -41,7 +44,7 @@ struct LoopNotes {
   int groups_loop =
       -1;  ///< For the copies that `unroll` or `jam` makes: the id of the loop over their groups.
   SourceRange coalesced_by;
-  std::set<int> packed;  ///< The arrays for which each iteration is to have a buffer.
+  PackRequests packed;  ///< The arrays for which each iteration is to have a buffer.
 };
 
 /// A node and the way down to it. Any change to the tree's shape invalidates it.
@@ -79,7 +82,7 @@ struct Draft {
   const Subject* subject;
   Schedule schedule;  ///< Always right about order, marks and buffers; `finish` adds the AST options.
   std::map<int, LoopNotes> notes;  ///< By loop id.
-  std::set<int> packed;            ///< The arrays to be packed once for the whole region.
+  PackRequests packed;             ///< The arrays to be packed once for the whole region.
   std::set<int> contracted;
   std::vector<Remark> remarks;
   Script unexplained;  ///< The steps that a rule of `auto` has taken since the last remark that one applied.
@@ -107,6 +110,9 @@ std::vector<const Loop*> tile_loops_of(const Draft& draft, const Place& place);
 bool is_unrolled(const Draft& draft, int loop);
 /// Whether it prints as a loop with no other in it.
 bool is_innermost(Draft& draft, int loop);
+
+/// Whether it is, or holds, the lanes of explicit vectors.
+bool holds_lanes(const Node& node);
 
 /// The innermost loop of the coalesced group that `id` heads, or `id` itself.
 int last_of_group(Draft& draft, int id);

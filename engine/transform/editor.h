@@ -38,6 +38,8 @@ class Editor {
   void order_children(int loop, const std::vector<int>& wanted);
 
   bool is_legal() const;
+  /// How a step names the loop.
+  std::string reference(int loop);
   const std::string& statement_name(int statement) const { return draft.scop().statements[statement].name; }
   std::string statement_names(const Statements& statements) const;
 
@@ -46,7 +48,6 @@ class Editor {
   bool qualifies = false;  ///< Name each loop by a statement too, as `S1.j`, even where `j` would do.
 
  private:
-  std::string reference(int loop);
   /// Returns the ids of the loop over `first` and of the one over the rest.
   std::pair<int, int> split_off(int loop, const Statements& first);
 };

@@ -16,6 +16,8 @@ struct Target {
   long long threads = 16;
   /// About as many simple statements run in the time that it takes to start and to join a team of threads.
   long long fork_cost = 8192;
+  /// With fewer statements to run, the data fits the caches, and tiles and buffers cost more than they gain.
+  long long small_work = 32768;
 };
 
 /// Each has the smallest caches that are common with its instruction set. The default comes first.

@@ -158,7 +158,7 @@ Value Conditions::address(const Extent& extent, bool end) const {
 
 std::vector<Value> Conditions::macro_tests(bool for_preprocessor) const {
   std::vector<Value> tests;
-  for (const MacroFact& fact : frame_.scop.placement.macro_facts) {
+  for (const MacroFact& fact : frame_.macro_facts) {
     if (fact.for_preprocessor == for_preprocessor &&
         std::ranges::count(tests, fact.condition, &Value::text) == 0)
       tests.push_back(macro_test(fact));
@@ -185,7 +185,11 @@ std::vector<Value> Conditions::tests(const Limit& limit, Ranges& ranges) const {
     for (size_t k = 1; k < counts.size(); ++k) product = binary(std::move(product), Op::kMultiply, factor(k));
     tests.push_back(binary(std::move(product), Op::kLess, number("4e18")));
   }
+  return tests;
+}
 
+std::vector<Value> Conditions::overlap_tests(const Ranges& ranges) const {
+  std::vector<Value> tests;
   std::set<Term> done;
   for (const Overlap& overlap : overlaps_) {
     if (done.insert(overlap.touched).second) tests.push_back(apart_where(overlap.touched, ranges));

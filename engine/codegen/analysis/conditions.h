@@ -34,6 +34,8 @@ class Conditions {
 
   /// The operands of the guard's `&&`. Narrows `ranges` to what holds once they have passed.
   std::vector<Value> tests(const Limit& limit, Ranges& ranges) const;
+  /// Those that follow.
+  std::vector<Value> overlap_tests(const Ranges& ranges) const;
 
  private:
   /// From the first element that the region touches to the last.

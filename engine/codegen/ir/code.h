@@ -72,7 +72,8 @@ struct Code {
     kEvaluate,   ///< `values[0]`.
     kDirective,  ///< `text`, followed by its `values`.
     kBuildIf,    ///< `text` is an `#if` or an `#ifdef`. Its branches are no scopes.
-    kFallback,   ///< The original code.
+    kFallback,   ///< The original code, or a trap.
+    kOriginal,   ///< The original code in any case.
     kBarrier,    ///< Each thread of the team waits for the others.
   };
   /// How much a variable's name may differ from `name`.

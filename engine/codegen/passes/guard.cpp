@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <utility>
+
+#include "codegen/analysis/enough_work.h"
 #include "codegen/passes/heap.h"
 
 namespace polyplay::codegen {
@@ -61,18 +64,32 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Limit& li
   }
 
   Heap heap = hoist_allocations(frame, nest.code);
-  tests.insert(tests.end(), heap.tests.begin(), heap.tests.end());
+  std::vector<Value> later = conditions.overlap_tests(passed);
+  later.insert(later.end(), heap.tests.begin(), heap.tests.end());
   const Code fallback{.kind = Code::kFallback,
                       .note = frame.options.trap ? "Fallback: a trap" : "Fallback: the original code"};
-  if (tests.empty()) {
-    std::ranges::move(nest.code, std::back_inserter(all));
-  } else {
-    all.push_back({.kind = Code::kIf,
-                   .body = std::move(nest.code),
-                   .otherwise = {fallback},
-                   .values = {logical(Op::kAnd, std::move(tests))},
-                   .note = "Guard: the new loops are right where this holds"});
+  const auto guard = [&](std::vector<Value> parts, const Code& otherwise, std::string note) {
+    if (parts.empty()) return;
+    Code test{.kind = Code::kIf,
+              .body = std::exchange(nest.code, {}),
+              .otherwise = {otherwise},
+              .values = {logical(Op::kAnd, std::move(parts))},
+              .note = std::move(note)};
+    nest.code.push_back(std::move(test));
+  };
+  std::string note = "Guard: the new loops are right where this holds";
+  const std::optional<Value> pays = has_enough_work(frame);
+  if (pays && frame.options.trap) {
+    guard(std::exchange(later, {}), fallback, note);
+    guard({*pays}, {.kind = Code::kOriginal, .note = "Small inputs: the original code"}, "");
+  } else if (pays) {
+    tests.push_back(*pays);
+    note = "Guard: the new loops pay, and are right, where this holds";
   }
+  tests.insert(tests.end(), later.begin(), later.end());
+  guard(std::move(tests), fallback, note);
+  std::ranges::move(nest.code, std::back_inserter(all));
+
   nest.code = std::move(heap.pointers);
   if (std::vector<Value> macros = conditions.macro_tests(true); macros.empty()) {
     std::ranges::move(all, std::back_inserter(nest.code));

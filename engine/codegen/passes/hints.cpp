@@ -49,7 +49,7 @@ void add_hints(const Frame& frame, const std::vector<Cells>& cells, Elements& el
   rewrite_inside_out(nest.code, [&](Code& loop) {
     if (loop.kind != Code::kFor || !loop.last || !loop.loop) return;
     const Loop& marks = *loop.loop;
-    if (!marks.vectorize || marks.author_loop >= 0 || !marks.reductions.empty()) return;
+    if (!marks.vectorize || marks.lanes > 0 || marks.author_loop >= 0 || !marks.reductions.empty()) return;
     if (loop.body.size() < 2 && !marks.promote) return;
     loop.mapping.is_hinted = std::ranges::all_of(loop.body, [&](const Code& code) {
       if (code.kind != Code::kInstance) return code.kind == Code::kDeclare;

@@ -14,8 +14,6 @@ namespace {
 /// dependences itself, and takes it for the number of lanes.
 constexpr Wide kLanesInOrder = 8;
 
-bool is_marked(const Loop& loop) { return loop.parallel || loop.vectorize; }
-
 /// Whether the array is the variable's own storage, so that a clause can name it.
 bool is_whole_variable(const Array& array) {
   if (!array.variable || array.variable->is_thread_local) return false;
@@ -55,7 +53,8 @@ class ThreadMapper {
   std::vector<Diagnostic> warnings() {
     if (!frame_.options.openmp) return {};
     for_each_node(frame_.schedule.root, [&](const Node& node, const std::vector<const Loop*>&) {
-      if (!node.loop || !is_marked(*node.loop) || planned_.contains(node.loop->id)) return;
+      if (!node.loop || !has_directive(*node.loop, frame_.options) || planned_.contains(node.loop->id))
+        return;
       withhold(*node.loop, node.loop->parallel ? "parallel for" : "simd",
                "it is unrolled or runs at most once, so the code has no such loop");
     });
@@ -175,7 +174,8 @@ class ThreadMapper {
     };
     for_each_code(loop, note);
     std::ranges::for_each(directive.declarations, note);
-    return name.empty() ? "" : "each lane would need its own `" + name + "`, which is too large for the stack";
+    return name.empty() ? ""
+                        : "each lane would need its own `" + name + "`, which is too large for the stack";
   }
 
   /// Records that the loop does not get `pragma`.
@@ -276,11 +276,11 @@ class ThreadMapper {
 
   /// Absent for code that runs as it stands.
   std::optional<Directive> plan(const Code& loop, const Sharing& outside) {
-    if (loop.kind != Code::kFor || !loop.loop || !is_marked(*loop.loop) || !loops_.contains(loop.loop->id))
+    if (loop.kind != Code::kFor || !loop.loop || !has_directive(*loop.loop, frame_.options) ||
+        !loops_.contains(loop.loop->id))
       return std::nullopt;
     const AuthorLoop* const author =
         loop.loop->author_loop < 0 ? nullptr : &frame_.scop.author_loops[loop.loop->author_loop];
-    if (!frame_.options.openmp && !author) return std::nullopt;
     planned_.insert(loop.loop->id);
     const bool has_authors_threads = author && author->pragma->has_threads();
     Directive directive{
@@ -338,7 +338,7 @@ class ThreadMapper {
 std::vector<Diagnostic> map_to_threads(const Frame& frame, const std::vector<Cells>& cells, Nest& nest) {
   bool any = false;
   for_each_node(frame.schedule.root, [&](const Node& node, const std::vector<const Loop*>&) {
-    any |= node.loop && is_marked(*node.loop) && (frame.options.openmp || node.loop->author_loop >= 0);
+    any |= node.loop && has_directive(*node.loop, frame.options);
   });
   if (!any) return {};
   ThreadMapper mapper(frame, cells, nest);

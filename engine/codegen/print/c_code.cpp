@@ -24,6 +24,12 @@ bool is_bare_counter(const Code& code) {
   return code.kind == Code::kDeclare && code.naming == Code::kLikeSource && code.values.empty();
 }
 
+Passage trap() {
+  Passage passage{{{{"extern void abort(void);"}}}, 1, {"abort"}};
+  passage.extend(Passage::statement("abort();"));
+  return passage;
+}
+
 class CPrinter {
  public:
   CPrinter(const Frame& frame, const Passage& fallback)
@@ -95,9 +101,10 @@ class CPrinter {
       case Code::kCopyOut:
         throw std::logic_error("a copy has not been lowered");
       case Code::kFallback:
+      case Code::kOriginal:
         break;
     }
-    passage = fallback_;
+    passage = code.kind == Code::kFallback && frame_.options.trap ? trap() : fallback_;
     passage.statements = 2;
     return passage;
   }

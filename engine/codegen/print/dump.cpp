@@ -124,6 +124,8 @@ class Dumper {
         return first.empty() ? code.text : code.text + " " + first;
       case Code::kBarrier:
         return "barrier";
+      case Code::kOriginal:
+        return "original";
       case Code::kFallback:
         break;
     }

@@ -380,6 +380,7 @@ class Preprocessor {
         for (const char* macro : {"complex=_Complex", "I=_Complex_I"})
           define_from_outside(macro, Macro::kBuiltIn);
       }
+      program_.has_generic_math |= name == "tgmath.h";
       program_.has_unread_headers = true;
       lacks_header_ |= in_quotes;
       if (in_quotes)

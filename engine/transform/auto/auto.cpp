@@ -7,6 +7,7 @@
 
 #include "dependence/author_threads.h"
 #include "transform/auto/choices.h"
+#include "transform/auto/contraction.h"
 #include "transform/auto/explain.h"
 #include "transform/auto/nest.h"
 #include "transform/auto/scheduler.h"
@@ -33,6 +34,9 @@ std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::str
   const bool serial = std::ranges::none_of(facts, [](const auto& entry) { return entry.second.parallel; });
   if (!size && !serial && !has_reuse(draft))
     return decline("The nest has a parallel loop already, and reuses no data.");
+  const int top = loop_of(draft.root().children.at(0)).id;
+  if (!size && facts.at(top).parallel && !find_contractions(draft, top).empty())
+    return decline("The nest is a contraction, and has a rule of its own.");
   std::optional<Script> expansions = reschedule(draft);
   if (!expansions) return decline("isl's scheduler finds no legal order within its budget.");
   const auto is_band = [](const auto& entry) { return entry.second.permutable > 1; };
@@ -280,6 +284,7 @@ Script choose_steps(const Call& call) {
     fuse_neighbours(editor);
     improve_each(editor, {{rules::kJam, tile_for_registers}, {rules::kParallel, mark_loops}});
     take_whole(editor, rules::kPipeline, [&](Editor& all) { contract_temporaries(all, temporaries); });
+    take_whole(editor, rules::kBypass, bypass_small_inputs);
   } else if (*size == 0 ||
              !rules::kTile.attempt(editor.draft, kWholeRegion,
                                    [&] { return tiles_as_usual(editor.draft, *size); }) ||

@@ -44,6 +44,9 @@ void tile_for_registers(Editor& editor);
 /// Marks each outermost parallel loop, and each innermost one for vectors (marking.cpp).
 void mark_loops(Editor& editor);
 
+/// Leaves small inputs to the original code, if the steps so far have a fixed cost.
+void bypass_small_inputs(Editor& editor);
+
 /// Why no loop of the region should run on threads; empty if one may.
 std::string why_no_threads(const Scop& scop);
 

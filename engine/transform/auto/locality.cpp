@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "transform/auto/choices.h"
+#include "transform/auto/contraction.h"
 #include "transform/words.h"
 
 namespace polyplay::transform {
@@ -27,17 +28,39 @@ class Planner {
     });
   }
 
+  /// Returns whether the loop is dealt with, as a contraction or as one round some.
+  bool arrange_contractions(int loop) {
+    const std::vector<Contraction> all = find_contractions(draft_, loop);
+    if (all.empty()) return false;
+    const auto own = std::ranges::find(all, loop, &Contraction::first);
+    if (own != all.end() && is_nested_perfectly(draft_, *own) && (all.size() == 1 || own->rows >= 0))
+      return block_contraction(editor_, *own);
+    if (own != all.end()) {
+      if (const std::vector<Statements> groups = components_of(draft_, loop); groups.size() > 1) {
+        for (const int piece : distribute(loop, groups)) arrange(piece, false);
+        return true;
+      }
+      if (loop != own->rows) return false;
+    }
+    for (const int inner : inner_loops(draft_, loop)) arrange(inner, false);
+    return true;
+  }
+
+  std::vector<int> distribute(int loop, const std::vector<Statements>& groups) {
+    const std::string name = loop_names(draft_, {loop});
+    const std::vector<int> pieces = editor_.distribute(loop, groups);
+    rules::kDistribute.applied(
+        draft_, pieces[0], "Distributes " + name + ", so that each part can have its own order of loops.");
+    return pieces;
+  }
+
   /// Decides on this loop, and then on those inside it.
   void arrange(int loop, bool tiled) {
     const bool nested = !inner_loops(draft_, loop).empty();
+    if (nested && !tiled && !size_ && arrange_contractions(loop)) return;
     if (tiled || (nested && wants_other_order(loop))) {
       if (const std::vector<Statements> groups = components_of(draft_, loop); groups.size() > 1) {
-        const std::string name = loop_names(draft_, {loop});
-        const std::vector<int> pieces = editor_.distribute(loop, groups);
-        rules::kDistribute.applied(
-            draft_, pieces[0],
-            "Distributes " + name + ", so that each part can have its own order of loops.");
-        for (const int piece : pieces) arrange_band(piece, tiled);
+        for (const int piece : distribute(loop, groups)) arrange_band(piece, tiled);
         return;
       }
       if (statements_under(*draft_.locate(loop).node).size() > 1)

@@ -5,6 +5,7 @@
 #include "dependence/author_threads.h"
 #include "model/work.h"
 #include "transform/auto/choices.h"
+#include "transform/repair/remedies.h"
 
 namespace polyplay::transform {
 namespace {
@@ -26,9 +27,9 @@ class LoopMarker {
   }
 
   void mark_under(int loop, bool in_parallel) {
-    if (is_unrolled(draft_, loop)) return;
+    if (is_unrolled(draft_, loop) || draft_.locate(loop).loop().lanes > 0) return;
     const bool has_threads = in_parallel || place_threads(loop);
-    if (is_innermost(draft_, loop)) place_lanes(loop);
+    if (is_innermost(draft_, loop) && !holds_lanes(*draft_.locate(loop).node)) place_lanes(loop);
     for (const int id : inner_loops(draft_, loop)) mark_under(id, has_threads);
   }
 
@@ -118,7 +119,9 @@ class LoopMarker {
   bool can_collapse(const std::vector<int>& loops, int next) {
     const bool has_remainder = std::ranges::any_of(
         draft_.notes, [&](const auto& entry) { return entry.second.groups_loop == next; });
-    if (has_remainder || is_unrolled(draft_, next) || !why_serial(next).empty()) return false;
+    if (has_remainder || !draft_.notes.at(loops.back()).packed.empty() || is_unrolled(draft_, next) ||
+        !why_serial(next).empty())
+      return false;
     const Place place = draft_.locate(next);
     const std::vector<const Leaf*> leaves = leaves_under(*place.node);
     LoopPath path = place.loops_above();
@@ -159,6 +162,25 @@ std::string why_no_threads(const Scop& scop) {
   return scop.enclosing.inside != Pragma::kAnything && !scop.is_shared_by_team()
              ? "The nest lies inside an OpenMP construct of the author's."
              : "";
+}
+
+void bypass_small_inputs(Editor& editor) {
+  Draft& draft = editor.draft;
+  const auto costs_to_start = [](const Step& step) {
+    const StepKind* kind = &kind_of(step);
+    return kind == &steps::kTile || kind == &steps::kDiamond || kind == &steps::kJam ||
+           kind == &steps::kPack || kind == &steps::kExpand || kind == &steps::kContract ||
+           kind == &steps::kCut || (kind == &steps::kVectorize && !option_of(step, "width").empty());
+  };
+  if (std::ranges::none_of(editor.script, costs_to_start)) return;
+  const auto work = estimate_work(draft.scop(), draft.scop().original.root, {});
+  const long long least = draft.subject->target->small_work;
+  const auto is_large = [&](const WorkTerm& term) { return term.constant >= static_cast<double>(least); };
+  if (!work || std::ranges::any_of(*work, is_large) ||
+      std::ranges::all_of(*work, [](const WorkTerm& term) { return term.factors.empty(); }))
+    return;
+  editor.run(make_step(steps::kBypass, {}, {{"work", std::to_string(least)}}));
+  rules::kBypass.applied(draft, -1, "Small inputs run the original loops, which have less to set up.");
 }
 
 void mark_loops(Editor& editor) {

@@ -24,10 +24,12 @@ class Jammer {
     for (const AccessStrides& strides : heavy_statements(draft_, top)) {
       if (strides.loops().size() > 1) by_innermost[strides.loops().back()].push_back(strides);
     }
+    const size_t blocked = std::erase_if(
+        by_innermost, [&](const auto& entry) { return holds_lanes(*draft_.locate(entry.first).node); });
     std::erase_if(by_innermost, [&](const auto& entry) {
       return is_short(draft_, entry.first) || !inner_loops(draft_, entry.first).empty();
     });
-    if (by_innermost.empty())
+    if (by_innermost.empty() && blocked == 0)
       rules::kJam.declined(draft_, top, "No innermost loop is both long and inside another.");
     std::map<int, bool> tried;
     for (const auto& [inner, statements] : by_innermost) {
@@ -74,7 +76,8 @@ class Jammer {
     const size_t outer_loops = loops.size() - 1;
     for (size_t k = outer_loops - std::min(outer_loops, kJammedLoops); k < outer_loops; ++k) {
       const int gain = gain_of_jam(statements, loops[k], inner, recurs);
-      if (gain > 0 && !is_short(draft_, loops[k])) choices.emplace_back(gain, k);
+      if (gain > 0 && !is_short(draft_, loops[k]) && !holds_lanes(*draft_.locate(loops[k]).node))
+        choices.emplace_back(gain, k);
     }
     sort_with(choices, std::greater<>());
     const std::string into = loop_names(draft_, {inner});

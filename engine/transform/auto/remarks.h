@@ -31,9 +31,10 @@ class Rule {
 
 namespace rules {
 inline constexpr Rule kReschedule("reschedule"), kNameSteps("name-steps"), kCutAtPivot("cut-at-pivot"),
-    kBlockTriangle("block-triangle"), kDistribute("distribute"), kTile("tile"), kWavefront("wavefront"),
-    kInterchange("interchange"), kPipeline("pipeline"), kFuse("fuse"), kJam("jam"), kPromote("promote"),
-    kParallel("parallel"), kVectorize("vectorize");
+    kBlockTriangle("block-triangle"), kContraction("contraction"), kBypass("bypass"),
+    kDistribute("distribute"), kTile("tile"), kWavefront("wavefront"), kInterchange("interchange"),
+    kPipeline("pipeline"), kFuse("fuse"), kJam("jam"), kPromote("promote"), kParallel("parallel"),
+    kVectorize("vectorize");
 }  // namespace rules
 
 /// "`i`, `j` and `k`".

@@ -14,6 +14,8 @@ constexpr long long kNear = 2;
 /// Two iterators that never differ by this much count as one dimension of the work.
 constexpr long long kNearDiagonal = 128;
 
+bool mixes_iterators(const Row& row) { return std::ranges::count(row, 0) + 1 < std::ssize(row); }
+
 std::optional<std::vector<Row>> subscripts_of(const isl::map& relation) {
   const isl::map hull = isl::manage(isl_map_from_basic_map(isl_map_affine_hull(relation.copy())));
   if (hull.is_empty() || !hull.is_single_valued()) return std::nullopt;
@@ -88,10 +90,7 @@ AccessStrides::AccessStrides(const Draft& draft, const PlacedLeaf& placed)
   }
 }
 
-bool AccessStrides::is_skewed() const {
-  return std::ranges::any_of(rows_,
-                             [](const Row& row) { return std::ranges::count(row, 0) + 1 < std::ssize(row); });
-}
+bool AccessStrides::is_skewed() const { return std::ranges::any_of(rows_, mixes_iterators); }
 
 std::optional<Row> AccessStrides::direction(int loop) const {
   const size_t own = std::ranges::find(loops_, loop) - loops_.begin();
@@ -114,6 +113,19 @@ std::optional<Row> AccessStrides::direction(int loop) const {
 bool AccessStrides::stays(const Stream& stream, const Row& direction) {
   return stream.subscripts &&
          std::ranges::all_of(*stream.subscripts, [&](const Row& row) { return dot(row, direction) == 0; });
+}
+
+bool AccessStrides::Stream::has_plain_subscripts() const {
+  return subscripts && std::ranges::none_of(*subscripts, mixes_iterators);
+}
+
+Stride AccessStrides::stride(const Stream& stream, int loop) const {
+  const std::optional<Row> step = direction(loop);
+  if (!step || stays(stream, *step)) return Stride::kStill;
+  const bool is_next = stream.subscripts && std::ranges::all_of(*stream.subscripts, [&](const Row& row) {
+                         return std::llabs(dot(row, *step)) == (&row == &stream.subscripts->back() ? 1 : 0);
+                       });
+  return is_next ? Stride::kNext : Stride::kOther;
 }
 
 StrideCounts AccessStrides::along(int loop) const {
@@ -181,19 +193,26 @@ std::vector<int> AccessStrides::walked_by_rows(int loop) const {
   return arrays;
 }
 
-std::pair<size_t, size_t> AccessStrides::work_and_data(int loop) const {
+std::vector<Row> AccessStrides::still_in(int loop) const {
   std::vector<Row> still = short_rows_;
   still.insert(still.end(), rows_.begin(),
                rows_.begin() + (std::ranges::find(loops_, loop) - loops_.begin()));
+  return still;
+}
+
+size_t AccessStrides::dimensions_of(const Stream& stream, int loop) const {
+  std::vector<Row> rows = still_in(loop);
   const size_t size = leaf_.instances.tuple_dim();
-  const size_t work = null_space(still, size).size();
+  const size_t work = null_space(rows, size).size();
+  if (!stream.subscripts) return work;
+  rows.insert(rows.end(), stream.subscripts->begin(), stream.subscripts->end());
+  return work - null_space(rows, size).size();
+}
+
+std::pair<size_t, size_t> AccessStrides::work_and_data(int loop) const {
   size_t data = 0;
-  for (const Stream& stream : streams_) {
-    std::vector<Row> rows = still;
-    if (stream.subscripts) rows.insert(rows.end(), stream.subscripts->begin(), stream.subscripts->end());
-    data = std::max(data, stream.subscripts ? work - null_space(rows, size).size() : work);
-  }
-  return {work, data};
+  for (const Stream& stream : streams_) data = std::max(data, dimensions_of(stream, loop));
+  return {null_space(still_in(loop), leaf_.instances.tuple_dim()).size(), data};
 }
 
 std::vector<AccessStrides> heavy_statements(Draft& draft, int loop) {

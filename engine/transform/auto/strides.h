@@ -20,8 +20,22 @@ struct StrideCounts {
   bool same_target = false;  ///< It writes the element that it wrote before.
 };
 
+/// What one step of a loop does to one access.
+enum class Stride { kStill, kNext, kOther };
+
 class AccessStrides {
  public:
+  /// Accesses that differ only by constants.
+  struct Stream {
+    int array = 0;
+    bool writes = false;
+    std::optional<std::vector<Row>> subscripts;  ///< Absent where they are not affine.
+
+    /// Whether no subscript mixes iterators, as `x + u` does.
+    bool has_plain_subscripts() const;
+    bool operator==(const Stream&) const = default;
+  };
+
   AccessStrides(const Draft& draft, const PlacedLeaf& placed);
 
   int statement() const { return leaf_.statement; }
@@ -33,6 +47,8 @@ class AccessStrides {
   /// The ids of the affine loops around it, outermost first. Tile loops are not among them.
   const std::vector<int>& loops() const { return loops_; }
 
+  const std::vector<Stream>& streams() const { return streams_; }
+  Stride stride(const Stream& stream, int loop) const;
   StrideCounts along(int loop) const;
   /// Whether an iteration of the loop needs the statement's own result from an earlier one.
   bool recurs_along(int loop) const;
@@ -45,17 +61,13 @@ class AccessStrides {
   /// Over one run of `loop` and all inside it: the dimension of the iterations, and the largest dimension
   /// of what one access touches. Where the first is larger, tiles keep every array in the cache.
   std::pair<size_t, size_t> work_and_data(int loop) const;
+  /// That dimension for one access.
+  size_t dimensions_of(const Stream& stream, int loop) const;
 
  private:
-  struct Stream {
-    int array = 0;
-    bool writes = false;
-    std::optional<std::vector<Row>> subscripts;  ///< Absent where they are not affine.
-
-    bool operator==(const Stream&) const = default;
-  };
-
   std::optional<Row> direction(int loop) const;
+  /// What does not vary in one run of the loop.
+  std::vector<Row> still_in(int loop) const;
   static bool stays(const Stream& stream, const Row& direction);
 
   const Dependences& dependences_;

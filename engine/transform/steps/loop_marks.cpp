@@ -121,6 +121,7 @@ void add_marks(Loop& loop, const Loop& other) {
   loop.parallel = loop.parallel || other.parallel;
   loop.vectorize = loop.vectorize || other.vectorize;
   loop.least_work = std::max(loop.least_work, other.least_work);
+  loop.lanes = std::max(loop.lanes, other.lanes);
   if (loop.safe_length == 0) loop.safe_length = other.safe_length;
   loop.marked_by = std::max(loop.marked_by, other.marked_by);
   for (const Reduction& reduction : other.reductions) {

@@ -9,14 +9,14 @@ namespace steps {
 
 extern const StepKind kTile, kInterchange, kSkew, kReverse, kShift, kFuse, kDistribute, kParallel, kVectorize,
     kWavefront, kDiamond, kAuto, kMatrix, kMove, kExpand, kCut, kPeel, kCoalesce, kUnroll, kJam, kPromote,
-    kPack, kContract, kSeparate, kAtomic, kIsolate, kSchedule;
+    kPack, kContract, kSeparate, kAtomic, kIsolate, kBypass, kSchedule;
 
 /// The commonest first, which is the order of menus and of completion.
 inline constexpr const StepKind* kTable[] = {
-    &kTile,     &kInterchange, &kSkew,      &kReverse,  &kShift,   &kFuse,    &kDistribute,
-    &kParallel, &kVectorize,   &kWavefront, &kDiamond,  &kAuto,    &kMatrix,  &kMove,
-    &kExpand,   &kCut,         &kPeel,      &kCoalesce, &kUnroll,  &kJam,     &kPromote,
-    &kPack,     &kContract,    &kSeparate,  &kAtomic,   &kIsolate, &kSchedule};
+    &kTile,     &kInterchange, &kSkew,      &kReverse,  &kShift,   &kFuse,   &kDistribute,
+    &kParallel, &kVectorize,   &kWavefront, &kDiamond,  &kAuto,    &kMatrix, &kMove,
+    &kExpand,   &kCut,         &kPeel,      &kCoalesce, &kUnroll,  &kJam,    &kPromote,
+    &kPack,     &kContract,    &kSeparate,  &kAtomic,   &kIsolate, &kBypass, &kSchedule};
 
 }  // namespace steps
 

@@ -1,14 +1,40 @@
-// `vectorize`: marks a loop to run on the lanes of vectors.
+// `vectorize`: marks a loop to run on the lanes of vectors. With `width=`, it strip-mines the loop instead,
+// and moves the loop over one strip below all inner loops, where it becomes explicit vectors.
+#include <bit>
+#include <utility>
+
 #include "transform/call.h"
 #include "transform/offers.h"
 #include "transform/repair/remedies.h"
 #include "transform/steps/loop_marks.h"
+#include "transform/steps/strip_mining.h"
 #include "transform/steps/table.h"
 
 namespace polyplay::transform::steps {
 namespace {
 
+void make_lanes(const Call& call, const Step::Word& word) {
+  const long long width = call.positive(word, "The width");
+  if (width < 2 || width > limits::kLanes)
+    call.malformed("The width must be from 2 to " + std::to_string(limits::kLanes) + ".", word.range);
+  if (const Step::Word* length = call.option("safelen"))
+    call.malformed("`safelen=` cannot go with `width=`, which is a safe length too.", length->range);
+  if (call.step.operands.size() > 1) call.malformed("`width=` is for one loop.", call.step.operands[1].range);
+  const int id = call.loops()[0];
+  call.need_affine(id);
+  const Place place = call.draft.locate(id);
+  std::vector<Reduction> earlier = place.loop().reductions;
+  mark_loops_as(call, &Loop::vectorize);
+  Loop lanes = strip_mine(call, place, width, "v");
+  lanes.vectorize = std::exchange(place.loop().vectorize, false);
+  lanes.reductions = std::exchange(place.loop().reductions, std::move(earlier));
+  lanes.marked_by = call.draft.steps_done;
+  lanes.lanes = static_cast<int>(width);
+  sink(call.draft, *place.node, lanes, width);
+}
+
 void apply_vectorize(const Call& call) {
+  if (const Step::Word* width = call.option("width")) return make_lanes(call, *width);
   mark_loops_as(call, &Loop::vectorize);
   const Step::Word* length = call.option("safelen");
   for (const int id : call.loops())
@@ -19,13 +45,18 @@ void apply_vectorize(const Call& call) {
 /// Fewer lanes come last, since the other remedies leave all of them.
 void repair_vectorize(Remedies& remedies) {
   repair_mark(remedies);
-  for (int lanes = remedies.before.subject->target->vector_bytes / static_cast<int>(sizeof(float)); lanes > 1;
-       lanes /= 2)
-    remedies.add(taking(with_option(remedies.step, "safelen", std::to_string(lanes))));
+  const std::string width = option_of(remedies.step, "width");
+  const int most = width.empty()
+                       ? remedies.before.subject->target->vector_bytes / static_cast<int>(sizeof(float))
+                       : static_cast<int>(std::bit_floor(std::stoul(width) - 1));
+  for (int lanes = most; lanes > 1; lanes /= 2)
+    remedies.add(
+        taking(with_option(remedies.step, width.empty() ? "safelen" : "width", std::to_string(lanes))));
 }
 
 void offer_vectorize(OfferSite& site) {
   if (!site.place.loop().vectorize && !site.inner) site.offer({site.self});
+  if (!site.place.loop().vectorize) site.offer({site.self}, {{"width", "4"}});
 }
 
 }  // namespace
@@ -37,7 +68,9 @@ const StepKind kVectorize{
     .finishes = true,
     .other_names = {"simd"},
     .operands = {Argument::kLoop, 1, kWholeNest},
-    .options = {kReduceOption, {"safelen", Argument::kInteger, "the most iterations that may run at once"}},
+    .options = {{"width", Argument::kInteger, "the lanes of explicit vectors"},
+                kReduceOption,
+                {"safelen", Argument::kInteger, "the most iterations that may run at once"}},
     .apply = apply_vectorize,
     .repair = repair_vectorize,
     .offer = offer_vectorize,

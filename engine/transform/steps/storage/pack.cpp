@@ -78,6 +78,28 @@ isl::multi_aff layout_of(const Node& node, const std::vector<PackedAccess>& acce
   return lay_out_by_use(uses, accesses[0].iteration.range_tuple_dim());
 }
 
+/// Those that are not in the loop, and those that it moves, or its tiles or its copies do.
+std::set<AccessId> accesses_not_shared(const Draft& draft, int array, int loop) {
+  const std::vector<AccessId> all = accesses_to(draft.scop(), array);
+  std::set<AccessId> left_out(all.begin(), all.end());
+  for (const PlacedLeaf& placed : leaves_of(draft.root())) {
+    LoopPath others = affine_part(placed.loops);
+    const auto is_part = [&](const Loop* one) {
+      return one->id == loop || draft.notes.at(one->id).groups_loop == loop;
+    };
+    if (std::erase_if(others, is_part) == 0) continue;
+    std::erase_if(others, [](const Loop* one) { return one->tile.has_value(); });
+    const isl::map instances =
+        to_points(others, *placed.leaf).intersect_domain(placed.leaf->instances).reverse();
+    for (const AccessId id : all) {
+      if (id.statement == placed.leaf->statement &&
+          instances.apply_range(elements_touched(draft.scop(), id)).is_single_valued())
+        left_out.erase(id);
+    }
+  }
+  return left_out;
+}
+
 void need_fixed_tiles(const Call& call, int array, int loop) {
   const Place place = call.draft.locate(loop);
   std::vector<const Loop*> loops = place.loops_above();
@@ -110,9 +132,15 @@ void apply_pack(const Call& call) {
       refuse("the loops may end the program before they touch all that would be copied");
     if (!can_copy_elements(draft.scop().arrays[array]))
       refuse("its elements have no address outside their statements");
-    (at ? draft.notes.at(loop).packed : draft.packed).insert(array);
+    std::set<AccessId>& left_out = (at ? draft.notes.at(loop).packed : draft.packed)[array];
+    if (const Step::Word* shared = call.option("shared"))
+      left_out = accesses_not_shared(draft, array, find_loops(draft, {*shared})[0]);
     const bool has_buffer = std::ranges::count(draft.schedule.buffers, array, &Buffer::array) > 0;
-    if (!has_buffer && !packed_buffer(call, array, loop))
+    if (!has_buffer && !left_out.empty() && !packed_buffer(call, array, loop, left_out))
+      call.fail("nothing-to-pack", "No access to " + name +
+                                       " that can be packed is the same in all iterations of " +
+                                       backticked(call.required("shared").text) + ".");
+    if (!has_buffer && left_out.empty() && !packed_buffer(call, array, loop, left_out))
       refuse("which of its elements the statements" + where +
              " touch depends on data, or a macro or a call hides them");
   }
@@ -120,9 +148,11 @@ void apply_pack(const Call& call) {
 
 }  // namespace
 
-std::optional<Buffer> packed_buffer(const Call& call, int array, int loop) {
+std::optional<Buffer> packed_buffer(const Call& call, int array, int loop,
+                                    const std::set<AccessId>& left_out) {
   if (loop >= 0) need_fixed_tiles(call, array, loop);
   std::vector<PackedAccess> accesses = accesses_under(call.draft, array, loop);
+  for (PackedAccess& access : accesses) access.stays |= left_out.contains(access.id);
   if (!accesses.empty()) drop_those_that_stay(call.draft.scop(), accesses);
   if (accesses.empty()) return std::nullopt;
   const isl::map slot_to_cell = layout_of(call.draft.node_at(loop), accesses).as_map();
@@ -142,7 +172,8 @@ const StepKind kPack{
     .example = "pack A at=tj",
     .other_names = {"stage_mem", "cache_read"},
     .operands = {Argument::kArray, 1, kWholeNest},
-    .options = {{"at", Argument::kLoop, "the loop whose iterations each fill the buffer"}},
+    .options = {{"at", Argument::kLoop, "the loop whose iterations each fill the buffer"},
+                {"shared", Argument::kLoop, "only the accesses that this loop does not move"}},
     .apply = apply_pack,
 };
 

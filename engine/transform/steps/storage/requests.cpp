@@ -8,17 +8,17 @@ namespace polyplay::transform::steps {
 namespace {
 
 /// Inner loops come first, so that an access uses the innermost buffer that it can.
-void add_packed_buffers(const Call& call, const Node& node, int coalesced_above, std::set<int> arrays) {
+void add_packed_buffers(const Call& call, const Node& node, int coalesced_above, PackRequests arrays) {
   // Loops that are coalesced have one body, which is the innermost's.
   const int coalesced = node.loop ? std::max(node.loop->coalesced, coalesced_above - 1) : 0;
-  const std::set<int>& own = node.loop ? call.draft.notes.at(node.loop->id).packed : call.draft.packed;
+  const PackRequests& own = node.loop ? call.draft.notes.at(node.loop->id).packed : call.draft.packed;
   arrays.insert(own.begin(), own.end());
   for (const Node& child : node.children) {
-    if (child.loop) add_packed_buffers(call, child, coalesced, coalesced > 0 ? arrays : std::set<int>());
+    if (child.loop) add_packed_buffers(call, child, coalesced, coalesced > 0 ? arrays : PackRequests());
   }
   if (coalesced > 0) return;
-  for (const int array : arrays) {
-    if (std::optional<Buffer> buffer = packed_buffer(call, array, node.loop ? node.loop->id : -1))
+  for (const auto& [array, left_out] : arrays) {
+    if (std::optional<Buffer> buffer = packed_buffer(call, array, node.loop ? node.loop->id : -1, left_out))
       call.draft.schedule.buffers.push_back(std::move(*buffer));
   }
 }

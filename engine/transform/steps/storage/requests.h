@@ -13,7 +13,8 @@ void renew_buffers(const Call& call);
 std::vector<int> arrays_called(const Call& call);
 
 /// Absent if no access to the array in that loop, or for -1 in the region, can use a buffer.
-std::optional<Buffer> packed_buffer(const Call& call, int array, int loop);
+std::optional<Buffer> packed_buffer(const Call& call, int array, int loop,
+                                    const std::set<AccessId>& left_out);
 
 /// Absent if the array needs a cell for each element.
 std::optional<Buffer> contracted_buffer(const Draft& draft, int array);

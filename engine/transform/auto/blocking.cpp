@@ -1,0 +1,229 @@
+// The steps for a contraction, and their sizes. contraction.h shows the nest that they make.
+#include <algorithm>
+#include <bit>
+
+#include "model/buffers.h"
+#include "support/sorting.h"
+#include "transform/auto/contraction.h"
+#include "transform/auto/remarks.h"
+#include "transform/names.h"
+
+namespace polyplay::transform {
+namespace {
+
+/// Independent sums that keep two pipelines of latency 4 busy.
+constexpr long long kSumsInFlight = 8;
+/// More rows would be more streams than the prefetcher follows.
+constexpr long long kMostRows = 7;
+/// What is taken for the length of a sum that cannot be tiled.
+constexpr long long kUsualSumBytes = 8192;
+
+using Stream = AccessStrides::Stream;
+
+long long round_down_to_power(long long number) {
+  return static_cast<long long>(std::bit_floor(static_cast<unsigned long long>(std::max(number, 1LL))));
+}
+
+class Blocker {
+ public:
+  Blocker(const Editor& start, Contraction contraction)
+      : editor(start),
+        draft_(editor.draft),
+        nest_(std::move(contraction)),
+        target_(*draft_.subject->target) {}
+
+  bool take_steps() {
+    choose_registers();
+    choose_packed();
+    arrange_loops();
+    if (!editor.is_legal()) return false;
+    if (rows_ > 1) {
+      editor.run(steps::kJam, {nest_.rows}, {{"factor", std::to_string(rows_)}});
+      applied(nest_.rows, "Takes " + std::to_string(rows_) + " rows of " + name(nest_.rows) +
+                              " at once, which share each vector that they load.");
+    }
+    editor.run(steps::kVectorize, {nest_.lanes}, {{"width", std::to_string(width_)}});
+    editor.run(steps::kPromote, {nest_.lanes});
+    applied(nest_.lanes, "Runs " + std::to_string(width_) + " sums side by side in vector registers, along " +
+                             name(nest_.lanes) + ". Each keeps its order, and so its bits.");
+    if (!editor.is_legal()) return false;
+    pack();
+    return true;
+  }
+
+  Editor editor;
+
+ private:
+  std::string name(int loop) { return loop_names(draft_, {loop}); }
+  void applied(int loop, std::string message) {
+    rules::kContraction.applied(draft_, loop, std::move(message));
+  }
+
+  bool moves_with_sum(const AccessStrides& strides, const Stream& stream) const {
+    return std::ranges::any_of(nest_.sums,
+                               [&](int sum) { return strides.stride(stream, sum) != Stride::kStill; });
+  }
+
+  /// A quarter of the registers is left for the operands.
+  void choose_registers() {
+    const std::vector<int> temporaries = facts_of(draft_).at(nest_.sums.back()).privates;
+    long long results = 0;
+    for (const AccessStrides& strides : nest_.body) {
+      for (const Stream& stream : strides.streams()) {
+        bytes_ = std::max(bytes_, draft_.scop().arrays[stream.array].element_bytes);
+        results += stream.writes && std::ranges::count(temporaries, stream.array) == 0 ? 1 : 0;
+      }
+    }
+    results = std::max(results, 1LL);
+    const long long lanes = std::max(target_.vector_bytes / bytes_, 1LL);
+    const long long budget = std::max(target_.vector_registers * 3 / 4 / results, 1LL);
+    long long vectors =
+        round_down_to_power((nest_.rows < 0 ? kSumsInFlight : target_.vector_registers / 8) / results);
+    width_ = std::max(vectors * lanes, 2LL);
+    if (const std::optional<long long> length = most_iterations(draft_, nest_.lanes);
+        length && *length <= lanes * target_.vector_registers / 4) {
+      const auto odd_lanes = static_cast<unsigned long long>(*length % lanes);
+      vectors = *length / lanes + std::popcount(odd_lanes);
+      width_ = 2 * round_down_to_power(*length - 1);
+    }
+    if (nest_.rows < 0) return;
+    const long long most = rows_ = std::clamp(budget / vectors, 1LL, kMostRows);
+    const std::optional<long long> count = most_iterations(draft_, nest_.rows);
+    for (long long rows = most; count && 2 * rows > most; --rows) {
+      if (*count % rows != 0) continue;
+      rows_ = rows;
+      break;
+    }
+  }
+
+  /// Operands that lie across the lanes must be packed. Others gain by it if their rows are long.
+  void choose_packed() {
+    if (nest_.reuse < 0 || draft_.scop().may_stop_early) return;
+    const std::optional<long long> length = most_iterations(draft_, nest_.lanes);
+    for (const AccessStrides& strides : nest_.body) {
+      for (const Stream& stream : strides.streams()) {
+        const Stride stride = strides.stride(stream, nest_.lanes);
+        const Array& array = draft_.scop().arrays[stream.array];
+        if (stride == Stride::kStill || !moves_with_sum(strides, stream) || !stream.has_plain_subscripts() ||
+            !can_copy_elements(array))
+          continue;
+        if (stride != Stride::kNext || (nest_.rows >= 0 && length.value_or(width_ + 1) > width_))
+          packed_.insert(array.name);
+      }
+    }
+  }
+
+  bool is_longer(int loop, long long size) {
+    return most_iterations(draft_, loop).value_or(size + 1) > size &&
+           tile_loops_of(draft_, draft_.locate(loop)).empty();
+  }
+
+  /// The rows of the other operand take half of the first cache, and the packed block half of the second.
+  std::vector<int> tile_for_caches(const std::vector<int>& chain) {
+    if (packed_.empty() || nest_.rows < 0) return {};
+    const int sum = nest_.sums[0];
+    const long long deepest = round_down_to_power(target_.first_cache_bytes / 2 / (rows_ * bytes_));
+    const bool cuts_sum =
+        nest_.sums.size() == 1 && std::ranges::count(chain, sum) > 0 && is_longer(sum, deepest);
+    const long long depth = cuts_sum || !is_longer(sum, deepest) ? deepest : kUsualSumBytes / bytes_;
+    const long long breadth =
+        std::max(round_down_to_power(target_.second_cache_bytes / 2 / (depth * bytes_)), width_);
+    std::vector<int> loops;
+    std::vector<std::string> sizes;
+    for (const auto& [loop, size] : {std::pair{nest_.lanes, breadth}, {sum, depth}}) {
+      if (loop == sum ? !cuts_sum : !is_longer(loop, size)) continue;
+      loops.push_back(loop);
+      sizes.push_back(std::to_string(size));
+    }
+    if (!loops.empty()) editor.run(steps::kTile, loops, {{"size", joined(sizes, ",")}});
+    for (int& loop : loops) loop = tile_loops_of(draft_, draft_.locate(loop)).back()->id;
+    return loops;
+  }
+
+  bool moves_vectors(int loop) const {
+    return std::ranges::any_of(nest_.body, [&](const AccessStrides& strides) {
+      return std::ranges::any_of(strides.streams(), [&](const Stream& stream) {
+        return moves_with_sum(strides, stream) && strides.stride(stream, nest_.lanes) != Stride::kStill &&
+               strides.stride(stream, loop) != Stride::kStill;
+      });
+    });
+  }
+
+  /// From the outside in: the loops that need other vectors, the tiles, those that reuse the vectors, the
+  /// rows, the lanes and the sums.
+  void arrange_loops() {
+    const Place start = draft_.locate(nest_.first);
+    const int parent = start.parent().loop ? loop_of(start.parent()).id : -1;
+    const size_t position = start.position();
+    const auto chain = [&] { return perfect_chain(draft_.node_at(parent).children[position]); };
+    const std::vector<int> tiles = tile_for_caches(chain());
+    std::vector<int> wanted = chain();
+    const auto rank = [&](int loop) {
+      if (const auto tile = std::ranges::find(tiles, loop); tile != tiles.end())
+        return 1 + static_cast<int>(tile - tiles.begin());
+      if (std::ranges::count(nest_.sums, loop) > 0) return 6;
+      if (loop == nest_.lanes || loop == nest_.rows) return loop == nest_.rows ? 4 : 5;
+      if (draft_.locate(loop).is_inside(draft_.locate(nest_.lanes)) && is_short(draft_, loop)) return 6;
+      return moves_vectors(loop) ? 0 : 3;
+    };
+    std::map<int, std::pair<int, size_t>> ranks;
+    for (const int loop : wanted) ranks.emplace(loop, std::pair(rank(loop), ranks.size()));
+    sort_by(wanted, [&](int loop) { return ranks.at(loop); });
+    const size_t steps = editor.script.size();
+    for (size_t k = 0; k < wanted.size(); ++k) {
+      if (chain()[k] != wanted[k]) editor.run(steps::kInterchange, {chain()[k], wanted[k]});
+    }
+    if (!tiles.empty()) {
+      applied(tiles[0], "This is a contraction over " + loop_names(draft_, nest_.sums) +
+                            ". Takes it in blocks whose operands stay in the first and the second cache.");
+    } else if (editor.script.size() > steps) {
+      applied(nest_.lanes, "This is a contraction. Moves " + loop_names(draft_, nest_.sums) +
+                               " inside, so that results can stay in registers.");
+    }
+  }
+
+  /// Once for each run of the loops that reuse the vectors.
+  void pack() {
+    if (packed_.empty()) return;
+    const int user = nest_.rows < 0 ? nest_.reuse : nest_.rows;
+    std::vector<const Loop*> above = draft_.locate(user).loops_above();
+    Options options{{"shared", editor.reference(user)}};
+    if (!above.empty()) options.insert(options.begin(), {"at", editor.reference(above.back()->id)});
+    Editor attempt = editor;
+    try {
+      attempt.run(make_step(steps::kPack, {packed_.begin(), packed_.end()}, options));
+    } catch (const Error& error) {
+      if (error.failure == Failure::kLimit) throw;
+      return rules::kContraction.declined(draft_, nest_.lanes, error.diagnostic.message);
+    }
+    if (!attempt.is_legal())
+      return rules::kContraction.declined(draft_, nest_.lanes,
+                                          "A packed copy would miss what the block writes.");
+    editor = std::move(attempt);
+    applied(nest_.lanes, "Copies the vectors into panels, in the order in which the sum reads them.");
+  }
+
+  Draft& draft_;
+  const Contraction nest_;
+  const Target& target_;
+  long long bytes_ = sizeof(int);  ///< Of the widest element. C computes in nothing narrower than `int`.
+  long long width_ = 0;
+  long long rows_ = 1;
+  std::set<std::string> packed_;
+};
+
+}  // namespace
+
+bool block_contraction(Editor& editor, const Contraction& contraction) {
+  Blocker blocker(editor, contraction);
+  if (blocker.take_steps()) {
+    editor = std::move(blocker.editor);
+    return true;
+  }
+  rules::kContraction.declined(editor.draft, contraction.first,
+                               "A block of sums along " + loop_names(editor.draft, {contraction.lanes}) +
+                                   " would break a dependence.");
+  return false;
+}
+
+}  // namespace polyplay::transform

@@ -1,0 +1,162 @@
+#include "transform/auto/contraction.h"
+
+#include <algorithm>
+
+#include "model/buffers.h"
+
+namespace polyplay::transform {
+namespace {
+
+// What it costs to put the lanes along a loop, for each access.
+constexpr int kLoadedAsVector = 1;
+constexpr int kPackedFirst = 3;
+constexpr int kScatteredAfterSum = 3;
+constexpr int kGatheredInSum = 100;
+
+using Stream = AccessStrides::Stream;
+
+class Finder {
+ public:
+  Finder(Draft& draft, const FactsByLoop& facts, int top, std::vector<AccessStrides> body)
+      : draft_(draft), facts_(facts), top_(top), found_{std::move(body)} {}
+
+  std::optional<Contraction> find() && {
+    const std::vector<int>& all = found_.body[0].loops();
+    const auto top = std::ranges::find(all, top_);
+    for (auto loop = top; loop != all.end(); ++loop) {
+      const auto keeps_results = [&](const AccessStrides& strides, const Stream& stream) {
+        return !stream.writes || strides.stride(stream, *loop) == Stride::kStill;
+      };
+      const bool is_sum = !facts_.at(*loop).parallel || !facts_.at(*loop).reductions.empty();
+      if (is_sum && all_streams(keeps_results)) {
+        found_.sums.push_back(*loop);
+      } else if (!is_short(draft_, *loop)) {
+        free_.push_back(*loop);
+      }
+    }
+    if (std::ranges::all_of(found_.sums, [&](int loop) { return is_short(draft_, loop); }))
+      return std::nullopt;
+    std::copy_if(all.begin(), top, std::back_inserter(around_),
+                 [&](int loop) { return !is_short(draft_, loop); });
+
+    int least = kGatheredInSum - 1;
+    found_.lanes = -1;
+    for (const int loop : free_) {
+      const int cost = facts_.at(loop).parallel ? cost_of_lanes(loop) : kGatheredInSum;
+      if (cost > least) continue;
+      least = cost;
+      found_.lanes = loop;
+    }
+    if (found_.lanes < 0) return std::nullopt;
+    for (const int loop : all) {
+      if (!shares_vectors(loop, found_.lanes)) continue;
+      if (found_.reuse < 0) found_.reuse = loop;
+      if (std::ranges::count(free_, loop) > 0) found_.rows = loop;
+    }
+    // Vectors that are loaded for one use gain nothing over an order that walks whole rows.
+    const bool is_packed_outside = found_.reuse >= 0 && found_.rows < 0 && least >= kPackedFirst;
+    if (!is_packed_outside && std::ranges::none_of(found_.body, [&](const AccessStrides& strides) {
+          return does_more_than_it_loads(strides);
+        }))
+      return std::nullopt;
+    found_.first = *std::ranges::find_if(
+        all, [&](int loop) { return loop == found_.lanes || loop == found_.rows || loop == found_.sums[0]; });
+    return std::move(found_);
+  }
+
+ private:
+  bool does_more_than_it_loads(const AccessStrides& strides) const {
+    return reuses_data(strides, top_) && all_streams([&](const AccessStrides& own, const Stream& stream) {
+             return own.dimensions_of(stream, top_) < own.work_and_data(top_).first;
+           });
+  }
+
+  template <class Test>
+  bool all_streams(const Test& test) const {
+    return std::ranges::all_of(found_.body, [&](const AccessStrides& strides) {
+      return std::ranges::all_of(strides.streams(),
+                                 [&](const Stream& stream) { return test(strides, stream); });
+    });
+  }
+
+  bool moves_with_sum(const AccessStrides& strides, const Stream& stream) const {
+    return std::ranges::any_of(found_.sums,
+                               [&](int sum) { return strides.stride(stream, sum) != Stride::kStill; });
+  }
+
+  /// Whether the sum loads vectors, and `loop` moves none of them.
+  bool shares_vectors(int loop, int lanes) const {
+    const auto is_vector = [&](const AccessStrides& strides, const Stream& stream) {
+      return moves_with_sum(strides, stream) && strides.stride(stream, lanes) != Stride::kStill;
+    };
+    return loop != lanes && std::ranges::count(free_, loop) + std::ranges::count(around_, loop) > 0 &&
+           !all_streams(std::not_fn(is_vector)) &&
+           all_streams([&](const AccessStrides& strides, const Stream& stream) {
+             return !is_vector(strides, stream) || strides.stride(stream, loop) == Stride::kStill;
+           });
+  }
+
+  int cost_of_lanes(int lanes) const {
+    const auto shares = [&](int loop) { return shares_vectors(loop, lanes); };
+    const bool is_reused = std::ranges::any_of(free_, shares) || std::ranges::any_of(around_, shares);
+    int cost = 0;
+    for (const AccessStrides& strides : found_.body) {
+      for (const Stream& stream : strides.streams()) {
+        const Stride stride = strides.stride(stream, lanes);
+        if (!stream.subscripts) return kGatheredInSum;
+        if (stride == Stride::kStill) continue;
+        if (!moves_with_sum(strides, stream)) {
+          cost += stride == Stride::kNext || !stream.writes ? 0 : kScatteredAfterSum;
+        } else if (stride == Stride::kNext) {
+          cost += kLoadedAsVector;
+        } else {
+          const bool can_pack = is_reused && stream.has_plain_subscripts() && !draft_.scop().may_stop_early &&
+                                can_copy_elements(draft_.scop().arrays[stream.array]);
+          cost += can_pack ? kPackedFirst : kGatheredInSum;
+        }
+      }
+    }
+    return cost;
+  }
+
+  Draft& draft_;
+  const FactsByLoop& facts_;
+  int top_;
+  Contraction found_;
+  std::vector<int> free_;    ///< The long loops from `top` inward that are no sums.
+  std::vector<int> around_;  ///< The long loops outside it.
+};
+
+}  // namespace
+
+std::vector<Contraction> find_contractions(Draft& draft, int top) {
+  std::map<int, std::vector<AccessStrides>> by_innermost;
+  for (const AccessStrides& strides : heavy_statements(draft, top)) {
+    if (strides.loops().size() < 2 || strides.is_skewed() || std::ranges::count(strides.loops(), top) == 0 ||
+        draft.scop().statements[strides.statement()].may_run_long)
+      return {};
+    by_innermost[strides.loops().back()].push_back(strides);
+  }
+  const auto has_sum = [](const auto& entry) {
+    return std::ranges::any_of(entry.second, [](const AccessStrides& strides) {
+      return std::ranges::any_of(strides.loops(), [&](int loop) { return strides.along(loop).same_target; });
+    });
+  };
+  if (!std::ranges::all_of(by_innermost, has_sum)) return {};
+  const FactsByLoop facts = facts_of(draft);
+  std::vector<Contraction> all;
+  for (auto& [innermost, body] : by_innermost) {
+    std::optional<Contraction> one = Finder(draft, facts, top, std::move(body)).find();
+    if (!one) return {};
+    all.push_back(std::move(*one));
+  }
+  return all;
+}
+
+bool is_nested_perfectly(Draft& draft, const Contraction& contraction) {
+  const std::vector<int> chain = perfect_chain(*draft.locate(contraction.first).node);
+  return std::ranges::count(chain, contraction.lanes) > 0 &&
+         (contraction.rows < 0 || std::ranges::count(chain, contraction.rows) > 0);
+}
+
+}  // namespace polyplay::transform

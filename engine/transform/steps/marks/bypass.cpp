@@ -1,0 +1,31 @@
+// `bypass`: leaves small inputs to the original code, which has no buffers to fill and no bounds to compute.
+#include "model/work.h"
+#include "transform/call.h"
+#include "transform/steps/table.h"
+
+namespace polyplay::transform::steps {
+namespace {
+
+void apply_bypass(const Call& call) {
+  const Step::Word& word = call.required("work");
+  const long long work = call.integer(word, "The least work");
+  if (work < 0) call.malformed("The least work must not be negative.", word.range);
+  call.draft.schedule.least_work = work;
+  if (work > 0 && !estimate_work(call.draft.scop(), call.draft.scop().original.root, {}))
+    call.warn("work-unknown",
+              "`bypass` does nothing, since a statement holds a loop or a call of unknown length.");
+}
+
+}  // namespace
+
+const StepKind kBypass{
+    .verb = "bypass",
+    .summary = "Run the original code for small inputs",
+    .example = "bypass work=30000",
+    .finishes = true,
+    .options = {{"work", Argument::kInteger, "the fewest statement instances for which the new loops run",
+                 Option::kRequired}},
+    .apply = apply_bypass,
+};
+
+}  // namespace polyplay::transform::steps
