@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dependence/author_threads.h"
+#include "driver/forms/input_form.h"
 #include "model/given/given.h"
 #include "support/deadline.h"
 
@@ -120,8 +121,11 @@ void ProgramStages::read() {
     throw Error(Failure::kLimit, "size-limit",
                 "The input is larger than the limit of " + std::to_string(limits::kSourceBytes) + " bytes.");
   }
+  if (input_.form == InputForm::kC || input_.form == InputForm::kCpp)
+    refuse_other_languages(input_.name, input_.source);
   switch (input_.form) {
     case InputForm::kC:
+    case InputForm::kCpp:
       read_c(program_, input_.read, wanted_files_);
       break;
     case InputForm::kJson:
@@ -134,6 +138,9 @@ void ProgramStages::read() {
     case InputForm::kIsl:
       model_ = read_isl_notation(program_, input_.model);
       break;
+    case InputForm::kMlir:
+    case InputForm::kJscop:
+      throw Error(Failure::kInput, "unread-language", "This form of input is not read yet.");
     case InputForm::kLlvm:
       if (input_.lowered.empty()) {
         throw Error(Failure::kInput, "needs-llvm", "LLVM IR has to go through the LLVM module first.");

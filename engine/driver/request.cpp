@@ -6,14 +6,14 @@
 #include <ranges>
 
 #include "driver/byte_strings.h"
-#include "driver/input_form.h"
+#include "driver/forms/input_form.h"
 #include "driver/step_json.h"
 
 namespace polyplay {
 namespace {
 
 const std::vector<std::string>& form_names() {
-  static const std::vector<std::string> names = {"c", "json", "isl", "llvm"};
+  static const std::vector<std::string> names = {"c", "json", "isl", "llvm", "cpp", "mlir", "jscop"};
   return names;
 }
 

@@ -174,7 +174,7 @@ struct Obstacle {
   Diagnostic why;
 };
 
-enum class InputForm { kC, kJson, kIsl, kLlvm };
+enum class InputForm { kC, kJson, kIsl, kLlvm, kCpp, kMlir, kJscop };
 
 struct Program {
   InputForm form = InputForm::kC;

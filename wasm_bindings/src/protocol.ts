@@ -1,6 +1,6 @@
 /** The engine's requests and results. Sets and maps are strings in isl notation. */
 
-export type InputForm = "c" | "json" | "isl" | "llvm";
+export type InputForm = "c" | "json" | "isl" | "llvm" | "cpp" | "mlir" | "jscop";
 
 /** A step in its JSON form: `tile i j size=4,8` is `{ verb: "tile", loops: ["i", "j"], size: [4, 8] }`. */
 export interface Step {

@@ -65,9 +65,11 @@ async function outputFolder(
   return output;
 }
 
-/** Every form of input gives C. */
+/** These come back in their own language. Every other form gives C. */
+const keptForms: InputForm[] = ["c", "cpp", "mlir", "jscop"];
+
 const outputName = (file: string, form?: InputForm) =>
-  form === "c" ? basename(file) : `${basename(file, extname(file))}.c`;
+  form && keptForms.includes(form) ? basename(file) : `${basename(file, extname(file))}.c`;
 
 async function refuseToOverwrite(path: string, kept: string[]) {
   const same = await findSameFile(path, kept);

@@ -68,7 +68,7 @@ export const emitOption = () =>
 
 export function withCommonFlags(command: Command, files = "<file>"): Command {
   return command
-    .argument(files, "C, a JSON Program, isl notation or LLVM IR; - for standard input")
+    .argument(files, "C, C++, MLIR, JSCoP, a JSON Program, isl notation or LLVM IR; - for standard input")
     .option("-t, --steps <script>", 'steps to apply, such as "skew j by=i; tile i j size=32,32"', repeated)
     .addOption(
       new Option("--script <file>", "read the steps from this file")
@@ -78,7 +78,17 @@ export function withCommonFlags(command: Command, files = "<file>"): Command {
     .option("-I, --include-dir <dir>", "look for headers here", repeated)
     .option("-D, --define <name[=value]>", "define a macro", repeated)
     .option("--function <name>", "take only this function", once(String))
-    .addOption(new Option("--from <form>", "the input's form").choices(["c", "json", "isl", "llvm"]))
+    .addOption(
+      new Option("--from <form>", "the input's form").choices([
+        "c",
+        "json",
+        "isl",
+        "llvm",
+        "cpp",
+        "mlir",
+        "jscop",
+      ]),
+    )
     .option("--region <n>", "the region that steps apply to, from 1", once(wholeNumber(1, 1_000_000)))
     .option("--assume <condition>", 'a fact about the parameters, such as "n % 4 == 0"', repeated)
     .option("--pure <name>", "a function whose value depends on its arguments alone", repeated)

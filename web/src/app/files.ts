@@ -106,9 +106,9 @@ export async function exportAs(session: Session, format: Format): Promise<void> 
   const content = await contentOf(session, format);
   const words = session.store.value.name.replace(/\.\w+$/, "").match(/[\p{L}\p{N}_]+/gu);
   const form = session.results.value.latest?.analysis.form ?? "c";
-  const ending =
-    { document: documentEnding, source: form === "llvm" ? "ll" : form, c: "out.c" }[format as string] ??
-    format;
+  const source = form === "llvm" ? "ll" : form;
+  const code = `out.${["cpp", "mlir", "jscop"].includes(form) ? form : "c"}`;
+  const ending = { document: documentEnding, source, c: code }[format as string] ?? format;
   const link = document.createElement("a");
   link.download = `${words?.join("-").toLowerCase().slice(0, 80) ?? "polyplay"}.${ending}`;
   link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));

@@ -18,7 +18,7 @@ import {
 
 const atLeast = (least: number) => v.pipe(integer, v.toMinValue(least));
 
-export const formSchema = oneOf("auto", "c", "json", "isl", "llvm");
+export const formSchema = oneOf("auto", "c", "json", "isl", "llvm", "cpp", "mlir", "jscop");
 
 export const optionsSchema = fields({
   function: v.optional(text, ""),
