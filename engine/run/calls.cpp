@@ -133,9 +133,9 @@ bool Compiler::math_call(const std::string& name, const Expr& expr) {
     evaluate();
     // The first, also where the second is NaN.
     code_.get(arguments[0]).get(arguments[1]).get(arguments[0]).get(arguments[1]);
-    comparison(least ? "<" : ">", type);
+    comparison(least ? Op::kLess : Op::kGreater, type);
     code_.get(arguments[1]).get(arguments[1]);
-    comparison("!=", type);
+    comparison(Op::kNotEqual, type);
     code_.op(wasm::kI32Add).op(wasm::kSelect);
     return true;
   }
@@ -143,22 +143,22 @@ bool Compiler::math_call(const std::string& name, const Expr& expr) {
   if (arity == 1 && (name == "abs" || name == "labs" || name == "llabs")) {
     evaluate();
     code_.constant(kind, 0).get(arguments[0]);
-    operation("-", type);
+    operation(Op::kSubtract, type);
     code_.get(arguments[0]).get(arguments[0]).constant(kind, 0);
-    comparison("<", type);
+    comparison(Op::kLess, type);
     code_.op(wasm::kSelect);
     return true;
   }
   if (arity != 2 || (name != "floord" && name != "ceild")) return false;
   evaluate();
   code_.get(arguments[0]).get(arguments[1]);
-  operation("/", type);
+  operation(Op::kDivide, type);
   code_.constant(kind, name == "floord" ? -1 : 1).constant(kind, 0).get(arguments[0]).get(arguments[1]);
-  operation("%", type);
+  operation(Op::kRemainder, type);
   code_.constant(kind, 0);
-  comparison(name == "floord" ? "<" : ">", type);
+  comparison(name == "floord" ? Op::kLess : Op::kGreater, type);
   code_.op(wasm::kSelect);
-  operation("+", type);
+  operation(Op::kAdd, type);
   return true;
 }
 
@@ -193,7 +193,7 @@ bool Compiler::memory_call(const std::string& name, const Expr& expr) {
       value(*expr.operands[k]);
       convert(*expr.operands[k]->type, number);
     }
-    if (arity == 2) operation("*", number);
+    if (arity == 2) operation(Op::kMultiply, number);
     code_.op(wasm::kCall, kAllocate);
     return true;
   }

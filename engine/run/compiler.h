@@ -83,8 +83,8 @@ class Compiler {
   void choice(const Expr& expr, wasm::Value type);
   void unary(const Expr& expr);
   void binary(const Expr& expr);
-  void operation(const std::string& op, const Type& type);
-  void comparison(const std::string& op, const Type& type);
+  void operation(Op op, const Type& type);
+  void comparison(Op op, const Type& type);
   void convert(const Type& from, const Type& to);
   void narrow(const Type& type);
   void assignment(const Expr& expr);

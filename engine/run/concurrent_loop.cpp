@@ -67,9 +67,9 @@ bool Compiler::start_concurrent(const model::Flow& flow, const model::FlowLoop& 
   effect(*increment);
   value(*open.counter);
   code_.get(open.step);
-  operation("-", type);
+  operation(Op::kSubtract, type);
   code_.set(open.step).get(open.count).constant(kind, 1);
-  operation("+", type);
+  operation(Op::kAdd, type);
   code_.set(open.count).op(wasm::kBr, 1).op(wasm::kEnd).op(wasm::kEnd);
   value(*open.counter);
   code_.set(open.end);
@@ -95,14 +95,14 @@ void Compiler::choose_iteration() {
     write(place(name), source);
   };
   code_.get(open.count).constant(kind, 0);
-  comparison("!=", type);
+  comparison(Op::kNotEqual, type);
   code_.open(wasm::kIf).i32(kNextIteration).i32(open.name).op(wasm::kCall, kLoop);
   code_.get(open.count).constant(kind, 1);
-  operation("-", type);
+  operation(Op::kSubtract, type);
   code_.tee(open.count).get(open.step);
-  operation("*", type);
+  operation(Op::kMultiply, type);
   code_.get(open.first);
-  operation("+", type);
+  operation(Op::kAdd, type);
   assign(*open.counter);
   for (const auto& [name, saved] : open.copies) {
     forget(*name->variable);

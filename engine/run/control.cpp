@@ -141,7 +141,7 @@ void Compiler::leave(const model::Flow& flow, NodeId id) {
     code_.set(chosen);
     for (size_t k = 0; k + 1 < node.successors.size(); ++k) {
       code_.get(chosen).constant(type, node.block->terminator.cases[k]);
-      comparison("==", *node.choice->type);
+      comparison(Op::kEqual, *node.choice->type);
       code_.op(wasm::kBrIf, label_of(node.successors[k]));
     }
   } else if (node.choice) {

@@ -25,14 +25,15 @@ std::string key_of(const Expr& expr) {
 
 /// How much `v++`, `v--`, `v += c` or `v -= c` adds.
 std::optional<long long> step_of(const Expr& effect) {
-  if (effect.kind != Expr::kIncrement && effect.text != "+=" && effect.text != "-=") return std::nullopt;
+  const bool assigns = effect.kind == Expr::kIncrement || effect.kind == Expr::kAssign;
+  if (!assigns || (effect.op != Op::kAdd && effect.op != Op::kSubtract)) return std::nullopt;
   const Expr& target = *effect.operands[0];
   if (target.kind != Expr::kVariable || target.type->kind != Type::kInteger || !is_wide(*target.type))
     return std::nullopt;
   const std::optional<long long> amount =
       effect.kind == Expr::kIncrement ? 1 : constant_value(*effect.operands[1]);
   if (!amount) return std::nullopt;
-  return effect.text[0] == '+' ? *amount : -*amount;
+  return effect.op == Op::kAdd ? *amount : -*amount;
 }
 
 }  // namespace
@@ -99,10 +100,10 @@ bool InnerLoop::is_invariant(const Expr& expr) const {
       return !changes_.contains(expr.variable) && expr.type->kind != Type::kFunction &&
              (expr.type->kind == Type::kArray || !compiler_.lives_in_memory(*expr.variable));
     case Expr::kUnary:
-      if (expr.text == "*" || expr.text == "&") return false;
+      if (expr.op == Op::kDereference || expr.op == Op::kAddressOf) return false;
       break;
     case Expr::kBinary:
-      if ((expr.text == "/" || expr.text == "%") && expr.type->is_integer() &&
+      if ((expr.op == Op::kDivide || expr.op == Op::kRemainder) && expr.type->is_integer() &&
           constant_value(*expr.operands[1]).value_or(0) <= 0)
         return false;
       break;
@@ -135,7 +136,7 @@ std::optional<InnerLoop::Linear> InnerLoop::linear(const Expr& expr) const {
                     });
   if (wide && expr.kind == Expr::kCast) return linear(*expr.operands[0]);
   if (expr.kind == Expr::kSubscript && expr.type->kind == Type::kArray) return address_of(expr);
-  if (wide && expr.type->is_integer() && expr.kind == Expr::kUnary && expr.text == "-") {
+  if (wide && expr.type->is_integer() && expr.op == Op::kNegate) {
     const std::optional<Linear> operand = linear(*expr.operands[0]);
     Linear negated;
     if (operand) negated.add(*operand, ~0U);
@@ -144,11 +145,11 @@ std::optional<InnerLoop::Linear> InnerLoop::linear(const Expr& expr) const {
   if (wide && expr.kind == Expr::kBinary && expr.type->is_integer() && expr.operands[0]->type->is_integer()) {
     std::optional<Linear> left = linear(*expr.operands[0]);
     std::optional<Linear> right = linear(*expr.operands[1]);
-    if (left && right && (expr.text == "+" || expr.text == "-")) {
-      left->add(*right, expr.text == "+" ? 1 : ~0U);
+    if (left && right && (expr.op == Op::kAdd || expr.op == Op::kSubtract)) {
+      left->add(*right, expr.op == Op::kAdd ? 1 : ~0U);
       return left;
     }
-    if (left && right && expr.text == "*" && (left->terms.empty() || right->terms.empty())) {
+    if (left && right && expr.op == Op::kMultiply && (left->terms.empty() || right->terms.empty())) {
       Linear product;
       left->terms.empty() ? product.add(*right, left->constant) : product.add(*left, right->constant);
       return product;
@@ -173,7 +174,7 @@ void InnerLoop::survey(const Expr& expr, bool certain) {
       return subscripts_.push_back({&expr, std::move(*address), certain});
   }
   const bool short_circuits =
-      expr.kind == Expr::kConditional || expr.text == "&&" || expr.text == "||" || expr.text == "&";
+      expr.kind == Expr::kConditional || is_logical(expr.op) || expr.op == Op::kAddressOf;
   for (size_t k = 0; k < expr.operands.size(); ++k)
     survey(*expr.operands[k], certain && !(short_circuits && (k > 0 || expr.kind == Expr::kUnary)));
 }
@@ -221,7 +222,7 @@ std::optional<int> InnerLoop::most_accesses() const {
   constexpr int kMost = kTraceBytes / 8;
   int accesses = 0;
   for_each_evaluated([&](const Expr& part) {
-    const bool is_place = part.kind == Expr::kSubscript || (part.kind == Expr::kUnary && part.text == "*");
+    const bool is_place = part.kind == Expr::kSubscript || part.op == Op::kDereference;
     accesses = std::min(kMost, accesses + (part.kind == Expr::kCall ? kMost : is_place ? 2 : 0));
   });
   return accesses < kMost ? std::optional(accesses) : std::nullopt;
@@ -271,7 +272,7 @@ void InnerLoop::advance(int iterations) {
   for (const auto& [variable, step] : steps_) {
     const int local = compiler_.local_of(*variable);
     code_.get(local).constant(value_type(*variable->type), step * iterations);
-    compiler_.operation("+", *variable->type);
+    compiler_.operation(Op::kAdd, *variable->type);
     code_.set(local);
   }
   for (const Compiler::Cursor& pointer : pointers_) {

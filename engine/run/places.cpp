@@ -107,7 +107,7 @@ void Compiler::address(const Expr& expr) {
     value(*expr.operands[0]);
     scaled(*expr.operands[1], *expr.operands[0]);
     code_.op(wasm::kI32Add);
-  } else if (expr.kind == Expr::kUnary && expr.text == "*") {
+  } else if (expr.op == Op::kDereference) {
     value(*expr.operands[0]);
   } else {
     cannot_run(to_c(expr), "only numbers and arrays of them can lie in memory", expr.range);

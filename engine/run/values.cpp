@@ -10,13 +10,15 @@ using wasm::Value;
 
 namespace {
 
+/// The lists follow the order of WebAssembly's opcodes.
 template <size_t N>
-int position_of(const std::string& op, const char* const (&operators)[N]) {
+int position_of(Op op, const Op (&operators)[N]) {
   const auto* found = std::find(std::begin(operators), std::end(operators), op);
   return found == std::end(operators) ? -1 : static_cast<int>(found - std::begin(operators));
 }
 
-constexpr const char* kComparisons[] = {"==", "!=", "<", ">", "<=", ">="};
+constexpr Op kComparisons[] = {Op::kEqual,   Op::kNotEqual,  Op::kLess,
+                               Op::kGreater, Op::kLessEqual, Op::kGreaterEqual};
 
 bool is_floating(Value type) { return type == Value::kF32 || type == Value::kF64; }
 bool is_unsigned(const Type& type) {
@@ -24,9 +26,7 @@ bool is_unsigned(const Type& type) {
 }
 
 bool yields_truth(const Expr& expr) {
-  if (expr.kind == Expr::kUnary) return expr.text == "!";
-  return expr.kind == Expr::kBinary &&
-         (expr.text == "&&" || expr.text == "||" || position_of(expr.text, kComparisons) >= 0);
+  return expr.op == Op::kNot || is_logical(expr.op) || is_comparison(expr.op);
 }
 
 /// Whether evaluating it needlessly is cheap and harmless.
@@ -38,8 +38,8 @@ bool is_plain(const Expr& expr) {
 /// For `a < b ? a : b` and its like, with no effects: which operand of the comparison is the first arm.
 std::optional<int> first_arm_in_test(const Expr& choice) {
   const Expr& test = *choice.operands[0];
-  if (test.kind != Expr::kBinary || position_of(test.text, kComparisons) < 0 ||
-      declare(*test.operands[0]->type, "") != declare(*choice.type, "") || may_have_effect(test))
+  if (!is_comparison(test.op) || declare(*test.operands[0]->type, "") != declare(*choice.type, "") ||
+      may_have_effect(test))
     return std::nullopt;
   for (int first = 0; first < 2; ++first) {
     if (to_c(*test.operands[first]) == to_c(*choice.operands[1]) &&
@@ -70,7 +70,7 @@ void Compiler::condition(const Expr& expr) {
   value(expr);
   if (yields_truth(expr)) return;
   code_.constant(value_type(*expr.type), 0);
-  comparison("!=", *expr.type);
+  comparison(Op::kNotEqual, *expr.type);
 }
 
 void Compiler::index(const Expr& expr) {
@@ -135,7 +135,7 @@ void Compiler::choice(const Expr& expr, Value type) {
       code_.set(operands[k]);
     }
     code_.get(operands[*first]).get(operands[1 - *first]).get(operands[0]).get(operands[1]);
-    comparison(test.text, *expr.type);
+    comparison(test.op, *expr.type);
     code_.op(wasm::kSelect);
     return;
   }
@@ -158,38 +158,38 @@ void Compiler::choice(const Expr& expr, Value type) {
 void Compiler::unary(const Expr& expr) {
   const Expr& operand = *expr.operands[0];
   const Value type = value_type(*expr.type);
-  if (expr.text == "&") return address(operand);
-  if (expr.text == "*") return expr.type->kind == Type::kArray ? address(expr) : read(place(expr));
-  if (expr.text == "!") {
+  if (expr.op == Op::kAddressOf) return address(operand);
+  if (expr.op == Op::kDereference) return expr.type->kind == Type::kArray ? address(expr) : read(place(expr));
+  if (expr.op == Op::kNot) {
     condition(operand);
     code_.op(wasm::kI32Eqz);
     return;
   }
   value(operand);
-  if (expr.text == "+") return;
+  if (expr.op == Op::kPlus) return;
   if (is_floating(type)) {
     code_.op((type == Value::kF32 ? wasm::kF32Abs : wasm::kF64Abs) + 1);
     return;
   }
   code_.constant(type, -1);
-  operation(expr.text == "-" ? "*" : "^", *expr.type);
+  operation(expr.op == Op::kNegate ? Op::kMultiply : Op::kBitXor, *expr.type);
 }
 
 void Compiler::binary(const Expr& expr) {
   const Expr& left = *expr.operands[0];
   const Expr& right = *expr.operands[1];
-  const std::string& op = expr.text;
+  const Op op = expr.op;
   const bool left_points = left.type->kind == Type::kPointer;
   const bool right_points = right.type->kind == Type::kPointer;
-  if (op == ",") {
+  if (op == Op::kComma) {
     effect(left);
     value(right);
-  } else if (op == "&&" || op == "||") {
+  } else if (op == Op::kAnd || op == Op::kOr) {
     condition(left);
-    if (op == "||") code_.op(wasm::kI32Eqz);
+    if (op == Op::kOr) code_.op(wasm::kI32Eqz);
     code_.open(wasm::kIf, Value::kI32);
     condition(right);
-    code_.op(wasm::kElse).i32(op == "||" ? 1 : 0).op(wasm::kEnd);
+    code_.op(wasm::kElse).i32(op == Op::kOr ? 1 : 0).op(wasm::kEnd);
   } else if (yields_truth(expr)) {
     value(left);
     value(right);
@@ -204,30 +204,32 @@ void Compiler::binary(const Expr& expr) {
   } else if (left_points || right_points) {
     value(left_points ? left : right);
     scaled(left_points ? right : left, left_points ? left : right);
-    code_.op(op == "+" ? wasm::kI32Add : wasm::kI32Sub);
+    code_.op(op == Op::kAdd ? wasm::kI32Add : wasm::kI32Sub);
   } else {
     value(left);
     value(right);
-    if (op == "<<" || op == ">>") convert(*right.type, *left.type);
+    if (op == Op::kShiftLeft || op == Op::kShiftRight) convert(*right.type, *left.type);
     operation(op, *expr.type);
   }
 }
 
-void Compiler::operation(const std::string& op, const Type& type) {
+void Compiler::operation(Op op, const Type& type) {
   const Value kind = value_type(type);
   if (is_floating(kind)) {
     code_.op((kind == Value::kF32 ? wasm::kF32Abs : wasm::kF64Abs) + 7 +
-             position_of(op, {"+", "-", "*", "/"}));
+             position_of(op, {Op::kAdd, Op::kSubtract, Op::kMultiply, Op::kDivide}));
     return;
   }
-  const int position = position_of(op, {"+", "-", "*", "/", "", "%", "", "&", "|", "^", "<<", ">>"});
-  const bool has_sign = op == "/" || op == "%" || op == ">>";
+  const int position =
+      position_of(op, {Op::kAdd, Op::kSubtract, Op::kMultiply, Op::kDivide, Op::kNone, Op::kRemainder,
+                       Op::kNone, Op::kBitAnd, Op::kBitOr, Op::kBitXor, Op::kShiftLeft, Op::kShiftRight});
+  const bool has_sign = op == Op::kDivide || op == Op::kRemainder || op == Op::kShiftRight;
   code_.op((kind == Value::kI32 ? wasm::kI32Add : wasm::kI64Add) + position +
            (has_sign && is_unsigned(type) ? 1 : 0));
   narrow(type);
 }
 
-void Compiler::comparison(const std::string& op, const Type& type) {
+void Compiler::comparison(Op op, const Type& type) {
   const Value kind = value_type(type);
   const int position = position_of(op, kComparisons);
   if (is_floating(kind)) {
@@ -252,7 +254,7 @@ void Compiler::convert(const Type& from, const Type& to) {
   const int source_unsigned = is_unsigned(from) ? 1 : 0;
   if (to.kind == Type::kBool) {
     code_.constant(source, 0);
-    return comparison("!=", from);
+    return comparison(Op::kNotEqual, from);
   }
   if (is_floating(source) && is_floating(target)) {
     if (source != target) code_.op(target == Value::kF32 ? wasm::kF32DemoteF64 : wasm::kF64PromoteF32);
@@ -276,16 +278,16 @@ void Compiler::assignment(const Expr& expr) {
   const Place object = place(target);
   const int result = temporary(kind);
   int yielded = result;
-  if (expr.text == "=") {
+  if (expr.op == Op::kNone) {
     value(*expr.operands[1]);
   } else {
     const bool is_step = expr.kind == Expr::kIncrement;
-    const std::string op = expr.text.substr(0, expr.text.size() - 1);
+    const Op op = expr.op;
     read(object);
     if (is_step && expr.postfix) code_.tee(yielded = temporary(kind));
     if (type.kind == Type::kPointer) {
       is_step ? size_of(*type.element, expr.range) : scaled(*expr.operands[1], target);
-      code_.op(op == "+" ? wasm::kI32Add : wasm::kI32Sub);
+      code_.op(op == Op::kAdd ? wasm::kI32Add : wasm::kI32Sub);
     } else if (is_step) {
       code_.constant(kind, 1);
       operation(op, type);

@@ -23,9 +23,8 @@ int opcode_of(const std::string& name, const Type& element) {
 /// What opcode_of knows an operation by.
 std::string operation_of(const Expr& expr) {
   if (expr.kind == Expr::kCall) return expr.operands.size() == 2 ? to_c(*expr.operands[0]) : "";
-  if (expr.kind == Expr::kUnary) return expr.text == "-" ? "negate" : "";
-  if (expr.kind == Expr::kAssign) return expr.text.substr(0, expr.text.size() - 1);
-  return expr.kind == Expr::kBinary ? expr.text : "";
+  if (expr.kind == Expr::kUnary) return expr.op == Op::kNegate ? "negate" : "";
+  return expr.kind == Expr::kBinary || expr.kind == Expr::kAssign ? std::string(spelling_of(expr.op)) : "";
 }
 
 bool is_same(const Type& a, const Type& b) { return a.kind == b.kind && a.bits == b.bits; }
@@ -64,7 +63,8 @@ bool InnerLoop::is_vectorisable(const Expr& expr, const Type& element) const {
 /// The one type that the whole body computes in, or null if the loop has to stay scalar.
 const Type* InnerLoop::vector_element() {
   if (steps_.size() != 1 || steps_[0].second != 1 || test_->kind != Expr::kBinary) return nullptr;
-  if ((test_->text != "<" && test_->text != "<=") || !is_invariant(*test_->operands[1])) return nullptr;
+  if ((test_->op != Op::kLess && test_->op != Op::kLessEqual) || !is_invariant(*test_->operands[1]))
+    return nullptr;
   const std::optional<Linear> counter = linear(*test_->operands[0]);
   if (!counter || counter->stride != 1) return nullptr;
   const Type* element = nullptr;
@@ -108,7 +108,7 @@ void InnerLoop::vector_value(const Expr& expr, const Type& element) {
 
 void InnerLoop::vector_assignment(const Expr& effect, const Type& element) {
   const Expr& target = *effect.operands[0];
-  const Expr& value = effect.text == "=" ? *effect.operands[1] : effect;
+  const Expr& value = effect.op == Op::kNone ? *effect.operands[1] : effect;
   compiler_.temporaries_used_.clear();
   if (target.kind == Expr::kVariable) {
     vector_value(value, element);
@@ -127,9 +127,9 @@ void InnerLoop::vector_loop(const Type& element) {
   const auto has_room = [&] {
     compiler_.value(counter);
     code_.constant(value_type(*counter.type), lanes_of(element) - 1);
-    compiler_.operation("+", *counter.type);
+    compiler_.operation(Op::kAdd, *counter.type);
     compiler_.value(*test_->operands[1]);
-    compiler_.comparison(test_->text, *counter.type);
+    compiler_.comparison(test_->op, *counter.type);
   };
   has_room();
   code_.open(wasm::kIf).open(wasm::kLoop);

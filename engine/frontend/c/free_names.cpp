@@ -63,7 +63,7 @@ class Inference {
 
   /// The free name that an expression is, or is an element or a result of, and under how many subscripts.
   std::pair<Usage*, int> root_of(const Expr& whole) {
-    const Expr& expr = without_implicit_casts(whole);
+    const Expr& expr = without_conversions(whole);
     if (expr.kind == Expr::kVariable) {
       return {expr.variable->storage == Variable::kFree ? &usages_[expr.variable->index] : nullptr, 0};
     }
@@ -85,15 +85,14 @@ class Inference {
 
   /// Visits the operands whose type an arithmetic expression takes.
   static void for_each_leaf(const Expr& whole, const Visit& visit) {
-    const Expr& expr = without_implicit_casts(whole);
+    const Expr& expr = without_conversions(whole);
     const bool combines = expr.kind == Expr::kBinary || expr.kind == Expr::kAssign ||
                           expr.kind == Expr::kIncrement ||
                           (expr.kind == Expr::kUnary && expr.text != "*" && expr.text != "&");
     const bool skips_first = expr.kind == Expr::kConditional || is_helper_call(expr);
     if (!combines && !skips_first) return visit(expr);
     for (size_t k = skips_first; k < expr.operands.size(); ++k) {
-      if (!is_comparison(without_implicit_casts(*expr.operands[k]).text))
-        for_each_leaf(*expr.operands[k], visit);
+      if (!is_comparison(without_conversions(*expr.operands[k]).op)) for_each_leaf(*expr.operands[k], visit);
     }
   }
 
@@ -175,7 +174,7 @@ class Inference {
   void note_call(const Expr& call) {
     const std::vector<TypePtr>& parameters = call.operands[0]->type->parameters;
     for (size_t k = 0; k < parameters.size() && k + 1 < call.operands.size(); ++k) {
-      const Expr& argument = without_implicit_casts(*call.operands[k + 1]);
+      const Expr& argument = without_conversions(*call.operands[k + 1]);
       if (parameters[k]->is_integer() && !has_floating_type(argument)) require_integer(argument, false);
       if (parameters[k]->kind != Type::kPointer) continue;
       if (const auto [usage, rank] = root_of(argument); usage && argument.kind != Expr::kCall) {
@@ -213,9 +212,8 @@ class Inference {
     if (block.terminator.kind != Terminator::kBranch) return;
     note_test(*value);
     // `k < row[i + 1]` bounds a counter, so `row` holds integers.
-    const bool bounds = block.name == "for.cond" && is_comparison(value->text) &&
-                        !has_floating_type(*value) &&
-                        without_implicit_casts(*value->operands[0]).kind == Expr::kVariable;
+    const bool bounds = block.name == "for.cond" && is_comparison(value->op) && !has_floating_type(*value) &&
+                        without_conversions(*value->operands[0]).kind == Expr::kVariable;
     if (bounds) require_integer(*value, true);
   }
 

@@ -23,10 +23,6 @@ inline void for_each_node(const Function& function, const Visit& visit) {
   for_each_root(function, [&](const Expr& root) { for_each_part(root, visit); });
 }
 
-inline const Expr& without_implicit_casts(const Expr& expr) {
-  return expr.kind == Expr::kCast && expr.implicit ? without_implicit_casts(*expr.operands[0]) : expr;
-}
-
 /// The function that a call names; null for any other expression, and for a call through a pointer.
 inline const Variable* callee_of(const Expr& expr) {
   const Variable* callee = expr.kind == Expr::kCall ? expr.operands[0]->variable : nullptr;

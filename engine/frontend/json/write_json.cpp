@@ -65,7 +65,7 @@ std::optional<CountedLoop> counted_loop(const Function& function, const Construc
   CountedLoop found{start[0].effect->operands[0]->variable, start[0].effect->operands[1].get()};
   const Variable* counter = found.counter;
   const auto starts_with_counter = [&](const Expr& expr) {
-    return expr.operands.size() > 0 && without_implicit_casts(*expr.operands[0]).variable == counter;
+    return expr.operands.size() > 0 && without_conversions(*expr.operands[0]).variable == counter;
   };
   const Expr& change = *latch.instructions[0].effect;
   if (!counter || !counter->type->is_integer() || counter->address_taken ||

@@ -139,7 +139,7 @@ class Bounder {
   std::optional<Bounds> of_atom(AtomId id, int depth) {
     if (const std::optional<Bounds> direct = by_isl(terms_.of_atom(id))) return direct;
     Atom atom = terms_.atom(id);
-    const bool divides = is_division(atom, "/") && terms_.is_fixed(atom.operands[1]) &&
+    const bool divides = is_division(atom, Op::kDivide) && terms_.is_fixed(atom.operands[1]) &&
                          in_.affinity.is_affine(atom.operands[1]);
     const bool is_monotone = divides || atom.kind == Atom::kFloor || atom.kind == Atom::kQuotient ||
                              atom.kind == Atom::kMin || atom.kind == Atom::kMax;

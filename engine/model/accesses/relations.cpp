@@ -243,7 +243,7 @@ class Relater {
       const std::string reason =
           "The strides of " + quote(*touch.use->expr) + " are multiples of each other.";
       const Term rest =
-          divide_wide(terms_, "%", terms_.of_atom(whole), terms_.make(Polynomial{{factors, 1}}));
+          divide_wide(terms_, Op::kRemainder, terms_.of_atom(whole), terms_.make(Polynomial{{factors, 1}}));
       for (const AtomId factor : factors) at_touch.assume_at_least(terms_.of_atom(factor), 1, reason);
       at_touch.assume_at_least(terms_.make(Polynomial{{factors, 1}}), 1, reason);
       for (const Int sign : {1, -1}) at_touch.assume_at_least(terms_.scale(rest, sign), 0, reason);

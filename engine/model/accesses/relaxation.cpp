@@ -66,7 +66,7 @@ Term Relaxation::relax_atom(AtomId id) {
     for (Term& operand : atom.operands) operand = relax(operand);
     return relaxed_[id] = terms_.rebuild(std::move(atom));
   }
-  if (is_division(atom, "%") && atom.origin != nullptr && terms_.is_fixed(atom.operands[1]) &&
+  if (is_division(atom, Op::kRemainder) && atom.origin != nullptr && terms_.is_fixed(atom.operands[1]) &&
       in_.affinity.is_affine(atom.operands[1]))
     return relaxed_[id] = relax_remainder(id);
 

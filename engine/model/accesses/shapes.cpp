@@ -263,7 +263,8 @@ void Shape::choose_slices() {
     for (size_t k = 0; k < offsets.size(); ++k) {
       const auto [wholes, rest] = terms_.divide(offsets[k], whole);
       object_.touches[k].offset = terms_.add(
-          rest, terms_.multiply(wholes, terms_.multiply(divide_wide(terms_, "/", whole, part), part)));
+          rest,
+          terms_.multiply(wholes, terms_.multiply(divide_wide(terms_, Op::kDivide, whole, part), part)));
     }
     if (choose_sizes()) return;
   }

@@ -46,11 +46,12 @@ std::string why_operator(const Expr& expr) {
       (!expr.operands.empty() && expr.operands[0]->type->kind == Type::kFloating)) {
     return "it is computed in floating point";
   }
-  const char op = expr.text.empty() ? ' ' : expr.text[0];
-  if (op == '*') return "one factor of a product must be a constant, unless neither changes in the loops";
-  if (op == '/' || op == '%') return "the divisor must be a constant other than 0";
-  if (expr.text.starts_with("<<") || expr.text.starts_with(">>")) return "it must shift by a constant";
-  if (op == '&' || op == '|' || op == '^')
+  const Op op = expr.op;
+  if (op == Op::kMultiply)
+    return "one factor of a product must be a constant, unless neither changes in the loops";
+  if (op == Op::kDivide || op == Op::kRemainder) return "the divisor must be a constant other than 0";
+  if (op == Op::kShiftLeft || op == Op::kShiftRight) return "it must shift by a constant";
+  if (op == Op::kBitAnd || op == Op::kBitOr || op == Op::kBitXor)
     return "a bitwise operation needs a constant mask of adjacent bits";
   return "it is not a sum of constant multiples of iterators and parameters";
 }

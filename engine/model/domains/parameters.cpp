@@ -102,13 +102,14 @@ Parameters::Entry Parameters::describe(const Monomial& monomial) {
     entry.range = describe({terms.as_atom(atom.operands[0])}).range;
   } else if (const auto given = trace_.value_names.find(monomial[0]); given != trace_.value_names.end()) {
     entry.name = given->second;
-  } else if (atom.origin == nullptr && (is_division(atom, "/") || is_division(atom, "%"))) {
+  } else if (atom.origin == nullptr &&
+             (is_division(atom, Op::kDivide) || is_division(atom, Op::kRemainder))) {
     const auto name_of = [&](Term operand) {
       const Polynomial& sum = terms[operand];
       return sum.size() == 1 && !sum.begin()->first.empty() ? describe(sum.begin()->first).name : "value";
     };
-    entry.name =
-        name_of(atom.operands[0]) + (is_division(atom, "/") ? "_over_" : "_mod_") + name_of(atom.operands[1]);
+    entry.name = name_of(atom.operands[0]) + (is_division(atom, Op::kDivide) ? "_over_" : "_mod_") +
+                 name_of(atom.operands[1]);
   } else if (monomial.size() == 1 && names_of_terms_.contains(monomial[0])) {
     entry.name = names_of_terms_.at(monomial[0]);
   } else if (atom.kind == Atom::kApply && atom.variable != nullptr) {

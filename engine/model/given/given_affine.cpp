@@ -51,9 +51,9 @@ std::optional<isl::pw_aff> AffineReader::unwrapped_value(const Expr& expr, const
     return own;
   }
   if (expr.kind == Expr::kCast) return value(*expr.operands[0], where);
-  if (expr.kind == Expr::kUnary && (expr.text == "+" || expr.text == "-")) {
+  if (expr.op == Op::kPlus || expr.op == Op::kNegate) {
     const std::optional<isl::pw_aff> operand = value(*expr.operands[0], where);
-    return operand && expr.text == "-" ? operand->neg() : operand;
+    return operand && expr.op == Op::kNegate ? operand->neg() : operand;
   }
   if (expr.kind == Expr::kBinary) return arithmetic(expr, where);
   if (expr.kind != Expr::kConditional) return std::nullopt;
@@ -67,41 +67,40 @@ std::optional<isl::pw_aff> AffineReader::unwrapped_value(const Expr& expr, const
 }
 
 std::optional<isl::pw_aff> AffineReader::arithmetic(const Expr& expr, const isl::set& where) {
-  const std::string& op = expr.text;
+  const Op op = expr.op;
   const std::optional<isl::pw_aff> left = value(*expr.operands[0], where);
   const std::optional<isl::pw_aff> right = left ? value(*expr.operands[1], where) : std::nullopt;
   if (!left || !right) return std::nullopt;
-  if (op == "+") return left->add(*right);
-  if (op == "-") return left->sub(*right);
+  if (op == Op::kAdd) return left->add(*right);
+  if (op == Op::kSubtract) return left->sub(*right);
   const std::optional<long long> factor = constant_value(*expr.operands[1]);
-  if (op == "*" && (factor || constant_value(*expr.operands[0]))) return left->mul(*right);
+  if (op == Op::kMultiply && (factor || constant_value(*expr.operands[0]))) return left->mul(*right);
   if (factor.value_or(0) <= 0) return std::nullopt;
-  if (op == "/") return left->tdiv_q(*right);
-  if (op == "%") return left->tdiv_r(*right);
+  if (op == Op::kDivide) return left->tdiv_q(*right);
+  if (op == Op::kRemainder) return left->tdiv_r(*right);
   return std::nullopt;
 }
 
 /// Where an expression without `&&`, `||` or `!` at its top is true.
 std::optional<isl::set> AffineReader::comparison(const Expr& expr, const isl::set& where) {
-  const std::string& op = expr.text;
-  const bool compares = expr.kind == Expr::kBinary &&
-                        (op == "==" || op == "!=" || op == "<" || op == "<=" || op == ">" || op == ">=");
+  const Op op = expr.op;
+  const bool compares = is_comparison(op);
   const std::optional<isl::pw_aff> left = value(compares ? *expr.operands[0] : expr, where);
   const std::optional<isl::pw_aff> right =
       compares ? value(*expr.operands[1], where) : everywhere_.pw_aff_on_domain(0);
   if (!left || !right) return std::nullopt;
-  if (!compares || op == "!=") return left->ne_set(*right);
-  if (op == "==") return left->eq_set(*right);
-  if (op[0] == '<') return op == "<" ? left->lt_set(*right) : left->le_set(*right);
-  return op == ">" ? left->gt_set(*right) : left->ge_set(*right);
+  if (!compares || op == Op::kNotEqual) return left->ne_set(*right);
+  if (op == Op::kEqual) return left->eq_set(*right);
+  if (op == Op::kLess || op == Op::kLessEqual)
+    return op == Op::kLess ? left->lt_set(*right) : left->le_set(*right);
+  return op == Op::kGreater ? left->gt_set(*right) : left->ge_set(*right);
 }
 
 Reach AffineReader::narrowed(const Reach& reach, const Expr& condition, bool truth) {
-  if (condition.kind == Expr::kUnary && condition.text == "!")
-    return narrowed(reach, *condition.operands[0], !truth);
-  if (condition.kind == Expr::kBinary && (condition.text == "&&" || condition.text == "||")) {
+  if (condition.op == Op::kNot) return narrowed(reach, *condition.operands[0], !truth);
+  if (is_logical(condition.op)) {
     // Both operands are true for a true `&&`, and both are false for a false `||`.
-    const bool both = condition.text == "&&";
+    const bool both = condition.op == Op::kAnd;
     const Reach all =
         narrowed(narrowed({reach.instances}, *condition.operands[0], both), *condition.operands[1], both);
     if (truth == both) return {all.instances, reach.exact && all.exact};

@@ -80,7 +80,7 @@ class TouchFinder {
   static bool is_object(const Expr& expr) {
     if (expr.kind == Expr::kMember) return is_object(*expr.operands[0]);
     return expr.kind == Expr::kVariable || expr.kind == Expr::kSubscript ||
-           (expr.kind == Expr::kUnary && expr.text == "*" && expr.type->kind != Type::kFunction);
+           (expr.op == Op::kDereference && expr.type->kind != Type::kFunction);
   }
 
   void evaluate_if(const Expr& condition, bool truth, const Expr& expr) {
@@ -116,14 +116,15 @@ class TouchFinder {
         pointer.variable->storage != Variable::kLocal) {
       return {pointer.variable, {zero}};
     }
-    if (pointer.kind == Expr::kUnary && pointer.text == "&") {
+    if (pointer.op == Op::kAddressOf) {
       Designation target = object(*pointer.operands[0]);
       target.is_anywhere |= target.is_member || target.subscripts.empty();
       return target;
     }
-    if (pointer.kind == Expr::kBinary && (pointer.text == "+" || pointer.text == "-")) {
+    if (pointer.kind == Expr::kBinary && (pointer.op == Op::kAdd || pointer.op == Op::kSubtract)) {
       const size_t base = pointer.operands[0]->type->is_integer() ? 1 : 0;
-      return moved(pointee(*pointer.operands[base], use), *pointer.operands[1 - base], pointer.text == "-");
+      return moved(pointee(*pointer.operands[base], use), *pointer.operands[1 - base],
+                   pointer.op == Op::kSubtract);
     }
     if (pointer.kind != Expr::kCast) cannot_follow(use);
     const Expr& operand = *pointer.operands[0];

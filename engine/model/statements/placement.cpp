@@ -74,8 +74,7 @@ void choose_macro_facts(const Analyses& in, const Candidates& candidates, std::v
       copied.push_back(item->range());
       for_each_expr(*item->expr, [&](const Expr& part) {
         const bool is_address = part.kind == Expr::kSubscript || part.type->kind == Type::kPointer;
-        const bool chooses = part.kind == Expr::kConditional ||
-                             (part.kind == Expr::kBinary && (part.text == "&&" || part.text == "||"));
+        const bool chooses = part.kind == Expr::kConditional || is_logical(part.op);
         if (is_address) relied_on.push_back(part.range);
         if (chooses) relied_on.push_back(part.operands[0]->range);
       });

@@ -162,7 +162,7 @@ class UpdateMatcher {
     if (op != "+" && op != "*") return Accumulation::kAlways;
     if (effect_.kind == Expr::kIncrement) {
       if (!type_.is_signed || type_.bits < kIntBits) return Accumulation::kAlways;
-      return effect_.text == "++" ? Accumulation::kRising : Accumulation::kFalling;
+      return effect_.op == Op::kAdd ? Accumulation::kRising : Accumulation::kFalling;
     }
     const Expr& value = *effect_.operands[1];
     const bool is_compound = effect_.op != Op::kNone;

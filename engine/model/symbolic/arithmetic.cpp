@@ -21,11 +21,11 @@ Term apply(Terms& terms, std::string format, std::vector<Term> operands, const T
                      .origin = &origin});
 }
 
-Term comparison(Terms& terms, const std::string& op, Term a, Term b) {
-  if (op == "==") return terms.equal(a, b);
-  if (op == "!=") return terms.negation(terms.equal(a, b));
-  if (op[0] == '>') std::swap(a, b);
-  return terms.less(a, op.size() == 2 ? terms.add(b, Terms::kOne) : b);
+Term comparison(Terms& terms, Op op, Term a, Term b) {
+  if (op == Op::kEqual) return terms.equal(a, b);
+  if (op == Op::kNotEqual) return terms.negation(terms.equal(a, b));
+  if (op == Op::kGreater || op == Op::kGreaterEqual) std::swap(a, b);
+  return terms.less(a, op == Op::kLessEqual || op == Op::kGreaterEqual ? terms.add(b, Terms::kOne) : b);
 }
 
 /// `value & mask`, as a sum over the mask's runs of ones; kNone if it has too many.
@@ -46,10 +46,10 @@ Term masked(Terms& terms, Term value, Int mask, const Type& type) {
   return sum;
 }
 
-Term bitwise(Terms& terms, char op, Term a, Term b, const Type& type) {
+Term bitwise(Terms& terms, Op op, Term a, Term b, const Type& type) {
   if (terms.is_boolean(a) && terms.is_boolean(b)) {
-    if (op == '&') return terms.select(a, b, Terms::kZero);
-    return terms.select(a, op == '|' ? Terms::kOne : terms.negation(b), b);
+    if (op == Op::kBitAnd) return terms.select(a, b, Terms::kZero);
+    return terms.select(a, op == Op::kBitOr ? Terms::kOne : terms.negation(b), b);
   }
   if (terms.as_constant(a) || (terms.is_boolean(a) && !terms.as_constant(b))) std::swap(a, b);
   const std::optional<Int> mask = terms.as_constant(b);
@@ -60,8 +60,8 @@ Term bitwise(Terms& terms, char op, Term a, Term b, const Type& type) {
   }
   const std::optional<Int> other = terms.as_constant(a);
   const Term both = other ? terms.constant(*other & *mask) : masked(terms, a, *mask, type);
-  if (both == kNone || op == '&') return both;
-  return terms.subtract(terms.add(a, b), terms.scale(both, op == '|' ? 1 : 2));
+  if (both == kNone || op == Op::kBitAnd) return both;
+  return terms.subtract(terms.add(a, b), terms.scale(both, op == Op::kBitOr ? 1 : 2));
 }
 
 Term divided(Terms& terms, bool remainder, Term a, Int divisor, const Type& type) {
@@ -74,20 +74,22 @@ Term divided(Terms& terms, bool remainder, Term a, Int divisor, const Type& type
   return divisor < 0 && !remainder ? terms.scale(result, -1) : result;
 }
 
-std::string total_format(const std::string& op, const Type& type) {
+std::string spaced(Op op) { return " " + std::string(spelling_of(op)) + " "; }
+
+std::string total_format(Op op, const Type& type) {
   const std::string cast = "(" + plain_name(type) + ")";
-  if (op == "<<") return "(" + cast + "((unsigned long long)$0 << ($1 & 63)))";
-  if (op == ">>") return "(" + cast + "$0 >> ($1 & " + std::to_string(type.bits - 1) + "))";
-  if (op != "/" && op != "%") return "(" + cast + "$0 " + op + " " + cast + "$1)";
-  const std::string plain = cast + "$0 " + op + " " + cast + "$1)";
+  if (op == Op::kShiftLeft) return "(" + cast + "((unsigned long long)$0 << ($1 & 63)))";
+  if (op == Op::kShiftRight) return "(" + cast + "$0 >> ($1 & " + std::to_string(type.bits - 1) + "))";
+  if (op != Op::kDivide && op != Op::kRemainder) return "(" + cast + "$0" + spaced(op) + cast + "$1)";
+  const std::string plain = cast + "$0" + spaced(op) + cast + "$1)";
   if (!type.is_signed) return "($1 == 0 ? 0 : " + plain;
-  if (type.bits < 64) return "($1 == 0 ? 0 : " + cast + "((long long)$0 " + op + " $1))";
-  if (op == "%") return "($1 == 0 || $1 == -1 ? 0 : " + plain;
+  if (type.bits < 64) return "($1 == 0 ? 0 : " + cast + "((long long)$0" + spaced(op) + "$1))";
+  if (op == Op::kRemainder) return "($1 == 0 || $1 == -1 ? 0 : " + plain;
   return "($1 == 0 ? 0 : $1 == -1 ? " + cast + "(0 - (unsigned long long)$0) : " + plain;
 }
 
-std::string format_for_positive(const std::string& op) {
-  return "($1 > 0 ? (long long)$0 " + op + " (long long)$1 : 0)";
+std::string format_for_positive(Op op) {
+  return "($1 > 0 ? (long long)$0" + spaced(op) + "(long long)$1 : 0)";
 }
 
 }  // namespace
@@ -129,49 +131,50 @@ std::string plain_name(const Type& type) {
   return sign + (type.bits == 64 ? "long long" : "_BitInt(" + std::to_string(type.bits) + ")");
 }
 
-Term arithmetic(Terms& terms, const std::string& op, Term a, Term b, const TypePtr& type,
-                const Expr& origin) {
+Term arithmetic(Terms& terms, Op op, Term a, Term b, const TypePtr& type, const Expr& origin) {
   if (type->kind == Type::kFloating) {
-    return apply(terms, "($0 " + op + " $1)", {a, b}, is_comparison(op) ? boolean_type() : type, origin);
+    return apply(terms, "($0" + spaced(op) + "$1)", {a, b}, is_comparison(op) ? boolean_type() : type,
+                 origin);
   }
   const auto in_range = [&](Term exact) {
     return type->is_signed ? exact : terms.wrap(exact, type, &origin);
   };
-  if (op == "+") return in_range(terms.add(a, b));
-  if (op == "-") return in_range(terms.subtract(a, b));
-  if (op == "*") return in_range(terms.multiply(a, b));
+  if (op == Op::kAdd) return in_range(terms.add(a, b));
+  if (op == Op::kSubtract) return in_range(terms.subtract(a, b));
+  if (op == Op::kMultiply) return in_range(terms.multiply(a, b));
   const std::optional<Int> right = terms.as_constant(b);
   Term result = kNone;
-  if (op == "/" || op == "%") {
-    if (right && *right != 0) result = divided(terms, op == "%", a, *right, *type);
-  } else if (op == "<<" || op == ">>") {
+  if (op == Op::kDivide || op == Op::kRemainder) {
+    if (right && *right != 0) result = divided(terms, op == Op::kRemainder, a, *right, *type);
+  } else if (op == Op::kShiftLeft || op == Op::kShiftRight) {
     if (right && *right >= 0 && *right < type->bits) {
       const Int factor = power(static_cast<int>(*right));
-      if (op == ">>") return terms.division(Atom::kFloor, a, factor);
+      if (op == Op::kShiftRight) return terms.division(Atom::kFloor, a, factor);
       const Term product = terms.scale(a, factor);
       return terms.as_constant(a) ? terms.wrap(product, type, &origin) : in_range(product);
     }
-  } else if (op == "&" || op == "|" || op == "^") {
-    result = bitwise(terms, op[0], a, b, *type);
+  } else if (op == Op::kBitAnd || op == Op::kBitOr || op == Op::kBitXor) {
+    result = bitwise(terms, op, a, b, *type);
   } else {
     return comparison(terms, op, a, b);
   }
   return result != kNone ? result : apply(terms, total_format(op, *type), {a, b}, type, origin);
 }
 
-Term divide_wide(Terms& terms, const std::string& op, Term a, Term b) {
+Term divide_wide(Terms& terms, Op op, Term a, Term b) {
   return terms.make(
       {.kind = Atom::kApply, .operands = {a, b}, .type = long_long(), .format = format_for_positive(op)});
 }
 
-bool is_division(const Atom& atom, const std::string& op) {
+bool is_division(const Atom& atom, Op op) {
   return atom.kind == Atom::kApply && atom.type->kind == Type::kInteger &&
          (atom.format == total_format(op, *atom.type) || atom.format == format_for_positive(op));
 }
 
 Term rebuild_with_constants(Terms& terms, Atom atom) {
   if (atom.kind == Atom::kApply && atom.origin != nullptr && atom.type->kind == Type::kInteger) {
-    for (const char* op : {"/", "%", "<<", ">>", "&", "|", "^"}) {
+    for (const Op op : {Op::kDivide, Op::kRemainder, Op::kShiftLeft, Op::kShiftRight, Op::kBitAnd, Op::kBitOr,
+                        Op::kBitXor}) {
       if (atom.format == total_format(op, *atom.type))
         return arithmetic(terms, op, atom.operands[0], atom.operands[1], atom.type, *atom.origin);
     }

@@ -215,24 +215,25 @@ Term Evaluator::opaque(const Expr& expr) {
 
 Term Evaluator::unary(const Expr& expr) {
   const Expr& operand = *expr.operands[0];
-  if (expr.text == "*") return read(place(expr), expr);
-  if (expr.text == "&")
+  if (expr.op == Op::kDereference) return read(place(expr), expr);
+  if (expr.op == Op::kAddressOf)
     return operand.type->kind == Type::kFunction ? unknown(expr) : address(place(operand));
-  if (expr.text == "!") return terms_.negation(condition(operand));
+  if (expr.op == Op::kNot) return terms_.negation(condition(operand));
   const Term inner = value(operand);
   if (!is_symbolic(*expr.type)) return unknown(expr);
-  if (expr.text == "+") return inner;
+  if (expr.op == Op::kPlus) return inner;
   if (expr.type->kind == Type::kFloating) {
-    return note_risk(arithmetic(terms_, "*", terms_.constant(-1), inner, expr.type, expr));
+    return note_risk(arithmetic(terms_, Op::kMultiply, terms_.constant(-1), inner, expr.type, expr));
   }
-  return arithmetic(terms_, "-", terms_.constant(expr.text == "~" ? -1 : 0), inner, expr.type, expr);
+  return arithmetic(terms_, Op::kSubtract, terms_.constant(expr.op == Op::kComplement ? -1 : 0), inner,
+                    expr.type, expr);
 }
 
 Term Evaluator::binary(const Expr& expr) {
   const Expr& left = *expr.operands[0];
   const Expr& right = *expr.operands[1];
-  if (expr.text == "&&" || expr.text == "||") {
-    const bool is_and = expr.text == "&&";
+  if (is_logical(expr.op)) {
+    const bool is_and = expr.op == Op::kAnd;
     const Term first = condition(left);
     const Term runs = is_and ? first : terms_.negation(first);
     const Term outer = std::exchange(guard_, terms_.select(guard_, runs, Terms::kZero));
@@ -242,13 +243,12 @@ Term Evaluator::binary(const Expr& expr) {
   }
   const Term a = value(left);
   const Term b = value(right);
-  return expr.text == "," ? b : combine(expr.text, a, left.type, b, *right.type, expr);
+  return expr.op == Op::kComma ? b : combine(expr.op, a, left.type, b, *right.type, expr);
 }
 
-Term Evaluator::combine(const std::string& op, Term a, const TypePtr& left, Term b, const Type& right,
-                        const Expr& expr) {
+Term Evaluator::combine(Op op, Term a, const TypePtr& left, Term b, const Type& right, const Expr& expr) {
   if (!is_symbolic(*left) || !is_symbolic(right)) return unknown(expr);
-  if ((op != "+" && op != "-") || (!is_pointer(*left) && !is_pointer(right))) {
+  if ((op != Op::kAdd && op != Op::kSubtract) || (!is_pointer(*left) && !is_pointer(right))) {
     return note_risk(arithmetic(terms_, op, a, b, left, expr));
   }
   const Term size = size_of(is_pointer(*left) ? *left->element : *right.element);
@@ -258,13 +258,14 @@ Term Evaluator::combine(const std::string& op, Term a, const TypePtr& left, Term
     return bytes > 0 ? terms_.division(Atom::kFloor, gap, bytes.value_or(1)) : unknown(expr);
   }
   if (is_pointer(right)) std::swap(a, b);
-  return terms_.add(a, terms_.scale(terms_.multiply(terms_.modulo_bits(b, 64), size), op == "-" ? -1 : 1));
+  return terms_.add(
+      a, terms_.scale(terms_.multiply(terms_.modulo_bits(b, 64), size), op == Op::kSubtract ? -1 : 1));
 }
 
 Term Evaluator::assignment(const Expr& expr) {
   const Expr& target = *expr.operands[0];
   const Place where = place(target);
-  if (expr.kind == Expr::kAssign && expr.text == "=") {
+  if (expr.kind == Expr::kAssign && expr.op == Op::kNone) {
     const Term assigned = value(*expr.operands[1]);
     write(where, target, assigned);
     return where.whole ? unknown(expr) : assigned;  // A bit-field may not hold all of it.
@@ -272,15 +273,14 @@ Term Evaluator::assignment(const Expr& expr) {
   const Term old = read(where, target);
   const bool steps = expr.kind == Expr::kIncrement;
   const Term operand = steps ? Terms::kOne : value(*expr.operands[1]);
-  const std::string op = expr.text.substr(0, expr.text.size() - 1);
   const TypePtr wide = steps || !expr.operand_type ? promoted(target.type) : expr.operand_type;
   Term result = kNone;
   if (is_pointer(*target.type)) {
     const Type index{.kind = Type::kInteger, .bits = 64};
-    result = combine(op, old, target.type, operand, steps ? index : *expr.operands[1]->type, expr);
+    result = combine(expr.op, old, target.type, operand, steps ? index : *expr.operands[1]->type, expr);
   } else if (target.type->is_integer() && wide->is_integer() && is_symbolic(*wide)) {
     const Term exact =
-        combine(op, convert(terms_, old, *target.type, wide, expr), wide, operand, *wide, expr);
+        combine(expr.op, convert(terms_, old, *target.type, wide, expr), wide, operand, *wide, expr);
     result = convert(terms_, exact, *wide, target.type, expr);
   } else {
     result = unknown(expr);
@@ -320,7 +320,7 @@ Evaluator::Place Evaluator::place(const Expr& expr) {
     const Term start = value(pointer);
     const Term index = value(*expr.operands[1]);
     const bool is_known = is_pointer(*pointer.type) && is_symbolic(*expr.operands[1]->type);
-    result.address = is_known ? combine("+", start, pointer.type, index, *expr.operands[1]->type, expr)
+    result.address = is_known ? combine(Op::kAdd, start, pointer.type, index, *expr.operands[1]->type, expr)
                               : terms_.add(start, terms_.unknown(item_->node));
   } else if (expr.kind == Expr::kMember) {
     const Expr& object = *expr.operands[0];

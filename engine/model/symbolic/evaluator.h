@@ -17,12 +17,12 @@ Term open_length(Terms& terms, const Type& array);
 std::string plain_name(const Type& type);
 
 /// `a op b`, for an arithmetic, bitwise or comparison operator on operands of type `type`.
-Term arithmetic(Terms& terms, const std::string& op, Term a, Term b, const TypePtr& type, const Expr& origin);
+Term arithmetic(Terms& terms, Op op, Term a, Term b, const TypePtr& type, const Expr& origin);
 /// `a / b` or `a % b` in `long long`, for a value that the source does not compute. `b` must be assumed
 /// positive.
-Term divide_wide(Terms& terms, const std::string& op, Term a, Term b);
+Term divide_wide(Terms& terms, Op op, Term a, Term b);
 /// Whether the atom is an integer `/` or `%`, whichever `op` is, by something other than a constant.
-bool is_division(const Atom& atom, const std::string& op);
+bool is_division(const Atom& atom, Op op);
 /// As Terms::rebuild, but an operator whose operand has become a constant may now be affine.
 Term rebuild_with_constants(Terms& terms, Atom atom);
 /// The value converted between two symbolic types.
@@ -52,8 +52,7 @@ class Evaluator {
   Term condition(const Expr& expr);
   Term unary(const Expr& expr);
   Term binary(const Expr& expr);
-  Term combine(const std::string& op, Term a, const TypePtr& left, Term b, const Type& right,
-               const Expr& expr);
+  Term combine(Op op, Term a, const TypePtr& left, Term b, const Type& right, const Expr& expr);
   Term assignment(const Expr& expr);
   Term cast(const Expr& expr);
   Term opaque(const Expr& expr);

@@ -60,7 +60,8 @@ class TripCounter {
     require(Terms::kZero, slope, "steps towards its bound");
     for (const Term size : {slope, rest, terms_.scale(rest, -1)})
       require(size, terms_.constant(power(kDistanceBits)), "has a trip count that can be computed");
-    const Term trips = divide_wide(terms_, "/", terms_.add_constant(terms_.subtract(slope, rest), -1), slope);
+    const Term trips =
+        divide_wide(terms_, Op::kDivide, terms_.add_constant(terms_.subtract(slope, rest), -1), slope);
     trace_.value_names.emplace(terms_.as_atom(trips), induction_.variable->name + "_trips");
     return terms_.less(induction_.dimension, trips);
   }

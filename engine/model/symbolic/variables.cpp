@@ -167,11 +167,11 @@ void FunctionFacts::scan(const Expr& expr, BlockId block, bool certain, bool dec
     use.last_mention = std::max(use.last_mention, expr.range.begin);
     use.blocks[block].reads_first |= !use.blocks[block].kills;
   } else if (const Variable* target = assigned_by(expr)) {
-    if (expr.text != "=") scan(*expr.operands[0], block, certain, false);
+    if (expr.op != Op::kNone) scan(*expr.operands[0], block, certain, false);
     if (expr.kind == Expr::kAssign) scan(*expr.operands[1], block, certain, false);
     Use& use = uses_[target];
     use.last_mention = std::max(use.last_mention, expr.range.begin);
-    use.values.push_back(expr.text == "=" ? expr.operands[1].get() : nullptr);
+    use.values.push_back(expr.op == Op::kNone ? expr.operands[1].get() : nullptr);
     if (!declaration) use.assignments = join(use.assignments, expr.range);
     Touch& touch = use.blocks[block];
     touch.may_assign = true;
@@ -181,7 +181,7 @@ void FunctionFacts::scan(const Expr& expr, BlockId block, bool certain, bool dec
     scan_place(expr, block, certain);
   } else {
     const bool takes_address = is_decay(expr) || expr.op == Op::kAddressOf;
-    const bool chooses = expr.kind == Expr::kConditional || expr.text == "&&" || expr.text == "||";
+    const bool chooses = expr.kind == Expr::kConditional || is_logical(expr.op);
     for (const ExprPtr& operand : expr.operands) {
       scan(*operand, block, certain && (!chooses || operand == expr.operands[0]), false);
       const Variable* object =
