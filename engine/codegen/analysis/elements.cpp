@@ -42,7 +42,7 @@ class ElementFinder {
 
   Element in_cells(const Cells& cells, int first_access) const {
     const Array& scalar = frame_.scop.arrays[cells.array];
-    Element element{.array = cells.array, .access = first_access};
+    Element element{.array = cells.array, .relation = statement_.accesses[first_access].relation, .access = first_access};
     bool certain = is_plain_ && is_plain_number(*scalar.variable->type);
     for (const Access& access : statement_.accesses) {
       if (access.array != cells.array) continue;

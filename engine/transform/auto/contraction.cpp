@@ -61,6 +61,10 @@ class Finder {
       return std::nullopt;
     found_.first = *std::ranges::find_if(
         all, [&](int loop) { return loop == found_.lanes || loop == found_.rows || loop == found_.sums[0]; });
+    const auto levels = std::ranges::find(all, found_.lanes) - std::ranges::find(all, found_.sums[0]);
+    const std::vector<int> chain = perfect_chain(*draft_.locate(found_.sums[0]).node);
+    // A loop over time also leaves its results in place, but must stay outside.
+    if (levels < std::ssize(chain) && levels >= facts_.at(found_.sums[0]).permutable) return std::nullopt;
     return std::move(found_);
   }
 

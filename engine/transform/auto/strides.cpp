@@ -11,12 +11,19 @@ namespace {
 
 /// A step of this many elements still uses most of a cache line.
 constexpr long long kNear = 2;
+constexpr long kMostBuffersInTurn = 4;
 /// Two iterators that never differ by this much count as one dimension of the work.
 constexpr long long kNearDiagonal = 128;
 
 bool mixes_iterators(const Row& row) { return std::ranges::count(row, 0) + 1 < std::ssize(row); }
 
-std::optional<std::vector<Row>> subscripts_of(const isl::map& relation) {
+/// A subscript that takes only a few values, as `t % 2` does, counts as a constant.
+std::optional<std::vector<Row>> subscripts_of(isl::map relation) {
+  for (int k = 0; k + 1 < static_cast<int>(relation.range_tuple_dim()) && relation.wrap().involves_locals(); ++k) {
+    const isl::set elements = relation.range();
+    if (greatest_along(elements, k).sub(least_along(elements, k)).lt(kMostBuffersInTurn))
+      relation = isl::manage(isl_map_fix_si(isl_map_eliminate(relation.release(), isl_dim_out, k, 1), isl_dim_out, k, 0));
+  }
   const isl::map hull = isl::manage(isl_map_from_basic_map(isl_map_affine_hull(relation.copy())));
   if (hull.is_empty() || !hull.is_single_valued()) return std::nullopt;
   const isl::pw_multi_aff element = hull.as_pw_multi_aff();
