@@ -14,40 +14,6 @@ constexpr long long kLargestShift = 64;
 constexpr int kLargestAligningShift = 4;
 constexpr int kMostFusions = 8;
 
-/// How far each statement must be shifted once the loop has gained `factors` times the outer ones.
-std::optional<std::map<int, long long>> shifts_for(const std::vector<BandDistances>& dependences,
-                                                   const std::vector<long long>& factors) {
-  std::vector<long long> needs;
-  for (const BandDistances& along : dependences) {
-    const isl::space space = along.distances.space();
-    isl::aff distance = coordinate_of(space, factors.size()).as_aff();
-    isl::set same_outer = along.distances;
-    for (size_t k = 0; k < factors.size(); ++k) {
-      distance = distance.add(coordinate_of(space, k).as_aff().scale(to_val(factors[k])));
-      same_outer = isl::manage(isl_set_fix_si(same_outer.release(), isl_dim_set, k, 0));
-    }
-    isl::val least = least_of(along.distances, distance);
-    // Shifted into one iteration, a sink that comes first in the code would run first.
-    if (along.against_text && !same_outer.is_empty())
-      least = least.min(least_of(same_outer, distance).sub(1));
-    const std::optional<long long> need = try_integer(least.neg());
-    if (!need || *need > kLargestShift) return std::nullopt;
-    needs.push_back(*need);
-  }
-  std::map<int, long long> shifts;
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (size_t k = 0; k < dependences.size(); ++k) {
-      const long long least = shifts[dependences[k].source] + needs[k];
-      if (least <= shifts[dependences[k].sink]) continue;
-      if (least > kLargestShift) return std::nullopt;
-      shifts[dependences[k].sink] = least;
-      changed = true;
-    }
-  }
-  return shifts;
-}
-
 bool skew_and_shift(Editor& editor, int top, int loop) {
   std::vector<int> outer;
   for (const Node* node : chain_between(editor.draft.locate(top), editor.draft.locate(loop))) {
@@ -103,6 +69,39 @@ void fuse_below(Editor& editor, int top, int& attempts) {
 }
 
 }  // namespace
+
+std::optional<std::map<int, long long>> shifts_for(const std::vector<BandDistances>& dependences,
+                                                   const std::vector<long long>& factors) {
+  std::vector<long long> needs;
+  for (const BandDistances& along : dependences) {
+    const isl::space space = along.distances.space();
+    isl::aff distance = coordinate_of(space, factors.size()).as_aff();
+    isl::set same_outer = along.distances;
+    for (size_t k = 0; k < factors.size(); ++k) {
+      distance = distance.add(coordinate_of(space, k).as_aff().scale(to_val(factors[k])));
+      same_outer = isl::manage(isl_set_fix_si(same_outer.release(), isl_dim_set, k, 0));
+    }
+    isl::val least = least_of(along.distances, distance);
+    // Shifted into one iteration, a sink that comes first in the code would run first.
+    if (along.against_text && !same_outer.is_empty())
+      least = least.min(least_of(same_outer, distance).sub(1));
+    const std::optional<long long> need = try_integer(least.neg());
+    if (!need || *need > kLargestShift) return std::nullopt;
+    needs.push_back(*need);
+  }
+  std::map<int, long long> shifts;
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t k = 0; k < dependences.size(); ++k) {
+      const long long least = shifts[dependences[k].source] + needs[k];
+      if (least <= shifts[dependences[k].sink]) continue;
+      if (least > kLargestShift) return std::nullopt;
+      shifts[dependences[k].sink] = least;
+      changed = true;
+    }
+  }
+  return shifts;
+}
 
 std::vector<BandDistances> distances_in_band(Draft& draft, int top, int loop) {
   const Place place = draft.locate(top);

@@ -22,6 +22,11 @@ struct BandDistances {
 /// `top` carries. They hold for all valid parameter values.
 std::vector<BandDistances> distances_in_band(Draft& draft, int top, int loop);
 
+/// How far each statement must be shifted along the band's last loop, for no distance there to be negative
+/// once it has gained `factors` times the outer ones. Absent if no small shifts will do.
+std::optional<std::map<int, long long>> shifts_for(const std::vector<BandDistances>& dependences,
+                                                   const std::vector<long long>& factors);
+
 /// Makes `top` permutable with each loop under it that is in `loops`. Returns false if that cannot be, as
 /// when a dependence's distance has no lower bound.
 bool make_permutable(Editor& editor, int top, const std::set<int>& loops);

@@ -28,6 +28,17 @@ bool keeps_privates_in_registers(const Frame& frame, const std::vector<Cells>& c
   });
 }
 
+/// Whether it reads one element of an array and writes another, which a compiler would have to tell apart.
+bool reads_what_it_writes(const Scop& scop, const Code& loop) {
+  return std::ranges::any_of(instances_in(loop), [&](const Code* instance) {
+    const std::vector<Access>& accesses = scop.statements[instance->statement].accesses;
+    return std::ranges::any_of(accesses, [&](const Access& read) {
+      const Access& write = accesses.back();
+      return read.array == write.array && read.expr && write.expr && !are_alike(*read.expr, *write.expr);
+    });
+  });
+}
+
 /// Clang warns of a loop that has the hint and cannot be vectorised, so this keeps to plain arithmetic.
 bool is_plain_arithmetic(const Frame& frame, const Statement& statement,
                          const std::vector<Element>& elements) {
@@ -50,7 +61,7 @@ void add_hints(const Frame& frame, const std::vector<Cells>& cells, Elements& el
     if (loop.kind != Code::kFor || !loop.last || !loop.loop) return;
     const Loop& marks = *loop.loop;
     if (!marks.vectorize || marks.lanes > 0 || marks.author_loop >= 0 || !marks.reductions.empty()) return;
-    if (loop.body.size() < 2 && !marks.promote) return;
+    if (loop.body.size() < 2 && !marks.promote && !reads_what_it_writes(frame.scop, loop)) return;
     loop.mapping.is_hinted = std::ranges::all_of(loop.body, [&](const Code& code) {
       if (code.kind != Code::kInstance) return code.kind == Code::kDeclare;
       const Statement& statement = frame.scop.statements[code.statement];

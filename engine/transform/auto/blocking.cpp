@@ -1,6 +1,7 @@
 // The steps for a contraction, and their sizes. contraction.h shows the nest that they make.
 #include <algorithm>
 #include <bit>
+#include <deque>
 
 #include "model/buffers.h"
 #include "support/sorting.h"
@@ -18,6 +19,9 @@ constexpr long long kMostRows = 7;
 /// What is taken for the length of a sum that cannot be tiled.
 constexpr long long kUsualSumBytes = 8192;
 
+/// The order of the loops, from the outside in.
+enum Rank { kMovingVectors, kOuterTile, kInnerTile, kReusing, kRows, kLanes, kSum };
+
 using Stream = AccessStrides::Stream;
 
 long long round_down_to_power(long long number) {
@@ -26,32 +30,81 @@ long long round_down_to_power(long long number) {
 
 class Blocker {
  public:
-  Blocker(const Editor& start, Contraction contraction)
-      : editor(start),
+  Blocker(Editor& editor, Contraction contraction)
+      : editor_(editor),
         draft_(editor.draft),
         nest_(std::move(contraction)),
-        target_(*draft_.subject->target) {}
-
-  bool take_steps() {
+        target_(*draft_.subject->target) {
     choose_registers();
     choose_packed();
-    arrange_loops();
-    if (!editor.is_legal()) return false;
-    if (rows_ > 1) {
-      editor.run(steps::kJam, {nest_.rows}, {{"factor", std::to_string(rows_)}});
-      applied(nest_.rows, "Takes " + std::to_string(rows_) + " rows of " + name(nest_.rows) +
-                              " at once, which share each vector that they load.");
-    }
-    editor.run(steps::kVectorize, {nest_.lanes}, {{"width", std::to_string(width_)}});
-    editor.run(steps::kPromote, {nest_.lanes});
-    applied(nest_.lanes, "Runs " + std::to_string(width_) + " sums side by side in vector registers, along " +
-                             name(nest_.lanes) + ". Each keeps its order, and so its bits.");
-    if (!editor.is_legal()) return false;
-    pack();
-    return true;
   }
 
-  Editor editor;
+  long long rows() const { return rows_; }
+
+  void make_vectors() {
+    editor_.run(steps::kVectorize, {nest_.lanes}, {{"width", std::to_string(width_)}});
+    editor_.run(steps::kPromote, {nest_.lanes});
+    applied(nest_.lanes, "Runs " + std::to_string(width_) + " sums side by side in vector registers, along " +
+                             name(nest_.lanes) + ". Each keeps its order, and so its bits.");
+  }
+
+  void arrange_loops() {
+    if (!is_nested_perfectly(draft_, nest_)) return;
+    const FactsByLoop facts = facts_of(draft_);
+    const Place start = draft_.locate(nest_.first);
+    const int parent = start.parent().loop ? loop_of(start.parent()).id : -1;
+    const size_t position = start.position();
+    const auto chain = [&] { return perfect_chain(draft_.node_at(parent).children[position]); };
+    const std::vector<int> tiles = tile_for_caches(chain());
+    std::vector<int> wanted = chain();
+    const auto rank = [&](int loop) {
+      if (std::ranges::count(tiles, loop) > 0) return loop == tiles[0] ? kOuterTile : kInnerTile;
+      if (std::ranges::count(nest_.sums, loop) > 0) return kSum;
+      if (loop == nest_.lanes || loop == nest_.rows) return loop == nest_.rows ? kRows : kLanes;
+      const bool stays_inside = is_short(draft_, loop) || !facts.at(loop).parallel;
+      if (stays_inside && draft_.locate(loop).is_inside(draft_.locate(nest_.lanes))) return kSum;
+      return moves_vectors(loop) ? kMovingVectors : kReusing;
+    };
+    std::map<int, std::pair<Rank, size_t>> ranks;
+    for (const int loop : wanted) ranks.emplace(loop, std::pair(rank(loop), ranks.size()));
+    for (const auto& [loop, place] : ranks) {
+      if (place.first == kReusing) reusing_.insert(loop);
+    }
+    sort_by(wanted, [&](int loop) { return ranks.at(loop); });
+    const size_t steps = editor_.script.size();
+    for (size_t k = 0; k < wanted.size(); ++k) {
+      if (chain()[k] != wanted[k]) editor_.run(steps::kInterchange, {chain()[k], wanted[k]});
+    }
+    if (!tiles.empty()) {
+      applied(tiles[0], "This is a contraction over " + loop_names(draft_, nest_.sums) +
+                            ". Takes it in blocks whose operands stay in the first and the second cache.");
+    } else if (editor_.script.size() > steps) {
+      applied(nest_.lanes, "This is a contraction. Moves " + loop_names(draft_, nest_.sums) +
+                               " inside, so that results can stay in registers.");
+    }
+  }
+
+  /// Once for each run of the loops that reuse the vectors.
+  void pack() {
+    if (packed_.empty()) return;
+    const int user = nest_.rows < 0 ? nest_.reuse : nest_.rows;
+    std::vector<const Loop*> above = draft_.locate(user).loops_above();
+    while (!above.empty() && reusing_.contains(above.back()->id)) above.pop_back();
+    Options options{{"shared", editor_.reference(user)}};
+    if (!above.empty()) options.insert(options.begin(), {"at", editor_.reference(above.back()->id)});
+    Editor attempt = editor_;
+    try {
+      attempt.run(make_step(steps::kPack, {packed_.begin(), packed_.end()}, options));
+    } catch (const Error& error) {
+      if (error.failure == Failure::kLimit) throw;
+      return rules::kContraction.declined(draft_, nest_.lanes, error.diagnostic.message);
+    }
+    if (!attempt.is_legal())
+      return rules::kContraction.declined(draft_, nest_.lanes,
+                                          "A packed copy would miss what the block writes.");
+    editor_ = std::move(attempt);
+    applied(nest_.lanes, "Copies the vectors into panels, in the order in which the sum reads them.");
+  }
 
  private:
   std::string name(int loop) { return loop_names(draft_, {loop}); }
@@ -135,7 +188,7 @@ class Blocker {
       loops.push_back(loop);
       sizes.push_back(std::to_string(size));
     }
-    if (!loops.empty()) editor.run(steps::kTile, loops, {{"size", joined(sizes, ",")}});
+    if (!loops.empty()) editor_.run(steps::kTile, loops, {{"size", joined(sizes, ",")}});
     for (int& loop : loops) loop = tile_loops_of(draft_, draft_.locate(loop)).back()->id;
     return loops;
   }
@@ -149,60 +202,7 @@ class Blocker {
     });
   }
 
-  /// From the outside in: the loops that need other vectors, the tiles, those that reuse the vectors, the
-  /// rows, the lanes and the sums.
-  void arrange_loops() {
-    const Place start = draft_.locate(nest_.first);
-    const int parent = start.parent().loop ? loop_of(start.parent()).id : -1;
-    const size_t position = start.position();
-    const auto chain = [&] { return perfect_chain(draft_.node_at(parent).children[position]); };
-    const std::vector<int> tiles = tile_for_caches(chain());
-    std::vector<int> wanted = chain();
-    const auto rank = [&](int loop) {
-      if (const auto tile = std::ranges::find(tiles, loop); tile != tiles.end())
-        return 1 + static_cast<int>(tile - tiles.begin());
-      if (std::ranges::count(nest_.sums, loop) > 0) return 6;
-      if (loop == nest_.lanes || loop == nest_.rows) return loop == nest_.rows ? 4 : 5;
-      if (draft_.locate(loop).is_inside(draft_.locate(nest_.lanes)) && is_short(draft_, loop)) return 6;
-      return moves_vectors(loop) ? 0 : 3;
-    };
-    std::map<int, std::pair<int, size_t>> ranks;
-    for (const int loop : wanted) ranks.emplace(loop, std::pair(rank(loop), ranks.size()));
-    sort_by(wanted, [&](int loop) { return ranks.at(loop); });
-    const size_t steps = editor.script.size();
-    for (size_t k = 0; k < wanted.size(); ++k) {
-      if (chain()[k] != wanted[k]) editor.run(steps::kInterchange, {chain()[k], wanted[k]});
-    }
-    if (!tiles.empty()) {
-      applied(tiles[0], "This is a contraction over " + loop_names(draft_, nest_.sums) +
-                            ". Takes it in blocks whose operands stay in the first and the second cache.");
-    } else if (editor.script.size() > steps) {
-      applied(nest_.lanes, "This is a contraction. Moves " + loop_names(draft_, nest_.sums) +
-                               " inside, so that results can stay in registers.");
-    }
-  }
-
-  /// Once for each run of the loops that reuse the vectors.
-  void pack() {
-    if (packed_.empty()) return;
-    const int user = nest_.rows < 0 ? nest_.reuse : nest_.rows;
-    std::vector<const Loop*> above = draft_.locate(user).loops_above();
-    Options options{{"shared", editor.reference(user)}};
-    if (!above.empty()) options.insert(options.begin(), {"at", editor.reference(above.back()->id)});
-    Editor attempt = editor;
-    try {
-      attempt.run(make_step(steps::kPack, {packed_.begin(), packed_.end()}, options));
-    } catch (const Error& error) {
-      if (error.failure == Failure::kLimit) throw;
-      return rules::kContraction.declined(draft_, nest_.lanes, error.diagnostic.message);
-    }
-    if (!attempt.is_legal())
-      return rules::kContraction.declined(draft_, nest_.lanes,
-                                          "A packed copy would miss what the block writes.");
-    editor = std::move(attempt);
-    applied(nest_.lanes, "Copies the vectors into panels, in the order in which the sum reads them.");
-  }
-
+  Editor& editor_;
   Draft& draft_;
   const Contraction nest_;
   const Target& target_;
@@ -210,18 +210,43 @@ class Blocker {
   long long width_ = 0;
   long long rows_ = 1;
   std::set<std::string> packed_;
+  std::set<int> reusing_;  ///< The loops of rank kReusing.
 };
 
 }  // namespace
 
-bool block_contraction(Editor& editor, const Contraction& contraction) {
-  Blocker blocker(editor, contraction);
-  if (blocker.take_steps()) {
-    editor = std::move(blocker.editor);
+bool block_contractions(Editor& editor, std::vector<Contraction> contractions) {
+  const auto attempt = [&] {
+    Editor blocked = editor;
+    std::deque<Blocker> blockers;
+    long long rows = kMostRows;
+    for (const Contraction& one : contractions) {
+      blockers.emplace_back(blocked, one).arrange_loops();
+      rows = std::min(rows, blockers.back().rows());
+    }
+    if (const int loop = contractions[0].rows; rows > 1) {
+      blocked.run(steps::kJam, {loop}, {{"factor", std::to_string(rows)}});
+      rules::kContraction.applied(blocked.draft, loop,
+                                  "Takes " + std::to_string(rows) + " rows of " +
+                                      loop_names(blocked.draft, {loop}) +
+                                      " at once, which share each vector that they load.");
+    }
+    for (Blocker& blocker : blockers) blocker.make_vectors();
+    if (!blocked.is_legal()) return false;
+    for (Blocker& blocker : blockers) blocker.pack();
+    editor = std::move(blocked);
     return true;
+  };
+  if (attempt()) return true;
+  if (contractions[0].rows >= 0) {
+    for (Contraction& one : contractions) {
+      if (one.first == one.rows && !one.needs_interchange) one.first = one.lanes;
+      one.rows = -1;
+    }
+    if (attempt()) return true;
   }
-  rules::kContraction.declined(editor.draft, contraction.first,
-                               "A block of sums along " + loop_names(editor.draft, {contraction.lanes}) +
+  rules::kContraction.declined(editor.draft, contractions[0].first,
+                               "A block of sums along " + loop_names(editor.draft, {contractions[0].lanes}) +
                                    " would break a dependence.");
   return false;
 }

@@ -26,6 +26,9 @@ struct Blocks {
 /// Absent, with no step taken, for a band of another kind (pivots.cpp).
 std::optional<Blocks> block_triangle(Editor& editor, const std::vector<int>& band);
 
+/// False, with no step taken, for a band that is no skewed stencil over time (stencil.cpp).
+bool tile_stencil(Editor& editor, const std::vector<int>& band);
+
 /// Fuses and delays the nests that pass temporary arrays on, and returns the arrays that can then be
 /// contracted (pipelines.cpp).
 std::set<int> fuse_pipelines(Editor& editor);

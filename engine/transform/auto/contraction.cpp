@@ -1,6 +1,7 @@
 #include "transform/auto/contraction.h"
 
 #include <algorithm>
+#include <array>
 
 #include "model/buffers.h"
 
@@ -27,8 +28,12 @@ class Finder {
       const auto keeps_results = [&](const AccessStrides& strides, const Stream& stream) {
         return !stream.writes || strides.stride(stream, *loop) == Stride::kStill;
       };
-      const bool is_sum = !facts_.at(*loop).parallel || !facts_.at(*loop).reductions.empty();
-      if (is_sum && all_streams(keeps_results)) {
+      const LoopFacts& own = facts_.at(*loop);
+      const auto starts_afresh = [&](const AccessStrides&, const Stream& stream) {
+        return !stream.writes || std::ranges::count(own.privates, stream.array) > 0;
+      };
+      if ((!own.parallel || !own.reductions.empty()) && all_streams(keeps_results) &&
+          !all_streams(starts_afresh)) {
         found_.sums.push_back(*loop);
       } else if (!is_short(draft_, *loop)) {
         free_.push_back(*loop);
@@ -54,17 +59,25 @@ class Finder {
       if (std::ranges::count(free_, loop) > 0) found_.rows = loop;
     }
     // Vectors that are loaded for one use gain nothing over an order that walks whole rows.
-    const bool is_packed_outside = found_.reuse >= 0 && found_.rows < 0 && least >= kPackedFirst;
-    if (!is_packed_outside && std::ranges::none_of(found_.body, [&](const AccessStrides& strides) {
-          return does_more_than_it_loads(strides);
-        }))
+    if (found_.reuse < 0 &&
+        std::ranges::none_of(
+            found_.body, [&](const AccessStrides& strides) { return does_more_than_it_loads(strides); }))
       return std::nullopt;
     found_.first = *std::ranges::find_if(
         all, [&](int loop) { return loop == found_.lanes || loop == found_.rows || loop == found_.sums[0]; });
+    if (std::ranges::count(free_, found_.reuse) > 0 && facts_.at(found_.reuse).parallel &&
+        std::ranges::count(perfect_chain(*draft_.locate(found_.reuse).node), found_.first) > 0)
+      found_.first = found_.reuse;
+    found_.needs_interchange = std::ranges::any_of(std::array{found_.lanes, found_.rows}, [&](int loop) {
+      return loop >= 0 && std::ranges::find(all, found_.sums[0]) < std::ranges::find(all, loop);
+    });
     const auto levels = std::ranges::find(all, found_.lanes) - std::ranges::find(all, found_.sums[0]);
-    const std::vector<int> chain = perfect_chain(*draft_.locate(found_.sums[0]).node);
-    // A loop over time also leaves its results in place, but must stay outside.
-    if (levels < std::ssize(chain) && levels >= facts_.at(found_.sums[0]).permutable) return std::nullopt;
+    const Node& sum = *draft_.locate(found_.sums[0]).node;
+    // A loop over time also leaves its results in place, and so does one over pivots, but they must stay
+    // outside.
+    if (found_.needs_interchange && levels < std::ssize(perfect_chain(sum)) &&
+        (levels >= facts_.at(found_.sums[0]).permutable || leaves_under(sum).size() > found_.body.size()))
+      return std::nullopt;
     return std::move(found_);
   }
 

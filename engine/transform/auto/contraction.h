@@ -23,17 +23,20 @@ struct Contraction {
   int lanes = 0;
   int rows = -1;   ///< Absent if no loop shares the vectors.
   int reuse = -1;  ///< The outermost loop that does, which may lie round the nest.
-  int first = 0;   ///< The outermost of the sums, the lanes and the rows.
+  int first =
+      0;  ///< The outermost of the sums, the lanes, the rows and the loops just round those that share.
+  bool needs_interchange = false;  ///< A sum lies round the lanes or the rows.
 };
 
 /// One for each innermost loop that does most of the work under `top`. Empty unless all of those are
 /// contractions.
 std::vector<Contraction> find_contractions(Draft& draft, int top);
 
-/// Whether its loops can be permuted as they must be, with no distribution.
+/// Whether its rows and its lanes can be permuted, with no distribution.
 bool is_nested_perfectly(Draft& draft, const Contraction& contraction);
 
-/// False, with no step taken and a remark, if the blocks would be illegal.
-bool block_contraction(Editor& editor, const Contraction& contraction);
+/// For one contraction, or for several that have the same rows. False, with no step taken and a remark, if
+/// the blocks would be illegal.
+bool block_contractions(Editor& editor, std::vector<Contraction> contractions);
 
 }  // namespace polyplay::transform

@@ -32,18 +32,24 @@ class Planner {
   bool arrange_contractions(int loop) {
     const std::vector<Contraction> all = find_contractions(draft_, loop);
     if (all.empty()) return false;
-    const auto own = std::ranges::find(all, loop, &Contraction::first);
-    if (own != all.end() && is_nested_perfectly(draft_, *own) && (all.size() == 1 || own->rows >= 0))
-      return block_contraction(editor_, *own);
-    if (own != all.end()) {
+    std::vector<Contraction> own;
+    std::ranges::copy_if(all, std::back_inserter(own),
+                         [&](const Contraction& one) { return one.first == loop; });
+    if (own.empty()) {
+      for (const int inner : inner_loops(draft_, loop)) arrange(inner, false);
+      return true;
+    }
+    if (!is_nested_perfectly(draft_, own[0]) && (own[0].needs_interchange || own[0].rows == loop)) {
       if (const std::vector<Statements> groups = components_of(draft_, loop); groups.size() > 1) {
         for (const int piece : distribute(loop, groups)) arrange(piece, false);
         return true;
       }
-      if (loop != own->rows) return false;
     }
-    for (const int inner : inner_loops(draft_, loop)) arrange(inner, false);
-    return true;
+    const auto can_be_blocked = [&](const Contraction& one) {
+      return one.rows == own[0].rows && (own.size() == 1 || one.rows == loop) &&
+             (!one.needs_interchange || is_nested_perfectly(draft_, one));
+    };
+    return std::ranges::all_of(own, can_be_blocked) && block_contractions(editor_, std::move(own));
   }
 
   std::vector<int> distribute(int loop, const std::vector<Statements>& groups) {
@@ -96,7 +102,9 @@ class Planner {
     } else if (perfect_chain(*draft_.locate(loop).node).size() > 1) {
       const FactsByLoop facts = facts_of(draft_);
       const std::vector<int> band = band_at(draft_, loop, facts);
-      if (!tiled && !size_ && band.size() > 1 && !facts.at(loop).parallel && block(band)) return;
+      const bool is_serial_band = !tiled && !size_ && band.size() > 1 && !facts.at(loop).parallel;
+      if (is_serial_band && tile_stencil(editor_, band)) return arrange(loop, true);
+      if (is_serial_band && block(band)) return;
       if (!tiled && band.size() > 1 && tile(band, facts)) {
         arrange(loop, true);
         return;

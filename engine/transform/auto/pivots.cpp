@@ -56,10 +56,11 @@ void cut_at_pivots(Editor& editor) {
   const Node& nest = draft.root().children.at(0);
   const std::vector<int> chain = perfect_chain(nest);
   const auto decline = [&](const char* reason) { rules::kCutAtPivot.declined(draft, chain[0], reason); };
-  if (leaves_under(nest).size() > 1 || chain.size() < 2)
-    return decline("It takes only one statement in two or more loops.");
+  if (chain.size() < 2 || !inner_loops(draft, chain.back()).empty())
+    return decline("It takes only a perfect nest of two or more loops.");
   if (facts_of(draft).at(chain.back()).parallel) return decline("The innermost loop is parallel already.");
-  if (heavy_statements(draft, chain[0])[0].recurs_along(chain.back()))
+  if (std::ranges::any_of(heavy_statements(draft, chain[0]),
+                          [&](const AccessStrides& strides) { return strides.recurs_along(chain.back()); }))
     return decline("The innermost loop has a recurrence, which no cut removes.");
   const size_t steps_before = editor.script.size();
   // Rows are for threads, and the innermost loop is for vectors.

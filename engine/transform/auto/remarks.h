@@ -31,7 +31,7 @@ class Rule {
 
 namespace rules {
 inline constexpr Rule kReschedule("reschedule"), kNameSteps("name-steps"), kCutAtPivot("cut-at-pivot"),
-    kBlockTriangle("block-triangle"), kContraction("contraction"), kBypass("bypass"),
+    kBlockTriangle("block-triangle"), kContraction("contraction"), kStencil("stencil"), kBypass("bypass"),
     kDistribute("distribute"), kTile("tile"), kWavefront("wavefront"), kInterchange("interchange"),
     kPipeline("pipeline"), kFuse("fuse"), kJam("jam"), kPromote("promote"), kParallel("parallel"),
     kVectorize("vectorize");

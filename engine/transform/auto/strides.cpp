@@ -19,10 +19,12 @@ bool mixes_iterators(const Row& row) { return std::ranges::count(row, 0) + 1 < s
 
 /// A subscript that takes only a few values, as `t % 2` does, counts as a constant.
 std::optional<std::vector<Row>> subscripts_of(isl::map relation) {
-  for (int k = 0; k + 1 < static_cast<int>(relation.range_tuple_dim()) && relation.wrap().involves_locals(); ++k) {
+  for (int k = 0; k + 1 < static_cast<int>(relation.range_tuple_dim()) && relation.wrap().involves_locals();
+       ++k) {
     const isl::set elements = relation.range();
     if (greatest_along(elements, k).sub(least_along(elements, k)).lt(kMostBuffersInTurn))
-      relation = isl::manage(isl_map_fix_si(isl_map_eliminate(relation.release(), isl_dim_out, k, 1), isl_dim_out, k, 0));
+      relation = isl::manage(
+          isl_map_fix_si(isl_map_eliminate(relation.release(), isl_dim_out, k, 1), isl_dim_out, k, 0));
   }
   const isl::map hull = isl::manage(isl_map_from_basic_map(isl_map_affine_hull(relation.copy())));
   if (hull.is_empty() || !hull.is_single_valued()) return std::nullopt;
@@ -123,7 +125,12 @@ bool AccessStrides::stays(const Stream& stream, const Row& direction) {
 }
 
 bool AccessStrides::Stream::has_plain_subscripts() const {
-  return subscripts && std::ranges::none_of(*subscripts, mixes_iterators);
+  const auto slides = [](const Row& row) {
+    return std::ranges::any_of(row, [&](long long factor) {
+      return factor != 0 && std::ranges::count(row, factor) + std::ranges::count(row, -factor) > 1;
+    });
+  };
+  return subscripts && std::ranges::none_of(*subscripts, slides);
 }
 
 Stride AccessStrides::stride(const Stream& stream, int loop) const {

@@ -31,7 +31,7 @@ class AccessStrides {
     bool writes = false;
     std::optional<std::vector<Row>> subscripts;  ///< Absent where they are not affine.
 
-    /// Whether no subscript mixes iterators, as `x + u` does.
+    /// Whether no subscript is a sliding window, as `x + u` is and `3 * x + u` is not.
     bool has_plain_subscripts() const;
     bool operator==(const Stream&) const = default;
   };

@@ -104,7 +104,7 @@ void sink(Draft& draft, Node& node, const Loop& group, long long factor) {
     const auto has_user = [&](const std::set<int>& run) { return std::ranges::any_of(run, is_user); };
     if (std::ranges::count_if(runs, has_user) < 2 || !users.is_subset(slot.domain())) continue;
     if (!variable.to_iteration.reverse().apply_range(slot).is_single_valued()) continue;
-    steps::add_expansion(draft, variable.array, slot.intersect_domain(users));
+    steps::add_expansion(draft, variable.array, slot.intersect_domain(users), group.lanes == 0);
   }
 }
 

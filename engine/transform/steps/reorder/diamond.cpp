@@ -25,20 +25,25 @@ namespace {
 
 constexpr long long kSteepestSide = 16;
 
-/// The least whole s >= 0 for which s·t + direction·i never falls along a dependence that t carries. Where
+struct Side {
+  long long slope = 1;
+  std::map<int, long long> offsets;  ///< By statement. They let a later sweep of one time step lag behind.
+};
+
+/// The least whole s >= 0 for which s·t + direction·i, with offsets, never falls along a dependence. Where
 /// there is none up to kSteepestSide it gives 1, and leaves it to legality to show what breaks.
-long long slope_of_side(const std::vector<BandDistances>& dependences, long direction) {
-  long long slope = 0;
-  for (const BandDistances& along : dependences) {
-    const isl::space space = along.distances.space();
-    const isl::pw_aff time = coordinate_of(space, 0);
-    const isl::pw_aff cells = coordinate_of(space, along.distances.tuple_dim() - 1).scale(direction);
-    const isl::set carried = along.distances.intersect(time.gt_set(constant_on(space, 0)));
-    while (least_of(carried, time.scale(to_val(slope)).add(cells).as_aff()).is_neg()) {
-      if (++slope > kSteepestSide) return 1;
-    }
+Side side_for(std::vector<BandDistances> dependences, long direction) {
+  if (dependences.empty()) return {0};
+  const int last = static_cast<int>(dependences[0].distances.tuple_dim()) - 1;
+  for (BandDistances& along : dependences) {
+    const isl::multi_aff same = along.distances.space().identity_multi_aff_on_domain();
+    along.distances = along.distances.preimage(same.set_at(last, same.at(last).scale(direction)));
+    along.against_text = false;  // The loops inside a tile keep their order.
   }
-  return slope;
+  for (std::vector<long long> factors(last); factors[0] <= kSteepestSide; ++factors[0]) {
+    if (auto offsets = shifts_for(dependences, factors)) return {factors[0], std::move(*offsets)};
+  }
+  return {};
 }
 
 void apply_diamond(const Call& call) {
@@ -52,18 +57,21 @@ void apply_diamond(const Call& call) {
   make_perfect(call, ids[0], ids[1]);
 
   const std::vector<BandDistances> dependences = distances_in_band(draft, ids[0], ids[1]);
-  long long down = slope_of_side(dependences, 1);
-  long long up = slope_of_side(dependences, -1);
-  if (down == 0 && up == 0) down = up = 1;  // The two sides would be parallel.
+  Side down = side_for(dependences, 1);
+  Side up = side_for(dependences, -1);
+  if (down.slope == 0 && up.slope == 0) down.slope = up.slope = 1;  // The two sides would be parallel.
 
   const Place top = draft.locate(ids[0]);
   const Loop& time = top.loop();
   const Loop& space = draft.locate(ids[1]).loop();
-  const auto tile_index = [&](long long slope, long direction) {
-    const isl::union_pw_aff side = value_from(leaves_under(*top.node), [&](const Leaf& leaf) {
-      return formula_of(time, leaf).scale(to_val(slope)).add(formula_of(space, leaf).scale(direction));
+  const auto tile_index = [&](Side& side, long direction) {
+    const isl::union_pw_aff value = value_from(leaves_under(*top.node), [&](const Leaf& leaf) {
+      return formula_of(time, leaf)
+          .scale(to_val(side.slope))
+          .add(formula_of(space, leaf).scale(direction))
+          .add_constant(to_val(side.offsets[leaf.statement]));
     });
-    return floor_of(side, extent_of(space, size));
+    return floor_of(value, extent_of(space, size));
   };
   const isl::union_pw_aff u = tile_index(down, 1);
   LoopPath around = top.loops_above();

@@ -156,16 +156,17 @@ Buffer expanded_buffer(const Subject& subject, int array, isl::union_map cell) {
 
 }  // namespace
 
-void add_expansion(Draft& draft, int array, const isl::union_map& cell) {
+void add_expansion(Draft& draft, int array, const isl::union_map& cell, bool is_outer) {
   for (Buffer& buffer : draft.schedule.buffers) {
     if (buffer.array != array || buffer.purpose != Buffer::kExpanded) continue;
     const isl::union_map earlier = instance_to_cell(buffer);
     if (earlier.domain().is_disjoint(cell.domain())) continue;
     if (earlier.reverse().apply_range(cell).is_single_valued()) return;
     const bool replaces = cell.reverse().apply_range(earlier).is_single_valued();
-    buffer = expanded_buffer(
-        *draft.subject, array,
-        replaces ? cell : isl::manage(isl_union_map_flat_range_product(earlier.copy(), cell.copy())));
+    isl_union_map* both = isl_union_map_flat_range_product((is_outer ? cell : earlier).copy(),
+                                                           (is_outer ? earlier : cell).copy());
+    const isl::union_map extended = isl::manage(both);
+    buffer = expanded_buffer(*draft.subject, array, replaces ? cell : extended);
     return;
   }
   draft.schedule.buffers.push_back(expanded_buffer(*draft.subject, array, cell));

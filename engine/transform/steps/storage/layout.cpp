@@ -115,14 +115,14 @@ isl::multi_aff lay_out_by_use(const std::vector<SlotUse>& all_uses, size_t itera
       subscripts.push_back(k);
     }
   }
-  // A loop over tiles or groups adds its own value if the element tells it. Any loop then adds the subscripts
-  // that it settles.
+  // A loop over tiles, groups or a digit of a subscript adds its own value if the element tells it. Any loop
+  // then adds the subscripts that it settles.
   for (const Loop* loop : leading.inner) {
     const isl::pw_aff value = formula_of(*loop, *leading.leaf);
-    if (value.involves_locals()) {
-      const std::optional<isl::aff> panel = single_expression(access.reverse().apply_range(value.as_map()));
-      if (panel && suits_all(*panel, *loop, uses, leading.inner.size())) numbering.add(*panel);
-    }
+    const std::optional<isl::aff> panel = single_expression(access.reverse().apply_range(value.as_map()));
+    if (panel && (value.involves_locals() || panel->involves_locals()) &&
+        suits_all(*panel, *loop, uses, leading.inner.size()))
+      numbering.add(*panel);
     fixed = side_by_side(fixed, value.as_map());
     std::erase_if(subscripts, [&](int k) {
       const bool is_settled = fixed.reverse().apply_range(of_instances(k)).is_single_valued();
