@@ -10,10 +10,21 @@ export interface Kernel {
   sizes: Record<string, number>;
   /** For rows that run a kernel many times, or trace it. */
   smallSizes: Record<string, number>;
+  /** A call of BLAS that does the same sums. */
+  blas?: string;
 }
 
 const sizes: Record<string, [Kernel["sizes"], Kernel["sizes"]]> = {
   "matrix-product": [{ n: 1100 }, { n: 250 }],
+  "linear-layer": [
+    { n: 1000, m: 1200, p: 800 },
+    { n: 200, m: 300, p: 200 },
+  ],
+  gravity: [{ n: 15_000 }, { n: 2000 }],
+  blur: [
+    { n: 5000, m: 5000 },
+    { n: 1200, m: 1200 },
+  ],
   "matrix-vector": [
     { m: 4000, n: 4000 },
     { m: 1500, n: 1500 },
@@ -52,18 +63,25 @@ const sizes: Record<string, [Kernel["sizes"], Kernel["sizes"]]> = {
   ],
 };
 
+const blas: Record<string, string> = {
+  "matrix-product":
+    "cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, *A, n, *B, n, 1, *C, n)",
+  "linear-layer": "cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, n, m, p, 1, *x, p, *w, p, 1, *y, m)",
+};
+
 export const kernels: Kernel[] = Object.entries(sizes).map(([name, [large, small]]) => ({
   name,
   source: readFileSync(join(root, "examples/gallery", `${name}.c`), "utf8"),
   sizes: large,
   smallSizes: small,
+  blas: blas[name],
 }));
 
 /**
  * A program that calls `kernel` on seeded data, from the same start each time, and prints the least
- * seconds and a hash of the results. It is compiled apart from the kernel, which so knows no sizes.
+ * seconds and a hash of the results. Each time is of `calls` in a row. It is compiled apart from the kernel, which so knows no sizes.
  */
-export function driverFor(source: string, values: Kernel["sizes"], repeats: number): string {
+export function driverFor(source: string, values: Kernel["sizes"], repeats: number, calls = 1): string {
   const [, signature = ""] = /void kernel\(([^{]*)\)\s*\{/.exec(source) ?? [];
   const parameters = signature.split(",").map((text) => {
     const [, type, name, extents] = /^\s*(\w+) (\w+)(.*)$/s.exec(text) ?? [];
@@ -86,9 +104,9 @@ int main(void) {
   double least = 1e9;
   for (int repeat = 0; repeat < ${repeats}; repeat++) {
     unsigned state = 1;
-    ${each(({ type, name, extents }, length) => `for (size_t k = 0; k < ${length}; k++) ${name}[k] = ((state = state * 1664525 + 1013904223) >> 8) ${type === "double" ? `/ 16777216.0${diagonal(extents)}` : "% 4"};`)}
+    ${each(({ type, name, extents }, length) => `for (size_t k = 0; k < ${length}; k++) ${name}[k] = ((state = state * 1664525 + 1013904223) >> 8) ${/double|float/.test(type) ? `/ 16777216.0${diagonal(extents)}` : "% 4"};`)}
     double start = now();
-    kernel(${parameters.map(({ name, extents }) => (extents ? `(void *)${name}` : name))});
+    for (int call = 0; call < ${calls}; call++) kernel(${parameters.map(({ name, extents }) => (extents ? `(void *)${name}` : name))});
     double taken = now() - start;
     if (taken < least) least = taken;
   }

@@ -1,13 +1,16 @@
 /** `npm run bench [-- NAME…]`: measures each goal beside its baseline, and prints tables in Markdown. */
 
 import { againstNative, changedTileSize, manyNests, memoryAfterEdits } from "./engine-speed.js";
-import { againstPolly, runsInWasm } from "./generated-code.js";
+import { atSmallSizes, onOneThread, onTwoThreads } from "./generated-code.js";
 import { limits } from "./limits.js";
 import { keystrokes } from "./page.js";
 import { type Finding, printTable } from "./report.js";
+import { runsInWasm } from "./wasm-kernels.js";
 
 const benchmarks: Record<string, () => Promise<Finding[]>> = {
-  polly: againstPolly,
+  code: onOneThread,
+  threads: onTwoThreads,
+  small: atSmallSizes,
   native: againstNative,
   cached: changedTileSize,
   page: keystrokes,

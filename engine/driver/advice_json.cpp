@@ -83,7 +83,9 @@ Json candidates_json(RegionStages& region, const std::string& own, const Paramet
   for (const auto& parameter : parameters) largest = std::max(largest, parameter.second);
   const transform::StepKind& automatic = transform::steps::kAuto;
   Json list = Json::array();
-  add_candidate(list, {automatic.verb, automatic.verb, {}});
+  const Outcome& chosen = region.after(parse_script(automatic.verb), {.text = automatic.verb});
+  add_candidate(list, {automatic.verb, automatic.verb,
+                       other_block_sizes(parse_script(chosen.transformed().explicit_script))});
   const std::pair<const char*, std::string> starts[] = {
       {"", ""},
       {"script:", std::string(transform::trimmed(own))},

@@ -38,9 +38,10 @@ Grade grade_set(const JsonRequest& request, const std::string& attempt) {
 
 Goal goal_of(const JsonRequest& json) {
   const std::optional<int> kind =
-      json.choice("goal", {"parallel", "innermost-parallel", "all-parallel", "tiled", "fused", "order"});
+      json.choice("goal", {"parallel", "innermost-parallel", "all-parallel", "tiled", "fused", "order",
+                           "concurrent-start", "threads", "vectors", "packed", "contracted"});
   Goal goal{static_cast<Goal::Kind>(kind.value_or(0)), static_cast<size_t>(json.count("depth").value_or(1)),
-            json.counts("sizes")};
+            json.counts("sizes"), static_cast<size_t>(json.count("rows").value_or(1)), json.text("array")};
   if (!kind || goal.depth == 0)
     throw Error(Failure::kUsage, "bad-request", "A goal needs a `goal`, and its `depth` counts from 1.");
   return goal;

@@ -9,20 +9,34 @@
 namespace polyplay {
 namespace {
 
-/// For each iterator of the leaf's statement, whether it still varies inside `around`. Each of those loops
-/// holds still the first free iterator that it depends on.
-std::optional<std::vector<bool>> free_iterators(const Leaf& leaf, const std::vector<const Loop*>& around) {
-  std::vector<bool> is_free(leaf.instances.tuple_dim(), true);
+/// The divisor of a value that is one floor, as that of a loop over tiles or groups is.
+std::optional<long long> divisor_of(const isl::pw_aff& value) {
+  if (value.n_piece() != 1) return std::nullopt;
+  std::optional<long long> divisor;
+  isl::pw_multi_aff(value).foreach_piece([&](const isl::set&, const isl::multi_aff& piece) {
+    const isl::aff sum = piece.at(0);
+    if (isl_aff_dim(sum.get(), isl_dim_div) != 1) return;
+    const isl::aff quotient = isl::manage(isl_aff_get_div(sum.get(), 0));
+    divisor = try_integer(isl::manage(isl_aff_get_denominator_val(quotient.get())));
+  });
+  return divisor;
+}
+
+/// For each iterator of the leaf's statement, how far it can still vary inside `around`; 0 for all the way. Each of
+/// those loops holds still the first free iterator that it depends on, or keeps the last one within a tile.
+std::optional<std::vector<long long>> spans_inside(const Leaf& leaf, const std::vector<const Loop*>& around) {
+  std::vector<long long> spans(leaf.instances.tuple_dim(), 0);
   for (const Loop* loop : around) {
     const isl::pw_aff value = value_on(*loop, leaf);
-    if (loop->tile || value.involves_locals()) return std::nullopt;
-    for (size_t k = 0; k < is_free.size(); ++k) {
-      if (!is_free[k] || isl_pw_aff_involves_dims(value.get(), isl_dim_in, k, 1) != isl_bool_true) continue;
-      is_free[k] = false;
-      break;
+    const std::optional<long long> span = value.involves_locals() ? divisor_of(value) : 1;
+    if (loop->has_runtime_size() || !span) return std::nullopt;
+    std::vector<size_t> free;
+    for (size_t k = 0; k < spans.size(); ++k) {
+      if (spans[k] != 1 && isl_pw_aff_involves_dims(value.get(), isl_dim_in, k, 1) == isl_bool_true) free.push_back(k);
     }
+    if (!free.empty()) spans[span == 1 ? free.front() : free.back()] = *span;
   }
-  return is_free;
+  return spans;
 }
 
 bool is_same_width(const isl::pw_aff& a, const isl::pw_aff& b) { return a.plain_is_equal(b); }
@@ -37,13 +51,17 @@ long long step_of(const Scop& scop, int loop) {
 
 std::optional<WorkTerm> work_of(const Scop& scop, const Leaf& leaf, const std::vector<const Loop*>& around) {
   const Statement& statement = scop.statements[leaf.statement];
-  const std::optional<std::vector<bool>> is_free = free_iterators(leaf, around);
-  if (!is_free || statement.may_run_long) return std::nullopt;
+  const std::optional<std::vector<long long>> spans = spans_inside(leaf, around);
+  if (!spans || statement.may_run_long) return std::nullopt;
   const isl::set hull = isl::manage(isl_set_remove_divs(statement.domain.copy())).unshifted_simple_hull();
   WorkTerm term;
-  for (int k = 0; k < std::ssize(*is_free); ++k) {
-    if (!(*is_free)[k]) continue;
+  for (int k = 0; k < std::ssize(*spans); ++k) {
+    if ((*spans)[k] == 1) continue;
     term.constant /= static_cast<double>(step_of(scop, statement.iterators[k].loop));
+    if ((*spans)[k] > 0) {
+      term.constant *= static_cast<double>((*spans)[k]);
+      continue;
+    }
     const isl::val most = greatest_along(statement.domain, k).sub(least_along(statement.domain, k));
     if (const std::optional<long long> span = try_integer(most)) {
       term.constant *= static_cast<double>(*span) + 1;

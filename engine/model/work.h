@@ -23,7 +23,7 @@ struct WorkTerm {
 };
 
 /// The terms of a sum. `around` are the loops around `node`. Absent where the model
-/// cannot tell: for a statement that may run long, and inside a loop over tiles.
+/// cannot tell: for a statement that may run long, and inside a wavefront or run-time tiles.
 std::optional<std::vector<WorkTerm>> estimate_work(const Scop& scop, const Node& node,
                                                    const std::vector<const Loop*>& around);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "transform/repair/remedies.h"
 #include "transform/steps/table.h"
 #include "transform/words.h"
 
@@ -43,6 +44,31 @@ void append_step(std::string& script, const Step& step) {
 namespace polyplay {
 
 using namespace transform;
+
+std::vector<Candidate::Tiling> other_block_sizes(const Script& script) {
+  const bool has_cuts = std::ranges::count(script, steps::kCut.verb, &Step::verb) > 0;
+  std::vector<Candidate::Tiling> tilings;
+  for (const int first_halves : {1, 2, 4}) {
+    for (const int other_halves : {1, 2, 4}) {
+      Candidate::Tiling tiling;
+      for (Step step : script) {
+        std::vector<std::string> sizes = split_at(option_of(step, "size"), ',');
+        // A cut after a block of pivots repeats that block's size.
+        if (!sizes[0].empty() && (!has_cuts || std::stoi(sizes[0]) > kSmallestLargeSize)) {
+          for (std::string& size : sizes)
+            size =
+                std::to_string(std::stoi(size) * (&size == sizes.data() ? first_halves : other_halves) / 2);
+          step = with_option(step, "size", joined(sizes, ","));
+          if (tiling.outer == 0) tiling = {std::stoi(sizes[0]), std::stoi(sizes.back()), tiling.script};
+        }
+        append_step(tiling.script, step);
+      }
+      if (tiling.outer > 0 && std::ranges::count(tilings, tiling.script, &Candidate::Tiling::script) == 0)
+        tilings.push_back(std::move(tiling));
+    }
+  }
+  return tilings;
+}
 
 std::vector<Candidate> candidates_from(const Scop& scop, const SearchStart& start,
                                        long long largest_parameter) {

@@ -35,4 +35,8 @@ struct SearchStart {
 std::vector<Candidate> candidates_from(const Scop& scop, const SearchStart& start,
                                        long long largest_parameter);
 
+/// The script with the blocks that it makes for the caches halved and doubled, along the first loop of each
+/// step and along the others.
+std::vector<Candidate::Tiling> other_block_sizes(const Script& script);
+
 }  // namespace polyplay

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "support/extremes.h"
 #include "support/numbers.h"
@@ -134,6 +135,57 @@ class GoalJudge {
       }
     }
     return {};
+  }
+
+  /// The outermost loop takes each iteration of the source's outermost loop in a few steps, however long it
+  /// is.
+  Sentences starts_at_once() const {
+    for (const Nest& nest : nests_) {
+      if (nest.is_fringe) continue;
+      if (nest.levels.empty()) return {lacks_loop(nest, 1)};
+      const isl::map time = nest.instances.space().identity_multi_aff_on_domain().at(0).as_map();
+      const isl::map value = loop_values(nest.placed, 1).intersect_domain(nest.instances);
+      const isl::set gaps = spread_of(alike_under(time).apply_domain(value).apply_range(value));
+      if (greatest_along(gaps, 0).gt(kManyIterations))
+        return {"The tiles of the first time step start one after another, along " +
+                named(nest.placed.loops[0]->id) + ", so threads would wait at first."};
+    }
+    return {};
+  }
+
+  Sentences on_threads() const {
+    for (const Nest& nest : nests_) {
+      if (!nest.is_fringe && !nest.levels.empty() && !nest.placed.loops[nest.levels[0]]->parallel)
+        return {example(nest) + " runs in " + named(nest.placed.loops[nest.levels[0]]->id) +
+                ", which is not marked `parallel`."};
+    }
+    return {};
+  }
+
+  Sentences in_vectors(size_t rows) const {
+    for (const Nest& nest : nests_) {
+      const std::vector<const Loop*>& loops = nest.placed.loops;
+      if (nest.is_fringe || loops.empty()) continue;
+      if (loops.back()->lanes == 0) return {example(nest) + " runs in no lane of an explicit vector."};
+      long long copies = 1;
+      for (const Loop* loop : loops) {
+        for (const LoopOption& option : loop->options) copies = std::max(copies, option.copies);
+      }
+      if (std::cmp_less(copies, rows))
+        return {"The vectors of " + example(nest) + " are for " + std::to_string(copies) + " of the " +
+                std::to_string(rows) + " rows that should run together."};
+    }
+    return {};
+  }
+
+  Sentences in_buffer(const std::string& name, Buffer::Purpose purpose) const {
+    const auto is_it = [&](const Buffer& buffer) {
+      return buffer.purpose == purpose && scop_.arrays[buffer.array].name == name;
+    };
+    if (std::ranges::any_of(answer_.schedule.buffers, is_it)) return {};
+    return {"`" + name +
+            (purpose == Buffer::kPacked ? "` is still read where it lies."
+                                        : "` still has a cell for each element.")};
   }
 
   Sentences in_order_of(const Schedule& solution) const {
@@ -308,6 +360,15 @@ std::vector<std::string> misses(const Answer& answer, const Goal& goal, const Sc
       return judge.fused(goal.depth);
     case Goal::kOrder:
       return judge.in_order_of(solution);
+    case Goal::kConcurrentStart:
+      return judge.starts_at_once();
+    case Goal::kThreads:
+      return judge.on_threads();
+    case Goal::kVectors:
+      return judge.in_vectors(goal.rows);
+    case Goal::kPacked:
+    case Goal::kContracted:
+      return judge.in_buffer(goal.array, goal.kind == Goal::kPacked ? Buffer::kPacked : Buffer::kContracted);
     default:
       return judge.parallel(goal);
   }

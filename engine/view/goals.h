@@ -16,12 +16,26 @@
 namespace polyplay {
 
 struct Goal {
-  enum Kind { kParallel, kInnermostParallel, kAllParallel, kTiled, kFused, kOrder };
+  enum Kind {
+    kParallel,
+    kInnermostParallel,
+    kAllParallel,
+    kTiled,
+    kFused,
+    kOrder,
+    kConcurrentStart,
+    kThreads,
+    kVectors,
+    kPacked,
+    kContracted
+  };
 
   Kind kind = kParallel;
   size_t depth = 1;  ///< 1 is the outermost loop.
   std::vector<std::uint32_t>
-      sizes;  ///< For kTiled: a tile's iterations of each source loop, or empty for any.
+      sizes;          ///< For kTiled: a tile's iterations of each source loop, or empty for any.
+  size_t rows = 1;    ///< For kVectors: the fewest unrolled copies round the lanes.
+  std::string array;  ///< For kPacked and kContracted.
 };
 
 struct Answer {

@@ -252,6 +252,7 @@ export function randomStep(
     `atomic ${b}`,
     `parallel ${b}`,
     `vectorize ${b}`,
+    `vectorize ${b} width=${random.pick(2, 4)}`,
     "expand s",
     "expand t",
     "auto tile=3",

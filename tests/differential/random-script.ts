@@ -2,6 +2,7 @@
 
 import { createEngine } from "../../wasm_bindings/src/node.js";
 import type { CodegenRequest } from "../../wasm_bindings/src/protocol.js";
+import { withoutBypass } from "./harness.js";
 import type { Random, randomStep } from "./random-kernel.js";
 
 /** `code` is absent if the engine declines the kernel for a reason that it states. Its bugs go to `faults`. */
@@ -30,6 +31,6 @@ export async function rewriteAtRandom(
     if (result.status !== 0) continue;
     [steps, loops, kept] = [longer, result.regions[0]?.loops ?? [], kept + 1];
   }
-  const { code } = await ask(steps, engine.codegen({ emit: random.pick("c", "openmp"), ...request, steps }));
+  const { code } = await ask(steps, engine.codegen({ emit: random.pick("c", "openmp"), ...request, steps: withoutBypass(steps) }));
   return { title: titleOf(steps), steps, code };
 }

@@ -7,11 +7,13 @@ import { randomJumps } from "./random-jumps.js";
 import { Random, randomKernel, randomStep } from "./random-kernel.js";
 import { rewriteAtRandom } from "./random-script.js";
 import { randomStorageKernel, randomStorageStep } from "./random-storage.js";
+import { randomVectorKernel, randomVectorStep } from "./random-vectors.js";
 
 const batchSize = 30;
 const sizes = { n: [0, 1, 4, 9], m: [0, 2, 7], T: [0, 1, 3] };
 const signedSizes = { ...sizes, n: [-3, ...sizes.n], m: [-1, ...sizes.m] };
-const overlaps: Record<string, string>[] = [{ B: "A + 1" }, { X: "A + 47" }, { B: "A" }];
+const longerRows = { ...sizes, m: [0, 3, 8, 19] };
+const layouts: Record<string, string>[] = [{ B: "A + 1" }, { X: "A + 47" }, { B: "A" }];
 
 /** Absent if the engine declines the kernel, for a reason that it states. */
 async function trialFor(
@@ -23,7 +25,7 @@ async function trialFor(
   const random = new Random(seed);
   const signed = random.oneIn(3);
   const source = write(random, signed);
-  const values = signed ? signedSizes : sizes;
+  const [values, overlaps] = write === randomVectorKernel ? [longerRows, []] : [signed ? signedSizes : sizes, layouts];
   const request = { source, pure: ["tick"] };
   const { title, steps, code } = await rewriteAtRandom(random, request, nextStep, `seed ${seed}`, faults);
   return code === undefined ? undefined : { title, steps, before: source, after: code, values, overlaps };
@@ -45,3 +47,6 @@ test("so do kernels whose jumps cut them into several regions", (context) =>
   compareMany(randomJumps, context));
 test("and kernels whose values are moved into buffers", (context) =>
   compareMany(randomStorageKernel, context, randomStorageStep));
+
+test("and kernels of mixed types that run on explicit vectors", (context) =>
+  compareMany(randomVectorKernel, context, randomVectorStep));

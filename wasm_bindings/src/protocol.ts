@@ -662,7 +662,9 @@ export interface CompareResult extends Result {
 export type Goal =
   | { goal: "parallel" | "fused"; depth: number }
   | { goal: "tiled"; depth: number; sizes?: readonly number[] }
-  | { goal: "innermost-parallel" | "all-parallel" | "order" };
+  | { goal: "vectors"; rows?: number }
+  | { goal: "packed" | "contracted"; array: string }
+  | { goal: "innermost-parallel" | "all-parallel" | "order" | "concurrent-start" | "threads" };
 
 /** An exercise on the first region of a program. */
 export interface ExerciseRequest extends Input {

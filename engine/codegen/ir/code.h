@@ -26,7 +26,7 @@ struct Mapping {
   bool is_shared = false;    ///< Those threads are the author's team, which runs the code round the loop too.
   bool lanes = false;        ///< Of vectors that the C compiler makes.
   bool is_hinted = false;    ///< The C compiler is told, without OpenMP, that they are independent.
-  std::string team_clauses;  ///< The author's.
+  std::string team_clauses;  ///< The author's, or a schedule.
   int collapsed = 0;         ///< How many of the loops that are perfectly nested in it run with it.
   bool is_collapsed = false;       ///< It is one of those, and has no directive of its own to print.
   int safe_length = 0;             ///< The most lanes, or 0 for any number.

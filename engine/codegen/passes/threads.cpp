@@ -166,6 +166,13 @@ class ThreadMapper {
     }
   }
 
+  /// Tiles that are worth packing are few and long, and the last or the ones of a triangle are shorter.
+  bool runs_over_blocks(const Code& loop) const {
+    return loop.loop->tile && std::ranges::any_of(facts_.cells, [&](const Cells& cells) {
+             return cells.is_on_heap && cells.buffer->purpose == Buffer::kPacked && cells.is_used_in(loop);
+           });
+  }
+
   /// Each thread can have a buffer on the heap for itself, and a lane cannot.
   static std::string why_no_buffer_for_lanes(const Code& loop, const Directive& directive) {
     std::string name;
@@ -319,6 +326,8 @@ class ThreadMapper {
     if (!mapping.has_directive()) return std::nullopt;
     if (mapping.threads && directive.added.in_parts.empty()) collapse(loop, directive);
     if (mapping.threads && !has_authors_threads) mapping.condition = has_enough_work(frame_, *loop.loop);
+    if (mapping.threads && !author && mapping.reductions.empty() && runs_over_blocks(loop))
+      mapping.team_clauses = " schedule(dynamic)";
     directive.added.in_parallel = mapping.threads;
     directive.added.in_simd = mapping.lanes;
     return directive;

@@ -36,6 +36,8 @@ struct CommonLanes {
   int width = 0;          ///< Loop::lanes.
   int widest_bits = 8;    ///< Of any value in their statements.
 
+  Term start_of_group;  ///< If they fit: the first lane, where there are `width`.
+
   Term at(const Term& position) const { return first + constant(stride) * position; }
 
   /// The distances from each bound on the first lane to each on the last.
@@ -48,6 +50,20 @@ struct CommonLanes {
     return all;
   }
 };
+
+/// A bound on the loop's first lane from which it cannot go on for more than `width`.
+std::optional<Term> start_of_group(const Code& loop, int width) {
+  for (const Term& from : parts_of(loop.descending ? Term::kMin : Term::kMax, loop.value)) {
+    const auto is_short = [&](const Term& span) {
+      return span.is_constant() && span.constant < loop.step.constant * width;
+    };
+    if (std::ranges::any_of(CommonLanes{from, loop.last.value(), loop.descending ? -1 : 1}.spans(),
+                            is_short) &&
+        (loop.step.is(1) || from == loop.value))
+      return from;
+  }
+  return std::nullopt;
+}
 
 class Versioner {
  public:
@@ -144,10 +160,9 @@ class Versioner {
     lanes.width = first.loop->lanes;
     for (const Code* loop : loops) {
       if (loop->step != first.step || loop->descending != first.descending) return std::nullopt;
-      lanes.fit_width &= std::ranges::any_of(
-          CommonLanes{loop->value, loop->last.value(), lanes.stride}.spans(), [&](const Term& span) {
-            return span.is_constant() && span.constant < loop->step.constant * lanes.width;
-          });
+      const std::optional<Term> start = start_of_group(*loop, lanes.width);
+      lanes.fit_width &= start.has_value();
+      if (start) lanes.start_of_group = *start;
       if (loop->value != first.value || loop->last != first.last) {
         if (lanes.stride != 1) return std::nullopt;
         lanes.first = combine(Term::kMax, {lanes.first, loop->value});
@@ -177,7 +192,7 @@ class Versioner {
 
   /// For `count` lanes, from the one at `start`.
   Code with_vectors(const Code& code, const CommonLanes& lanes, const Term& start, int count) {
-    const int most = std::max(context_.frame.options.vector_bytes * 8 / lanes.widest_bits, 1);
+    const int most = lanes_in_vector(lanes);
     return copy_of(code, [&](Code& loop) {
       std::vector<Code> vectors;
       for (int done = 0, width = 0; done < count; done += width) {
@@ -228,56 +243,87 @@ class Versioner {
     list = std::move(flat);
   }
 
-  /// For the last `count` lanes, which are fewer than the width. `all` counts those before them too, if there
-  /// are any.
-  Code remainder(const Code& code, const CommonLanes& lanes, const Term& count,
-                 const std::optional<Term>& all) {
-    Code let{.kind = Code::kLet,
-             .value = count,
-             .symbol = context_.next_symbol++,
-             .name = "rest",
-             .naming = Code::kFresh};
-    const Term rest = symbol(let.symbol);
-    let.known = combine(Term::kAnd, {at_least(rest, constant(0)), at_least(constant(lanes.width - 1), rest)});
-    let.note = "Remainder: fewer than " + std::to_string(lanes.width) + " lanes";
-    const Term end = all.value_or(rest);
-    Term left = rest;
-    for (int width = power_of_two_below(lanes.width - 1); width * lanes.widest_bits >= kNarrowestVectorBits;
-         width /= 2) {
-      let.body.push_back(
-          branch(at_least(left, constant(width)), with_vectors(code, lanes, end - left, width)));
-      left = divide(Term::kRemainder, rest, constant(width));
+  int lanes_in_vector(const CommonLanes& lanes) const {
+    return std::max(context_.frame.options.vector_bytes * 8 / lanes.widest_bits, 1);
+  }
+
+  Code let_of(const Term& value, std::string name) {
+    return {.kind = Code::kLet,
+            .value = value,
+            .symbol = context_.next_symbol++,
+            .name = std::move(name),
+            .naming = Code::kFresh};
+  }
+
+  /// A loop over as many runs of `width` lanes as `count` has.
+  Code in_groups(const Code& code, const CommonLanes& lanes, const Term& count, int width) {
+    Code groups =
+        counting_loop(context_.next_symbol++, "group", divide(Term::kQuotient, count, constant(width)));
+    groups.body.push_back(with_vectors(code, lanes, constant(width) * symbol(groups.symbol), width));
+    return groups;
+  }
+
+  /// Whether a loop in it can keep sums in registers. The remainder of a `jam` cannot.
+  static bool has_sums(const Code& code) {
+    bool has_rolled_copies = false;
+    for_each_code(code, [&](const Code& part) {
+      has_rolled_copies |= part.kind == Code::kFor && part.loop &&
+                           std::ranges::count(part.loop->options, LoopOption::kUnroll, &LoopOption::kind) > 0;
+    });
+    return !runs_lanes(code) && !has_rolled_copies;
+  }
+
+  /// For any number of lanes. Sums gain from the widest block that fits, and other code only from whole
+  /// vectors.
+  Code for_any_count(const Code& code, CommonLanes lanes, const Term& number) {
+    std::vector<Code> all = lanes_before(code, lanes);
+    Code counted = let_of(number, "lanes");
+    const Term count = symbol(counted.symbol);
+    counted.known = at_least(count, constant(0));
+    if (lanes.fit_width)
+      counted.known = combine(Term::kAnd, {counted.known, at_least(constant(lanes.width - 1), count)});
+    // A sum with a maximum would be a maximum of sums, in which the lanes are no longer neighbours.
+    Code first = let_of(lanes.first, "first");
+    const bool names_first = lanes.first.kind != Term::kSum && lanes.first.kind != Term::kSymbol;
+    if (names_first) lanes.first = symbol(first.symbol);
+
+    const int group = has_sums(code) ? lanes.width : std::min(lanes.width, lanes_in_vector(lanes));
+    Term rest = count;
+    if (!lanes.fit_width || group < lanes.width) {
+      counted.body.push_back(in_groups(code, lanes, count, group));
+      rest = divide(Term::kRemainder, count, constant(group));
     }
-    let.body.push_back(with_scalars(code, lanes, end - left));
-    return let;
+    const Term after_groups = rest;
+    for (int width = power_of_two_below(group - 1);
+         has_sums(code) && width * lanes.widest_bits >= kNarrowestVectorBits; width /= 2) {
+      counted.body.push_back(
+          branch(at_least(rest, constant(width)), with_vectors(code, lanes, count - rest, width)));
+      rest = divide(Term::kRemainder, after_groups, constant(width));
+    }
+    counted.body.push_back(with_scalars(code, lanes, count - rest));
+    first.body.push_back(std::move(counted));
+    all.push_back(std::move(names_first ? first : first.body[0]));
+    return block(std::move(all));
   }
 
   Code versions_of(const Code& code, const CommonLanes& lanes) {
     has_comments_ = false;
     const Term step = constant(lanes.stride > 0 ? lanes.stride : -lanes.stride);
-    const Term width = constant(lanes.width);
     const Term span = combine(Term::kMin, lanes.spans());
     const Term count = combine(Term::kMax, {constant(0), divide(Term::kFloor, span, step) + constant(1)});
     if (count.is_constant() && count.constant <= lanes.width && lanes.are_all)
       return with_vectors(code, lanes, constant(0), static_cast<int>(count.constant));
+    if (!lanes.fit_width) return for_any_count(code, lanes, count);
 
     std::vector<Term> is_full;
-    for (const Term& one : lanes.spans()) is_full.push_back(at_least(one, step * (width - constant(1))));
-    Code full = lanes.fit_width
-                    ? Code{Code::kIf, combine(Term::kAnd, is_full)}
-                    : counting_loop(context_.next_symbol++, "group", divide(Term::kQuotient, count, width));
-    const Term start = lanes.fit_width ? constant(0) : width * symbol(full.symbol);
-    full.body.push_back(with_vectors(code, lanes, start, lanes.width));
-
-    std::vector<Code> all = lanes_before(code, lanes);
-    if (lanes.fit_width) {
-      all.push_back(remainder(code, lanes, count, std::nullopt));
-      full.otherwise = std::move(all);
-      return full;
-    }
-    all.push_back(std::move(full));
-    all.push_back(remainder(code, lanes, divide(Term::kRemainder, count, width), count));
-    return block(std::move(all));
+    for (const Term& one : lanes.spans()) is_full.push_back(at_least(one, step * constant(lanes.width - 1)));
+    Code test{Code::kIf, combine(Term::kAnd, is_full)};
+    CommonLanes full = lanes;
+    full.first = lanes.start_of_group;
+    if (!test.value.is(0)) test.body.push_back(with_vectors(code, full, constant(0), lanes.width));
+    test.otherwise.push_back(for_any_count(code, lanes, count));
+    test.otherwise[0].note = "Remainder: fewer than " + std::to_string(lanes.width) + " lanes";
+    return test.value.is(0) ? std::move(test.otherwise[0]) : std::move(test);
   }
 
   /// Those that only some of the loops have, before the common ones.

@@ -171,11 +171,11 @@ class Blocker {
            tile_loops_of(draft_, draft_.locate(loop)).empty();
   }
 
-  /// The rows of the other operand take half of the first cache, and the packed block half of the second.
+  /// The rows of the other operand fit the first cache, and the packed block takes half of the second.
   std::vector<int> tile_for_caches(const std::vector<int>& chain) {
     if (packed_.empty() || nest_.rows < 0) return {};
     const int sum = nest_.sums[0];
-    const long long deepest = round_down_to_power(target_.first_cache_bytes / 2 / (rows_ * bytes_));
+    const long long deepest = round_down_to_power(target_.first_cache_bytes / (rows_ * bytes_));
     const bool cuts_sum =
         nest_.sums.size() == 1 && std::ranges::count(chain, sum) > 0 && is_longer(sum, deepest);
     const long long depth = cuts_sum || !is_longer(sum, deepest) ? deepest : kUsualSumBytes / bytes_;

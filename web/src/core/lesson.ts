@@ -36,13 +36,15 @@ const positive = v.pipe(integer, v.minValue(1, "should be 1 or more"));
 const goalSchema: v.GenericSchema<unknown, Goal> = v.variant(
   "goal",
   [
-    v.object({ goal: oneOf("order", "innermost-parallel", "all-parallel") }),
+    v.object({ goal: oneOf("order", "innermost-parallel", "all-parallel", "concurrent-start", "threads") }),
+    v.object({ goal: oneOf("vectors"), rows: v.optional(positive) }),
+    v.object({ goal: oneOf("packed", "contracted"), array: v.string("should be text") }, "is missing"),
     v.object({ goal: oneOf("parallel", "fused"), depth: positive }, "is missing"),
     v.object({ goal: oneOf("tiled"), depth: positive, sizes: v.optional(listOf(positive)) }, "is missing"),
   ],
   ({ path }) =>
     path
-      ? "should be one of parallel, innermost-parallel, all-parallel, tiled, fused, order"
+      ? "should be one of parallel, innermost-parallel, all-parallel, tiled, fused, order, concurrent-start, threads, vectors, packed, contracted"
       : "should be an object",
 );
 
