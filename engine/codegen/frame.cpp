@@ -75,7 +75,9 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
                                      {Helper::kIndependent, "independent"},
                                      {Helper::kLibrary, "gnu"},
                                      {Helper::kAligned, "aligned"},
-                                     {Helper::kOpenMp, "openmp"}}) {
+                                     {Helper::kOpenMp, "openmp"},
+                                     {Helper::kNoteSpan, "note_span"},
+                                     {Helper::kSpansApart, "spans_apart"}}) {
     helper_names[helper] = dialect == Dialect::kPage ? name : reserve(std::string("pp_") + name);
   }
   for (const std::string& name : sizes) add_tile_size(name);
@@ -229,7 +231,7 @@ void Frame::add_bases() {
   std::vector<const Binding*> pointers;
   std::set<std::string> redeclared;
   const auto note = [&](const Binding& binding) {
-    if (!binding.base.empty()) pointers.push_back(&binding);
+    if (!binding.bases.empty()) pointers.push_back(&binding);
   };
   for (const Statement& statement : scop.statements) {
     std::ranges::for_each(statement.body.bindings, note);
@@ -250,13 +252,16 @@ void Frame::add_bases() {
   for (const Binding& last : scop.placement.final_values) redeclared.insert(last.variable->name);
 
   for (const Binding* pointer : pointers) {
-    std::set<std::string> names = names_in(pointer->base);
-    const bool changes =
-        std::ranges::any_of(names, [&](const std::string& name) { return redeclared.contains(name); });
-    if (!changes) {
-      reserved.merge(names);
-    } else if (std::ranges::count(bases, pointer->base, &Base::text) == 0) {
-      bases.push_back({pointer->base, reserve(pointer->variable->name + "_start"), pointer->variable->type});
+    for (const std::string& base : pointer->bases) {
+      std::set<std::string> names = names_in(base);
+      const bool changes =
+          std::ranges::any_of(names, [&](const std::string& name) { return redeclared.contains(name); });
+      if (!changes) {
+        reserved.merge(names);
+      } else if (std::ranges::count(bases, base, &Base::text) == 0) {
+        const std::string& name = pointer->choice && visible(base) ? base : pointer->variable->name;
+        bases.push_back({base, reserve(name + "_start"), pointer->variable->type});
+      }
     }
   }
 }

@@ -24,7 +24,18 @@ enum class Dialect {
 };
 
 /// The macros that generated code may call.
-enum class Helper { kMin, kMax, kFloor, kApart, kIndependent, kLibrary, kAligned, kOpenMp };
+enum class Helper {
+  kMin,
+  kMax,
+  kFloor,
+  kApart,
+  kIndependent,
+  kLibrary,
+  kAligned,
+  kOpenMp,
+  kNoteSpan,
+  kSpansApart
+};
 
 /// A parameter or a run-time tile size. Its index is its symbol.
 struct Input {

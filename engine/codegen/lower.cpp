@@ -1,12 +1,12 @@
 #include "codegen/lower.h"
 
+#include "codegen/guard/guard.h"
 #include "codegen/ir/isl_ast.h"
 #include "codegen/ir/scan.h"
 #include "codegen/ir/verify.h"
 #include "codegen/passes/bind.h"
 #include "codegen/passes/coalesce.h"
 #include "codegen/passes/comments.h"
-#include "codegen/passes/guard.h"
 #include "codegen/passes/hints.h"
 #include "codegen/passes/labels.h"
 #include "codegen/passes/names.h"
@@ -15,9 +15,11 @@
 #include "codegen/passes/simplify.h"
 #include "codegen/passes/statements.h"
 #include "codegen/passes/storage.h"
+#include "codegen/passes/strides.h"
 #include "codegen/passes/team.h"
 #include "codegen/passes/threads.h"
 #include "codegen/passes/unroll.h"
+#include "codegen/passes/unswitch.h"
 #include "codegen/passes/variables.h"
 #include "codegen/passes/vectors.h"
 #include "codegen/passes/widths.h"
@@ -27,10 +29,10 @@
 namespace polyplay {
 
 const std::vector<std::string>& code_passes() {
-  static const std::vector<std::string> names{"scan",       "simplify", "labels",    "unroll",  "coalesce",
-                                              "statements", "comments", "storage",   "threads", "team",
-                                              "vectors",    "hints",    "registers", "bind",    "variables",
-                                              "guard",      "prune",    "widths",    "names"};
+  static const std::vector<std::string> names{
+      "scan",     "strides",  "simplify",  "labels", "unroll",  "coalesce", "statements",
+      "comments", "storage",  "threads",   "team",   "vectors", "hints",    "registers",
+      "bind",     "unswitch", "variables", "guard",  "prune",   "widths",   "names"};
   return names;
 }
 
@@ -79,6 +81,8 @@ class Lowering {
     after("registers", Form::kTrees);
     bind_variables(frame_, nest_);
     after("bind", Form::kBound);
+    unswitch_predicates(frame_, nest_);
+    after("unswitch", Form::kBound);
     declare_variables(frame_, nest_);
     after("variables", Form::kBound);
 
@@ -96,6 +100,8 @@ class Lowering {
     const isl::set context = is_given ? frame_.context : useful_part(frame_.context, frame_.scop);
     nest_ = scan(frame_.scop, frame_.schedule, context, frame_.parameters);
     after("scan", Form::kScanned);
+    step_over_blocks(frame_, nest_);
+    after("strides", Form::kScanned);
     // Coalescing needs the bounds that isl gives, and comes last because its divisions are not quasi-affine.
     if (!is_given && coalesced_groups(root).empty())
       simplify_conditions(nest_.code, {context, frame_.parameters});
@@ -112,10 +118,14 @@ class Lowering {
   /// First with no limit on the parameters, then with ever tighter ones until nothing can overflow.
   void guard_against_overflow() {
     const Conditions conditions(frame_, nest_.counts);
+    Inspections inspections;
+    if (frame_.has_guard)
+      inspections = {scan_indices(frame_, nest_.next_symbol),
+                     test_rows(frame_, conditions, nest_.next_symbol)};
     const Nest unguarded = nest_;
     Limit limit;
     for (const long long next : kLimits) {
-      add_guard(frame_, conditions, limit, nest_);
+      add_guard(frame_, conditions, inspections, limit, nest_);
       after("guard", Form::kBound);
       prune(frame_, nest_);
       after("prune", Form::kBound);

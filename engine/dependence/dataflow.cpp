@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "dependence/blocks.h"
 #include "support/sorting.h"
 #include "support/stage.h"
 
@@ -93,6 +94,7 @@ struct Dataflow::Shared {
   Node root;
   isl::set valid;
   std::map<int, Entry> by_array;
+  std::vector<std::vector<Stride>> strides;  ///< By statement.
 };
 
 bool keep_valid_parts(Dependence& dependence, const isl::set& valid) {
@@ -111,6 +113,7 @@ void sort_dependences(std::vector<Dependence>& dependences) {
 
 Dataflow::Dataflow(const Scop& scop, const std::vector<std::vector<Use>>& uses)
     : shared_(std::make_shared<Shared>(Shared{scop.original.root, scop.valid()})) {
+  for (const Statement& statement : scop.statements) shared_->strides.push_back(statement.strides);
   for (int array = 0; array < std::ssize(uses); ++array) {
     if (std::ranges::any_of(uses[array], [](const Use& use) { return !use.writes.is_empty(); }))
       shared_->by_array[array].uses = uses[array];
@@ -137,6 +140,10 @@ const ArrayValues& Dataflow::values(int array) const {
     std::vector<Dependence> listed;
     entry.values = within_budget("Finding the dependences", [&] {
       ArrayValues found = follow_values(shared_->root, array, entry.uses);
+      for (Dependence& dependence : found.dependences) {
+        dependence.relation = between_whole_blocks(dependence.relation, shared_->strides[dependence.source],
+                                                   shared_->strides[dependence.sink]);
+      }
       for (Dependence dependence : found.dependences) {
         if (keep_valid_parts(dependence, shared_->valid)) listed.push_back(std::move(dependence));
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dependence/blocks.h"
 #include "dependence/order.h"
 #include "dependence/privacy.h"
 #include "dependence/uses.h"
@@ -33,7 +34,9 @@ class ArrayAnalysis {
  private:
   Dependence memory_based(Dependence::Kind kind, const Use& source, const isl::map& first, const Use& sink,
                           const isl::map& second) const {
-    const isl::map conflicts = meeting(first, second);
+    const isl::map conflicts =
+        between_whole_blocks(meeting(first, second), scop_.statements[source.statement].strides,
+                             scop_.statements[sink.statement].strides);
     isl::map ordered = isl::map::empty(conflicts.space());
     if (!conflicts.is_empty()) {
       for (const Order::Pairs& pairs : order_.split(source.statement, sink.statement, conflicts)) {

@@ -56,6 +56,15 @@ Json assumptions_json(const Scop& scop, const Locator& locator) {
         "C lets them share memory, and the region writes one of them.",
         second.variable ? second.variable->range : SourceRange());
   }
+  for (const RowSet& rows : scop.row_sets) {
+    const Array& array = scop.arrays[rows.array];
+    if (rows.depth == 0) continue;
+    add("overlap",
+        "the rows of " + scop.arrays[rows.table].name +
+            (rows.is_written ? " overlap nothing" : " overlap nothing that is written"),
+        "Each row has a pointer of its own, which may lead anywhere.",
+        array.variable ? array.variable->range : SourceRange());
+  }
   for (const Trusted& trusted : scop.trusted) add("trusted", trusted.claim, trusted.reason, trusted.range);
   for (const MacroFact& fact : scop.placement.macro_facts) {
     add("macro", fact.condition,

@@ -79,6 +79,15 @@ void omit_labels(const Sources& sources, const Construct& construct, Edits& edit
   for (const Construct& child : construct.children) omit_labels(sources, child, edits);
 }
 
+std::string in_braces(const std::string& inner) {
+  std::string text = "{\n  ";
+  for (size_t at = 0; at < inner.size(); ++at) {
+    text += inner[at];
+    if (inner[at] == '\n' && (at == 0 || inner[at - 1] != '\\')) text += "  ";
+  }
+  return text + "\n}";
+}
+
 std::string constructs_text(const Sources& sources, const Action& action, const Replacements& replacements) {
   Edits edits;
   for (const Expr* tree : action.trees) add_edits(*tree, replacements, edits);
@@ -89,12 +98,7 @@ std::string constructs_text(const Sources& sources, const Action& action, const 
   }
   const std::string inner = edited(sources, action.text, edits);
   if (!action.ends_early && action.constructs.size() == 1) return inner;
-  std::string text = action.ends_early ? "do {\n  " : "{\n  ";
-  for (size_t at = 0; at < inner.size(); ++at) {
-    text += inner[at];
-    if (inner[at] == '\n' && (at == 0 || inner[at - 1] != '\\')) text += "  ";
-  }
-  return text + (action.ends_early ? "\n} while (0);" : "\n}");
+  return action.ends_early ? "do " + in_braces(inner) + " while (0);" : in_braces(inner);
 }
 
 std::string action_text(const Sources& sources, const Action& action, const Replacements& replacements,
@@ -109,6 +113,10 @@ std::string action_text(const Sources& sources, const Action& action, const Repl
       return initialisation_text(sources, action, replacements) + ";";
     case Action::kConstructs:
       return constructs_text(sources, action, replacements);
+    case Action::kOnlyIf:
+      return "if (" + tree() + ")";
+    case Action::kOnlyUnless:
+      return "if (!(" + tree() + "))";
     case Action::kLabel:
       return label(0) + ":;";
     case Action::kGoto:
@@ -166,6 +174,14 @@ class UseFinder {
 
 }  // namespace
 
+size_t Body::count_predicates() const { return std::ranges::count_if(actions, &Action::is_predicate); }
+
+bool Body::has_jumps() const {
+  const size_t first = count_predicates();
+  return !is_simple && first < actions.size() && actions[first].kind != Action::kConstructs &&
+         (first == 0 || first + 1 < actions.size());
+}
+
 bool Body::uses(const Variable* variable) const { return std::ranges::count(variables, variable) > 0; }
 
 bool Body::hides(const Variable* variable) const { return std::ranges::count(hidden, variable) > 0; }
@@ -177,12 +193,20 @@ const Binding* Body::binding_of(const Variable* variable) const {
 
 std::string to_c(const Sources& sources, const Body& body, const Replacements& replacements,
                  const std::string& label_suffix) {
+  std::string tests;
   std::string text;
   for (const Action& action : body.actions) {
+    const std::string own = action_text(sources, action, replacements, label_suffix);
+    if (action.is_predicate()) {
+      tests += own + " ";
+      continue;
+    }
     if (body.has_jumps()) text += action.kind == Action::kLabel ? "\n" : "\n  ";
-    text += action_text(sources, action, replacements, label_suffix);
+    text += own;
   }
-  return body.has_jumps() || body.actions.empty() ? "{" + text + "\n}" : text;
+  if (body.has_jumps() || text.empty()) return tests + "{" + text + "\n}";
+  return tests.empty() || body.actions.back().kind != Action::kConstructs ? tests + text
+                                                                          : tests + in_braces(text);
 }
 
 std::string as_written(const Sources& sources, const Expr& expr, const Replacements& replacements) {

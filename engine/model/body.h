@@ -4,6 +4,7 @@
 // rest in the author's words, with its macros and comments.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -19,22 +20,27 @@ namespace polyplay {
 struct Binding {
   const Variable* variable = nullptr;
   isl::pw_aff value;  ///< On the statement's domain, or on the parameters for a value after the region.
-  /// For a pointer: C for an address, valid all through the region; `value` is then bytes past it.
-  std::string base;
+  /// For a pointer: C for addresses, valid all through the region; `value` is then bytes past one of them.
+  std::vector<std::string> bases;
+  /// With several bases, as for buffers that are swapped after each sweep: the index of the one in use.
+  std::optional<isl::pw_aff> choice;
   /// Added to `value`: the product of each list. This is how `k = i * m + j` and `row = A + i * m` are bound.
   std::vector<std::vector<isl::pw_aff>> products;
 };
 
 /// One part of a body. A plain statement is one action, and so is a box that has a text of its own. A box
-/// that is only a part of the flow graph is a list of actions with jumps among them.
+/// that is only a part of the flow graph is a list of actions with jumps among them. Predicates come before
+/// either.
 struct Action {
   enum Kind {
     kEvaluate,    ///< Its one tree.
     kInitialise,  ///< Its one tree, `x = init`, is a declarator's. The declaration itself has moved.
     kConstructs,  ///< Whole statements of the source. The trees are all that they evaluate.
-    kLabel,       ///< `labels[0]` stands here.
-    kGoto,        ///< To `labels[0]`.
-    kGotoIf,      ///< To `labels[0]`, if its one tree is true.
+    kOnlyIf,      ///< A predicate: the actions after it run only if its one tree is true.
+    kOnlyUnless,
+    kLabel,   ///< `labels[0]` stands here.
+    kGoto,    ///< To `labels[0]`.
+    kGotoIf,  ///< To `labels[0]`, if its one tree is true.
     kGotoUnless,
     kSwitch,  ///< On its one tree: to `labels[k]` for `cases[k]`, and else on.
   };
@@ -48,11 +54,13 @@ struct Action {
   bool ends_early = false;  ///< The constructs hold a `break` or a `continue` that leaves them.
   std::vector<int> labels;
   std::vector<long long> cases;
+
+  bool is_predicate() const { return kind == kOnlyIf || kind == kOnlyUnless; }
 };
 
 struct Body {
   std::vector<Action> actions;
-  bool is_simple = true;         ///< It is no box, but one kEvaluate or kInitialise.
+  bool is_simple = true;         ///< It is one kEvaluate or kInitialise, and neither a box nor predicated.
   const Expr* effect = nullptr;  ///< The tree of a simple statement, unless a given model supplies it.
   ExprPtr made;                  ///< Owns a tree that no Program does.
 
@@ -64,7 +72,8 @@ struct Body {
   std::set<std::string> names;
   std::vector<Binding> bindings;  ///< Values before the statement, for those of `variables` that have one.
 
-  bool has_jumps() const { return !is_simple && !actions.empty() && actions[0].kind != Action::kConstructs; }
+  size_t count_predicates() const;
+  bool has_jumps() const;
   bool uses(const Variable* variable) const;
   bool hides(const Variable* variable) const;
   const Binding* binding_of(const Variable* variable) const;

@@ -24,6 +24,8 @@ std::string statement_lines(const Statement& statement) {
   std::string text = "statement " + statement.name + (statement.boxed ? ", boxed" : "");
   for (const Accumulation& own : statement.accumulations) text += ", a reduction by " + own.reduction.op;
   text += "\n  domain " + to_text(statement.domain) + "\n";
+  for (const Stride& stride : statement.strides)
+    text += "  runs where " + to_text(stride.offset) + " is a multiple of " + to_text(stride.step) + "\n";
   for (const Access& access : statement.accesses) {
     const bool reads = access.kind == Access::kRead;
     text += std::string(access.exact ? "  " : "  may ") + (reads ? "read " : "write ") +
@@ -45,6 +47,9 @@ std::string dump(const Scop& scop) {
   for (const Array& array : scop.arrays) text += array_line(array);
   for (const OverlapTest& test : scop.overlap_tests)
     text += "apart " + to_text(test.first_elements) + " and " + to_text(test.second_elements) + "\n";
+  for (const IndexScan& scan : scop.index_scans)
+    text += "scan " + to_text(scan.elements) + " for " + scan.least + " and " + scan.greatest + "\n";
+  for (const RowSet& rows : scop.row_sets) text += "apart from all rows " + to_text(rows.elements) + "\n";
   for (const Statement& statement : scop.statements) text += statement_lines(statement);
   text += "schedule\n";
   for_each_node(scop.original.root, [&](const Node& node, const std::vector<const Loop*>& around) {

@@ -9,6 +9,7 @@
 #include "model/set_up.h"
 #include "model/statements/bodies.h"
 #include "model/statements/placement.h"
+#include "model/statements/predication.h"
 #include "model/statements/statements.h"
 #include "model/symbolic/summaries.h"
 #include "model/trusted_calls.h"
@@ -66,10 +67,12 @@ void check_valid(const Scope& scope, const Scop& scop) {
 void fill_addresses(Scop& scop, Parameters& parameters, const Choice& choice, const MemoryModel& memory,
                     const Bodies& bodies) {
   const auto text = [&](AtomId base) { return base == kNone ? std::string() : parameters.base_text(base); };
-  for (const auto& [statement, binding, base] : bodies.bases)
-    scop.statements[statement].body.bindings[binding].base = text(base);
+  for (const auto& [statement, binding, bases] : bodies.bases)
+    std::ranges::transform(bases, std::back_inserter(scop.statements[statement].body.bindings[binding].bases),
+                           text);
   for (size_t k = 0; k < choice.final_bases.size(); ++k)
-    scop.placement.final_values[k].base = text(choice.final_bases[k]);
+    std::ranges::transform(choice.final_bases[k], std::back_inserter(scop.placement.final_values[k].bases),
+                           text);
   for (size_t k = 0; k < memory.array_bases.size(); ++k) scop.arrays[k].address = text(memory.array_bases[k]);
 }
 
@@ -133,6 +136,13 @@ OrRefinements<ModelledRegion> model_trace(const Trace& trace) {
   OrRefinements<MemoryModel> memory =
       build_accesses(in, translator, names, candidates, std::move(scheduled->statements));
   if (!memory) return memory.refinements();
+  if (Refinements more = find_changing_tests(in, parameters, candidates, memory->statements); !more.empty())
+    return more;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.statement == kNone) continue;
+    Statement& statement = memory->statements[candidate.statement];
+    statement.strides = strides_of(in, translator, candidate, statement);
+  }
   Scop scop = with_author_loops(trace, *boxes,
                                 {.function = scope.function.name != nullptr ? scope.function.name->name : "",
                                  .arrays = std::move(memory->arrays),
@@ -141,7 +151,9 @@ OrRefinements<ModelledRegion> model_trace(const Trace& trace) {
                                  .context = all_parameters(),
                                  .assumed = all_parameters(),
                                  .invalid = all_parameters().complement(),
-                                 .overlap_tests = std::move(memory->overlap_tests)});
+                                 .overlap_tests = std::move(memory->overlap_tests),
+                                 .index_scans = std::move(memory->index_scans),
+                                 .row_sets = std::move(memory->row_sets)});
 
   Bodies bodies = build_bodies(in, translator, candidates, scop.statements);
   for (size_t k = 0; k < scop.statements.size(); ++k) scop.statements[k].body = std::move(bodies.bodies[k]);
@@ -158,6 +170,9 @@ OrRefinements<ModelledRegion> model_trace(const Trace& trace) {
   OrRefinements<Speculation> speculation = guard_evaluations(in, translator, memory->overwrites, *stops);
   if (!speculation) return speculation.refinements();
   scop.may_stop_early = speculation->may_stop_early;
+  // The guard may not read what the original might never get to.
+  if (scop.may_stop_early && (!scop.index_scans.empty() || !scop.row_sets.empty()))
+    return Refinements{.scans_indices = false, .tests_rows = false};
   scop.trusted = concatenated(memory->trusted, trusted_calls(trace), speculation->trusted);
   OrRefinements<InvalidPoints> wraps = settle_wraps(in, translator);
   if (!wraps) return wraps.refinements();

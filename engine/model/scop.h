@@ -5,7 +5,8 @@
 // All isl ids come from make_id, so parsing such text gives the same spaces. Names that isl's parser
 // reserves (`min`, `floor`, `and`, …) get a trailing underscore there.
 //
-// The model is right on (context ∩ assumed) \ invalid, when no two arrays in `overlap_tests` overlap.
+// The model is right on (context ∩ assumed) \ invalid, when no two arrays in `overlap_tests` overlap,
+// and no two rows in `row_sets`.
 #pragma once
 
 #include <optional>
@@ -76,10 +77,22 @@ struct Iterator {
   int loop = 0;  ///< Loop::id in the original schedule.
 };
 
+/// A loop over blocks whose size is a parameter, as in `for (ib = 0; ib < n; ib += bs)`. No isl set has just
+/// the multiples of `bs`, so domains hold every `ib`, and only those instances run whose `offset` is a
+/// multiple of `step`. Two that run are then in one block, or at least `step` apart, and that is affine
+/// (Darte and Isoard, "Exact and approximated data-reuse optimizations for tiling with parametric sizes",
+/// 2015).
+struct Stride {
+  int loop = 0;        ///< Loop::id in the original schedule.
+  isl::pw_aff offset;  ///< Instance -> how far its iterator is from the loop's first value.
+  isl::pw_aff step;    ///< Of the parameters, and positive.
+};
+
 struct Statement {
   std::string name;
   std::vector<Iterator> iterators;
   isl::set domain;
+  std::vector<Stride> strides;   ///< With any, no access is exact but those of temporaries.
   std::vector<Access> accesses;  ///< Reads from left to right, then writes. All reads see older values.
   Body body;
   bool boxed = false;
@@ -135,6 +148,26 @@ struct OverlapTest {
   int second = 0;
   isl::set first_elements;  ///< What the region may touch of each; bounded.
   isl::set second_elements;
+};
+
+/// The guard reads these elements of an index array, and so finds two parameters that bound the subscripts
+/// made from them. The region reads each of the elements and writes none.
+struct IndexScan {
+  int array = 0;
+  isl::set elements;
+  TypePtr type;  ///< As which the region reads them.
+  std::string least;
+  std::string greatest;
+};
+
+/// A party to the test that rows are apart: each row of an array such as `double **A`, or all of a plain
+/// array that a row may overlap. No two may share a byte, unless both are only read.
+struct RowSet {
+  int array = 0;
+  isl::set elements;  ///< What the region may touch; bounded.
+  bool is_written = false;
+  int depth = 0;  ///< How many of its subscripts pick the row. The region reads each of those pointers.
+  int table = 0;  ///< With a depth: the array of the outermost pointers.
 };
 
 /// How the region sits in Program::c_file. Code generation replaces `range` by
@@ -201,6 +234,8 @@ struct Scop {
   isl::set invalid;
   std::vector<Assumption> assumptions;
   std::vector<OverlapTest> overlap_tests;
+  std::vector<IndexScan> index_scans;
+  std::vector<RowSet> row_sets;
   std::vector<Trusted> trusted;
   /// A test on data or a call may end the program before the loops have touched all that the model says.
   bool may_stop_early = false;

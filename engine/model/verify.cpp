@@ -29,6 +29,8 @@ class ScopVerifier {
       check_elements(test.first, test.first_elements.space());
       check_elements(test.second, test.second_elements.space());
     }
+    for (const IndexScan& scan : scop_.index_scans) check_elements(scan.array, scan.elements.space());
+    for (const RowSet& rows : scop_.row_sets) check_elements(rows.array, rows.elements.space());
     check_schedule();
   }
 

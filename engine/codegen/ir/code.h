@@ -119,6 +119,7 @@ struct Code {
   std::vector<CellUse> cells;
   std::vector<Place> places;
   bool is_redirected = false;  ///< Its reduction goes to an accumulator, or excludes other threads.
+  size_t hoisted = 0;          ///< So many of its predicates are tested outside the loops round it.
   Exclusion exclusion = kNone;
   std::string label_suffix;  ///< Keeps the labels of this copy apart from those of others.
 

@@ -46,7 +46,7 @@ class Anchors {
         source = statement.range;
         for (const Action& action : statement.body.actions) {
           copied_.insert(action.text);
-          source = join(source, action.text);
+          if (!action.is_predicate()) source = join(source, action.text);
         }
       }
       if (source.file == frame_.scop.placement.range.file)

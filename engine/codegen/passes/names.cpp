@@ -54,7 +54,9 @@ class Namer {
     if (hoists) used_by_all_ = names_used_by({&code, 1}, {});
     visit(code.body);
     visit(code.otherwise);
-    if (hoists) surround(code.body, hoisted_declarations());
+    if (!hoists) return;
+    surround(code.body, hoisted_declarations());
+    counters_.clear();
   }
 
   void visit_loop(Code& loop) {

@@ -46,12 +46,12 @@ class Instantiator {
     code.values = trees->second;
 
     for (const Binding& binding : statement.body.bindings) {
-      const Term term = term_of(binding, [&](const isl::pw_aff& function) {
+      const BoundTerms terms = terms_of(binding, [&](const isl::pw_aff& function) {
         return functions_.try_emplace(&function, function, statement.domain)
             .first->second.at(code.iterators, frame_.parameters);
       });
-      if (binding.base.empty()) note_source(term, *binding.variable);
-      code.places.push_back({binding.variable, value_of(frame_, binding, term)});
+      if (binding.bases.empty()) note_source(terms.value, *binding.variable);
+      code.places.push_back({binding.variable, value_of(frame_, binding, terms)});
     }
     for (const Variable* variable : statement.body.variables) {
       if (frame_.name_of(*variable) != variable->name && !statement.body.binding_of(variable))

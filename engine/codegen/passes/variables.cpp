@@ -8,12 +8,12 @@ namespace {
 
 Code final_value(const Frame& frame, const Binding& binding) {
   const isl::set defined = binding.value.domain().params();
-  const Term term = term_of(binding, [&](const isl::pw_aff& function) {
+  const BoundTerms terms = terms_of(binding, [&](const isl::pw_aff& function) {
     return value_for(function, frame.context.intersect(defined), frame.parameters);
   });
   return branch(
       condition_for(defined, frame.context, frame.parameters),
-      evaluation(assignment(named(binding.variable->name), as_assigned(value_of(frame, binding, term)))));
+      evaluation(assignment(named(binding.variable->name), as_assigned(value_of(frame, binding, terms)))));
 }
 
 }  // namespace

@@ -13,8 +13,8 @@ namespace {
 /// False only where the statement is sure to declare nothing in the enclosing scope.
 bool may_declare(const Body& body) {
   if (body.is_simple || body.has_jumps() || body.actions.empty()) return false;
-  const Action& action = body.actions[0];
-  if (action.ends_early || action.constructs.size() > 1) return false;
+  const Action& action = body.actions.back();
+  if (action.kind != Action::kConstructs || action.ends_early || action.constructs.size() > 1) return false;
   const Construct::Kind kind = action.constructs[0].kind;
   return kind == Construct::kDeclaration || kind == Construct::kExpression || kind == Construct::kEmpty;
 }
@@ -28,6 +28,34 @@ Passage trap() {
   Passage passage{{{{"extern void abort(void);"}}}, 1, {"abort"}};
   passage.extend(Passage::statement("abort();"));
   return passage;
+}
+
+/// Shell's sort of the spans by their starts, and then one pass that keeps the furthest end so far, of all
+/// spans and of the written ones. `@` starts the name of one of the macro's own variables.
+std::string definition_of_sweep(const Frame& frame) {
+  const std::string text = R"((spans, used, apart) do { \
+  unsigned )" + frame.wide.spelling +
+                           R"( @gap = used / 3, @next, @at, @word, @kept, @end = 0, @written = 0; \
+  while (@gap > 1) \
+    for (@gap = @gap / 3 | 1, @next = 3 * @gap; @next < used; @next += 3) \
+      for (@at = @next; @at >= 3 * @gap && spans[@at - 3 * @gap] > spans[@at]; @at -= 3 * @gap) \
+        for (@word = @at; @word < @at + 3; @word++) \
+          @kept = spans[@word], spans[@word] = spans[@word - 3 * @gap], spans[@word - 3 * @gap] = @kept; \
+  for (apart = 1, @at = 0; @at < used; @at += 3) { \
+    if (spans[@at] < (spans[@at + 2] ? @end : @written)) apart = 0; \
+    if (spans[@at + 1] > @end) @end = spans[@at + 1]; \
+    if (spans[@at + 2] && spans[@at + 1] > @written) @written = spans[@at + 1]; \
+  } \
+} while (0))";
+  std::string renamed;
+  for (size_t at = 0; at < text.size();) {
+    const size_t end =
+        text[at] == '@' ? text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at + 1) : at + 1;
+    renamed +=
+        text[at] == '@' ? frame.unused_name("pp_" + text.substr(at + 1, end - at - 1)) : text.substr(at, 1);
+    at = end;
+  }
+  return renamed;
 }
 
 class CPrinter {
@@ -236,6 +264,7 @@ Passage print_c(const Frame& frame, const Nest& nest, const Passage& fallback) {
 
 std::string definition_of(Helper helper, const Frame& frame) {
   const std::string start = "#define " + frame.helper_names.at(helper);
+  const std::string cast = "(unsigned " + frame.wide.spelling + ")";
   switch (helper) {
     case Helper::kMin:
       return start + "(a, b) ((a) < (b) ? (a) : (b))";
@@ -254,10 +283,14 @@ std::string definition_of(Helper helper, const Frame& frame) {
     case Helper::kOpenMp:
       return "#ifdef _OPENMP\n" + start + "(value, serial) (value)\n#else\n" + start +
              "(value, serial) (serial)\n#endif";
+    case Helper::kNoteSpan:
+      return start + "(spans, used, first, end, is_written) (spans[used] = " + cast +
+             "(first), spans[used + 1] = " + cast + "(end), spans[used + 2] = is_written, used += 3)";
+    case Helper::kSpansApart:
+      return start + definition_of_sweep(frame);
     case Helper::kApart:
       break;
   }
-  const std::string cast = "(unsigned " + frame.wide.spelling + ")";
   return start + "(a, a_end, b, b_end) (" + cast + "(a_end) <= " + cast + "(b) || " + cast +
          "(b_end) <= " + cast + "(a))";
 }

@@ -78,7 +78,12 @@ void ValuePrinter::add_replacements(const Value& written, Replacements& replacem
 std::string ValuePrinter::statement(const Body& body, const Code& instance) const {
   Replacements replacements;
   for (const Value& tree : instance.values) add_replacements(tree, replacements);
-  return to_c(sources_, body, replacements, instance.label_suffix);
+  if (instance.hoisted == 0) return to_c(sources_, body, replacements, instance.label_suffix);
+  Body rest = body;
+  rest.actions.erase(rest.actions.begin(),
+                     rest.actions.begin() + static_cast<std::ptrdiff_t>(instance.hoisted));
+  rest.is_simple = rest.actions.size() == 1 && rest.actions[0].kind != Action::kConstructs;
+  return to_c(sources_, rest, replacements, instance.label_suffix);
 }
 
 std::string ValuePrinter::declarator(const Code& code, const std::string& name) const {

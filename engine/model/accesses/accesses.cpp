@@ -6,6 +6,7 @@
 #include "model/accesses/escapes.h"
 #include "model/accesses/hull.h"
 #include "model/accesses/memory.h"
+#include "model/domains/blocks.h"
 #include "model/statements/identifier.h"
 #include "model/statements/long_running.h"
 #include "model/statements/reductions.h"
@@ -19,6 +20,7 @@ struct Draft {
   const Object* object = nullptr;
   Access access;
   const MemoryUse* use = nullptr;
+  bool is_partial = false;
 };
 
 const Atom* invariant_load(const Terms& terms, const Touch& touch) {
@@ -38,7 +40,8 @@ class Builder {
         candidates_(candidates),
         result_{.statements = std::move(statements)},
         drafts_(result_.statements.size()),
-        escapes_(find_escapes(in.trace)) {}
+        escapes_(find_escapes(in.trace)),
+        scans_(in, parameters_, objects_) {}
 
   OrRefinements<MemoryModel> run() {
     objects_ = find_objects(in_, candidates_);
@@ -55,7 +58,10 @@ class Builder {
       result_.trusted.insert(result_.trusted.end(), object.trusted.begin(), object.trusted.end());
       result_.relied_on.insert(result_.relied_on.end(), object.relied_on.begin(), object.relied_on.end());
       for (const Touch& touch : object.touches) {
-        add(touch.candidate, object, touch.writes, touch.relation, touch.exact, touch.range, touch.use);
+        add(touch.candidate, object, touch.writes, touch.relation, touch.exact, touch.range, touch.use,
+            touch.is_partial);
+        if (touch.writes && !touch.bounded && touch.offset != kNone)
+          more_.add(find_loops_over_whole_blocks(in_.trace, touch.offset));
       }
       if (object.base == kNone) warn_unlocated(object);
       note_use_in_helper(object);
@@ -63,6 +69,7 @@ class Builder {
     find_overlaps();
     for (const Object& object : objects_) check_invariant_loads(object);
     add_calls();
+    check_inspected_data();
     if (!more_.empty()) return more_;
     publish();
     return std::move(result_);
@@ -70,7 +77,7 @@ class Builder {
 
  private:
   bool is(const Object& object, Atom::Kind kind) const {
-    return object.base != kNone && in_.terms.atom(object.base).kind == kind;
+    return object.base != kNone && object.row_depth == 0 && in_.terms.atom(object.base).kind == kind;
   }
 
   bool is_variable(const Object& object) const {
@@ -79,7 +86,8 @@ class Builder {
 
   void name(Object& object) {
     std::string wanted = object.variable != nullptr ? object.variable->name : "memory";
-    if (is(object, Atom::kLoad)) wanted = as_identifier(to_c(*in_.terms.atom(object.base).origin));
+    if (object.base != kNone && in_.terms.atom(object.base).kind == Atom::kLoad)
+      wanted = as_identifier(to_c(*in_.terms.atom(object.base).origin));
     if (object.base == kNone || object.row_depth > 0) wanted += object.variable != nullptr ? "_data" : "";
     wanted = isl_name(wanted);
     const bool is_own = object.variable != nullptr && wanted == isl_name(object.variable->name);
@@ -88,11 +96,11 @@ class Builder {
   }
 
   void add(const Candidate* candidate, const Object& object, bool writes, const isl::map& relation,
-           bool exact, SourceRange range, const MemoryUse* use = nullptr) {
+           bool exact, SourceRange range, const MemoryUse* use = nullptr, bool is_partial = false) {
     if (candidate == nullptr || candidate->statement == kNone) return;
     const Access::Kind kind = !writes ? Access::kRead : exact ? Access::kWrite : Access::kMayWrite;
     drafts_[candidate->statement].push_back(
-        {&object, {.kind = kind, .relation = relation, .exact = exact, .range = range}, use});
+        {&object, {.kind = kind, .relation = relation, .exact = exact, .range = range}, use, is_partial});
   }
 
   void add_whole(const Candidate* candidate, const Object& object, bool writes, const isl::set& instances,
@@ -122,12 +130,16 @@ class Builder {
          {"If these are rows that never overlap, `--assume-no-alias` makes them one array."}});
   }
 
-  /// All that the region may touch of it, if that is bounded.
-  std::optional<isl::set> touched(const Object& object) {
-    if (object.base == kNone || object.row_depth > 0) return std::nullopt;
-    if (const auto known = touched_.find(&object); known != touched_.end()) return known->second;
+  /// All that the region may touch of it, if that is bounded. Only a test that is needed is worth a scan.
+  std::optional<isl::set> touched(const Object& object, bool may_scan = false) {
+    if (object.base == kNone) return std::nullopt;
+    if (const auto known = touched_.find(&object); known != touched_.end() && (known->second || !may_scan))
+      return known->second;
+    if (object.row_depth > 0) return touched_[&object] = elements_in_rows(parameters_, object, objects_);
     if (!object.declared && !std::ranges::all_of(object.touches, &Touch::bounded)) {
-      const std::optional<isl::set> hull = hull_of(in_, translator_, object);
+      IndexScans more = scans_;
+      const std::optional<isl::set> hull = hull_of(in_, translator_, object, may_scan ? &more : nullptr);
+      if (hull) scans_ = std::move(more);
       return touched_[&object] = hull ? std::optional(parameters_.tidy(*hull)) : std::nullopt;
     }
     isl::set all = isl::set::empty(object.everything.space());
@@ -143,6 +155,10 @@ class Builder {
     std::vector<std::pair<const Object*, const Object*>> of_other_types;
     for (size_t second = 0; second < objects_.size(); ++second) {
       const Object& b = objects_[second];
+      if (b.row_depth > 0 && b.is_written() && !in_.scope.options.assume_no_alias) {
+        in_row_test_.insert(&b);
+        if (!touched(b)) more_.tests_rows = false;
+      }
       for (size_t first = 0; first < second; ++first) {
         const Object& a = objects_[first];
         if (is_variable(a) && is_variable(b) && !may_be_one(*a.variable, *b.variable)) continue;
@@ -151,8 +167,13 @@ class Builder {
           of_other_types.emplace_back(&a, &b);
           continue;
         }
-        if (!touched(a) || !touched(b)) {
-          if (!is_restricted_from(in_, a, b)) touched(a) ? merge(b, a) : merge(a, b);
+        const bool is_needed = !is_restricted_from(in_, a, b);
+        const size_t scans_before = scans_.all().size();
+        if (!touched(a, is_needed) || !touched(b, is_needed)) {
+          // One of them has no bounds, so a scan for the other would be in vain.
+          if (scans_.all().size() > scans_before) more_.scans_indices = false;
+          if (a.row_depth + b.row_depth > 0) more_.tests_rows = false;
+          if (is_needed) touched(a) ? merge(b, a) : merge(a, b);
           continue;
         }
         add_test(a, b);
@@ -163,7 +184,11 @@ class Builder {
   }
 
   void add_test(const Object& a, const Object& b) {
-    tests_.emplace_back(&a, &b);
+    if (a.row_depth + b.row_depth > 0) {
+      in_row_test_.insert({&a, &b});
+    } else {
+      tests_.emplace_back(&a, &b);
+    }
     for (const auto& [loaded, stored] : {std::pair(&a, &b), std::pair(&b, &a)}) {
       std::set<AtomId> loads;
       for (const Touch& touch : loaded->touches) {
@@ -175,6 +200,41 @@ class Builder {
           if (store.writes) result_.overwrites.emplace(load, Overwrite{store.node, is_of_other_type});
         }
       }
+    }
+  }
+
+  /// Asks the guard not to inspect data that the region may change without a test showing it.
+  void check_inspected_data() {
+    for (const IndexScans::Scan& scan : scans_.all()) {
+      if (clobbered_.contains(scan.object)) more_.scans_indices = false;
+    }
+    for (const Object& rows : objects_) {
+      if (rows.row_depth == 0 || in_.scope.options.assume_no_alias) continue;
+      const auto changes_pointers = [&](const Object& table) {
+        return table.base == rows.base && table.row_depth < rows.row_depth &&
+               (table.is_written() || clobbered_.contains(&table));
+      };
+      if (table_of(rows) == nullptr || std::ranges::any_of(objects_, changes_pointers))
+        more_.tests_rows = false;
+    }
+  }
+
+  const Object* table_of(const Object& rows) const {
+    const auto found = std::ranges::find_if(
+        objects_, [&](const Object& table) { return table.base == rows.base && table.row_depth == 0; });
+    return found == objects_.end() ? nullptr : &*found;
+  }
+
+  void publish_inspection() {
+    for (const IndexScans::Scan& scan : scans_.all()) {
+      const auto name = [&](Term value) { return parameters_.id_of({in_.terms.as_atom(value)}).name(); };
+      result_.index_scans.push_back({index_of(*scan.object), in_array(scan.elements, *scan.object), scan.type,
+                                     name(scan.least), name(scan.greatest)});
+    }
+    for (const Object* object : in_row_test_) {
+      result_.row_sets.push_back({index_of(*object), in_array(touched_.at(object).value(), *object),
+                                  object->is_written(), static_cast<int>(object->row_depth),
+                                  object->row_depth > 0 ? index_of(*table_of(*object)) : 0});
     }
   }
 
@@ -330,6 +390,9 @@ class Builder {
   void publish() {
     std::set<const Object*> tested;
     for (const auto& [a, b] : tests_) tested.insert({a, b});
+    for (const IndexScans::Scan& scan : scans_.all()) tested.insert(scan.object);
+    for (const Object* object : in_row_test_)
+      tested.insert({object, object->row_depth > 0 ? table_of(*object) : object});
     const auto is_constant = [&](const Object& object) {
       return object.array.is_scalar() && !object.is_written() && !clobbered_.contains(&object);
     };
@@ -343,7 +406,7 @@ class Builder {
     for (const Object& object : objects_) {
       if (!used.contains(&object)) continue;
       Array array = object.array;
-      const bool is_local = is(object, Atom::kAddress) && object.row_depth == 0;
+      const bool is_local = is(object, Atom::kAddress);
       array.live_after = !is_local || in_.trace.is_live_after(object.variable);
       if (is_allocated(in_, object) && object.is_written())
         array.live_after = !is_only_freed_afterwards(in_.scope, object.variable);
@@ -367,6 +430,7 @@ class Builder {
       result_.overlap_tests.push_back({index_of(*a), index_of(*b), in_array(touched_.at(a).value(), *a),
                                        in_array(touched_.at(b).value(), *b)});
     }
+    publish_inspection();
     for (const Candidate& candidate : candidates_) {
       if (candidate.statement == kNone) continue;
       Statement& statement = result_.statements[candidate.statement];
@@ -378,7 +442,7 @@ class Builder {
 
   std::vector<Accumulation> accumulations_of(const Candidate& candidate, const Statement& statement) const {
     std::vector<Accumulation> found =
-        find_accumulations(in_.scope.program, in_.flow, candidate.items, statement, result_.arrays);
+        find_accumulations(in_.scope.program, in_.flow, candidate.all_items(), statement, result_.arrays);
     // A pointer to a scalar would miss the thread's copy of it.
     const auto escapes = [&](int index) {
       const Array& array = result_.arrays[index];
@@ -393,7 +457,7 @@ class Builder {
   void publish(const Candidate& candidate, Statement& statement) {
     std::vector<Draft>& drafts = drafts_[candidate.statement];
     std::map<const MemoryUse*, int> order{{nullptr, 0}};
-    for (const Item* item : candidate.items) {
+    for (const Item* item : candidate.all_items()) {
       for (const MemoryUse& use : item->memory) order.emplace(&use, order.size());
     }
     std::multimap<std::pair<bool, int>, Draft> sorted;
@@ -402,7 +466,8 @@ class Builder {
     for (auto& [key, draft] : sorted) {
       Access& access = draft.access;
       access.array = index_of(*draft.object);
-      if (draft.use != nullptr && draft.use->call == nullptr) access.expr = draft.use->expr;
+      if (draft.use != nullptr && draft.use->call == nullptr && !draft.is_partial)
+        access.expr = draft.use->expr;
       isl_map* relation =
           isl_map_set_tuple_id(access.relation.release(), isl_dim_in, make_id(statement.name).release());
       for (size_t k = 0; k < statement.iterators.size(); ++k) {
@@ -433,6 +498,8 @@ class Builder {
   std::map<const Object*, int> indices_;
   std::set<const Object*> clobbered_;  ///< Written by other means than its own touches.
   VariableMap<SourceRange> escapes_;
+  IndexScans scans_;
+  std::set<const Object*> in_row_test_;
   std::map<const Object*, SourceRange>
       covered_;  ///< Touched as a whole by a call, or through another object.
   std::set<std::string> own_names_;

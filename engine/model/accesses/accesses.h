@@ -14,6 +14,8 @@ struct MemoryModel {
   std::vector<Array> arrays;          ///< Without addresses, whose text waits until all parameters are known.
   std::vector<AtomId> array_bases;    ///< By array: the atom behind its address, or kNone.
   std::vector<OverlapTest> overlap_tests;
+  std::vector<IndexScan> index_scans;
+  std::vector<RowSet> row_sets;
   Overwrites overwrites;
   std::vector<Trusted> trusted;
   std::vector<Diagnostic> warnings;

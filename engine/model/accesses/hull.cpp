@@ -50,8 +50,13 @@ Int to_int(const isl::val& value) {
 /// The bounds of values at one touch. They hold once `assume` has been called.
 class Bounder {
  public:
-  Bounder(const Analyses& in, Translator& translator, const Touch& touch)
-      : in_(in), terms_(in.terms), translator_(translator), touch_(touch), instances_(touch.points) {}
+  Bounder(const Analyses& in, Translator& translator, const Touch& touch, IndexScans* scans)
+      : in_(in),
+        terms_(in.terms),
+        translator_(translator),
+        touch_(touch),
+        instances_(touch.points),
+        scans_(scans) {}
 
   std::optional<Bounds> of(Term term, int depth = 0) {
     if (depth > kDeepestBounds) return std::nullopt;
@@ -139,6 +144,13 @@ class Bounder {
   std::optional<Bounds> of_atom(AtomId id, int depth) {
     if (const std::optional<Bounds> direct = by_isl(terms_.of_atom(id))) return direct;
     Atom atom = terms_.atom(id);
+    if (atom.kind == Atom::kLoad) {
+      const std::optional<IndexScans::Scan> scan = scans_ != nullptr ? scans_->of_load(id) : std::nullopt;
+      if (!scan) return std::nullopt;
+      // The guard sees an unsigned value with its top bit set as a negative one.
+      if (!atom.type->is_signed) at_least_.emplace(scan->least, 0);
+      return Bounds{scan->least, scan->greatest};
+    }
     const bool divides = is_division(atom, Op::kDivide) && terms_.is_fixed(atom.operands[1]) &&
                          in_.affinity.is_affine(atom.operands[1]);
     const bool is_monotone = divides || atom.kind == Atom::kFloor || atom.kind == Atom::kQuotient ||
@@ -213,12 +225,14 @@ class Bounder {
   Translator& translator_;
   const Touch& touch_;
   isl::set instances_;
+  IndexScans* scans_;
   std::set<std::pair<Term, Int>> at_least_;
 };
 
 }  // namespace
 
-std::optional<isl::set> hull_of(const Analyses& in, Translator& translator, const Object& object) {
+std::optional<isl::set> hull_of(const Analyses& in, Translator& translator, const Object& object,
+                                IndexScans* scans) {
   Terms& terms = in.terms;
   const Int unit = object.array.element_bytes;
   const auto& extents = object.array.extents;
@@ -236,7 +250,7 @@ std::optional<isl::set> hull_of(const Analyses& in, Translator& translator, cons
     const Term end = terms.add(offset, terms.without_rows(terms.modulo_bits(touch.use->bytes, 64)));
     const auto [start, start_rest] = terms.divide(offset, terms.constant(unit));
     const auto [past, past_rest] = terms.divide(end, terms.constant(unit));
-    Bounder bounder(in, translator, touch);
+    Bounder bounder(in, translator, touch, scans);
     const std::optional<Bounds> first = start_rest == Terms::kZero ? bounder.of(start) : std::nullopt;
     const std::optional<Bounds> last =
         first && past_rest == Terms::kZero ? bounder.of(terms.add_constant(past, -1)) : std::nullopt;

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "model/accesses/allocations.h"
+#include "model/accesses/inspection.h"
 #include "model/symbolic/evaluator.h"
 
 namespace polyplay::model {
 namespace {
-
-constexpr int kMostBaseChoices = 4;
 
 /// The first pointer or array that an lvalue names.
 const Variable* root_variable(const Expr& expr) {
@@ -35,13 +34,35 @@ bool may_store_pointers(const Trace& trace) {
 class Finder {
  public:
   Finder(const Analyses& in, const Candidates& candidates)
-      : in_(in), terms_(in.terms), candidates_(candidates), stores_pointers_(may_store_pointers(in.trace)) {}
+      : in_(in), terms_(in.terms), candidates_(candidates) {
+    const bool can_test = in.trace.refinements.tests_rows && can_inspect(in.scope);
+    has_rows_ = (in.scope.options.assume_no_alias || can_test) && !may_store_pointers(in.trace);
+  }
 
   std::vector<Object> run() {
+    find_all();
+    // `A[0][j]` has a base of its own, unless `A[i][j]` has shown `A` to be a table of rows.
+    if (!tables_.empty()) {
+      objects_.clear();
+      watched_.clear();
+      find_all();
+    }
+    std::vector<Object> objects;
+    for (auto& [key, object] : objects_) {
+      const bool is_box_local = object.base != kNone && object.row_depth == 0 &&
+                                terms_.atom(object.base).kind == Atom::kAddress &&
+                                in_.trace.declared.contains(object.variable) && is_inside_text(object);
+      if (!is_box_local) objects.push_back(std::move(object));
+    }
+    return objects;
+  }
+
+ private:
+  void find_all() {
     for (const Candidate& candidate : candidates_) {
       if (candidate.runs && candidate.statement == kNone) continue;
       for (const auto& [variable, use] : candidate.variables) add_variable(candidate, *variable, use);
-      for (const Item* item : candidate.items) {
+      for (const Item* item : candidate.all_items()) {
         for (const MemoryUse& use : item->memory) {
           if (!candidate.runs && (use.value == kNone || !terms_.is_fixed(use.value))) continue;
           locate({.candidate = &candidate,
@@ -54,16 +75,8 @@ class Finder {
         }
       }
     }
-    std::vector<Object> objects;
-    for (auto& [key, object] : objects_) {
-      const bool is_box_local = object.base != kNone && terms_.atom(object.base).kind == Atom::kAddress &&
-                                in_.trace.declared.contains(object.variable) && is_inside_text(object);
-      if (!is_box_local) objects.push_back(std::move(object));
-    }
-    return objects;
   }
 
- private:
   bool is_inside_text(const Object& object) const {
     const Candidate* candidate = object.touches[0].candidate;
     return candidate != nullptr && candidate->box != nullptr && !candidate->box->source.empty() &&
@@ -104,15 +117,22 @@ class Finder {
            (terms_.atom(base).kind == Atom::kAddress || in_.affinity.is_printable(base));
   }
 
+  /// Whether it is a pointer that is loaded, directly or not, from a table of rows.
+  bool is_row_pointer(AtomId id) const {
+    if (id == kNone || terms_.atom(id).kind != Atom::kLoad) return false;
+    const AtomId table = terms_.base_of(terms_.atom(id).operands[0]);
+    return !is_located(id) || tables_.contains(table) || is_row_pointer(table);
+  }
+
   void locate(Touch touch, Term address, int choices) {
     const AtomId base = terms_.base_of(address);
+    if (has_rows_ && is_row_pointer(base) && locate_row(touch, address)) return;
     if (is_located(base)) {
       touch.offset = terms_.subtract(address, terms_.of_atom(base));
       object_at(base, nullptr).touches.push_back(std::move(touch));
       return;
     }
-    if (choices > 0 && base == kNone && split_choice(touch, address, choices - 1)) return;
-    if (in_.scope.options.assume_no_alias && locate_row(touch, address)) return;
+    if (choices > 0 && split_choice(touch, address, choices - 1)) return;
 
     std::set<AtomId> roots;
     const bool is_carried = find_roots(address, roots);
@@ -124,32 +144,31 @@ class Finder {
     for (const AtomId root : roots) object_at(root, root_variable(*touch.use->expr)).touches.push_back(touch);
   }
 
-  /// `(c ? A : B)[i]` touches A where c holds, and B elsewhere.
+  /// `(c ? A : B)[i]` touches A where c holds, and B elsewhere. So does `(c ? A : B)[i][j]`, for tables of
+  /// rows.
   bool split_choice(const Touch& touch, Term address, int choices) {
-    for (const auto& [monomial, coefficient] : terms_[address]) {
-      if (monomial.size() != 1 || coefficient != 1) continue;
-      const Atom& choice = terms_.atom(monomial[0]);
-      if (choice.kind != Atom::kSelect || terms_.base_of(choice.operands[1]) == kNone) continue;
-      const Term rest = terms_.subtract(address, terms_.of_atom(monomial[0]));
-      const Term test = terms_.without_rows(choice.operands[0]);
-      for (const int arm : {1, 2}) {
-        if (choice.operands[arm] == Terms::kZero) continue;
-        Touch part = touch;
-        part.guard = terms_.select(touch.guard, arm == 1 ? test : terms_.negation(test), Terms::kZero);
-        locate(std::move(part), terms_.add(rest, choice.operands[arm]), choices);
-      }
-      return true;
+    Term root = address;
+    while (has_rows_ && is_row_pointer(terms_.base_of(root)))
+      root = terms_.atom(terms_.base_of(root)).operands[0];
+    const AtomId id = terms_.choice_of_base(root);
+    if (id == kNone) return false;
+    const Atom& choice = terms_.atom(id);
+    const Term test = terms_.without_rows(choice.operands[0]);
+    for (const int arm : {1, 2}) {
+      if (choice.operands[arm] == Terms::kZero) continue;
+      Touch part = touch;
+      part.guard = terms_.select(touch.guard, arm == 1 ? test : terms_.negation(test), Terms::kZero);
+      part.is_partial = true;
+      locate(std::move(part), terms_.substitute(address, id, choice.operands[arm]), choices);
     }
-    return false;
+    return true;
   }
 
   /// `A[i][j]` of a `double **A`, as two subscripts.
   bool locate_row(Touch touch, Term address) {
-    constexpr Int kPointerBytes = 8;
     AtomId base = terms_.base_of(address);
-    if (base == kNone || stores_pointers_) return false;
     touch.offset = terms_.subtract(address, terms_.of_atom(base));
-    while (base != kNone && !is_located(base) && terms_.atom(base).kind == Atom::kLoad) {
+    while (is_row_pointer(base)) {
       const Term slot = terms_.atom(base).operands[0];
       base = terms_.base_of(slot);
       if (base == kNone) return false;
@@ -159,6 +178,7 @@ class Finder {
       touch.rows.insert(touch.rows.begin(), row);
     }
     if (!is_located(base)) return false;
+    tables_.insert(base);
     object_at(base, nullptr, touch.rows.size()).touches.push_back(std::move(touch));
     return true;
   }
@@ -204,7 +224,8 @@ class Finder {
   const Analyses& in_;
   Terms& terms_;
   const Candidates& candidates_;
-  const bool stores_pointers_;
+  bool has_rows_ = false;    ///< What a table of pointers leads to is one array.
+  std::set<AtomId> tables_;  ///< The bases of such tables.
   std::map<std::tuple<int, AtomId, size_t>, Object> objects_;
   Variables watched_;  ///< Tracked although a pointer could reach them, so that they need overlap tests.
 };
@@ -225,8 +246,9 @@ bool is_free(const Object& object) {
   return object.variable != nullptr && object.variable->storage == Variable::kFree;
 }
 
+/// False for rows, since what is known of a table's address says nothing of the pointers in it.
 bool is_based_on(const Analyses& in, const Object& object, Atom::Kind kind) {
-  return object.base != kNone && in.terms.atom(object.base).kind == kind;
+  return object.base != kNone && object.row_depth == 0 && in.terms.atom(object.base).kind == kind;
 }
 
 /// One number for all the types that may alias each other, and 0 for those that alias everything.
@@ -248,14 +270,13 @@ std::vector<Object> find_objects(const Analyses& in, const Candidates& candidate
 }
 
 bool is_reachable(const Analyses& in, const Object& object) {
-  if (object.base == kNone || in.terms.atom(object.base).kind != Atom::kAddress) return true;
+  if (!is_based_on(in, object, Atom::kAddress)) return true;
   return in.scope.facts.is_exposed(object.variable) ||
          (object.variable->storage == Variable::kFree && object.variable->type->kind == Type::kArray);
 }
 
 bool is_allocated(const Analyses& in, const Object& object) {
-  return is_based_on(in, object, Atom::kEntry) && object.row_depth == 0 &&
-         holds_own_allocation(in.scope, object.variable);
+  return is_based_on(in, object, Atom::kEntry) && holds_own_allocation(in.scope, object.variable);
 }
 
 bool may_be_one(const Variable& a, const Variable& b) {
@@ -264,9 +285,7 @@ bool may_be_one(const Variable& a, const Variable& b) {
 
 bool may_overlap(const Analyses& in, const Object& a, const Object& b) {
   if (!is_reachable(in, a) || !is_reachable(in, b)) return false;
-  const auto is = [&](const Object& object, Atom::Kind kind) {
-    return object.base != kNone && in.terms.atom(object.base).kind == kind;
-  };
+  const auto is = [&](const Object& object, Atom::Kind kind) { return is_based_on(in, object, kind); };
   // An argument that still has the caller's value.
   const auto is_argument = [&](const Object& object) {
     return is(object, Atom::kEntry) && object.variable->storage == Variable::kParameter &&

@@ -5,6 +5,8 @@
 
 namespace polyplay::model {
 
+inline constexpr Int kPointerBytes = 8;
+
 /// One read or write of an object.
 struct Touch {
   const Candidate* candidate = nullptr;
@@ -21,6 +23,7 @@ struct Touch {
   isl::set points = relation.domain();  ///< As Translator::Cover::points.
   bool exact = true;
   bool bounded = true;
+  bool is_partial = false;  ///< In other instances, its expression touches another object.
 };
 
 /// What becomes an Array.

@@ -4,6 +4,7 @@
 
 #include "model/accesses/pitch.h"
 #include "model/accesses/relaxation.h"
+#include "model/domains/predicates.h"
 #include "model/symbolic/evaluator.h"
 #include "support/extremes.h"
 
@@ -51,6 +52,8 @@ class Relater {
   size_t rank() const { return object_.row_depth + sizes_.size() + 1; }
 
   Translator::Cover cover_of(const Touch& touch) {
+    if (touch.use == nullptr && is_confined(in_.trace, in_.boxes, touch.node, object_.variable))
+      return translator_.cover_if_reached(touch.node, touch.guard);
     if (!in_.flow.nodes[touch.node].error) return translator_.cover(touch.node, touch.guard);
     const isl::set& all = in_.domains.of(touch.candidate->node);
     return {all, false, all};

@@ -117,7 +117,8 @@ bool Affinity::is_affine_atom(AtomId id) const {
 
 bool Affinity::is_affine_join(const Atom& join) const {
   const FlowNode& node = trace.flow.nodes[join.node];
-  if (node.error || boxes.owner(join.node) != join.node || node.predecessors.size() != join.operands.size()) {
+  if (node.error || boxes.owner(join.node) != join.node || boxes.joins_arms(join.node) ||
+      node.predecessors.size() != join.operands.size()) {
     return false;
   }
   std::map<NodeId, Term> by_owner;
@@ -136,7 +137,7 @@ bool Affinity::is_needed(AtomId id) const {
   };
   for (const Item& item : trace.items) {
     if (!boxes.is_modelled(item.node)) continue;
-    if (item.instruction == nullptr) need(trace.choices[item.node]);
+    if (item.instruction == nullptr && !boxes.is_predicate(item.node)) need(trace.choices[item.node]);
     for (const MemoryUse& use : item.memory) {
       need(trace.terms.without_rows(use.address));
       if (use.call != nullptr) need(use.guard);

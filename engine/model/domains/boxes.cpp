@@ -4,6 +4,8 @@
 
 #include "frontend/words.h"
 #include "model/domains/affinity.h"
+#include "model/domains/blocks.h"
+#include "model/domains/predicates.h"
 #include "support/sorting.h"
 
 namespace polyplay::model {
@@ -185,25 +187,19 @@ Refinements loops_to_count(const Trace& trace, const Boxes& boxes) {
   const Affinity affinity(trace, boxes);
   Refinements more;
   for (LoopId loop = 0; loop < std::ssize(trace.flow.loops); ++loop) {
-    if (boxes.is_modelled(trace.flow.loops[loop].header) && !affinity.is_affine(trace.inductions[loop].start))
-      more.counted.insert(loop);
+    if (boxes.is_modelled(trace.flow.loops[loop].header) && !trace.inductions[loop].is_blocked &&
+        !affinity.is_affine(trace.inductions[loop].start))
+      more.counted_for_start.insert(loop);
   }
   return more;
 }
 
-}  // namespace
-
-bool is_self_contained(const Sources& sources, const Construct& construct) {
-  bool jumps = false;
-  return construct.spelled && is_closed(construct, false, false, jumps) && !jumps &&
-         !has_directive(sources.text(construct.range));
-}
-
-OrRefinements<Boxes> find_boxes(const Trace& trace) {
+/// Starts afresh. The `futile` branches do not become predicates.
+void box_what_is_not_affine(const Trace& trace, const std::set<NodeId>& futile, Boxes& boxes) {
   const Flow& flow = trace.flow;
-  Boxes boxes{.flow = flow, .index_of = std::vector<int>(flow.nodes.size(), kNone)};
-  if (Refinements more = loops_to_count(trace, boxes); !more.empty()) return more;
-
+  boxes.all.clear();
+  boxes.predicates.clear();
+  std::ranges::fill(boxes.index_of, kNone);
   for (const auto& [from, to] : flow.irreducible_edges) {
     if (flow.nodes[from].error) continue;
     const Block* block = flow.nodes[from].block;
@@ -225,12 +221,62 @@ OrRefinements<Boxes> find_boxes(const Trace& trace) {
     grew = false;
     for (NodeId node = 0; node < flow.exit(); ++node) {
       const Term choice = trace.choices[node];
-      if (choice == kNone || !boxes.is_modelled(node) || affinity.is_affine(choice)) continue;
-      add_box(boxes, {node}, affinity.blame(*flow.nodes[node].choice));
+      if (choice == kNone || !boxes.is_modelled(node) || boxes.is_predicate(node) ||
+          affinity.is_affine(choice))
+        continue;
+      const Diagnostic why = affinity.blame(*flow.nodes[node].choice);
+      if (const Box box = enclose(boxes, {node}); !futile.contains(node) && can_predicate(trace, node, box)) {
+        boxes.predicates.push_back({node, box.exit, {box.members.begin() + 1, box.members.end()}, why});
+      } else {
+        add_box(boxes, {node}, why);
+      }
       affinity.forget();
       grew = true;
     }
   }
+}
+
+/// Adds the predicates that have left no loop of the model under them. False if there are none.
+bool add_futile_predicates(const Boxes& boxes, std::set<NodeId>& futile) {
+  const size_t known = futile.size();
+  for (const Predicate& predicate : boxes.predicates) {
+    const auto is_freed = [&](const FlowLoop& loop) {
+      return predicate.controls(loop.header) && boxes.is_modelled(loop.header);
+    };
+    if (!boxes.is_modelled(predicate.branch) || std::ranges::none_of(boxes.flow.loops, is_freed))
+      futile.insert(predicate.branch);
+  }
+  return futile.size() > known;
+}
+
+}  // namespace
+
+bool Boxes::is_predicated(NodeId node) const {
+  return std::ranges::any_of(predicates, [&](const Predicate& one) { return one.controls(node); });
+}
+
+bool Boxes::joins_arms(NodeId node) const {
+  return std::ranges::any_of(predicates, [&](const Predicate& one) {
+    return node == one.exit || (one.controls(node) && flow.arm_towards(one.branch, node) == kNone);
+  });
+}
+
+bool is_self_contained(const Sources& sources, const Construct& construct) {
+  bool jumps = false;
+  return construct.spelled && is_closed(construct, false, false, jumps) && !jumps &&
+         !has_directive(sources.text(construct.range));
+}
+
+OrRefinements<Boxes> find_boxes(const Trace& trace) {
+  const Flow& flow = trace.flow;
+  Boxes boxes{.flow = flow, .index_of = std::vector<int>(flow.nodes.size(), kNone)};
+  if (Refinements more = loops_to_count(trace, boxes); !more.empty()) return more;
+
+  std::set<NodeId> futile;
+  do {
+    box_what_is_not_affine(trace, futile, boxes);
+  } while (add_futile_predicates(boxes, futile));
+  if (Refinements more = find_loops_over_blocks(Affinity(trace, boxes)); !more.empty()) return more;
   if (Refinements more = loops_to_count(trace, boxes); !more.empty()) return more;
   if (boxes.all.empty()) return boxes;
   SourceFinder finder(trace, boxes);

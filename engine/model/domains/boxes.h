@@ -3,6 +3,7 @@
 // post-dominates it.
 #pragma once
 
+#include <algorithm>
 #include "model/symbolic/trace.h"
 
 namespace polyplay::model {
@@ -16,6 +17,23 @@ struct Box {
   bool jumps = false;  ///< That text ends early by `break` or `continue`.
 };
 
+/// A test on data that would box an affine loop, and that each statement under it repeats instead:
+///
+///     if (mask[i] > 0)                            for (j = 0; j < m; j++)
+///       for (j = 0; j < m; j++) A[i][j] *= 2;       if (mask[i] > 0) A[i][j] *= 2;
+///
+/// Both arms get the whole domain of the branch (Benabderrahmane et al., "The polyhedral model is more widely
+/// applicable than you think", 2010). This needs a test without effects, whose value nothing under it
+/// changes.
+struct Predicate {
+  NodeId branch = 0;
+  NodeId exit = 0;
+  std::vector<NodeId> members;  ///< Sorted, and without the branch.
+  Diagnostic why;               ///< That of its box.
+
+  bool controls(NodeId node) const { return std::ranges::binary_search(members, node); }
+};
+
 struct Boxes {
   /// The box that holds the node, or null.
   const Box* around(NodeId node) const { return index_of[node] == kNone ? nullptr : &all[index_of[node]]; }
@@ -23,12 +41,20 @@ struct Boxes {
   NodeId owner(NodeId node) const { return index_of[node] == kNone ? node : all[index_of[node]].entry; }
   bool is_modelled(NodeId node) const { return index_of[node] == kNone && !flow.nodes[node].error; }
 
+  bool is_predicate(NodeId node) const {
+    return std::ranges::count(predicates, node, &Predicate::branch) > 0;
+  }
+  bool is_predicated(NodeId node) const;
+  /// Whether a predicate decides by which edge control comes to the node.
+  bool joins_arms(NodeId node) const;
+
   const Flow& flow;
-  std::vector<Box> all;       ///< One that a larger box has taken in has no members.
-  std::vector<int> index_of;  ///< By node.
+  std::vector<Box> all;               ///< One that a larger box has taken in has no members.
+  std::vector<int> index_of;          ///< By node.
+  std::vector<Predicate> predicates;  ///< Outer before inner.
 };
 
-/// Asks to count a loop whose iterator starts at a value that is not affine.
+/// Asks to count a loop whose iterator starts at a value that is not affine, and to model loops over blocks.
 OrRefinements<Boxes> find_boxes(const Trace& trace);
 
 /// Whether the statement's text can be copied: it has no directive but pragmas, and no jump out of it.

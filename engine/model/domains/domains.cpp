@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/domains/predicates.h"
 #include "model/domains/wraps.h"
 #include "support/limits.h"
 
@@ -85,7 +86,8 @@ class DomainBuilder {
     const Flow& flow = in_.flow;
     for (NodeId node = 0; node <= flow.exit(); ++node) {
       if (is_visited(node)) enter(node);
-      if (in_.boxes.is_modelled(node) && flow.nodes[node].choice != nullptr) split(node);
+      if (in_.boxes.is_modelled(node) && flow.nodes[node].choice != nullptr && !in_.boxes.is_predicate(node))
+        split(node);
       for (LoopId loop = in_.flow.loop_of(node); loop != kNone && flow.loops[loop].last == node;
            loop = flow.loops[loop].parent) {
         if (in_.boxes.is_modelled(flow.loops[loop].header)) bound(loop);
@@ -274,7 +276,9 @@ class DomainBuilder {
 
   void collect_promises() {
     for (const Item& item : in_.trace.items) {
-      if (!in_.boxes.is_modelled(item.node)) continue;
+      if (item.promises.empty() || !in_.boxes.is_modelled(item.node) ||
+          may_be_skipped(in_.trace, in_.boxes, item.node))
+        continue;
       for (const Guarded& promise : item.promises) {
         const Term broken = in_.terms.select(promise.guard, in_.terms.negation(promise.value), Terms::kZero);
         if (!in_.affinity.is_affine(broken)) continue;

@@ -145,7 +145,7 @@ isl::id Parameters::id_of(const Monomial& monomial) {
   const bool keeps_name = entry.variable != nullptr && isl_name(entry.name) == entry.name &&
                           !(atom.kind == Atom::kEntry && atom.may_fault) && !by_name_.contains(entry.name) &&
                           std::ranges::none_of(trace_.assigned, has_name);
-  if (!keeps_name) entry.name = names_.fresh(isl_name(entry.name));
+  if (!keeps_name && !scanned_.contains(monomial)) entry.name = names_.fresh(isl_name(entry.name));
   double largest = 1;
   for (const AtomId id : monomial) largest *= static_cast<double>(describe({id}).high);
   if (monomial.size() > 1 && largest <= static_cast<double>(power(62))) {
@@ -168,6 +168,14 @@ isl::id Parameters::id_of_term(Term term, const std::string& name) {
       terms_.make({.kind = Atom::kApply, .operands = {term}, .type = long_long(), .format = "$0"}));
   names_of_terms_.emplace(id, name);
   return id_of({id});
+}
+
+Term Parameters::scanned_value(const std::string& wanted) {
+  const std::string name = names_.fresh(isl_name(wanted));
+  const Term value = terms_.make({.kind = Atom::kApply, .type = long_long(), .format = name});
+  names_of_terms_.emplace(terms_.as_atom(value), name);
+  scanned_.insert({terms_.as_atom(value)});
+  return value;
 }
 
 /// Integers that might fault are parameters of their own, so that each is computed under its own guard.

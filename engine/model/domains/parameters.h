@@ -37,6 +37,8 @@ class Parameters {
   isl::id id_of(const Monomial& monomial);
   /// One parameter for all of a printable term, which isl need not look into.
   isl::id id_of_term(Term term, const std::string& name);
+  /// A value that the guard finds by an IndexScan, in a variable with a name like `wanted`.
+  Term scanned_value(const std::string& wanted);
   /// The term with the difference of two pointers as one value. If it `is_tested` against zero, a lone
   /// pointer becomes 0 or 1. The guard may bound such values, where it must not bound an address.
   Term without_addresses(Term term, bool is_tested);
@@ -105,6 +107,7 @@ class Parameters {
   std::map<Monomial, int> indices_;
   std::map<std::string, int> by_name_;
   std::map<AtomId, std::string> names_of_terms_;
+  std::set<Monomial> scanned_;
   std::vector<AtomId> risky_;
   std::map<AtomId, isl::set> evaluate_when_;
   std::optional<isl::set> facts_;

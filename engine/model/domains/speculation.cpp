@@ -150,7 +150,9 @@ class Speculator {
       const bool is_hindered =
           atom.kind != Atom::kEntry &&
           (std::ranges::any_of(stops_, comes_first) || may_be_stale(loads_behind(id, runs), node, risk));
-      if (cover.exact && guard != kNone && !is_hindered) certain = certain.unite(runs);
+      if (guard == kNone || is_hindered) continue;
+      certain = certain.unite(
+          cover.exact ? runs : runs.intersect(translator_.certain_instances(node, guard).params()));
     }
     const Parameters::Entry* own = parameters_.entry_of({id});
     const auto project = [&](isl::set set) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/domains/predicates.h"
 #include "support/limits.h"
 
 namespace polyplay::model {
@@ -374,6 +375,24 @@ Translator::Cover Translator::cover_at(Term term, bool holds, NodeId node, const
 }
 
 Translator::Cover Translator::cover(NodeId node, Term guard) {
+  Cover result = cover_if_reached(node, guard);
+  result.exact = result.exact && !may_be_skipped(in_.trace, in_.boxes, node);
+  return result;
+}
+
+isl::set Translator::certain_instances(NodeId node, Term guard) {
+  const Cover reached = cover_if_reached(node, guard);
+  if (!reached.exact || in_.boxes.is_predicated(node)) return isl::set::empty(reached.instances.space());
+  isl::set instances = reached.instances;
+  for (const LoopId loop : blocked_loops_around(in_.trace, node)) {
+    const Induction& induction = in_.trace.inductions[loop];
+    const Term is_first = in_.terms.equal(induction.dimension, induction.start);
+    instances = instances.intersect(condition(is_first, in_.boxes.owner(node)));
+  }
+  return instances;
+}
+
+Translator::Cover Translator::cover_if_reached(NodeId node, Term guard) {
   const Flow& flow = in_.flow;
   const NodeId owner = in_.boxes.owner(node);
   Cover result{in_.domains.of(owner)};

@@ -46,6 +46,10 @@ class Translator {
   /// The instances of the node's owner in which the node runs and `guard`, any term, holds; or more.
   Cover cover(NodeId node, Term guard);
 
+  /// The same as if no predicate or loop over blocks skipped any point of the owner's domain.
+  Cover cover_if_reached(NodeId node, Term guard);
+  /// Some of the instances in which the node is sure to run and `guard` to hold.
+  isl::set certain_instances(NodeId node, Term guard);
   /// The function from points of `to` to the point of `from` that ran last.
   isl::pw_multi_aff view(LoopId from, LoopId to);
 

@@ -11,20 +11,49 @@ namespace {
 
 /// base + affine + Σ products, where each product has one factor that changes in the loops.
 struct Parts {
-  AtomId base = kNone;
+  std::vector<AtomId> bases;
+  Term choice = Terms::kZero;  ///< The index of the base.
   Term affine = Terms::kZero;
   std::vector<std::vector<Term>> products;
 };
+
+/// An address as the index of a base and the bytes past that.
+struct Located {
+  Term choice = kNone;
+  Term offset = kNone;
+};
+
+/// Adds to `bases` those among which the address chooses, as `t % 2 == 0 ? from : to` does.
+std::optional<Located> locate_among(const Analyses& in, Term address, std::vector<AtomId>& bases,
+                                    int choices) {
+  Terms& terms = in.terms;
+  if (const AtomId base = terms.base_of(address); base != kNone) {
+    if (!in.affinity.is_printable(base) || (terms.atom(base).may_fault && !in.affinity.is_needed(base)))
+      return std::nullopt;
+    if (std::ranges::count(bases, base) == 0) bases.push_back(base);
+    return Located{terms.constant(std::ranges::find(bases, base) - bases.begin()),
+                   terms.subtract(address, terms.of_atom(base))};
+  }
+  const AtomId id = choices > 0 ? terms.choice_of_base(address) : kNone;
+  if (id == kNone) return std::nullopt;
+  const std::vector<Term>& operands = terms.atom(id).operands;
+  const std::optional<Located> then = locate_among(in, operands[1], bases, choices - 1);
+  const std::optional<Located> otherwise = locate_among(in, operands[2], bases, choices - 1);
+  if (!then || !otherwise) return std::nullopt;
+  return Located{terms.select(operands[0], then->choice, otherwise->choice),
+                 terms.add(terms.subtract(address, terms.of_atom(id)),
+                           terms.select(operands[0], then->offset, otherwise->offset))};
+}
 
 std::optional<Parts> parts_of(const Analyses& in, const Variable& variable, Term value) {
   Terms& terms = in.terms;
   if (variable.type->kind == Type::kFloating) return std::nullopt;
   Parts parts;
   if (variable.type->kind == Type::kPointer) {
-    parts.base = terms.base_of(value);
-    if (parts.base == kNone || !in.affinity.is_printable(parts.base)) return std::nullopt;
-    if (terms.atom(parts.base).may_fault && !in.affinity.is_needed(parts.base)) return std::nullopt;
-    value = terms.subtract(value, terms.of_atom(parts.base));
+    const std::optional<Located> located = locate_among(in, value, parts.bases, kMostBaseChoices);
+    if (!located || !in.affinity.is_cheap(located->choice)) return std::nullopt;
+    parts.choice = located->choice;
+    value = located->offset;
     if (value != Terms::kZero && !has_size(*variable.type->element)) return std::nullopt;
   }
   Polynomial affine;
@@ -32,7 +61,7 @@ std::optional<Parts> parts_of(const Analyses& in, const Variable& variable, Term
     const auto is_fixed = [&](AtomId id) { return terms.atom(id).latest == kNone; };
     const auto moving = std::ssize(monomial) - std::ranges::count_if(monomial, is_fixed);
     if (moving > 1 || (!monomial.empty() && magnitude(coefficient) > power(31))) return std::nullopt;
-    if (monomial.size() < 2 || (moving == 0 && parts.base == kNone)) {
+    if (monomial.size() < 2 || (moving == 0 && parts.bases.empty())) {
       affine[monomial] = coefficient;
       continue;
     }
@@ -108,7 +137,7 @@ class LastAssignment {
   }
 
   Partial after_join(const Atom& join, Term unchanged, int depth) {
-    if (in_.boxes.owner(join.node) != join.node) return std::nullopt;
+    if (in_.boxes.owner(join.node) != join.node || in_.boxes.joins_arms(join.node)) return std::nullopt;
     Partial result = isl::set::empty(in_.domains.of(join.node).space()).pw_aff_on_domain(0);
     std::map<NodeId, Term> incoming;
     for (size_t k = 0; k < join.operands.size(); ++k) {
@@ -126,7 +155,7 @@ class LastAssignment {
                            int depth) {
     const LoopId loop = carried.index;
     const FlowLoop& nodes = in_.flow.loops[loop];
-    if (!in_.boxes.is_modelled(nodes.header)) return std::nullopt;
+    if (!in_.boxes.is_modelled(nodes.header) || in_.trace.inductions[loop].is_blocked) return std::nullopt;
     const Carry& carry = in_.trace.carries.at(in_.terms.as_atom(term));
     const Partial next =
         at(in_.trace.resolver().value(carry.next), nodes.latch, in_.domains.of(nodes.latch), term, depth);
@@ -159,7 +188,7 @@ bool can_bind(const Analyses& in, const Variable& variable, Term value) {
 }
 
 Binding bind(const Analyses& in, Translator& translator, const Variable& variable, Term value, NodeId node,
-             AtomId& base) {
+             std::vector<AtomId>& bases) {
   const Parts parts = parts_of(in, variable, value).value_or(Parts{});
   const isl::set& domain = in.domains.of(node);
   const auto translate = [&](Term term) {
@@ -171,9 +200,17 @@ Binding bind(const Analyses& in, Translator& translator, const Variable& variabl
   for (const std::vector<Term>& factors : parts.products) {
     std::ranges::transform(factors, std::back_inserter(binding.products.emplace_back()), translate);
   }
-  base = parts.base;
-  if (base != kNone) translator.parameters().need_base(base);
+  bases = parts.bases;
+  for (const AtomId base : bases) translator.parameters().need_base(base);
+  if (bases.size() > 1) binding.choice = translate(parts.choice);
   return binding;
+}
+
+isl::pw_aff on_instances_of(const Statement& statement, const isl::pw_aff& value) {
+  const isl::multi_aff rename = isl::manage(isl_multi_aff_identity(
+      isl_space_map_from_domain_and_range(isl_space_drop_all_params(statement.domain.space().release()),
+                                          isl_space_drop_all_params(value.domain().space().release()))));
+  return value.pullback(rename);
 }
 
 std::optional<isl::pw_aff> leftover_value(const Analyses& in, Translator& translator, Term value,
@@ -185,12 +222,11 @@ std::optional<isl::pw_aff> leftover_value(const Analyses& in, Translator& transl
 }
 
 std::optional<Binding> final_value(const Analyses& in, Translator& translator, const Variable& variable,
-                                   AtomId& base) {
+                                   std::vector<AtomId>& bases) {
   const NodeId exit = in.flow.exit();
   const int slot = in.trace.slots.at(&variable);
   const Term initial = (*in.trace.entering[0])[slot];
   const Term value = in.trace.resolver().value((*in.trace.entering[exit])[slot]);
-  base = kNone;
   if (variable.type->is_integer()) {
     if (const auto last = LastAssignment(in, translator).at(value, exit, in.domains.of(exit), initial)) {
       return Binding{.variable = &variable, .value = on_parameters(*last)};
@@ -198,7 +234,8 @@ std::optional<Binding> final_value(const Analyses& in, Translator& translator, c
   }
   const Atom* entry = in.terms.as(Atom::kEntry, initial);
   if (!can_bind(in, variable, value) || (entry != nullptr && entry->may_fault)) return std::nullopt;
-  Binding binding = bind(in, translator, variable, value, exit, base);
+  Binding binding = bind(in, translator, variable, value, exit, bases);
+  if (binding.choice) binding.choice = on_parameters(*binding.choice);
   binding.value = on_parameters(binding.value);
   for (std::vector<isl::pw_aff>& factors : binding.products)
     std::ranges::transform(factors, factors.begin(), on_parameters);

@@ -19,9 +19,15 @@ class BodyBuilder {
 
   /// Binds no variable without a statement.
   void run(const Statement* statement) {
-    body_.is_simple = candidate_.box == nullptr;
-    if (body_.is_simple) {
-      body_.effect = candidate_.items[0]->expr;
+    for (const Candidate::Test& test : candidate_.tests) {
+      const Expr* tree = test.item->expr;
+      add({test.outcome ? Action::kOnlyIf : Action::kOnlyUnless,
+           {tree},
+           tree->spelled ? tree->range : SourceRange{}});
+    }
+    body_.is_simple = candidate_.box == nullptr && candidate_.tests.empty();
+    if (body_.is_simple) body_.effect = candidate_.items[0]->expr;
+    if (candidate_.box == nullptr) {
       add_item(*candidate_.items[0]);
     } else if (candidate_.box->source.empty()) {
       add_flow(*candidate_.box);
@@ -154,12 +160,7 @@ class BodyBuilder {
   }
 
   void bind_variables(const Statement& statement) {
-    const auto on_statement = [&](const isl::pw_aff& value) {
-      const isl::multi_aff rename = isl::manage(isl_multi_aff_identity(
-          isl_space_map_from_domain_and_range(isl_space_drop_all_params(statement.domain.space().release()),
-                                              isl_space_drop_all_params(value.domain().space().release()))));
-      return value.pullback(rename);
-    };
+    const auto on_statement = [&](const isl::pw_aff& value) { return on_instances_of(statement, value); };
     for (const auto& [variable, use] : candidate_.variables) {
       if (!in_.trace.assigned.contains(variable) || candidate_.loads.contains(variable) ||
           candidate_.stores.contains(variable))
@@ -170,17 +171,19 @@ class BodyBuilder {
       for (const Item* item : candidate_.items) {
         const auto own = item->variables.find(variable);
         if (use.reads || own == item->variables.end() || !own->second.assigns) continue;
-        value = variable->type->kind == Type::kPointer
-                    ? in_.terms.of_atom(in_.terms.base_of(own->second.after))
-                    : Terms::kZero;
+        const AtomId base = in_.terms.base_of(own->second.after);
+        value = variable->type->kind != Type::kPointer ? Terms::kZero
+                : base != kNone                        ? in_.terms.of_atom(base)
+                                                       : own->second.after;
       }
-      AtomId base = kNone;
-      Binding binding = bind(in_, translator_, *variable, value, candidate_.node, base);
+      std::vector<AtomId> bases;
+      Binding binding = bind(in_, translator_, *variable, value, candidate_.node, bases);
+      if (binding.choice) binding.choice = on_statement(*binding.choice);
       binding.value = on_statement(candidate_.leftovers.contains(variable) ? candidate_.leftovers.at(variable)
                                                                            : binding.value);
       for (std::vector<isl::pw_aff>& factors : binding.products)
         std::ranges::transform(factors, factors.begin(), on_statement);
-      result_.bases.push_back({candidate_.statement, body_.bindings.size(), base});
+      result_.bases.push_back({candidate_.statement, body_.bindings.size(), std::move(bases)});
       body_.bindings.push_back(std::move(binding));
       if (use.assigns) body_.hidden.push_back(variable);
     }

@@ -6,11 +6,11 @@
 namespace polyplay::model {
 
 struct Bodies {
-  /// What `bind` gave for the base of one binding, whose text waits until all parameters are known.
+  /// What `bind` gave for the bases of one binding, whose text waits until all parameters are known.
   struct Base {
     int statement;
     size_t binding;
-    AtomId base;
+    std::vector<AtomId> atoms;
   };
 
   std::vector<Body> bodies;  ///< By statement.

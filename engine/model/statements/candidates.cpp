@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/statements/bindings.h"
+#include "model/statements/predication.h"
 
 namespace polyplay::model {
 namespace {
@@ -88,6 +89,7 @@ class Marker {
       } else if (in_.boxes.around(node) != nullptr && in_.boxes.owner(node) == node) {
         candidates_.push_back(candidate_of(in_, *in_.boxes.around(node)));
       }
+      for (size_t index = first; index < candidates_.size(); ++index) add_tests(in_, candidates_[index]);
       candidates_at_[node] = {first, candidates_.size()};
     }
   }
@@ -181,10 +183,10 @@ class Marker {
       return use != candidate.variables.end() && use->second.assigns && !candidate.stores.contains(variable);
     };
     if (std::ranges::none_of(candidates_, is_skipped)) return;
-    AtomId base = kNone;
-    if (std::optional<Binding> value = final_value(in_, translator_, *variable, base)) {
+    std::vector<AtomId> bases;
+    if (std::optional<Binding> value = final_value(in_, translator_, *variable, bases)) {
       result_.final_values.push_back(std::move(*value));
-      result_.final_bases.push_back(base);
+      result_.final_bases.push_back(std::move(bases));
       return;
     }
     wanted_.push_back({variable, in_.flow.exit(), 0});
@@ -208,6 +210,14 @@ class Marker {
 };
 
 }  // namespace
+
+std::vector<const Item*> Candidate::all_items() const {
+  std::vector<const Item*> all;
+  all.reserve(tests.size() + items.size());
+  for (const Test& test : tests) all.push_back(test.item.get());
+  all.insert(all.end(), items.begin(), items.end());
+  return all;
+}
 
 Choice choose_statements(const Analyses& in, Translator& translator) { return Marker(in, translator).run(); }
 

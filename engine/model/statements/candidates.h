@@ -9,10 +9,21 @@ namespace polyplay::model {
 
 /// What may become a statement: a box, or an item outside all boxes.
 struct Candidate {
+  /// A predicate's test, as the candidate repeats it.
+  struct Test {
+    const Predicate* predicate = nullptr;
+    bool outcome = true;
+    std::shared_ptr<const Item> item;  ///< A copy, at the candidate's node.
+  };
+
+  /// Its tests, then its own.
+  std::vector<const Item*> all_items() const;
+
   NodeId node = 0;
   const Box* box = nullptr;
   std::vector<const Item*> items;
-  VariableMap<VariableUse> variables;
+  std::vector<Test> tests;             ///< Outer before inner.
+  VariableMap<VariableUse> variables;  ///< With those of its tests.
   SourceRange range;
 
   int statement = kNone;  ///< Index in Scop::statements.
@@ -24,9 +35,9 @@ struct Candidate {
 using Candidates = std::vector<Candidate>;  ///< In the order of their nodes.
 
 struct Choice {
-  Candidates candidates;              ///< None has a statement yet.
-  std::vector<Binding> final_values;  ///< As in Placement.
-  std::vector<AtomId> final_bases;    ///< For each of those, what `bind` gave for its base.
+  Candidates candidates;                         ///< None has a statement yet.
+  std::vector<Binding> final_values;             ///< As in Placement.
+  std::vector<std::vector<AtomId>> final_bases;  ///< For each of those, what `bind` gave for its bases.
 };
 
 Choice choose_statements(const Analyses& in, Translator& translator);

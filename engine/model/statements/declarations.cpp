@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "frontend/words.h"
+#include "model/domains/predicates.h"
 #include "model/statements/bodies.h"
 #include "model/statements/placement.h"
 #include "model/symbolic/evaluator.h"
@@ -117,7 +118,7 @@ void bound_unreached_array(const Analyses& in, Translator& translator, Refinemen
   const NodeId node = in.trace.declared.at(&variable);
   const std::string name = "`" + variable.name + "`";
   const isl::set unreached = in.domains.of(in.boxes.owner(node)).params().complement();
-  if (!in.boxes.is_modelled(node) ||
+  if (!in.boxes.is_modelled(node) || may_be_skipped(in.trace, in.boxes, node) ||
       (in.flow.loop_of(node) == kNone && translator.parameters().is_possible(unreached)))
     return keep_in_place(in, more, variable, name + " takes room on the stack only where its block runs.");
 

@@ -21,7 +21,9 @@ class AccumulationFinder {
 
   std::vector<Accumulation> run() {
     for (const Item* item : items_) {
-      if (item->instruction != nullptr || item->expr == nullptr || flow_.nodes[item->node].is_switch())
+      const FlowNode& node = flow_.nodes[item->node];
+      if (item->instruction != nullptr || item->expr == nullptr || item->expr != node.choice ||
+          node.is_switch())
         continue;
       for (const bool outcome : {true, false}) add_extremum(*item, outcome);
     }

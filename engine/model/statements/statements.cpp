@@ -68,8 +68,10 @@ class StatementBuilder {
         for (name = "S" + std::to_string(place); labels.contains(name);) name += "_";
       }
       candidate.statement = static_cast<int>(result_.statements.size());
-      result_.statements.push_back(
-          {.name = name, .domain = domain, .boxed = candidate.box != nullptr, .range = candidate.range});
+      result_.statements.push_back({.name = name,
+                                    .domain = domain,
+                                    .boxed = candidate.box != nullptr || !candidate.tests.empty(),
+                                    .range = candidate.range});
     }
     for (const Candidate& candidate : result_.candidates) {
       if (candidate.statement != kNone) place(candidate);

@@ -1,6 +1,7 @@
 #include "model/symbolic/recurrences.h"
 
 #include <algorithm>
+#include "model/symbolic/run_time_steps.h"
 
 namespace polyplay::model {
 
@@ -18,7 +19,7 @@ void Recurrences::solve(LoopId loop, std::vector<AtomId> carried) {
     trace_.closed_forms.insert(found.begin(), found.end());
     progress = std::erase_if(carried, [&](AtomId variable) { return found.contains(variable); }) > 0;
   }
-  find_exit_value(loop);
+  if (!induction.is_blocked) find_exit_value(loop);
 }
 
 std::vector<NodeId> Recurrences::exits(LoopId loop) const {
@@ -85,6 +86,7 @@ void Recurrences::choose_iterator(LoopId loop, const std::vector<AtomId>& carrie
   }
   const std::vector<NodeId> tests = exits(loop);
   int best = 0;
+  AtomId chosen = kNone;
   for (const AtomId id : carried) {
     const Variable* variable = terms_.atom(id).variable;
     if (!variable->type->is_integer()) continue;
@@ -97,10 +99,13 @@ void Recurrences::choose_iterator(LoopId loop, const std::vector<AtomId>& carrie
                       (std::ranges::any_of(tests, tests_it) ? 1 : 0);
     if (score <= best) continue;
     best = score;
+    chosen = id;
     const std::optional<Int> stride = terms_.as_constant(step);
     Induction& induction = trace_.inductions[loop];
     induction.variable = variable;
-    induction.counts = !stride || magnitude(*stride) > power(31) || trace_.refinements.counted.contains(loop);
+    induction.counts = !stride || magnitude(*stride) > power(31) ||
+                       trace_.refinements.counted.contains(loop) ||
+                       trace_.refinements.counted_for_start.contains(loop);
     induction.start = induction.counts ? Terms::kZero : resolver.address(trace_.carries.at(id).start);
     induction.run_time_step = stride ? kNone : step;
     induction.step = induction.counts ? 1 : stride.value_or(1);
@@ -111,12 +116,15 @@ void Recurrences::choose_iterator(LoopId loop, const std::vector<AtomId>& carrie
     if (uses.contains(variable) && uses.at(variable).assigns)
       induction.start = terms_.add(induction.start, step);
   }
+  if (trace_.inductions[loop].run_time_step != kNone)
+    take_as_loop_over_blocks(trace_, loop, chosen, progression(loop, chosen, resolver).wrap);
 }
 
 Term Recurrences::closed_form(LoopId loop, AtomId variable, Resolver& resolver) {
   const Induction& induction = trace_.inductions[loop];
   const Term start = resolver.address(trace_.carries.at(variable).start);
   if (terms_.atom(variable).type->kind == Type::kFloating) return kNone;
+  if (induction.is_blocked) return form_by_blocks(loop, variable, resolver);
   if (const auto [step, wrap] = progression(loop, variable, resolver); step != kNone) {
     const Term travelled = terms_.subtract(induction.dimension, induction.start);
     const auto [ratio, rest] = terms_.divide(step, terms_.constant(induction.step));
@@ -138,6 +146,18 @@ Term Recurrences::closed_form(LoopId loop, AtomId variable, Resolver& resolver) 
       terms_.substitute(next, dimension, terms_.add_constant(induction.dimension, -induction.step));
   if (terms_.substitute(previous, dimension, induction.start) == start) return previous;
   return terms_.select(terms_.equal(induction.dimension, induction.start), start, previous);
+}
+
+/// No term counts the iterations of a loop over blocks, so only what keeps pace with its iterator has a form.
+Term Recurrences::form_by_blocks(LoopId loop, AtomId variable, Resolver& resolver) {
+  const Induction& induction = trace_.inductions[loop];
+  if (terms_.atom(variable).variable == induction.variable) return induction.dimension;
+  const auto [step, wrap] = progression(loop, variable, resolver);
+  if (step == kNone || wrap != nullptr) return kNone;
+  const auto [ratio, rest] = terms_.divide(step, induction.run_time_step);
+  if (rest != Terms::kZero) return kNone;
+  return terms_.add(resolver.address(trace_.carries.at(variable).start),
+                    terms_.multiply(ratio, terms_.subtract(induction.dimension, induction.start)));
 }
 
 Term Recurrences::iterations_done(LoopId loop) {

@@ -25,6 +25,7 @@ class Recurrences {
   void choose_iterator(LoopId loop, const std::vector<AtomId>& carried, Resolver& resolver);
   Term closed_form(LoopId loop, AtomId variable, Resolver& resolver);
   Term periodic_form(LoopId loop, AtomId variable, Resolver& resolver);
+  Term form_by_blocks(LoopId loop, AtomId variable, Resolver& resolver);
   Term iterations_done(LoopId loop);
   void find_exit_value(LoopId loop);
   std::vector<NodeId> exits(LoopId loop) const;

@@ -109,12 +109,82 @@ class TripCounter {
   const Induction& induction_;
 };
 
+/// The values that `position` must stay below for the loop to go on. Empty unless those tests are its only
+/// exit, and come first in each iteration.
+std::vector<Term> ends_of(Trace& trace, LoopId loop, Term position, Resolver& resolver) {
+  Terms& terms = trace.terms;
+  const FlowLoop& nodes = trace.flow.loops[loop];
+  const NodeId test = nodes.header + 1;
+  for (NodeId node = nodes.header; node <= nodes.last; ++node) {
+    const auto leaves = [&](NodeId to) { return !nodes.contains(to) && !trace.flow.nodes[to].error; };
+    if (std::ranges::any_of(trace.flow.nodes[node].successors, leaves) != (node == test)) return {};
+  }
+  const FlowNode& branch = trace.flow.nodes[test];
+  if (branch.loop != loop || branch.is_switch() || trace.items_of[test].size() != 1 ||
+      may_have_effect(*branch.choice))
+    return {};
+  const Term taken = resolver.value(trace.choices[test]);
+  std::vector<Term> conjuncts;
+  terms.add_conjuncts(nodes.contains(branch.successors[0]) ? taken : terms.negation(taken), conjuncts);
+  std::vector<Term> ends;
+  for (const Term conjunct : conjuncts) {
+    const Atom* less = terms.as(Atom::kLess, conjunct);
+    if (less == nullptr) return {};
+    ends.push_back(terms.add(position, terms.subtract(less->operands[1], less->operands[0])));
+    if (terms.latest(ends.back()) >= nodes.header) return {};
+  }
+  return ends;
+}
+
 }  // namespace
 
 void bound_run_time_steps(Trace& trace) {
   for (LoopId loop = 0; loop < std::ssize(trace.inductions); ++loop) {
-    if (trace.inductions[loop].run_time_step != kNone) TripCounter(trace, loop).run();
+    const Induction& induction = trace.inductions[loop];
+    if (induction.run_time_step != kNone && !induction.is_blocked) TripCounter(trace, loop).run();
   }
+}
+
+void take_as_loop_over_blocks(Trace& trace, LoopId loop, AtomId iterator, const Atom* wrap) {
+  Terms& terms = trace.terms;
+  Induction& induction = trace.inductions[loop];
+  const auto wish = trace.refinements.blocked.find(loop);
+  if (wish == trace.refinements.blocked.end() || wish->second == Blocking::kNever ||
+      trace.refinements.counted.contains(loop) || !terms.is_fixed(induction.run_time_step))
+    return;
+  const auto is_negative = [](const Polynomial::value_type& entry) { return entry.second < 0; };
+  const Int sign = std::ranges::all_of(terms[induction.run_time_step], is_negative) ? -1 : 1;
+  Resolver resolver(terms, trace.closed_forms);
+  const Term size = terms.scale(resolver.value(induction.run_time_step), sign);
+  const Term start = resolver.value(trace.carries.at(iterator).start);
+  const std::vector<Term> ends = ends_of(trace, loop, terms.scale(terms.of_atom(iterator), sign), resolver);
+  const bool is_whole = wish->second == Blocking::kWhole;
+  const bool has_fixed_end = ends.size() == 1 && sign > 0 && terms.is_fixed(ends[0]);
+  if (ends.empty() || ((is_whole || wrap != nullptr) && !has_fixed_end) ||
+      (is_whole && !terms.is_fixed(start)))
+    return;
+
+  const FlowLoop& nodes = trace.flow.loops[loop];
+  const auto require = [&](Term holds, const char* what) {
+    trace.premises.push_back(
+        {nodes.preheader, holds, "The " + induction.phrase() + " " + what + ".", induction.range});
+  };
+  require(terms.less(Terms::kZero, size), "steps towards its bound");
+  if (wrap != nullptr) {
+    require(terms.less(terms.add(ends[0], size), terms.constant(IntegerRange(*wrap->type).high)),
+            "does not wrap around");
+  }
+  if (is_whole) {
+    const Term rest = divide_wide(terms, Op::kRemainder, terms.subtract(ends[0], start), size);
+    require(terms.equal(rest, Terms::kZero), "has only whole blocks");
+    const Term fits = terms.less(terms.add(terms.of_atom(iterator), size), terms.add_constant(ends[0], 1));
+    const bool stays = nodes.contains(trace.flow.nodes[nodes.header + 1].successors[0]);
+    trace.choices[nodes.header + 1] = stays ? fits : terms.negation(fits);
+  }
+  induction.is_blocked = true;
+  induction.counts = false;
+  induction.start = start;
+  induction.step = sign;
 }
 
 }  // namespace polyplay::model

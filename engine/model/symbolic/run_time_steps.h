@@ -13,4 +13,10 @@ namespace polyplay::model {
 /// have their closed forms, and before the trace is resolved.
 void bound_run_time_steps(Trace& trace);
 
+/// Where the refinements ask for it, makes the iterator's own value the dimension of such a loop, so that
+/// loops inside it can start there. `iterator` is its kCarried atom, and `wrap` the wrap round its step, if
+/// any. This needs one exit, at the loop's start, by a test that stays false once it has failed. Otherwise a
+/// value that the loop steps over could end it.
+void take_as_loop_over_blocks(Trace& trace, LoopId loop, AtomId iterator, const Atom* wrap);
+
 }  // namespace polyplay::model

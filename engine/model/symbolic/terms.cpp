@@ -160,6 +160,19 @@ AtomId Terms::base_of(Term address) const {
   return base;
 }
 
+AtomId Terms::choice_of_base(Term address) const {
+  AtomId found = kNone;
+  for (const auto& [monomial, coefficient] : (*this)[address]) {
+    if (std::ranges::any_of(monomial, [&](AtomId id) { return is_pointer(id); })) return kNone;
+    if (monomial.size() != 1 || atoms_[monomial[0]].kind != Atom::kSelect) continue;
+    const Term then = atoms_[monomial[0]].operands[1];
+    if (base_of(then) == kNone && choice_of_base(then) == kNone) continue;
+    if (found != kNone || coefficient != 1) return kNone;
+    found = monomial[0];
+  }
+  return found;
+}
+
 AtomId Terms::common_base(const std::vector<Term>& addresses) const {
   const AtomId base = base_of(addresses[0]);
   return std::ranges::all_of(addresses, [&](Term other) { return base_of(other) == base; }) ? base : kNone;

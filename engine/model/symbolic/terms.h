@@ -77,6 +77,9 @@ struct Atom {
   int height = 0;
 };
 
+/// How many nested choices among pointers the model follows.
+inline constexpr int kMostBaseChoices = 4;
+
 class Terms {
  public:
   /// `varying` lists the loads that were taken to be invariant and turned out not to be. It may grow.
@@ -111,6 +114,8 @@ class Terms {
   bool contains(Term term, AtomId wanted) const;
   /// The one pointer that the term is an offset from; else kNone.
   AtomId base_of(Term address) const;
+  /// For an address without one base: the kSelect among pointers that it is an offset from; else kNone.
+  AtomId choice_of_base(Term address) const;
   bool is_pointer(AtomId id) const;
 
   Term add(Term a, Term b);

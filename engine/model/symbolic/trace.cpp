@@ -216,8 +216,17 @@ class Executor {
     for (const AtomId id : carried_[loop]) {
       trace_.carries[id].next = at_latch[trace_.slots.at(terms_.atom(id).variable)];
     }
-    recurrences_.solve(loop, carried_[loop]);
     trace_.inductions[loop].range = range_of(flow_.loops[loop]);
+    recurrences_.solve(loop, carried_[loop]);
+    if (!trace_.inductions[loop].is_blocked) return;
+    // The model does not know in which iteration a loop over blocks ends, nor so what it leaves behind.
+    const NodeId test = flow_.loops[loop].header + 1;
+    Values after = *leaving_[test];
+    for (const AtomId id : carried_[loop]) {
+      const Variable* variable = terms_.atom(id).variable;
+      after[trace_.slots.at(variable)] = terms_.unknown(test, variable->type);
+    }
+    leaving_[test] = std::make_shared<Values>(std::move(after));
   }
 
   /// A loop that `goto` makes has no statement of its own, and spans its instructions.

@@ -87,6 +87,9 @@ struct Induction {
   Int step = 1;
   Term dimension = kNone;
   Term run_time_step = kNone;  ///< The step of `variable`, if that is not a constant.
+  /// With such a step, the dimension takes every value from `start` on, and only some of them run: see
+  /// Stride.
+  bool is_blocked = false;
   /// How often the back edge is taken, where one simple test shows it, and the node that the loop then leads
   /// to.
   Term trips = kNone;

@@ -21,6 +21,9 @@ struct Limit {
   Term test(const std::set<int>& among) const;
 };
 
+/// A typedef or a macro may name another type in another compilation, so C works out its size.
+Value bytes_of_element(const Array& array);
+
 class Conditions {
  public:
   /// Each list in `counts` must have a product below kLargestCount.
@@ -36,6 +39,12 @@ class Conditions {
   std::vector<Value> tests(const Limit& limit, Ranges& ranges) const;
   /// Those that follow.
   std::vector<Value> overlap_tests(const Ranges& ranges) const;
+  /// Whether the input is found by a scan of an index array, or computed from one that is.
+  bool follows_scans(const Input& input) const;
+  /// What `tests` says of the other inputs. It makes the scans safe.
+  std::vector<Value> tests_before_scans(const Limit& limit) const;
+  /// The addresses of the first of the elements, and just past the last.
+  std::pair<Value, Value> ends_of(int array, const isl::set& elements) const;
 
  private:
   /// From the first element that the region touches to the last.

@@ -1,4 +1,4 @@
-#include "codegen/analysis/conditions.h"
+#include "codegen/guard/conditions.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -26,17 +26,6 @@ isl::set surely_touched(const Scop& scop, int array, const isl::set& elements) {
   return sure;
 }
 
-/// A typedef or a macro may name another type in another compilation, so C works out its size.
-Value bytes_of_element(const Array& array) {
-  static const std::set<std::string> kPlain{"char",     "short", "int",    "long",  "signed",
-                                            "unsigned", "float", "double", "const", "volatile"};
-  const std::string type = declare(assignable(*array.element), "");
-  const bool is_plain = array.element->kind == Type::kPointer || type.find('{') != std::string::npos ||
-                        std::ranges::includes(kPlain, names_in(type));
-  return is_plain && array.element_bytes > 0 ? number(std::to_string(array.element_bytes))
-                                             : Value{.kind = Value::kText, .text = "sizeof(" + type + ")"};
-}
-
 Value macro_test(const MacroFact& fact) {
   const Words words(fact.condition);
   const bool is_loose = std::ranges::any_of(words.tokens(), [](const frontend::Token& token) {
@@ -46,6 +35,16 @@ Value macro_test(const MacroFact& fact) {
 }
 
 }  // namespace
+
+Value bytes_of_element(const Array& array) {
+  static const std::set<std::string> kPlain{"char",     "short", "int",    "long",  "signed",
+                                            "unsigned", "float", "double", "const", "volatile"};
+  const std::string type = declare(assignable(*array.element), "");
+  const bool is_plain = array.element->kind == Type::kPointer || type.find('{') != std::string::npos ||
+                        std::ranges::includes(kPlain, names_in(type));
+  return is_plain && array.element_bytes > 0 ? number(std::to_string(array.element_bytes))
+                                             : Value{.kind = Value::kText, .text = "sizeof(" + type + ")"};
+}
 
 Term Limit::test(const std::set<int>& among) const {
   std::vector<Term> tests;
@@ -186,6 +185,37 @@ std::vector<Value> Conditions::tests(const Limit& limit, Ranges& ranges) const {
     tests.push_back(binary(std::move(product), Op::kLess, number("4e18")));
   }
   return tests;
+}
+
+bool Conditions::follows_scans(const Input& input) const {
+  const std::set<std::string> names = names_in(input.name + " " + input.text);
+  return std::ranges::any_of(frame_.scop.index_scans, [&](const IndexScan& scan) {
+    return names.contains(scan.least) || names.contains(scan.greatest);
+  });
+}
+
+std::vector<Value> Conditions::tests_before_scans(const Limit& limit) const {
+  isl::set valid = frame_.scop.valid();
+  isl::set known = frame_.scop.context;
+  std::set<int> earlier;
+  for (int k = 0; k < std::ssize(frame_.inputs); ++k) {
+    if (!follows_scans(frame_.inputs[k])) {
+      earlier.insert(k);
+      continue;
+    }
+    for (isl::set* set : {&valid, &known}) *set = set->project_out_param(make_id(frame_.inputs[k].name));
+  }
+  std::vector<Value> tests = macro_tests(false);
+  const Term holds = condition_for(valid.coalesce(), known.coalesce(), frame_.parameters);
+  for (const Term& part : parts_of(Term::kAnd, combine(Term::kAnd, {limit.test(earlier), holds}))) {
+    if (!known_.simplify(part).is(1)) tests.push_back(index(part));
+  }
+  return tests;
+}
+
+std::pair<Value, Value> Conditions::ends_of(int array, const isl::set& elements) const {
+  const Extent extent = extent_of(array, elements);
+  return {address(extent, false), address(extent, true)};
 }
 
 std::vector<Value> Conditions::overlap_tests(const Ranges& ranges) const {

@@ -3,6 +3,7 @@
 //     pointers to the buffers
 //     #if the macros that chose the text have their values
 //       the parameters
+//       the scans of index arrays, and the test that rows are apart
 //       if (conditions && each buffer could be allocated) { new code } else
 //     #endif
 //       { original code }
@@ -11,10 +12,18 @@
 // For bare code it only declares the parameters, and takes the conditions as known.
 #pragma once
 
-#include "codegen/analysis/conditions.h"
+#include "codegen/guard/conditions.h"
+#include "codegen/guard/inspection.h"
 
 namespace polyplay::codegen {
 
-void add_guard(const Frame& frame, const Conditions& conditions, const Limit& limit, Nest& nest);
+/// What the guard reads of the region's data.
+struct Inspections {
+  Inspection indices;
+  Inspection rows;
+};
+
+void add_guard(const Frame& frame, const Conditions& conditions, const Inspections& inspections,
+               const Limit& limit, Nest& nest);
 
 }  // namespace polyplay::codegen

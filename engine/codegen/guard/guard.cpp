@@ -1,11 +1,11 @@
-#include "codegen/passes/guard.h"
+#include "codegen/guard/guard.h"
 
 #include <algorithm>
 
 #include <utility>
 
 #include "codegen/analysis/enough_work.h"
-#include "codegen/passes/heap.h"
+#include "codegen/guard/heap.h"
 
 namespace polyplay::codegen {
 
@@ -36,11 +36,14 @@ Code declaration_of(const Frame& frame, const Conditions& conditions, const Limi
                         selection(logical(Op::kAnd, std::move(tests)), fragment(input.text), number("0")));
 }
 
-std::vector<Code> inputs_of(const Frame& frame, const Conditions& conditions, const Limit& limit) {
+std::vector<Code> inputs_of(const Frame& frame, const Conditions& conditions, const Limit& limit,
+                            bool after_scans) {
   std::vector<Code> all;
   for (const Input& input : frame.inputs) {
-    if (!input.text.empty()) all.push_back(declaration_of(frame, conditions, limit, input));
+    if (!input.text.empty() && conditions.follows_scans(input) == after_scans)
+      all.push_back(declaration_of(frame, conditions, limit, input));
   }
+  if (after_scans) return all;
   for (const Frame::Base& base : frame.bases) {
     const Variable* variable = frame.visible(base.text);
     const TypePtr type = mutable_type(*base.type);
@@ -50,12 +53,27 @@ std::vector<Code> inputs_of(const Frame& frame, const Conditions& conditions, co
   return all;
 }
 
+/// Appends the inspection, to run where all of the tests pass.
+void add_inspection(const Inspection& inspection, std::vector<Value> tests, std::string note,
+                    std::vector<Code>& list) {
+  if (inspection.code.empty()) return;
+  list.insert(list.end(), inspection.variables.begin(), inspection.variables.end());
+  Code code = block(inspection.code);
+  code.note = std::move(note);
+  if (!tests.empty()) {
+    code.kind = Code::kIf;
+    code.values = {logical(Op::kAnd, std::move(tests))};
+  }
+  list.push_back(std::move(code));
+}
+
 }  // namespace
 
-void add_guard(const Frame& frame, const Conditions& conditions, const Limit& limit, Nest& nest) {
+void add_guard(const Frame& frame, const Conditions& conditions, const Inspections& inspections,
+               const Limit& limit, Nest& nest) {
   Ranges passed = nest.ranges = conditions.known();
   std::vector<Value> tests = conditions.tests(limit, passed);
-  std::vector<Code> all = inputs_of(frame, conditions, limit);
+  std::vector<Code> all = inputs_of(frame, conditions, limit, false);
   if (!frame.has_guard) {
     nest.ranges = passed;
     std::ranges::move(nest.code, std::back_inserter(all));
@@ -65,6 +83,21 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Limit& li
 
   Heap heap = hoist_allocations(frame, nest.code);
   std::vector<Value> later = conditions.overlap_tests(passed);
+  const std::optional<Value> pays = has_enough_work(frame);
+  const auto and_pays = [&](std::vector<Value> parts) {
+    if (pays && !frame.options.trap) parts.push_back(*pays);
+    return parts;
+  };
+  std::vector<Code> after_scans = inputs_of(frame, conditions, limit, true);
+  if (!inspections.indices.code.empty()) {
+    add_inspection(inspections.indices, and_pays(conditions.tests_before_scans(limit)),
+                   "The range of the indices, for the guard", all);
+  }
+  if (!inspections.rows.code.empty()) {
+    add_inspection(inspections.rows, and_pays(tests), "Whether the rows are apart, for the guard",
+                   after_scans);
+    later.push_back(named(inspections.rows.variables[0].name));
+  }
   later.insert(later.end(), heap.tests.begin(), heap.tests.end());
   const Code fallback{.kind = Code::kFallback,
                       .note = frame.options.trap ? "Fallback: a trap" : "Fallback: the original code"};
@@ -78,7 +111,6 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Limit& li
     nest.code.push_back(std::move(test));
   };
   std::string note = "Guard: the new loops are right where this holds";
-  const std::optional<Value> pays = has_enough_work(frame);
   if (pays && frame.options.trap) {
     guard(std::exchange(later, {}), fallback, note);
     guard({*pays}, {.kind = Code::kOriginal, .note = "Small inputs: the original code"}, "");
@@ -88,6 +120,8 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Limit& li
   }
   tests.insert(tests.end(), later.begin(), later.end());
   guard(std::move(tests), fallback, note);
+  nest.code.insert(nest.code.begin(), after_scans.begin(), after_scans.end());
+  if (!inspections.indices.code.empty()) nest.code = {block(std::move(nest.code))};
   std::ranges::move(nest.code, std::back_inserter(all));
 
   nest.code = std::move(heap.pointers);

@@ -1,4 +1,4 @@
-#include "codegen/passes/heap.h"
+#include "codegen/guard/heap.h"
 
 #include <algorithm>
 #include <map>
