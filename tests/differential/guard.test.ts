@@ -82,7 +82,7 @@ describeCases("the guard", {
   "does not take a parameter's length for its extent": {
     source: kernel("int n, int *I, int A[2], int *B", "\n  for (int i = 0; i < n; i++) B[i] = A[I[i]];"),
     steps: "reverse i",
-    illegal: true,
+    overlaps: [{ B: "A + 3" }],
   },
   "tests arrays of different types": {
     ...calling(

@@ -51,3 +51,48 @@ describeCases("pointers that are set before a nest", {
     steps: "interchange i j",
   },
 });
+
+const sweeps = (sweep: string, swap: string) => `
+  for (int t = 0; t < m; t++) {
+    for (int i = 1; i < n - 1; i++) ${sweep}
+    ${swap}
+  }`;
+const buffers = "int n, int m, double *A, double *B, double *C";
+const twoBuffers = sweeps(
+  "B[i] = 0.3 * (A[i - 1] + A[i] + A[i + 1]);",
+  "double *spare = A; A = B; B = spare;",
+);
+
+describeCases("buffers that are swapped after each sweep", {
+  "are tiled in time": {
+    source: kernel(buffers, twoBuffers),
+    steps: "skew i by=t; tile t i size=3,4",
+    contains: /t % 2 == 0 \? B : A/,
+  },
+  "need the skew for that": {
+    source: kernel(buffers, twoBuffers),
+    steps: "tile t i size=3,4",
+    illegal: true,
+  },
+  "fall back where they overlap": {
+    source: kernel(buffers, twoBuffers),
+    steps: "reverse i",
+    overlaps: [{ B: "A + 1" }],
+  },
+  "are the right way round for later code": {
+    source: kernel(buffers, `\n#pragma scop${twoBuffers}\n#pragma endscop\n  A[0] = 1;\n  B[0] = 2;`),
+    steps: "skew i by=t; interchange t i",
+  },
+  "go round in threes, and stay out of registers": {
+    source: kernel(
+      buffers,
+      sweeps("C[i] = 2 * B[i] - A[i] + B[i - 1] * B[i + 1];", "double *old = A; A = B; B = C; C = old;"),
+    ),
+    steps: "skew i by=t; tile t i size=2,4; promote i",
+  },
+  "on threads and in vectors": {
+    source: kernel(buffers, twoBuffers),
+    steps: "vectorize i width=4; parallel i",
+    emit: "openmp",
+  },
+});

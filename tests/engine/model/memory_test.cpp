@@ -52,12 +52,55 @@ TEST(Shapes, FieldsAreApart) {
   EXPECT_TRUE(modelled.has(Access::kRead, "{ S0[i] -> p[2i + 3] }"));
 }
 
-TEST(Shapes, RowPointersAreOneArrayOnlyOnTheUsersWord) {
+TEST(Shapes, RowPointersAreOneArrayUnderATestOrOnTheUsersWord) {
   const std::string source =
-      "void f(int n, double** A) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) A[i][j] = 0; }";
-  EXPECT_TRUE(Modelled(source).has(Access::kMayWrite, "{ S0[i, j] -> A_data[k] }"));
+      "void f(int n, double** A) { for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) A[i][j] = 0; }";
+  const Modelled tested(source);
+  EXPECT_TRUE(tested.has(Access::kWrite, "{ S0[i, j] -> A_data[i, j] }"));
+  const RowSet& rows = tested.scop().row_sets.back();
+  EXPECT_TRUE(rows.is_written);
+  EXPECT_TRUE(rows.elements.is_equal(isl::set(isl_context(), "[n] -> { A_data[i, j] : 0 <= j <= i < n }")));
+
+  const Modelled vouched(source, {.assume_no_alias = true});
+  EXPECT_TRUE(vouched.has(Access::kWrite, "{ S0[i, j] -> A_data[i, j] }"));
+  EXPECT_TRUE(vouched.scop().row_sets.empty());
+}
+
+TEST(Shapes, SwappedBuffersAlternate) {
+  const Modelled modelled(
+      "void f(int n, double* A, double* B) { for (int t = 0; t < n; t++) {"
+      " for (int i = 0; i < n; i++) B[i] = A[i]; double* spare = A; A = B; B = spare; } }");
+  EXPECT_EQ(modelled.scop().statements.size(), 1U);
   EXPECT_TRUE(
-      Modelled(source, {.assume_no_alias = true}).has(Access::kWrite, "{ S0[i, j] -> A_data[i, j] }"));
+      modelled.has(Access::kWrite, "{ S0[t, i] -> B[i] : t mod 2 = 0; S0[t, i] -> A[i] : t mod 2 = 1 }"));
+}
+
+TEST(Shapes, LoopUnderATestOnDataRepeatsTheTest) {
+  const Modelled modelled = in_loop("if (A[i * m] > 0) for (long j = 1; j < m; j++) A[i * m + j] = 0;");
+  EXPECT_TRUE(modelled.has_domain("[n, m] -> { S0[i, j] : 0 <= i < n and 1 <= j < m }"));
+  EXPECT_TRUE(modelled.has(Access::kRead, "{ S0[i, j] -> A[i, 0] }"));
+  EXPECT_TRUE(modelled.has(Access::kMayWrite, "{ S0[i, j] -> A[i, j] }"));
+  EXPECT_EQ(modelled.text_of(), "if (A[i * m] > 0) A[i * m + j] = 0;");
+}
+
+TEST(Shapes, BlockOfARunTimeSizeMayStartAnywhere) {
+  const Modelled modelled =
+      in_function("for (long b = 2; b < n; b += m) for (long i = b; i < b + m && i < n; i++) A[i] = 0;");
+  EXPECT_TRUE(modelled.has_domain("[n, m] -> { S0[b, i] : 2 <= b <= i < n and i < b + m }"));
+  EXPECT_TRUE(modelled.has(Access::kMayWrite, "{ S0[b, i] -> A[i] }"));
+  EXPECT_TRUE(modelled.statement().strides.at(0).offset.as_map().is_equal(
+      isl::map(isl_context(), "{ S0[b, i] -> [b - 2] }")));
+  EXPECT_TRUE(modelled.fails_for("[m] -> { : m <= 0 }"));
+}
+
+TEST(Overlap, IndexArrayIsScannedOnlyForATestThatIsNeeded) {
+  const std::string loop = "{ for (int i = 1; i < n; i++) A[i] = B[id[2 * i]]; }";
+  const Modelled modelled("void f(int n, double* A, double* B, int* id)" + loop);
+  EXPECT_TRUE(modelled.scop().index_scans.at(0).elements.is_equal(
+      isl::set(isl_context(), "[n] -> { id[k] : k mod 2 = 0 and 2 <= k < 2n }")));
+  EXPECT_TRUE(
+      Modelled("void f(int n, double* restrict A, double* B, int* id)" + loop).scop().index_scans.empty());
+  EXPECT_TRUE(Modelled("void f(int n, double* A, float* B, int* id)" + loop).scop().index_scans.empty());
 }
 
 TEST(Overlap, NeedsNoTestWhereCPromises) {
