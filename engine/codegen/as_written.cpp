@@ -7,7 +7,7 @@
 namespace polyplay::codegen {
 
 bool stays_as_written(const Program& program, const ScheduledRegion& region) {
-  if (program.form != InputForm::kC || !is_untouched(region.scop, region.schedule)) return false;
+  if (!program.has_authors_text() || !is_untouched(region.scop, region.schedule)) return false;
   Schedule marked = region.schedule;
   return region.keeps_untouched || !carry_over_directives(region.scop, region.dependences, marked).empty();
 }

@@ -40,6 +40,14 @@ std::optional<long long> declared_constant(const Function& function, SourceRange
 
 }  // namespace
 
+/// The model writes its own conditions and conversions with C's `_Bool`.
+std::string with_cpp_bool(std::string text) {
+  constexpr std::string_view kCast = "(_Bool)";
+  for (size_t at = text.find(kCast); at != std::string::npos; at = text.find(kCast, at))
+    text.replace(at, kCast.size(), "(bool)");
+  return text == "_Bool" ? "bool" : text;
+}
+
 bool has_directive(const Loop& loop, const CodeOptions& options) {
   if (!loop.parallel && (!loop.vectorize || (loop.lanes > 0 && options.vector_bytes > 0))) return false;
   return options.openmp || loop.author_loop >= 0;
@@ -98,7 +106,8 @@ std::string Frame::comment(std::string text) const {
 
 const std::string& Frame::name_of(const Variable& variable) const {
   const auto local = local_names_.find(&variable);
-  return local == local_names_.end() ? variable.name : local->second;
+  if (local != local_names_.end()) return local->second;
+  return variable.subscripted_as().empty() ? variable.name : variable.subscripted_as();
 }
 
 Code Frame::declaration_of(const Variable& local) const {
@@ -129,7 +138,7 @@ const Variable* Frame::visible(const std::string& name) const {
   const Function* function = function_of(program, scop);
   const Variable* found = nullptr;
   for (const Variable& variable : program.variables) {
-    if (variable.name != name) continue;
+    if (variable.name != name || variable.stand_in) continue;
     const bool earlier = variable.range.file != region.file || variable.range.begin < region.begin;
     bool in_scope = variable.storage == Variable::kFree;
     if (variable.storage == Variable::kParameter) {
@@ -150,6 +159,9 @@ void Frame::add_parameters() {
     inputs.push_back({parameter.name, IntegerType::of(parameter.type),
                       parameter.text == parameter.name ? "" : parameter.text});
     reserved.insert(parameter.name);
+    if (program.form != InputForm::kCpp) continue;
+    for (std::string* text : {&inputs.back().text, &inputs.back().type.spelling})
+      *text = with_cpp_bool(*text);
   }
   // An undeclared name may have another type than was guessed. New code must compile even so.
   const Function* function = function_of(program, scop);

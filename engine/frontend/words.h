@@ -1,5 +1,5 @@
-// What the lexer finds in a piece of C text that is copied and not parsed: a statement's own words, the name
-// of a type, the text of a parameter.
+// What the lexer finds in a piece of C or C++ text that is copied and not parsed: a statement's own words,
+// the name of a type, the text of a parameter.
 #pragma once
 
 #include <set>
@@ -14,7 +14,7 @@ namespace polyplay {
 /// The tokens of a text, whose ranges are offsets in it. The last is of kind kEnd.
 class Words {
  public:
-  explicit Words(std::string_view text) : tokens_(frontend::lex(std::string(text), 0, pool_)) {}
+  explicit Words(std::string_view text) : tokens_(frontend::lex(std::string(text), 0, pool_, true)) {}
   Words(const Words&) = delete;
   Words& operator=(const Words&) = delete;
 

@@ -14,7 +14,9 @@ using Edits = std::map<SourceRange, std::string>;
 
 void add_edits(const Expr& expr, const Replacements& replacements, Edits& edits) {
   const auto found = replacements.find(&expr);
-  if (found == replacements.end()) {
+  if (found == replacements.end() && expr.reference != nullptr) {
+    if (replacements.contains(expr.reference)) edits[expr.range] = to_c(expr, replacements);
+  } else if (found == replacements.end()) {
     for (const ExprPtr& operand : expr.operands) add_edits(*operand, replacements, edits);
   } else if (!expr.spelled || edits.try_emplace(expr.range, found->second).first->second != found->second) {
     throw std::logic_error("the text of `" + to_c(expr) + "` cannot be replaced");
@@ -60,6 +62,12 @@ std::string initialisation_text(const Sources& sources, const Action& action,
   const bool is_braced = value.kind == Expr::kInitializer;
   if (type.kind != Type::kArray && !is_braced)
     return name + " = " + (!action.text.known() && value.op == Op::kComma ? "(" + text + ")" : text);
+  // C++ has no compound literals. Its front end marks a braced list by giving it a form.
+  if (is_braced && !value.form.empty()) {
+    if (type.kind != Type::kArray) return name + " = " + declare(assignable(type), "") + text;
+    return "do { " + declare(type, "pp_initial") + " = " + text + "; __builtin_memcpy(&" + name +
+           "[0], &pp_initial, sizeof pp_initial); } while (0)";
+  }
   const std::string cast = "(" + declare(type, "") + ")";
   if (type.kind != Type::kArray) return name + " = " + cast + text;
   return "__builtin_memcpy(" + name + ", " + cast + (is_braced ? text : "{" + text + "}") + ", sizeof" +
@@ -159,8 +167,11 @@ class UseFinder {
     if (expr.kind == Expr::kCast && !expr.implicit) {
       for (const Expr* length : model::lengths_in(*expr.type)) model::for_each_expr(*length, hide);
     }
-    for (const ExprPtr& operand : expr.operands) add(*operand, text);
+    // The use of a reference is printed anew from its tree.
+    for (const ExprPtr& operand : expr.operands)
+      add(*operand, expr.reference != nullptr ? SourceRange{} : text);
     if (expr.kind != Expr::kVariable || expr.type->kind == Type::kFunction) return;
+    if (expr.variable->stand_in && !expr.variable->is_reference()) return hide(expr);
     if (!text.known() ||
         (expr.spelled && text.contains(expr.range) && sources_.text(expr.range) == expr.variable->name)) {
       replaceable.push_back(&expr);

@@ -12,7 +12,8 @@ bool can_replace(const Body& body, const Expr& node) {
     bool found = false;
     for (const Expr* tree : action.trees)
       for_each_part(*tree, [&](const Expr& part) { found |= &part == &node; });
-    return found && (!action.text.known() || (node.spelled && action.text.contains(node.range)));
+    return found && !node.is_inlined &&
+           (!action.text.known() || (node.spelled && action.text.contains(node.range)));
   });
 }
 
@@ -59,6 +60,8 @@ bool can_copy_elements(const Array& array) {
 
 bool is_subscripted_as_declared(const Array& array) {
   if (!array.variable || array.is_scalar()) return false;
+  const std::optional<StandIn>& stand_in = array.variable->stand_in;
+  if (array.variable->subscripted_as().empty()) return false;
   std::string first_element = "&" + array.variable->name;
   const Type* type = array.variable->type.get();
   for (size_t k = 0; k < array.extents.size(); ++k) {
@@ -67,7 +70,8 @@ bool is_subscripted_as_declared(const Array& array) {
     first_element += "[0]";
   }
   if (type->kind == Type::kArray || type->kind == Type::kVoid) return false;
-  return (array.address == array.variable->name || array.address == first_element) &&
+  return (array.address == (stand_in ? stand_in->value : array.variable->name) ||
+          array.address == first_element) &&
          size_in_bytes(*type).value_or(0) == array.element_bytes;
 }
 

@@ -74,7 +74,8 @@ class Search {
       }
       const bool matters = needs_no_loop || siblings.has_loop(first, last);
       if (why && matters && !siblings.is_inert(start))
-        note(parent.children[start].range, {Failure::kInput, why->code, why->message, why->range});
+        note(parent.children[start].range,
+             {Failure::kInput, why->code, why->message, why->range, why->notes});
       try_runs(parent, siblings, cuts, needs_no_loop);
       descend(parent.children[start]);
       cuts = {start + 1};
@@ -87,7 +88,7 @@ class Search {
     if (construct.kind != Construct::kExpression) return construct.kind == Construct::kReturn;
     const Block& block = function_.blocks[construct.entry];
     const auto frees = [&](const Instruction& one) {
-      return one.effect->kind == Expr::kCall && facts_of_call(program_, *one.effect).frees;
+      return one.effect && one.effect->kind == Expr::kCall && facts_of_call(program_, *one.effect).frees;
     };
     return block.terminator.kind == Terminator::kUnreachable ||
            std::ranges::any_of(block.instructions, frees);
@@ -246,7 +247,9 @@ Model find_regions(const Program& program, const ModelOptions& options, const Se
     Diagnostic warning = stop.why.diagnostic;
     if (!told.emplace(warning.range, warning.code).second) continue;
     warning.severity = Severity::kWarning;
-    warning.notes = {"So the code around it is modelled in smaller regions, without it."};
+    if (warning.code != "unsupported") warning.notes.clear();
+    warning.notes.emplace(warning.notes.begin(),
+                          "So the code around it is modelled in smaller regions, without it.");
     result.warnings.push_back(std::move(warning));
   }
   sort_by(result.warnings, [](const Diagnostic& one) { return std::tie(one.range, one.message, one.notes); });

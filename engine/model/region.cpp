@@ -7,6 +7,7 @@
 #include "model/author_pragmas.h"
 #include "model/domains/construction.h"
 #include "model/set_up.h"
+#include "model/stand_ins.h"
 #include "model/statements/bodies.h"
 #include "model/statements/placement.h"
 #include "model/statements/predication.h"
@@ -112,6 +113,7 @@ OrRefinements<ModelledRegion> model_trace(const Trace& trace) {
   const Scope& scope = trace.scope;
   if (Refinements more = find_needless_summaries(trace); !more.empty()) return more;
   if (Refinements more = find_overwritten_loads(trace); !more.empty()) return more;
+  check_stand_ins(trace);
   check_set_up(trace);
   OrRefinements<Boxes> boxes = find_boxes(trace);
   if (!boxes) return boxes.refinements();
@@ -165,6 +167,8 @@ OrRefinements<ModelledRegion> model_trace(const Trace& trace) {
   for (const auto& [variable, value] : trace.constants)
     scop.placement.macro_facts.push_back(
         {variable->name + " == " + std::to_string(value), false, variable->range});
+  for (const std::string& condition : memory->distinct_owners)
+    scop.placement.macro_facts.push_back({condition});
   scop.placement.final_values = std::move(choice.final_values);
 
   OrRefinements<Speculation> speculation = guard_evaluations(in, translator, memory->overwrites, *stops);

@@ -81,6 +81,7 @@ BlockId Siblings::skip_empty(BlockId block) const {
 }
 
 std::optional<Diagnostic> Siblings::obstacle_in(const Construct& construct) const {
+  if (construct.unread) return *construct.unread;
   if (construct.kind == Construct::kDeclaration) {
     const std::vector<Instruction>& instructions = function_.blocks[construct.entry].instructions;
     const auto is_local = [](const Instruction& one) {
@@ -88,7 +89,9 @@ std::optional<Diagnostic> Siblings::obstacle_in(const Construct& construct) cons
     };
     const Words words(program_.sources.text(construct.range));
     const auto brace = std::ranges::find(words.tokens(), "{", &frontend::Token::text);
-    const bool defines_type = brace < std::ranges::find(words.tokens(), "=", &frontend::Token::text);
+    // In C++ a brace may start an initialiser, and the front end has refused the definitions of types.
+    const bool defines_type = program_.form != InputForm::kCpp &&
+                              brace < std::ranges::find(words.tokens(), "=", &frontend::Token::text);
     if (instructions.empty() || defines_type || !std::ranges::all_of(instructions, is_local)) {
       return stop("declaration", "A region cannot declare a type, a function or a `static` variable.",
                   construct.range);
@@ -180,6 +183,7 @@ bool Siblings::has_loop(size_t first, size_t last) const {
 
 bool Siblings::is_inert(size_t index) const {
   const Construct& construct = parent_.children[index];
+  if (construct.unread && !holds_loop(construct)) return true;
   if (construct.kind != Construct::kDeclaration) return false;
   return obstacle(index) ||
          std::ranges::all_of(function_.blocks[construct.entry].instructions, [](const Instruction& one) {

@@ -15,33 +15,33 @@ long long fit(Bits value, const Type& type) {
                         : static_cast<long long>(value << spare >> spare);
 }
 
-std::optional<Bits> apply(const std::string& op, long long a, long long b, const Type& type) {
+std::optional<Bits> apply(Op op, long long a, long long b, const Type& type) {
   const auto x = static_cast<Bits>(a);
   const auto y = static_cast<Bits>(b);
-  if (op == "+") return x + y;
-  if (op == "-") return x - y;
-  if (op == "*") return x * y;
-  if (op == "&") return x & y;
-  if (op == "|") return x | y;
-  if (op == "^") return x ^ y;
-  if (op == "==") return x == y;
-  if (op == "!=") return x != y;
-  if (op == "&&" || op == "||") return y != 0;
-  if (op == "/" || op == "%") {
+  if (op == Op::kAdd) return x + y;
+  if (op == Op::kSubtract) return x - y;
+  if (op == Op::kMultiply) return x * y;
+  if (op == Op::kBitAnd) return x & y;
+  if (op == Op::kBitOr) return x | y;
+  if (op == Op::kBitXor) return x ^ y;
+  if (op == Op::kEqual) return x == y;
+  if (op == Op::kNotEqual) return x != y;
+  if (op == Op::kAnd || op == Op::kOr) return y != 0;
+  if (op == Op::kDivide || op == Op::kRemainder) {
     if (b == 0 || (type.is_signed && a == INT64_MIN && b == -1)) return {};
-    if (type.is_signed) return op == "/" ? a / b : a % b;
-    return op == "/" ? x / y : x % y;
+    if (type.is_signed) return op == Op::kDivide ? a / b : a % b;
+    return op == Op::kDivide ? x / y : x % y;
   }
-  if (op == "<<" || op == ">>") {
+  if (op == Op::kShiftLeft || op == Op::kShiftRight) {
     if (b < 0 || b >= type.bits) return {};
-    if (op == "<<") return x << b;
+    if (op == Op::kShiftLeft) return x << b;
     return type.is_signed ? static_cast<Bits>(a >> b) : x >> b;
   }
   const bool less = type.is_signed ? a < b : x < y;
-  if (op == "<") return less;
-  if (op == ">=") return !less;
-  if (op == "<=") return less || a == b;
-  if (op == ">") return !less && a != b;
+  if (op == Op::kLess) return less;
+  if (op == Op::kGreaterEqual) return !less;
+  if (op == Op::kLessEqual) return less || a == b;
+  if (op == Op::kGreater) return !less && a != b;
   return {};
 }
 
@@ -55,15 +55,15 @@ std::optional<Bits> evaluate(const Expr& expr) {
     case Expr::kCast:
       return bits;
     case Expr::kUnary:
-      if (expr.text == "-") return -bits;
-      if (expr.text == "~") return ~bits;
-      return expr.text == "!" ? bits == 0 : bits;
+      if (expr.op == Op::kNegate) return -bits;
+      if (expr.op == Op::kComplement) return ~bits;
+      return expr.op == Op::kNot ? bits == 0 : bits;
     case Expr::kConditional:
       return constant_value(*expr.operands[bits ? 1 : 2]);
     case Expr::kBinary: {
-      if (expr.text == (bits ? "||" : "&&")) return bits != 0;
+      if (expr.op == (bits ? Op::kOr : Op::kAnd)) return bits != 0;
       const auto second = constant_value(*expr.operands[1]);
-      return second ? apply(expr.text, *first, *second, *expr.operands[0]->type) : std::nullopt;
+      return second ? apply(expr.op, *first, *second, *expr.operands[0]->type) : std::nullopt;
     }
     default:
       return {};

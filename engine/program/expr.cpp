@@ -51,11 +51,14 @@ class ExprPrinter {
     return text + ")";
   }
 
-  std::string initializer(const Expr& expr) const {
+  std::string filled(const std::string& form, const std::vector<ExprPtr>& parts) const {
     std::string text;
     size_t next = 0;
-    for (const char c : expr.text) {
-      text += c == '@' ? operand(*expr.operands.at(next++), kAssignment) : std::string(1, c);
+    for (size_t at = 0; at < form.size(); ++at) {
+      // What stands first is the object that the rest selects from.
+      text += form[at] == '@' && next < parts.size()
+                  ? operand(*parts[next++], at == 0 ? kPostfix : kAssignment)
+                  : std::string(1, form[at]);
     }
     return text;
   }
@@ -63,11 +66,13 @@ class ExprPrinter {
   std::string print(const Expr& expr) const {
     const auto at = [&](int k, int at_least) { return operand(*expr.operands[k], at_least); };
     const std::string op(spelling_of(expr.op));
+    if (!expr.form.empty() && !replacements_.contains(expr.reference)) return filled(expr.form, expr.shown);
     switch (expr.kind) {
       case Expr::kInteger:
         return integer_text(expr);
       case Expr::kVariable:
-        return expr.variable->name;
+        return expr.variable->stand_in && !expr.variable->is_reference() ? expr.variable->stand_in->value
+                                                                         : expr.variable->name;
       case Expr::kUnary:
         return prefix(op, *expr.operands[0]);
       case Expr::kBinary:
@@ -90,7 +95,7 @@ class ExprPrinter {
       case Expr::kSizeOf:
         return "sizeof(" + declare(*expr.operand_type, "") + ")";
       case Expr::kInitializer:
-        return initializer(expr);
+        return filled(expr.text, expr.operands);
       default:
         return expr.text;
     }
@@ -102,6 +107,7 @@ class ExprPrinter {
 }  // namespace
 
 int precedence_of(const Expr& expr) {
+  if (!expr.form.empty()) return kPostfix;
   switch (expr.kind) {
     case Expr::kInteger:
       return expr.value < 0 && integer_text(expr).starts_with('-') ? kUnary : kPostfix;

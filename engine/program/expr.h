@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "program/operators.h"
+#include "program/stand_in.h"
 #include "program/type.h"
 #include "support/source.h"
 
@@ -39,6 +40,11 @@ struct Variable {
   std::vector<SourceRange> declarations;
   std::string attributes;  ///< Its alignment and the like, to stand before its type; each ends in a space.
   bool attributes_use_names = false;  ///< They mean something else in another scope.
+  std::optional<StandIn> stand_in;
+
+  bool is_reference() const { return stand_in && stand_in->is_reference; }
+  /// The text that new code puts subscripts after. Empty if there is none.
+  const std::string& subscripted_as() const { return stand_in ? stand_in->elements : name; }
 };
 
 struct Expr {
@@ -83,6 +89,16 @@ struct Expr {
   int macro_use = -1;             ///< Tells apart the uses of macros in whose arguments `range` lies.
   int height = 0;                 ///< Of the tree below it; at most limits::kExpressionHeight.
   Op op = Op::kNone;
+
+  // C++ is typed as the C that it means: `std::min(a, b)` is a kConditional, and `m(i, j)` a kSubscript.
+  /// How C++ writes it, with an @ for each of `shown`. Empty where C's way will do.
+  std::string form;
+  std::vector<ExprPtr> shown;  ///< The parts of the tree that the caller wrote.
+  /// For the use of a reference, whose name is `form`: the part that names its variable. Where that part is
+  /// replaced, the reference is no longer declared, and the tree is printed in its place.
+  const Expr* reference = nullptr;
+  bool is_inlined = false;  ///< It comes from a function's body, so nothing can take its place.
+  bool is_copy = false;     ///< A function returns it by value, so its text has no address.
 };
 
 /// Calls `visit` on the expression, then on all below it.

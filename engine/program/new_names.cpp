@@ -15,6 +15,11 @@ constexpr std::string_view kLowerCaseWords =
     "sizeof static static_assert stderr stdin stdout struct switch thread_local true typedef typeof union "
     "unix unsigned void volatile while xor xor_eq ";
 
+constexpr std::string_view kCppWords =
+    " catch class concept consteval constinit decltype delete explicit export friend mutable namespace new "
+    "noexcept operator private protected public requires template this throw try typeid typename using "
+    "virtual ";
+
 /// Other macros with a lower-case letter start so: formats, limits, and members of POSIX's structures.
 constexpr std::string_view kPrefixes[] = {"_",   "PRI", "SCN",    "L_",     "P_",  "M_",      "st_",
                                           "sa_", "si_", "sigev_", "h_addr", "s6_", "d_fileno"};
@@ -31,7 +36,9 @@ std::string Program::safe_spelling(const std::string& name) const {
   if (name.empty() || name.ends_with('_')) return name;
   const auto starts_name = [&](std::string_view prefix) { return name.starts_with(prefix); };
   const bool looks_like_macro = is_in_capitals(name) || std::ranges::any_of(kPrefixes, starts_name);
-  const bool is_reserved = kLowerCaseWords.find(" " + name + " ") != std::string_view::npos;
+  const bool is_reserved =
+      kLowerCaseWords.find(" " + name + " ") != std::string_view::npos ||
+      (form == InputForm::kCpp && kCppWords.find(" " + name + " ") != std::string_view::npos);
   return is_reserved || (has_unread_headers && looks_like_macro) ? name + "_" : name;
 }
 

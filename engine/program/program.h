@@ -86,6 +86,8 @@ struct Construct {
   bool is_break = false;                 ///< For a kJump: by that very word, and not by a macro.
   bool is_continue = false;
   std::vector<Pragma> pragmas;  ///< Those above it, in this compilation or another.
+  /// Why no region can hold it, if it is C++ that may do anything. Its children may still be regions.
+  std::shared_ptr<const Diagnostic> unread;
   std::vector<Construct> children;
   BlockId entry = 0;
   BlockId exit = 0;     ///< Where control goes on when it ends normally: the next sibling's entry.
@@ -128,6 +130,7 @@ struct CallFacts {
   bool sets_errno = false;        ///< Beyond `effect`, as `log` does.
   bool allocates = false;         ///< It is the library's, and returns a new object, as `malloc` does.
   bool frees = false;             ///< It is the library's `free`.
+  bool is_library = false;        ///< It is one of C's library, which never throws.
   const Variable* thread_local_use = nullptr;  ///< One that its body names, or that of a function below it.
 };
 
@@ -147,6 +150,8 @@ struct MacroFact {
   SourceRange range;
   std::string preamble;  ///< Whole lines of `#define` that must come before `condition`; mostly empty.
   Concern concern = kValue;
+  /// It is about a template's arguments. New code need not compile where it fails: it is for `if constexpr`.
+  bool for_template = false;
 };
 
 /// Two pieces of text of which a region must hold both or neither, such as an `#if` and its `#endif`.
@@ -207,6 +212,9 @@ struct Program {
   Program() = default;
   Program(const Program&) = delete;  // Expressions point at its variables.
   Program& operator=(const Program&) = delete;
+
+  /// Whether `c_file` is the author's own text, and was not printed from another form.
+  bool has_authors_text() const { return form == InputForm::kC || form == InputForm::kCpp; }
 
   /// The name for generated code to declare: with a `_` after it if it is a keyword, or if a header that was
   /// not read may define it as a macro.

@@ -61,6 +61,10 @@ struct Type {
   std::string spelling;
   /// Where that name stands for a `const` or `restrict` type: the same type without those.
   TypePtr unqualified;
+  /// It is a template's parameter, or is worked out from one, and so is any type of number. It counts as
+  /// floating, which claims nothing of its values.
+  bool is_dependent = false;
+  bool is_std_array = false;  ///< An array that does not turn into a pointer by itself.
 
   bool is_integer() const { return kind == kInteger || kind == kBool; }
 };

@@ -12,6 +12,7 @@ inline constexpr int kIrInstructions = 20'000;   ///< In one function.
 inline constexpr int kExpressionHeight = 1'000;  ///< Operators above one operand, as in a long sum.
 inline constexpr int kExpressionNodes = 1'000'000;
 inline constexpr int kParsedStatements = 100'000;  ///< In a whole file, inside its regions or not.
+inline constexpr int kCppSteps = 20'000'000;  ///< Tokens of C++ visited, counting each reading of a template.
 inline constexpr int kNotationDigits = 1'000;  ///< Of one number in isl notation, and its largest exponent.
 inline constexpr int kJsonValues = 500'000;
 

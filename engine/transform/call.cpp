@@ -157,7 +157,7 @@ bool is_steady_integer(const Subject& subject, const std::string& name) {
   });
   const Variable* found = nullptr;
   for (const Variable& variable : subject.program->variables) {
-    if (variable.name != name) continue;
+    if (variable.name != name || variable.stand_in) continue;
     const bool visible = variable.storage == Variable::kParameter
                              ? function != subject.program->functions.end() &&
                                    std::ranges::count(function->parameters, &variable) > 0

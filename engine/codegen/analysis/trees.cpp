@@ -74,6 +74,7 @@ class TreeBuilder {
 
   bool is_replaceable(const Expr& expr) const {
     const Body& body = statement_.body;
+    if (expr.is_inlined) return false;
     if (expr.kind == Expr::kVariable) return body.uses(expr.variable) && !body.hides(expr.variable);
     return !is_verbatim_ || (expr.spelled && action_.text.contains(expr.range));
   }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "frontend/words.h"
+#include "model/stand_ins.h"
 
 namespace polyplay::codegen {
 
@@ -24,6 +25,18 @@ isl::set surely_touched(const Scop& scop, int array, const isl::set& elements) {
     }
   }
   return sure;
+}
+
+/// A C++ lambda which tests that no row of a nested vector reaches into a range of addresses.
+std::string rows_miss_range(const StandIn& vector) {
+  std::string text = "[&](unsigned long long pp_first, unsigned long long pp_end) { ";
+  std::string row = vector.elements;
+  for (int level = 1; level < vector.vector_depth; ++level) {
+    const std::string outer = std::exchange(row, "pp_row" + std::to_string(level));
+    text.append("for (const auto &").append(row).append(" : ").append(outer).append(") ");
+  }
+  return text + "if (pp_first < (unsigned long long)(" + row + ".data() + " + row +
+         ".size()) && (unsigned long long)" + row + ".data() < pp_end) return false; return true; }";
 }
 
 Value macro_test(const MacroFact& fact) {
@@ -95,6 +108,7 @@ Conditions::Conditions(const Frame& frame, std::vector<std::vector<Term>> counts
 
 Conditions::Extent Conditions::extent_of(int array, const isl::set& elements) const {
   Extent extent{&frame_.scop.arrays[array]};
+  if (model::has_separate_rows(extent.array->variable)) return extent;
   const isl::set touched = elements.intersect_params(frame_.context);
   const isl::set loose =
       isl::manage(isl_set_remove_divs(elements.copy())).intersect_params(frame_.context).coalesce();
@@ -135,11 +149,14 @@ Conditions::Extent Conditions::extent_of(int array, const isl::set& elements) co
 Value Conditions::address(const Extent& extent, bool end) const {
   const Array& array = *extent.array;
   std::vector<Term> subscripts = end ? extent.last : extent.first;
-  if (end && !subscripts.empty()) subscripts.back() = subscripts.back() + constant(1);
+  // A container's `[]` may check its subscript, so the end is reached from the last element.
+  const bool steps_past = end && extent.has_addresses && frame_.program.form == InputForm::kCpp;
+  if (end && !steps_past && !subscripts.empty()) subscripts.back() = subscripts.back() + constant(1);
   if (extent.has_addresses) {
-    Value element = named(array.variable->name);
+    Value element = named(array.variable->subscripted_as());
     for (const Term& term : subscripts) element = subscript(std::move(element), index(term));
-    return unary(Op::kAddressOf, std::move(element));
+    Value place = unary(Op::kAddressOf, std::move(element));
+    return steps_past ? binary(std::move(place), Op::kAdd, number("1")) : place;
   }
   // Unsigned arithmetic cannot overflow, and gives the true address whenever there is one.
   const TypePtr integer = type_named("unsigned " + frame_.wide.spelling);
@@ -158,7 +175,7 @@ Value Conditions::address(const Extent& extent, bool end) const {
 std::vector<Value> Conditions::macro_tests(bool for_preprocessor) const {
   std::vector<Value> tests;
   for (const MacroFact& fact : frame_.macro_facts) {
-    if (fact.for_preprocessor == for_preprocessor &&
+    if (fact.for_preprocessor == for_preprocessor && !fact.for_template &&
         std::ranges::count(tests, fact.condition, &Value::text) == 0)
       tests.push_back(macro_test(fact));
   }
@@ -232,6 +249,15 @@ Value Conditions::apart_where(const Term& touched, const Ranges& ranges) const {
   std::vector<Value> calls;
   for (const Overlap& overlap : overlaps_) {
     if (overlap.touched != touched) continue;
+    const bool is_first = model::has_separate_rows(overlap.first.array->variable);
+    if (is_first || model::has_separate_rows(overlap.second.array->variable)) {
+      const Extent& other = is_first ? overlap.second : overlap.first;
+      const TypePtr integer = type_named("unsigned " + frame_.wide.spelling);
+      calls.push_back(
+          call(rows_miss_range(*(is_first ? overlap.first : overlap.second).array->variable->stand_in),
+               {cast(integer, address(other, false)), cast(integer, address(other, true))}));
+      continue;
+    }
     calls.push_back(call(frame_.helper_names.at(Helper::kApart),
                          {address(overlap.first, false), address(overlap.first, true),
                           address(overlap.second, false), address(overlap.second, true)}));

@@ -135,6 +135,14 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Inspectio
                          .text = "#if"});
   }
   std::ranges::move(heap.releases, std::back_inserter(nest.code));
+
+  std::vector<Value> arguments;
+  for (const MacroFact& fact : frame.macro_facts) {
+    if (fact.for_template) arguments.push_back({.kind = Value::kText, .text = fact.condition});
+  }
+  if (arguments.empty()) return;
+  guard(std::move(arguments), fallback, "The new loops are for these arguments of the template");
+  nest.code.back().is_constexpr = true;
 }
 
 }  // namespace polyplay::codegen

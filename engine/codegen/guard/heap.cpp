@@ -15,9 +15,9 @@ constexpr Wide kPadding = 64;
 constexpr Wide kSafeCount = Wide{1} << 25;
 
 /// C for the most threads that a loop with these clauses can have.
-std::string team_size(const std::string& clauses) {
+std::string team_size(const std::string& clauses, const std::string& by_default) {
   const size_t clause = clauses.find(" num_threads");
-  if (clause == std::string::npos) return "omp_get_max_threads()";
+  if (clause == std::string::npos) return by_default;
   const size_t first = clauses.find('(', clause);
   size_t end = first + 1;
   for (int depth = 1; depth > 0 && end < clauses.size(); ++end)
@@ -43,15 +43,25 @@ class Hoister {
     bool has_threads = false;
     for (const auto& [name, memory] : memories_) {
       heap.pointers.push_back(declaration(name, pointer_to(memory.type), number("0")));
-      heap.tests.push_back(
-          binary(assignment(named(name), allocation(name, memory)), Op::kNotEqual, number("0")));
+      Value start = allocation(name, memory);
+      if (is_cpp()) start = cast(pointer_to(memory.type), std::move(start));
+      heap.tests.push_back(binary(assignment(named(name), std::move(start)), Op::kNotEqual, number("0")));
       heap.releases.push_back(evaluation(cast(type_named("void"), library_call("free", {named(name)}))));
       has_threads |= !memory.teams.empty();
     }
     if (!has_threads) return heap;
-    for (const char* line :
-         {"#ifdef _OPENMP", "extern int omp_get_max_threads(void), omp_get_thread_num(void);", "#endif"})
-      heap.pointers.push_back({.kind = Code::kDirective, .text = line});
+    // A block of C++ cannot declare a function with C's linkage, so there a label gives the symbol.
+    const std::vector<const char*> lines =
+        is_cpp()
+            ? std::
+                  vector{"#if defined _OPENMP && defined __APPLE__",
+                         R"(extern int pp_get_max_threads() __asm__("_omp_get_max_threads"), pp_get_thread_num() __asm__("_omp_get_thread_num");)",
+                         "#elif defined _OPENMP",
+                         R"(extern int pp_get_max_threads() __asm__("omp_get_max_threads"), pp_get_thread_num() __asm__("omp_get_thread_num");)",
+                         "#endif"}
+            : std::vector{"#ifdef _OPENMP", "extern int omp_get_max_threads(void), omp_get_thread_num(void);",
+                          "#endif"};
+    for (const char* line : lines) heap.pointers.push_back({.kind = Code::kDirective, .text = line});
     return heap;
   }
 
@@ -61,6 +71,11 @@ class Hoister {
     Value slice;                  ///< The number of elements for one thread.
     std::set<std::string> teams;  ///< The sizes of those that share it out.
   };
+
+  bool is_cpp() const { return frame_.program.form == InputForm::kCpp; }
+  std::string openmp_call(const char* function) const {
+    return (is_cpp() ? "pp_" : "omp_") + std::string(function) + "()";
+  }
 
   Value under_openmp(const std::string& value, const char* otherwise) const {
     return call(frame_.helper_names.at(Helper::kOpenMp), {fragment(value), number(otherwise)});
@@ -79,8 +94,8 @@ class Hoister {
     Memory& memory = memories_.try_emplace(name, Memory{buffer.type, slice}).first->second;
     Value start = named(name);
     if (team) {
-      memory.teams.insert(team_size(team->team_clauses));
-      const Value thread = cast(frame_.wide.as_type(), under_openmp("omp_get_thread_num()", "0"));
+      memory.teams.insert(team_size(team->team_clauses, openmp_call("get_max_threads")));
+      const Value thread = cast(frame_.wide.as_type(), under_openmp(openmp_call("get_thread_num"), "0"));
       start = binary(std::move(start), Op::kAdd, binary(thread, Op::kMultiply, slice));
     }
     return declaration(buffer.name, pointer_to(buffer.type),

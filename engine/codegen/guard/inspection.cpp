@@ -50,7 +50,7 @@ Value scanned_element(const Frame& frame, const IndexScan& scan, const std::vect
     return subscript(cast(pointer_to(scan.type), fragment(array.address)),
                      index(flattened(frame, array, 0, subscripts)));
   }
-  Value element = named(array.variable->name);
+  Value element = named(array.variable->subscripted_as());
   for (const Term& term : subscripts) element = subscript(std::move(element), index(term));
   return element;
 }
@@ -96,7 +96,9 @@ class RowTester {
         call(frame_.helper_names.at(Helper::kSpansApart), {named(spans_), named(used_), named(apart_)})));
     steps.push_back(evaluation(cast(type_named("void"), library_call("free", {named(spans_)}))));
     const Value bytes{.kind = Value::kText, .text = "3 * sizeof *" + spans_, .precedence = kMultiplicative};
-    const Value allocation = assignment(named(spans_), library_call("calloc", {count, bytes}));
+    Value memory = library_call("calloc", {count, bytes});
+    if (frame_.program.form == InputForm::kCpp) memory = cast(pointer_to(word_), std::move(memory));
+    const Value allocation = assignment(named(spans_), std::move(memory));
     Code test{.kind = Code::kIf,
               .body = {with_own_counters(std::move(steps))},
               .values = {binary(allocation, Op::kNotEqual, number("0"))}};

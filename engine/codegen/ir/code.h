@@ -99,6 +99,7 @@ struct Code {
   /// kFor whose variable is declared outside it has none.
   TypePtr type;
   std::optional<Value> type_of;  ///< In place of `type`: an expression that has it.
+  bool is_constexpr = false;     ///< For a kIf of C++ that the compiler decides.
   bool is_on_heap = false;       ///< For a kAllocate.
 
   const Loop* loop = nullptr;  ///< Null for a variable of isl's or of a pass's own making.

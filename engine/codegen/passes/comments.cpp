@@ -64,7 +64,7 @@ class Anchors {
 }  // namespace
 
 void keep_comments(const Frame& frame, Nest& nest) {
-  if (frame.program.form != InputForm::kC) return;
+  if (!frame.program.has_authors_text()) return;
   const SourceRange region = frame.scop.placement.range;
   const std::vector<SourceRange> comments = comments_in(frame.program.sources, region);
   if (comments.empty()) return;

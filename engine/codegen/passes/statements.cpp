@@ -54,7 +54,8 @@ class Instantiator {
       code.places.push_back({binding.variable, value_of(frame_, binding, terms)});
     }
     for (const Variable* variable : statement.body.variables) {
-      if (frame_.name_of(*variable) != variable->name && !statement.body.binding_of(variable))
+      if (!variable->stand_in && frame_.name_of(*variable) != variable->name &&
+          !statement.body.binding_of(variable))
         keep_in(code, *variable, named(frame_.name_of(*variable)));
     }
   }

@@ -27,7 +27,8 @@ bool serves_as_is(const IntegerType& has, const IntegerType& wanted, Slot::Takes
 
 class WidthChooser {
  public:
-  WidthChooser(const Frame& frame, Nest& nest) : nest_(nest), terms_(frame.wide, frame.helper_names) {
+  WidthChooser(const Frame& frame, Nest& nest)
+      : nest_(nest), terms_(frame.wide, frame.helper_names), is_cpp_(frame.program.form == InputForm::kCpp) {
     for (int k = 0; k < std::ssize(frame.inputs); ++k)
       terms_.declare(k, named(frame.inputs[k].name), frame.inputs[k].type);
   }
@@ -50,11 +51,18 @@ class WidthChooser {
   const TermTyper& terms() const { return terms_; }
 
  private:
+  /// C++ tells `long` from `long long`, and `std::min` takes no mixture of the two.
+  bool may_be_other_long(const Value& node, const IntegerType& has, const IntegerType& wanted) const {
+    return is_cpp_ && wanted.bits == 64 && node.slot.expr && node.slot.takes == Slot::kOwnType &&
+           (node.term.kind != Term::kSymbol || has.spelling != wanted.spelling);
+  }
+
   void convert(Value& value, const Ranges& ranges) {
     for_each_index(value, ranges, [&](Value& node, const Ranges& there) {
       Typed typed = terms_.convert(node.term, there);
       if (const IntegerType wanted = IntegerType::of(node.type);
-          node.type && !serves_as_is(typed.type, wanted, node.slot.takes))
+          node.type &&
+          (!serves_as_is(typed.type, wanted, node.slot.takes) || may_be_other_long(node, typed.type, wanted)))
         typed = std::move(typed).cast_to(wanted);
       node.become(std::move(typed.value));
     });
@@ -155,6 +163,7 @@ class WidthChooser {
 
   Nest& nest_;
   TermTyper terms_;
+  bool is_cpp_;
 };
 
 }  // namespace

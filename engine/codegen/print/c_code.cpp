@@ -24,7 +24,8 @@ bool is_bare_counter(const Code& code) {
   return code.kind == Code::kDeclare && code.naming == Code::kLikeSource && code.values.empty();
 }
 
-Passage trap() {
+Passage trap(const Program& program) {
+  if (program.form == InputForm::kCpp) return Passage::statement("__builtin_abort();");
   Passage passage{{{{"extern void abort(void);"}}}, 1, {"abort"}};
   passage.extend(Passage::statement("abort();"));
   return passage;
@@ -132,7 +133,7 @@ class CPrinter {
       case Code::kOriginal:
         break;
     }
-    passage = code.kind == Code::kFallback && frame_.options.trap ? trap() : fallback_;
+    passage = code.kind == Code::kFallback && frame_.options.trap ? trap(frame_.program) : fallback_;
     passage.statements = 2;
     return passage;
   }
@@ -182,7 +183,10 @@ class CPrinter {
     const std::string condition = values_.condition(code.values[0], std::string_view("if (").size());
     Passage then = print(code.body);
     if (!with_else) then.statements = 2;
-    return Passage::if_else(condition, std::move(then), with_else ? print(code.otherwise) : Passage{});
+    Passage passage =
+        Passage::if_else(condition, std::move(then), with_else ? print(code.otherwise) : Passage{});
+    if (code.is_constexpr) passage.lines[0].text.insert(std::string_view("if ").size(), "constexpr ");
+    return passage;
   }
 
   Passage build_branch(const Code& code) {

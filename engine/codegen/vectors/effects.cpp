@@ -86,7 +86,8 @@ class EffectReader {
 
   bool add_operand(const Operand& operand) {
     const Expr& expr = *operand.expr;
-    if (may_have_effect(expr) || (expr.kind != Expr::kVariable && !is_element(expr))) return false;
+    if (may_have_effect(expr) || expr.is_inlined || (expr.kind != Expr::kVariable && !is_element(expr)))
+      return false;
     // An assignment to a bit-field drops bits, and a variable in its place would not.
     if (expr.kind == Expr::kMember && operand.writes) return false;
     form.operands.push_back(operand);
@@ -99,7 +100,8 @@ class EffectReader {
   /// <tgmath.h>.
   bool is_known_function(const Expr& callee) const {
     return callee.kind == Expr::kVariable && callee.variable->storage == Variable::kGlobal &&
-           callee.variable->type->kind == Type::kFunction && !program_.has_generic_math;
+           callee.variable->type->kind == Type::kFunction && !program_.has_generic_math &&
+           !callee.variable->hides_another;
   }
 
   bool add_value(const Expr& expr, bool is_certain) {

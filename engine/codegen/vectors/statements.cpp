@@ -87,7 +87,8 @@ class StatementWriter {
         !mask || !is_element(expr) || (reference && std::ranges::count(loaded_, *reference) > 0);
     if (!mask && reference) loaded_.push_back(*reference);
     if (is_safe && is_uniform(node)) return scalar(node);
-    if (is_safe && reference && context_.is_contiguous(*reference) && !has_vector_subscript(node))
+    if (is_safe && !expr.is_copy && reference && context_.is_contiguous(*reference) &&
+        !has_vector_subscript(node))
       return out_.in_memory(node, type_of(node));
     return out_.gather(node, type_of(node), is_safe ? std::nullopt : mask);
   }

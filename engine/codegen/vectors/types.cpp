@@ -5,7 +5,7 @@
 namespace polyplay::codegen {
 
 std::optional<LaneType> lane_type_of(const Type& type) {
-  if (type.is_volatile || type.is_bit_precise || type.bits > 64 ||
+  if (type.is_volatile || type.is_dependent || type.is_bit_precise || type.bits > 64 ||
       !std::has_single_bit(static_cast<unsigned>(type.bits)))
     return std::nullopt;
   if (type.kind == Type::kFloating && type.bits >= 32) return LaneType{LaneType::kFloating, type.bits};

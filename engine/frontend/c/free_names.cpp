@@ -67,11 +67,11 @@ class Inference {
     if (expr.kind == Expr::kVariable) {
       return {expr.variable->storage == Variable::kFree ? &usages_[expr.variable->index] : nullptr, 0};
     }
-    const bool indexes = expr.kind == Expr::kSubscript || (expr.kind == Expr::kUnary && expr.text == "*");
+    const bool indexes = expr.kind == Expr::kSubscript || expr.op == Op::kDereference;
     if (!indexes && expr.kind != Expr::kCall) return {nullptr, 0};
     const Expr* base = expr.operands[0].get();
     while (indexes &&
-           (base->kind == Expr::kIncrement || (base->kind == Expr::kBinary && base->text == "+"))) {
+           (base->kind == Expr::kIncrement || (base->kind == Expr::kBinary && base->op == Op::kAdd))) {
       base = base->operands[0].get();
     }
     const auto [usage, rank] = root_of(*base);
@@ -86,9 +86,9 @@ class Inference {
   /// Visits the operands whose type an arithmetic expression takes.
   static void for_each_leaf(const Expr& whole, const Visit& visit) {
     const Expr& expr = without_conversions(whole);
-    const bool combines = expr.kind == Expr::kBinary || expr.kind == Expr::kAssign ||
-                          expr.kind == Expr::kIncrement ||
-                          (expr.kind == Expr::kUnary && expr.text != "*" && expr.text != "&");
+    const bool combines =
+        expr.kind == Expr::kBinary || expr.kind == Expr::kAssign || expr.kind == Expr::kIncrement ||
+        (expr.kind == Expr::kUnary && expr.op != Op::kDereference && expr.op != Op::kAddressOf);
     const bool skips_first = expr.kind == Expr::kConditional || is_helper_call(expr);
     if (!combines && !skips_first) return visit(expr);
     for (size_t k = skips_first; k < expr.operands.size(); ++k) {
@@ -161,11 +161,9 @@ class Inference {
     if (expr.kind == Expr::kMember && first) first->is_record = true;
     if (expr.kind == Expr::kSubscript) require_integer(*expr.operands[1], true);
     if (expr.kind == Expr::kConditional) note_test(*expr.operands[0]);
-    const bool is_operator =
-        expr.kind == Expr::kBinary || expr.kind == Expr::kAssign || expr.kind == Expr::kUnary;
-    for (const char* op : {"%", "%=", "<<", "<<=", ">>", ">>=", "&", "&=", "|", "|=", "^", "^=", "~"}) {
-      if (is_operator && expr.text == op && (op[0] == '~' || expr.kind != Expr::kUnary))
-        require_integer(expr, true);
+    for (const Op op : {Op::kRemainder, Op::kShiftLeft, Op::kShiftRight, Op::kBitAnd, Op::kBitOr, Op::kBitXor,
+                        Op::kComplement}) {
+      if (expr.op == op) require_integer(expr, true);
     }
     if (expr.kind == Expr::kCall) note_call(expr);
     if (expr.kind == Expr::kAssign || expr.kind == Expr::kIncrement) note_change(expr, first);
@@ -198,7 +196,7 @@ class Inference {
   }
 
   void note_test(const Expr& test) {
-    if (test.text != "&&" && test.text != "||" && test.text != "!") return tests_.push_back(&test);
+    if (!is_logical(test.op) && test.op != Op::kNot) return tests_.push_back(&test);
     for (const ExprPtr& operand : test.operands) note_test(*operand);
   }
 

@@ -44,7 +44,8 @@ Expr read_floating(const Token& token, std::string_view text, bool is_hex) {
 }
 
 Expr read_number(const Token& token) {
-  const std::string text = lower_case(token.text);
+  std::string text = lower_case(token.text);
+  std::erase(text, '\'');  // C++'s digit separators.
   const int base = text.starts_with("0x") ? 16 : text.starts_with("0b") ? 2 : text[0] == '0' ? 8 : 10;
   if (text.find_first_of(base == 16 ? ".p" : ".e") != std::string::npos)
     return read_floating(token, text, base == 16);

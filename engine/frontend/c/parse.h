@@ -40,6 +40,7 @@ struct Parsed {
   };
   std::vector<Skipped> skipped;  ///< First the `lost_sites` that would have had a site.
   size_t lost_sites = 0;
+  std::vector<MacroFact> facts;  ///< What C++'s templates and vectors were taken to be.
 };
 
 /// The types to give undeclared names. For one that is called, the function's.

@@ -144,7 +144,7 @@ ExprPtr Parser::postfix(ExprPtr operand, size_t first) {
     if (in_.accept("[")) {
       const ExprPtr index = expression();
       in_.expect("]", "after the subscript");
-      if (index->kind == Expr::kBinary && index->text == "," && operand->kind == Expr::kVariable &&
+      if (index->op == Op::kComma && operand->kind == Expr::kVariable &&
           operand->variable->storage == Variable::kFree) {
         fail_input("comma-subscript", "In C a comma in a subscript throws away what is before it.",
                    index->range, {"Write `A[i][j]` for an element of a matrix."});

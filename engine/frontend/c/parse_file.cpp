@@ -5,11 +5,9 @@
 #include "frontend/c/parser.h"
 
 namespace polyplay::frontend {
-namespace {
 
 bool starts_loop(const Token& token) { return token.is("for") || token.is("while") || token.is("do"); }
 
-/// Whether a loop stands outside every function.
 bool has_bare_loop(const Tokens& tokens) {
   int depth = 0;
   bool in_statement = false;  // The outermost open brace is a statement's, not a definition's.
@@ -23,8 +21,6 @@ bool has_bare_loop(const Tokens& tokens) {
   }
   return false;
 }
-
-}  // namespace
 
 Parsed parse(const Preprocessed& text, const ReadOptions& options, const FreeTypes& free_types,
              Program& program) {

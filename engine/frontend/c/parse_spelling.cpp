@@ -28,6 +28,7 @@ bool Parser::borders_macro(size_t first, int use) const {
 
 /// Notes how the expression that was just read, from the token at `first` on, is written.
 ExprPtr Parser::written_since(size_t first, const ExprPtr& expr) {
+  if (build_.is_inlining) return expr;
   const std::span<const Token> tokens = in_.tokens_since(first);
   const MacroUses::Place place = text_.uses.place_of(tokens);
   const auto is_inside = [&](size_t position) { return place.range.contains(in_.token(position).range); };
@@ -42,6 +43,7 @@ ExprPtr Parser::written_since(size_t first, const ExprPtr& expr) {
 
 /// The same for an expression in parentheses. Where one macro gives both, the macro's use is its text.
 ExprPtr Parser::parenthesised_since(size_t first, const ExprPtr& expr) {
+  if (build_.is_inlining) return expr;
   if (expr->kind != Expr::kVariable && !expr->spelled && in_.range_since(first) == expr->range)
     return written_since(first, expr);
   const auto is_beside = [&](const Token& token) { return token.spelled && token.use == expr->macro_use; };

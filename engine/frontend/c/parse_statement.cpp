@@ -140,7 +140,7 @@ void Parser::unlabelled(Construct& construct) {
     } else if (word == "else" || word == "}" || in_.at_end()) {
       in_.fail_expected("a statement");
     }
-    const ExprPtr effect = word == "asm" ? opaque(first, void_type()) : expression();
+    const ExprPtr effect = word == "asm" ? opaque(first, void_type()) : full_expression(true);
     emit(effect, first, {.label = construct.label});
     in_.expect(";", "after the statement");
   }
@@ -240,7 +240,7 @@ void Parser::header_clause(std::string_view end) {
   if (in_.accept(end)) return;
   do {
     const size_t first = in_.position();
-    const ExprPtr effect = assignment();
+    const ExprPtr effect = full_expression(false);
     emit(effect, first, {.in_loop_header = true});
   } while (in_.accept(","));
   in_.expect(end, end == ";" ? "after the loop's start" : "after the loop's step");
@@ -312,8 +312,6 @@ void Parser::assertion(Construct& construct) {
 }
 
 void Parser::for_loop(Construct& construct) {
-  construct.kind = Construct::kFor;
-  GraphBuilder& graph = body_.graph;
   in_.take();
   in_.expect("(", "after `for`, as in `for (i = 0; i < n; i++)`");
   scopes_.emplace_back();
@@ -322,6 +320,14 @@ void Parser::for_loop(Construct& construct) {
   } else {
     header_clause(";");
   }
+  rest_of_for_loop(construct);
+  close_scope();
+}
+
+/// From the condition on.
+void Parser::rest_of_for_loop(Construct& construct) {
+  construct.kind = Construct::kFor;
+  GraphBuilder& graph = body_.graph;
   construct.header = graph.add("for.cond");
   const BlockId inside = graph.add("for.body");
   const BlockId step = graph.add("for.inc");
@@ -330,14 +336,13 @@ void Parser::for_loop(Construct& construct) {
   if (in_.peek().is(";")) {
     graph.jump(inside, step);
   } else {
-    branch(build_.decay(expression()), inside, end, step);
+    branch(build_.decay(full_expression(true)), inside, end, step);
   }
   in_.expect(";", "after the loop's condition");
   header_clause(")");
   graph.jump(construct.header, inside);
   loop_body(construct, end, step);
   graph.jump(step, end);
-  close_scope();
 }
 
 void Parser::while_loop(Construct& construct) {
@@ -404,7 +409,7 @@ void Parser::jump(Construct& construct) {
   construct.is_continue = keyword.is("continue") && !keyword.from_macro;
   GraphBuilder& graph = body_.graph;
   if (keyword.is("return")) {
-    const ExprPtr value = in_.peek().is(";") ? nullptr : build_.convert(expression(), body_.result);
+    const ExprPtr value = in_.peek().is(";") ? nullptr : build_.convert(full_expression(true), body_.result);
     graph.leave_function(value, in_.range_since(first));
   } else if (keyword.is("goto")) {
     const Token& label = in_.expect_name("a label after `goto`");

@@ -8,15 +8,6 @@
 namespace polyplay::frontend {
 namespace {
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
-bool is_type_word(std::string_view word) {
-  return is_one_of(word, {"int", "double", "float", "long", "unsigned", "char", "short", "signed", "void",
-                          "_Bool", "_Complex", "__int128", "_Float16", "_Float128"});
-}
-
 bool is_ignored_specifier(std::string_view word) {
   return is_one_of(word, {"inline", "register", "auto", "_Thread_local"});
 }
@@ -34,24 +25,6 @@ bool is_specifier_keyword(std::string_view word) {
   return is_type_word(word) || is_ignored_specifier(word) || is_attribute(word) ||
          is_one_of(word, {"const", "volatile", "restrict", "static", "extern", "typedef", "struct", "union",
                           "enum", "typeof", "_Atomic", "_BitInt", "_Noreturn"});
-}
-
-/// The type that keywords such as `unsigned long` name together. No words at all mean `int`.
-TypePtr basic_type(const std::vector<std::string_view>& words) {
-  const auto count = [&](std::string_view word) { return std::ranges::count(words, word); };
-  TypePtr real;
-  if (count("double")) real = floating_type(count("long") ? 128 : 64);
-  if (count("float")) real = floating_type(32);
-  if (count("_Float16")) real = floating_type(16);
-  if (count("_Float128")) real = spelled_as(floating_type(128), "__float128");
-  if (count("_Complex")) return unknown_type((real ? real->spelling : "double") + " _Complex");
-  if (real) return real;
-  if (count("void")) return void_type();
-  if (count("_Bool")) return bool_type();
-  const bool is_signed = !count("unsigned");
-  if (count("char")) return integer_type(8, is_signed, words.size() == 1 ? "char" : "");
-  if (count("long") > 1) return integer_type(64, is_signed, is_signed ? "long long" : "unsigned long long");
-  return integer_type(count("__int128") ? 128 : count("long") ? 64 : count("short") ? 16 : 32, is_signed);
 }
 
 /// Members of an unnamed structure or union count as the outer one's.
@@ -73,6 +46,32 @@ void flatten_unnamed_members(Record& record) {
 }
 
 }  // namespace
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_type_word(std::string_view word) {
+  return is_one_of(word, {"int", "double", "float", "long", "unsigned", "char", "short", "signed", "void",
+                          "_Bool", "_Complex", "__int128", "_Float16", "_Float128"});
+}
+
+TypePtr basic_type(const std::vector<std::string_view>& words) {
+  const auto count = [&](std::string_view word) { return std::ranges::count(words, word); };
+  TypePtr real;
+  if (count("double")) real = floating_type(count("long") ? 128 : 64);
+  if (count("float")) real = floating_type(32);
+  if (count("_Float16")) real = floating_type(16);
+  if (count("_Float128")) real = spelled_as(floating_type(128), "__float128");
+  if (count("_Complex")) return unknown_type((real ? real->spelling : "double") + " _Complex");
+  if (real) return real;
+  if (count("void")) return void_type();
+  if (count("_Bool")) return bool_type();
+  const bool is_signed = !count("unsigned");
+  if (count("char")) return integer_type(8, is_signed, words.size() == 1 ? "char" : "");
+  if (count("long") > 1) return integer_type(64, is_signed, is_signed ? "long long" : "unsigned long long");
+  return integer_type(count("__int128") ? 128 : count("long") ? 64 : count("short") ? 16 : 32, is_signed);
+}
 
 TypePtr Parser::named_type(std::string_view name) const {
   const Symbol* symbol = lookup(name);

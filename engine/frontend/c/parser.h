@@ -1,5 +1,6 @@
 // The recursive-descent parser behind parse(). C's grammar is one cycle (a type may hold an expression, and
 // an expression a type), so it is one class, with a file for each part: parse_expression.cpp and so on.
+// The C++ reader derives from it, and shares its statements and operators.
 #pragma once
 
 #include "frontend/c/cursor.h"
@@ -56,14 +57,26 @@ struct Declarator {
   Attributes attributes;
 };
 
+/// The type that keywords such as `unsigned long` name together. No words at all mean `int`.
+TypePtr basic_type(const std::vector<std::string_view>& words);
+bool is_type_word(std::string_view word);
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+/// Whether a loop stands outside every function.
+bool has_bare_loop(const Tokens& tokens);
+bool starts_loop(const Token& token);
+
 class Parser {
  public:
   Parser(const Preprocessed& text, const ReadOptions& options, const FreeTypes& free_types, Program& program)
       : text_(text), options_(options), free_types_(free_types), program_(program), in_(text), scopes_(1) {}
 
-  Parsed run();
+  Parser(const Parser&) = delete;
+  Parser& operator=(const Parser&) = delete;
+  virtual ~Parser() = default;
 
- private:
+  virtual Parsed run();
+
+ protected:
   using Scope = std::map<std::string, Symbol, std::less<>>;  ///< A tag is kept as "struct name".
 
   struct Switch {
@@ -88,7 +101,7 @@ class Parser {
   };
 
   // parse_names.cpp
-  const Symbol* lookup(std::string_view name) const;
+  virtual const Symbol* lookup(std::string_view name) const;
   Variable& new_variable(std::string_view name, TypePtr type, Variable::Storage storage, SourceRange range);
   Variable& declare_variable(const Specifiers& specifiers, const Declarator& declarator, size_t first);
   void declare_typedef(const Specifiers& specifiers, const Declarator& declarator, size_t first);
@@ -108,11 +121,13 @@ class Parser {
   void unspell_shared_arguments();
 
   // parse_expression.cpp
+  /// One that is no part of another. Unless it `takes_commas`, it ends at the first.
+  virtual ExprPtr full_expression(bool takes_commas) { return takes_commas ? expression() : assignment(); }
   ExprPtr expression();
   ExprPtr assignment();
   ExprPtr conditional();
   ExprPtr binary(int at_least);
-  ExprPtr unary();
+  virtual ExprPtr unary();
   ExprPtr size_of(size_t first, bool alignment);
   ExprPtr cast(size_t first);
   ExprPtr postfix(ExprPtr operand, size_t first);
@@ -155,7 +170,7 @@ class Parser {
   void child(Construct& parent);
   void labels(Construct& construct);
   void case_label();
-  void unlabelled(Construct& construct);
+  virtual void unlabelled(Construct& construct);
   void recover(Construct& construct);
   void may_jump(std::string_view keyword, const std::vector<BlockId>& targets, size_t first);
   void block_items(Construct& compound, const std::function<bool()>& at_end);
@@ -163,12 +178,13 @@ class Parser {
   void meet_marks(const Construct& compound, std::optional<Site>& open);
   void emit(ExprPtr effect, size_t first, Instruction instruction);
   void header_clause(std::string_view end);
-  ExprPtr condition(std::string_view keyword);
+  virtual ExprPtr condition(std::string_view keyword);
   void branch(ExprPtr test, BlockId then, BlockId otherwise, BlockId next);
   void loop_body(Construct& loop, BlockId on_break, BlockId on_continue);
   void if_statement(Construct& construct);
   void assertion(Construct& construct);
   void for_loop(Construct& construct);
+  void rest_of_for_loop(Construct& construct);
   void while_loop(Construct& construct);
   void do_loop(Construct& construct);
   void switch_statement(Construct& construct);

@@ -7,6 +7,7 @@
 #include "frontend/c/scripts.h"
 #include "frontend/c/sites.h"
 #include "frontend/c/walk.h"
+#include "frontend/cpp/parse_cpp.h"
 #include "frontend/facts/call_effects.h"
 #include "frontend/facts/macro_facts.h"
 #include "frontend/facts/undeclared.h"
@@ -77,7 +78,8 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
                  bool strict) {
   Preprocessed text;
   preprocess(program, options, wanted_files, text);
-  Parsed parsed = parse(text, options, {}, program);
+  const auto read = program.form == InputForm::kCpp ? parse_cpp : parse;
+  Parsed parsed = read(text, options, {}, program);
   if (!options.function.empty()) check_named_function(program, options.function);
   require_a_site(program, parsed, options, strict);
   if (const FreeTypes free_types = infer_free_types(program); !free_types.empty()) {
@@ -86,7 +88,7 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
     program.records.clear();
     program.names_in_macros.clear();
     program.initial_values.clear();
-    Parsed typed = parse(text, options, free_types, program);
+    Parsed typed = read(text, options, free_types, program);
     // Code that was skipped had no say in the types, so its first complaint is the true one.
     if (typed.skipped.size() == parsed.skipped.size()) typed.skipped = std::move(parsed.skipped);
     parsed = std::move(typed);
@@ -102,20 +104,22 @@ void read_c_file(Program& program, const ReadOptions& options, std::set<std::str
   find_call_effects(program, parsed, options);
   find_macro_facts(program, text, parsed);
   guard_undeclared_names(program, options);
+  program.macro_facts.insert(program.macro_facts.end(), parsed.facts.begin(), parsed.facts.end());
 }
 
 }  // namespace frontend
 
 void read_c(Program& program, const ReadOptions& options, std::set<std::string>& wanted_files) {
   frontend::check_limit(std::ssize(program.sources.file(0).text), limits::kSourceBytes, "bytes", {0, 0, 0});
-  if (std::optional<SourceFile> tidy = frontend::tidy_pasted_text(program.sources, 0)) {
+  const bool is_cpp = program.form == InputForm::kCpp;
+  if (std::optional<SourceFile> tidy = frontend::tidy_pasted_text(program.sources, 0, is_cpp)) {
     program.c_file = program.sources.add(std::move(*tidy));
   }
   try {
     frontend::read_c_file(program, options, wanted_files, false);
   } catch (Error& error) {
     const std::string language = frontend::other_language(program.sources.file(0).text);
-    if (error.diagnostic.code == "expected" && !language.empty()) {
+    if (error.diagnostic.code == "expected" && !language.empty() && !is_cpp) {
       error.diagnostic.notes.push_back("This looks like " + language +
                                        ". polyplay reads C: `for (i = 0; i < n; i++) A[i][0] = 0;`.");
     }

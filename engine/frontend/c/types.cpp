@@ -13,6 +13,21 @@ TypePtr make(Type type) {
   return std::make_shared<const Type>(std::move(type));
 }
 
+/// Only the compiler knows it, so it is spelled as the type of a sum: `decltype((T)0 + (int)0)`.
+TypePtr dependent_common_type(const Type& a, const Type& b) {
+  const auto is_sum_with = [](const Type& sum, const Type& other) {
+    return sum.spelling.starts_with("decltype((") &&
+           (sum.spelling == other.spelling ||
+            sum.spelling.find("((" + other.spelling + ")0 +") != std::string::npos ||
+            sum.spelling.find("+ (" + other.spelling + ")0") != std::string::npos);
+  };
+  if (is_sum_with(a, b)) return dependent_type(a.spelling);
+  if (is_sum_with(b, a)) return dependent_type(b.spelling);
+  constexpr size_t kLongest = 1000;
+  if (a.spelling.size() + b.spelling.size() > kLongest) return unknown_type();
+  return dependent_type("decltype((" + a.spelling + ")0 + (" + b.spelling + ")0)");
+}
+
 }  // namespace
 
 TypePtr void_type() { return make({.kind = Type::kVoid, .spelling = "void"}); }
@@ -81,7 +96,8 @@ TypePtr function_returning(TypePtr result, std::vector<TypePtr> parameters, bool
 TypePtr qualified(const TypePtr& type, Qualifiers qualifiers) {
   if (!qualifiers.is_const && !qualifiers.is_volatile && !qualifiers.is_restrict) return type;
   if (type->kind == Type::kArray) {
-    const TypePtr array = array_of(qualified(type->element, qualifiers), type->length);
+    TypePtr array = array_of(qualified(type->element, qualifiers), type->length);
+    if (type->is_std_array) array = as_std_array(array);
     return type->is_realigned ? realigned(array) : array;
   }
   Type copy = *type;
@@ -114,18 +130,31 @@ TypePtr realigned(const TypePtr& type) {
   return make(std::move(copy));
 }
 
+TypePtr as_std_array(const TypePtr& array) {
+  Type copy = *array;
+  copy.is_std_array = true;
+  return make(std::move(copy));
+}
+
+TypePtr dependent_type(std::string spelling) {
+  return make({.kind = Type::kFloating, .bits = 64, .spelling = std::move(spelling), .is_dependent = true});
+}
+
 bool same_representation(const Type& a, const Type& b) {
+  if ((a.is_dependent || b.is_dependent) && a.spelling != b.spelling) return false;
   if (a.kind != b.kind || a.bits != b.bits || a.is_signed != b.is_signed || a.record != b.record)
     return false;
   return !a.element || same_representation(*a.element, *b.element);
 }
 
 TypePtr promoted(const TypePtr& type) {
+  if (type->is_dependent) return dependent_common_type(*type, *type);
   return type->is_integer() && type->bits < 32 && !type->is_bit_precise ? int_type() : unqualified(type);
 }
 
 TypePtr common_type(const TypePtr& a, const TypePtr& b) {
   if (!is_arithmetic(*a) || !is_arithmetic(*b)) return unknown_type();
+  if (a->is_dependent || b->is_dependent) return dependent_common_type(*a, *b);
   const TypePtr x = promoted(a);
   const TypePtr y = promoted(b);
   if (x->kind != y->kind) return x->kind == Type::kFloating ? x : y;

@@ -32,6 +32,10 @@ TypePtr spelled_as(const TypePtr& type, std::string spelling);
 /// The same type with an alignment that is not known.
 TypePtr realigned(const TypePtr& type);
 
+TypePtr as_std_array(const TypePtr& array);
+/// See Type::is_dependent.
+TypePtr dependent_type(std::string spelling);
+
 inline bool is_arithmetic(const Type& type) { return type.is_integer() || type.kind == Type::kFloating; }
 
 /// Whether converting between the two changes nothing. Names, qualifiers and lengths do not count.

@@ -32,7 +32,7 @@ void require_operand(const std::string& op, const ExprPtr& operand) {
 void require_target(const std::string& op, const ExprPtr& target) {
   const bool names_memory = target->kind == Expr::kVariable || target->kind == Expr::kSubscript ||
                             target->kind == Expr::kMember || target->kind == Expr::kOpaque ||
-                            (target->kind == Expr::kUnary && target->text == "*");
+                            target->op == Op::kDereference;
   if (target->type->kind == Type::kArray || target->type->kind == Type::kFunction) {
     fail_type(target, "a variable or an array's element for " + ticked(op) + " to change");
   }
@@ -57,6 +57,7 @@ std::shared_ptr<Expr> ExprBuilder::make(Expr expr) {
   if (expr.kind == Expr::kBinary) expr.op = binary_operator(expr.text);
   if (expr.kind == Expr::kAssign || expr.kind == Expr::kIncrement)
     expr.op = binary_operator(expr.text.substr(0, expr.text.size() - 1));
+  expr.is_inlined = is_inlining;
   expr.height = std::max(expr.type->height, expr.operand_type ? expr.operand_type->height : 0) + 1;
   for (const ExprPtr& operand : expr.operands) expr.height = std::max(expr.height, operand->height + 1);
   check_limit(expr.height, limits::kExpressionHeight, "levels in one expression", expr.range);
@@ -90,7 +91,8 @@ ExprPtr ExprBuilder::convert(const ExprPtr& expr, const TypePtr& type) {
 }
 
 ExprPtr ExprBuilder::promote(const ExprPtr& expr) {
-  return expr->type->is_integer() ? convert(expr, promoted(expr->type)) : decay(expr);
+  return expr->type->is_integer() || expr->type->is_dependent ? convert(expr, promoted(expr->type))
+                                                              : decay(expr);
 }
 
 ExprPtr ExprBuilder::unary(const std::string& op, const ExprPtr& operand, SourceRange range) {

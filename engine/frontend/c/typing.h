@@ -10,6 +10,8 @@ namespace polyplay::frontend {
 
 class ExprBuilder {
  public:
+  bool is_inlining = false;  ///< Marks the nodes that are made meanwhile; see Expr::is_inlined.
+
   /// Every node is made here, which bounds the trees' height and number.
   std::shared_ptr<Expr> make(Expr expr);
 

@@ -14,9 +14,10 @@ namespace {
 /// Finds the effect of one body, given those of the functions that it calls.
 class BodyEffect {
  public:
-  BodyEffect(const Function& function, const std::vector<CallEffect>& effects) : effects_(effects) {
+  BodyEffect(const Function& function, const std::vector<CallEffect>& effects)
+      : function_(function), effects_(effects) {
     for_each_node(function, [this](const Expr& expr) {
-      if (expr.kind == Expr::kAssign && expr.text == "=") reassigned_.insert(expr.operands[0]->variable);
+      if (expr.kind == Expr::kAssign && expr.op == Op::kNone) reassigned_.insert(expr.operands[0]->variable);
     });
     for_each_root(function, [this](const Expr& root) { value(root); });
   }
@@ -34,7 +35,7 @@ class BodyEffect {
 
   static bool is_object(const Expr& expr) {
     return expr.kind == Expr::kVariable || expr.kind == Expr::kSubscript || expr.kind == Expr::kMember ||
-           (expr.kind == Expr::kUnary && expr.text == "*");
+           expr.op == Op::kDereference;
   }
 
   /// Counts what finding the object reads.
@@ -47,6 +48,7 @@ class BodyEffect {
     if (expr.kind == Expr::kMember) return object(*expr.operands[0]);
     if (expr.kind == Expr::kSubscript) value(*expr.operands[1]);
     if (expr.kind != Expr::kVariable) return value(*expr.operands[0]);
+    if (is_of_an_object(*expr.variable)) return kAnywhere;
     const Type* type = expr.type.get();
     while (type->kind == Type::kArray) type = type->element.get();
     const Variable::Storage storage = expr.variable->storage;
@@ -67,7 +69,7 @@ class BodyEffect {
       if (expr.kind == Expr::kAssign) value(*expr.operands[1]);
       return expr.operands[0]->variable ? target_of(*expr.operands[0]->variable) : kAnywhere;
     }
-    const bool takes_address = (expr.kind == Expr::kUnary && expr.text == "&") ||
+    const bool takes_address = expr.op == Op::kAddressOf ||
                                (expr.kind == Expr::kCast && expr.operands[0]->type->kind == Type::kArray);
     if (takes_address) return object(*expr.operands[0]);
     if (expr.kind == Expr::kOpaque) writes_ = kAnywhere;
@@ -84,7 +86,14 @@ class BodyEffect {
     return kAnywhere;
   }
 
+  /// Whether it stands for a part of a C++ object, which no argument of the call gives.
+  bool is_of_an_object(const Variable& variable) const {
+    return variable.stand_in && !variable.is_reference() &&
+           std::ranges::count(function_.parameters, &variable) == 0;
+  }
+
   Place target_of(const Variable& pointer) const {
+    if (is_of_an_object(pointer)) return kAnywhere;
     const bool keeps_target = pointer.storage == Variable::kParameter &&
                               pointer.type->kind == Type::kPointer && !pointer.address_taken &&
                               !reassigned_.contains(&pointer);
@@ -100,6 +109,7 @@ class BodyEffect {
     if (effect == CallEffect::kReadsArguments) reads_ = std::max(reads_, arguments);
   }
 
+  const Function& function_;
   const std::vector<CallEffect>& effects_;
   std::set<const Variable*> reassigned_;
   Place reads_ = kPrivate;
@@ -229,6 +239,7 @@ void find_call_effects(Program& program, const Parsed& parsed, const ReadOptions
     program.calls[index].sets_errno = known && known->sets_errno;
     program.calls[index].allocates =
         known && (function.name == "malloc" || function.name == "calloc" || function.name == "aligned_alloc");
+    program.calls[index].is_library = known.has_value();
     program.calls[index].frees = known && function.name == "free";
     if (traits.is_pure) effects[index] = CallEffect::kReadsAnything;
     if (known) effects[index] = known->effect;

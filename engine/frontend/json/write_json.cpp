@@ -59,8 +59,8 @@ std::optional<CountedLoop> counted_loop(const Function& function, const Construc
   const Block& latch = function.blocks[function.blocks[loop.children[0].exit].terminator.targets[0]];
   const std::vector<Instruction>& start = function.blocks[loop.entry].instructions;
   const ExprPtr& test = function.blocks[loop.header].terminator.value;
-  if (start.size() != 1 || !start[0].effect || start[0].effect->text != "=" ||
-      latch.instructions.size() != 1 || !test)
+  if (start.size() != 1 || !start[0].effect || start[0].effect->kind != Expr::kAssign ||
+      start[0].effect->op != Op::kNone || latch.instructions.size() != 1 || !test)
     return {};
   CountedLoop found{start[0].effect->operands[0]->variable, start[0].effect->operands[1].get()};
   const Variable* counter = found.counter;
@@ -73,16 +73,17 @@ std::optional<CountedLoop> counted_loop(const Function& function, const Construc
       !starts_with_counter(*test) || !starts_with_counter(change)) {
     return {};
   }
-  const bool adds = change.text == "+=" || change.text == "-=";
+  const bool adds = change.kind == Expr::kAssign && precedence_of(change.op) == kAdditive;
   const long long stride = change.kind == Expr::kIncrement ? 1
                            : adds                          ? constant_value(*change.operands[1]).value_or(0)
                                                            : 0;
   if (stride == 0 || stride < -1'000'000'000 || stride > 1'000'000'000) return {};
-  found.step = change.text[0] == '+' ? stride : -stride;
+  found.step = change.op == Op::kAdd ? stride : -stride;
   const bool rises = found.step > 0;
-  if (test->text != (rises ? "<" : ">") && test->text != (rises ? "<=" : ">=")) return {};
+  const bool includes_end = test->op == (rises ? Op::kLessEqual : Op::kGreaterEqual);
+  if (!includes_end && test->op != (rises ? Op::kLess : Op::kGreater)) return {};
   found.end = test->operands[1].get();
-  found.end_key = test->text.size() == 2 ? "to" : rises ? "below" : "above";
+  found.end_key = includes_end ? "to" : rises ? "below" : "above";
   return found;
 }
 

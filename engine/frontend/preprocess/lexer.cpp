@@ -51,7 +51,7 @@ size_t punctuator_length(std::string_view text) {
 class Lexer {
  public:
   /// Keeps `text` without its line splices, and where they were.
-  Lexer(const std::string& text, int file, std::string& kept) : file_(file) {
+  Lexer(const std::string& text, int file, std::string& kept, bool is_cpp) : file_(file), is_cpp_(is_cpp) {
     std::optional<bool> utf8;
     for (size_t at = 0; at < text.size(); ++at) {
       const size_t end = text[at] == '\\' ? text.find_first_not_of(" \t", at + 1) : std::string::npos;
@@ -139,8 +139,11 @@ class Lexer {
     const std::string_view word = text_.substr(begin, at_ - begin);
     const bool is_prefix = word.empty() || word == "L" || word == "u" || word == "U" || word == "u8";
     if (is_prefix && (peek() == '"' || peek() == '\'')) return scan_quoted();
+    const bool is_raw = word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R";
+    if (is_cpp_ && is_raw && peek() == '"' && skip_raw_string()) return Token::kString;
     if (!word.empty()) return Token::kIdentifier;
-    const size_t length = punctuator_length(text_.substr(at_));
+    const size_t length =
+        is_cpp_ && peek() == ':' && peek(1) == ':' ? 2 : punctuator_length(text_.substr(at_));
     at_ += length;
     if (length > 0) return Token::kPunctuator;
     skip_character();
@@ -149,8 +152,20 @@ class Lexer {
 
   void skip_character() { at_ += first_character(text_.substr(at_)).length; }
 
+  /// False if no raw string starts at the quote. One that is never closed takes the rest of the text.
+  bool skip_raw_string() {
+    constexpr size_t kLongestDelimiter = 16;
+    const size_t length = text_.substr(at_ + 1, kLongestDelimiter + 1).find_first_of("( )\\\t\r\n");
+    if (length == std::string_view::npos || peek(length + 1) != '(') return false;
+    const std::string closing = ")" + std::string(text_.substr(at_ + 1, length)) + "\"";
+    const size_t end = text_.find(closing, at_ + length + 2);
+    at_ = end == std::string_view::npos ? text_.size() : end + closing.size();
+    return true;
+  }
+
   Token::Kind scan_number() {
     for (++at_;; ++at_) {
+      if (is_cpp_ && peek() == '\'' && is_word(peek(1))) continue;
       const bool after_exponent = std::string_view("eEpP").find(text_[at_ - 1]) != std::string_view::npos;
       const bool is_sign = peek() == '+' || peek() == '-';
       if (!is_word(peek()) && peek() != '.' && !(after_exponent && is_sign)) return Token::kNumber;
@@ -173,6 +188,7 @@ class Lexer {
 
   std::string_view text_;
   int file_;
+  bool is_cpp_;
   size_t at_ = 0;
   std::vector<std::pair<size_t, size_t>> splices_;  ///< An offset in text_, and the bytes dropped before it.
   std::set<int> ambiguous_splices_;  ///< Where in the file a splice's `\` may be a character's second byte.
@@ -187,8 +203,21 @@ bool would_merge(const Token& left, const Token& right) {
 
 }  // namespace
 
-Tokens lex(const std::string& text, int file, TextPool& pool) {
-  return Lexer(text, file, pool.emplace_back()).run();
+Tokens lex(const std::string& text, int file, TextPool& pool, bool is_cpp) {
+  return Lexer(text, file, pool.emplace_back(), is_cpp).run();
+}
+
+void replace_operator_words(Tokens& tokens) {
+  static constexpr std::pair<std::string_view, std::string_view> kWords[] = {
+      {"and", "&&"}, {"or", "||"},   {"not", "!"},     {"not_eq", "!="}, {"bitand", "&"}, {"bitor", "|"},
+      {"xor", "^"},  {"compl", "~"}, {"and_eq", "&="}, {"or_eq", "|="},  {"xor_eq", "^="}};
+  for (Token& token : tokens) {
+    for (const auto& [word, sign] : kWords) {
+      if (!token.is(word)) continue;
+      token.text = sign;
+      token.kind = Token::kPunctuator;
+    }
+  }
 }
 
 std::string spell(std::span<const Token> tokens) {

@@ -34,8 +34,11 @@ using Tokens = std::vector<Token>;
 /// Owns the texts that tokens view.
 using TextPool = std::deque<std::string>;
 
-/// The tokens of `text`, and a last one of kind kEnd.
-Tokens lex(const std::string& text, int file, TextPool& pool);
+/// The tokens of `text`, and a last one of kind kEnd. C++ adds `::`, raw strings and digit separators.
+Tokens lex(const std::string& text, int file, TextPool& pool, bool is_cpp = false);
+
+/// Turns C++'s `and`, `not_eq` and the like into the operators that they stand for.
+void replace_operator_words(Tokens& tokens);
 
 /// The tokens as text, with a space wherever one was written or is needed to keep two apart.
 std::string spell(std::span<const Token> tokens);

@@ -2,6 +2,7 @@
 #include "frontend/preprocess/pasted.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "support/quoted.h"
 #include "support/utf8.h"
@@ -43,10 +44,22 @@ size_t verbatim_length(std::string_view text) {
   return std::ranges::find_if(text, [](char c) { return (c & 0x80) == 0; }) - text.begin();
 }
 
+/// Whether C++ text may have a raw string or a digit separator, after which C's rules would take the inside
+/// of a string for code.
+bool hides_its_strings(std::string_view text) {
+  const auto is_digit = [](char c) { return std::isxdigit(static_cast<unsigned char>(c)) != 0; };
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    if (text[at] == '"' && text[at - 1] == 'R') return true;
+    if (text[at] == '\'' && is_digit(text[at - 1]) && is_digit(text[at + 1])) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-std::optional<SourceFile> tidy_pasted_text(const Sources& sources, int file) {
+std::optional<SourceFile> tidy_pasted_text(const Sources& sources, int file, bool is_cpp) {
   std::string_view text = sources.file(file).text;
+  if (is_cpp && hides_its_strings(text)) return {};
   size_t at = 0;
   if (const size_t fence = find_fence(text, 0); fence < text.size()) {
     const size_t inside = std::min(text.find('\n', fence), text.size() - 1) + 1;

@@ -26,8 +26,12 @@ class Preprocessor {
         expander_(table_, out.uses, out.pool, program.sources) {}
 
   void run() {
-    for (const std::string_view definition : predefined_macros())
-      define_from_outside(definition, Macro::kBuiltIn);
+    for (const std::string_view definition : predefined_macros()) {
+      if (!is_cpp() || !definition.starts_with("__STDC_VERSION__"))
+        define_from_outside(definition, Macro::kBuiltIn);
+    }
+    // The compiler may be set to another standard, so what rests on this value is tested as for a `-D`.
+    if (is_cpp()) define_from_outside("__cplusplus=202002L", Macro::kCommandLine);
     for (const std::string& definition : options_.defines)
       define_from_outside(definition, Macro::kCommandLine);
     expander_.on_expansion = [this](const Macro& macro, SourceRange range) {
@@ -70,6 +74,7 @@ class Preprocessor {
     bool gave_tokens = false;
   };
 
+  bool is_cpp() const { return program_.form == InputForm::kCpp; }
   int now() const { return static_cast<int>(out_.directives.size()); }
   bool skipping() const { return !groups_.empty() && !groups_.back().active; }
   int conditional() const { return groups_.empty() ? -1 : groups_.back().conditional; }
@@ -98,7 +103,8 @@ class Preprocessor {
       const std::string& text = program_.sources.file(file).text;
       bytes_ += std::ssize(text);
       check_limit(bytes_, limits::kSourceBytes, "bytes, with its headers", {file, 0, 0});
-      lexed_[file] = lex(text, file, out_.pool);
+      lexed_[file] = lex(text, file, out_.pool, is_cpp());
+      if (is_cpp()) replace_operator_words(lexed_[file]);
       collect_names(lexed_[file]);
     }
     tokens_ += std::ssize(lexed_[file]);
@@ -233,8 +239,8 @@ class Preprocessor {
     const std::string value =
         equals == std::string_view::npos ? "1" : std::string(definition.substr(equals + 1));
     try {
-      Tokens line =
-          lex(std::string(definition.substr(0, equals)) + " " + value, SourceRange::kNowhere, out_.pool);
+      Tokens line = lex(std::string(definition.substr(0, equals)) + " " + value, SourceRange::kNowhere,
+                        out_.pool, is_cpp());
       line.pop_back();
       define(parse_macro(line, {}), origin);
     } catch (const Error&) {
@@ -376,7 +382,7 @@ class Preprocessor {
         find_header(name, in_quotes, program_.sources.file(files_.back().index).name, options_, wanted_);
     if (!path) {
       system_headers_.insert(name);
-      if (name == "complex.h" || name == "tgmath.h") {
+      if (!is_cpp() && (name == "complex.h" || name == "tgmath.h")) {
         for (const char* macro : {"complex=_Complex", "I=_Complex_I"})
           define_from_outside(macro, Macro::kBuiltIn);
       }

@@ -7,6 +7,7 @@
 #include "model/accesses/hull.h"
 #include "model/accesses/memory.h"
 #include "model/domains/blocks.h"
+#include "model/stand_ins.h"
 #include "model/statements/identifier.h"
 #include "model/statements/long_running.h"
 #include "model/statements/reductions.h"
@@ -133,6 +134,11 @@ class Builder {
   /// All that the region may touch of it, if that is bounded. Only a test that is needed is worth a scan.
   std::optional<isl::set> touched(const Object& object, bool may_scan = false) {
     if (object.base == kNone) return std::nullopt;
+    // The guard tests each whole row of a nested vector, if it can name the vector.
+    if (has_rows_apart(object)) {
+      if (object.variable->subscripted_as().empty()) return std::nullopt;
+      return touched_[&object] = object.everything;
+    }
     if (const auto known = touched_.find(&object); known != touched_.end() && (known->second || !may_scan))
       return known->second;
     if (object.row_depth > 0) return touched_[&object] = elements_in_rows(parameters_, object, objects_);
@@ -151,6 +157,27 @@ class Builder {
     return touched_[&object] = parameters_.tidy(all.coalesce());
   }
 
+  bool has_rows_apart(const Object& object) const {
+    return is(object, Atom::kEntry) && has_separate_rows(object.variable);
+  }
+
+  /// The rows of a nested vector are tested against one range of addresses, and not against other rows.
+  bool can_be_compared(const Object& a, const Object& b) const {
+    const auto has_rows = [&](const Object& object) { return has_rows_apart(object) || object.row_depth > 0; };
+    return !(has_rows_apart(a) && has_rows(b)) && !(has_rows_apart(b) && has_rows(a));
+  }
+
+  /// Distinct vectors own distinct storage, whatever the subscripts are. Notes the test of that.
+  bool have_distinct_owners(const Object& a, const Object& b) {
+    const auto named = [&](const Object& object) {
+      return is_variable(object) || is(object, Atom::kEntry) ? object.variable
+                                                                                        : nullptr;
+    };
+    const std::optional<std::string> test = owners_differ(named(a), is_variable(a), named(b), is_variable(b));
+    if (test && !test->empty()) result_.distinct_owners.push_back(*test);
+    return test.has_value();
+  }
+
   void find_overlaps() {
     std::vector<std::pair<const Object*, const Object*>> of_other_types;
     for (size_t second = 0; second < objects_.size(); ++second) {
@@ -163,13 +190,14 @@ class Builder {
         const Object& a = objects_[first];
         if (is_variable(a) && is_variable(b) && !may_be_one(*a.variable, *b.variable)) continue;
         if ((!a.is_written() && !b.is_written()) || !may_overlap(in_, a, b)) continue;
+        if (have_distinct_owners(a, b)) continue;
         if (!types_may_alias(in_, a, b) && !(is_variable(a) && is_variable(b))) {
           of_other_types.emplace_back(&a, &b);
           continue;
         }
         const bool is_needed = !is_restricted_from(in_, a, b);
         const size_t scans_before = scans_.all().size();
-        if (!touched(a, is_needed) || !touched(b, is_needed)) {
+        if (!touched(a, is_needed) || !touched(b, is_needed) || !can_be_compared(a, b)) {
           // One of them has no bounds, so a scan for the other would be in vain.
           if (scans_.all().size() > scans_before) more_.scans_indices = false;
           if (a.row_depth + b.row_depth > 0) more_.tests_rows = false;
@@ -244,7 +272,7 @@ class Builder {
       const std::optional<isl::set> elements = touched(object);
       return elements && isl_set_dim(elements->get(), isl_dim_param) <= limits::kExtentParameters;
     };
-    if (is_testable(a) && is_testable(b)) return add_test(a, b);
+    if (is_testable(a) && is_testable(b) && can_be_compared(a, b)) return add_test(a, b);
     result_.trusted.push_back({a.array.name + " and " + b.array.name + " do not overlap",
                                "No test of this can be written, and C does not let their types alias.",
                                (is_testable(a) ? b : a).touches[0].range});
@@ -449,7 +477,10 @@ class Builder {
       return array.is_scalar() && array.variable != nullptr && escapes_.contains(array.variable);
     };
     std::erase_if(found, [&](const Accumulation& own) {
-      return escapes(own.reduction.array) || std::ranges::any_of(own.group, escapes);
+      // Of a template's numbers, only sums and products are known to start from 0 and from 1.
+      const bool is_unknown =
+          own.target().type->is_dependent && own.reduction.op != "+" && own.reduction.op != "*";
+      return is_unknown || escapes(own.reduction.array) || std::ranges::any_of(own.group, escapes);
     });
     return found;
   }

@@ -16,6 +16,7 @@ struct MemoryModel {
   std::vector<OverlapTest> overlap_tests;
   std::vector<IndexScan> index_scans;
   std::vector<RowSet> row_sets;
+  std::vector<std::string> distinct_owners;  ///< C++ that tests two vectors, in place of their elements.
   Overwrites overwrites;
   std::vector<Trusted> trusted;
   std::vector<Diagnostic> warnings;

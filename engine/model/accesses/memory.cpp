@@ -232,13 +232,14 @@ class Finder {
 
 /// The type that the touch goes by, or null where C lets it reach objects of any type.
 const Type* strict_type(const Object& object, const Touch& touch) {
-  if (touch.use == nullptr) return object.variable->type.get();
+  if (touch.use == nullptr)
+    return object.variable->type->is_dependent ? nullptr : object.variable->type.get();
   bool in_union = false;
   for_each_expr(*touch.use->expr, [&](const Expr& part) {
     in_union |= part.type->record != nullptr && part.type->record->is_union;
   });
   const Type* type = touch.use->type.get();
-  if (type == nullptr || in_union || !is_symbolic(*type)) return nullptr;
+  if (type == nullptr || in_union || type->is_dependent || !is_symbolic(*type)) return nullptr;
   return type->kind == Type::kInteger && type->bits <= 8 ? nullptr : type;
 }
 

@@ -30,6 +30,12 @@ std::string filled(const std::string& format, const std::vector<std::string>& op
 }
 
 std::string address_text(const Variable& variable) {
+  if (variable.type->is_std_array) {
+    std::string first = "&" + variable.name;
+    for (const Type* level = variable.type.get(); level->kind == Type::kArray; level = level->element.get())
+      first += "[0]";
+    return first;
+  }
   return variable.type->kind == Type::kArray ? variable.name : "&" + variable.name;
 }
 
@@ -77,7 +83,8 @@ std::string Parameters::text_of_part(AtomId id) {
 
 std::string Parameters::text_of_atom(AtomId id) {
   const Atom& atom = terms_.atom(id);
-  if (atom.kind == Atom::kEntry) return atom.variable->name;
+  if (atom.kind == Atom::kEntry)
+    return atom.variable->stand_in ? atom.variable->stand_in->value : atom.variable->name;
   if (atom.kind == Atom::kAddress) return address_text(*atom.variable);
   if (atom.kind == Atom::kLoad) return text_of_load(atom);
   std::vector<std::string> operands;

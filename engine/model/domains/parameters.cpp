@@ -142,9 +142,14 @@ isl::id Parameters::id_of(const Monomial& monomial) {
   Entry entry = describe(monomial);
   const Atom& atom = terms_.atom(monomial[0]);
   const auto has_name = [&](const Variable* other) { return other->name == entry.name; };
-  const bool keeps_name = entry.variable != nullptr && isl_name(entry.name) == entry.name &&
+  const bool keeps_name = entry.variable != nullptr && !entry.variable->stand_in &&
+                          isl_name(entry.name) == entry.name &&
                           !(atom.kind == Atom::kEntry && atom.may_fault) && !by_name_.contains(entry.name) &&
                           std::ranges::none_of(trace_.assigned, has_name);
+  // A member's name may end in `_`, and C++ reserves names with two of those in a row.
+  if (trace_.scope.program.form == InputForm::kCpp && !keeps_name && !scanned_.contains(monomial) && entry.name.size() > 1 &&
+      entry.name.ends_with('_'))
+    entry.name.pop_back();
   if (!keeps_name && !scanned_.contains(monomial)) entry.name = names_.fresh(isl_name(entry.name));
   double largest = 1;
   for (const AtomId id : monomial) largest *= static_cast<double>(describe({id}).high);

@@ -147,7 +147,7 @@ class BodyBuilder {
   /// `sizeof t`, and code in a box that never runs, name variables that no tree shows. True if there are any.
   bool hide_unseen_variables() {
     const auto asks_for_type = [](const std::string& name) {
-      return name == "sizeof" || name.find("typeof") != std::string::npos;
+      return name == "sizeof" || name == "decltype" || name.find("typeof") != std::string::npos;
     };
     if (body_.is_simple && std::ranges::none_of(body_.names, asks_for_type)) return false;
     const size_t known = body_.hidden.size();

@@ -10,6 +10,7 @@
 
 #include "frontend/words.h"
 #include "model/domains/predicates.h"
+#include "model/set_up.h"
 #include "model/statements/bodies.h"
 #include "model/statements/placement.h"
 #include "model/symbolic/evaluator.h"
@@ -261,6 +262,11 @@ Variables hoist_declarations(const Analyses& in, Placement& placement) {
       continue;
     for (const Instruction* declarator : declarators) {
       const Variable& variable = *declarator->declares;
+      // In C++, overloads and templates could tell that a `const` is gone, and a `T` may be a class.
+      const Type& type = *variable.type;
+      if (in.scope.program.form == InputForm::kCpp &&
+          (variable.stand_in || type.is_const || type.is_dependent || !is_symbolic(type)))
+        throw Error(Failure::kInput, kSetUp, "This sets up the loops beside it.", variable.range);
       if (const std::string why = obstacle_to_hoisting(in, construct, *declarator); !why.empty())
         throw Error(Failure::kInput, "declaration", why, variable.range);
       hoisted.insert(&variable);
@@ -287,7 +293,12 @@ OrRefinements<Placement> place_declarations(const Analyses& in, Translator& tran
   for (const Statement& statement : statements) {
     for (const Variable* variable : statement.body.variables) {
       if (!in.trace.declared.contains(variable) || moved.contains(variable)) continue;
-      if (const std::string why = obstacle_to_moving(in, *variable); !why.empty()) {
+      if (variable->is_reference()) {
+        if (statement.body.binding_of(variable) == nullptr || statement.body.hides(variable))
+          keep_in_place(
+              in, more, *variable,
+              "What the reference `" + variable->name + "` is bound to does not follow from the iterators.");
+      } else if (const std::string why = obstacle_to_moving(in, *variable); !why.empty()) {
         keep_in_place(in, more, *variable, why);
       } else if (statement.body.binding_of(variable) == nullptr) {
         locals.insert(variable);

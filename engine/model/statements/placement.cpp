@@ -24,7 +24,7 @@ bool can_run_as_written(const Analyses& in, const Construct& nest, const Candida
 
 void find_source_nests(const Analyses& in, Translator& translator, const Candidates& candidates,
                        Placement& placement, std::vector<SourceRange>& relied_on) {
-  if (in.scope.program.form != InputForm::kC || in.scope.run.size() < 2) return;
+  if (!in.scope.program.has_authors_text() || in.scope.run.size() < 2) return;
   for (const Construct& construct : in.scope.run) {
     if (construct.header < 0 || !is_self_contained(in.scope.program.sources, construct)) continue;
     SourceNest nest;
@@ -138,7 +138,7 @@ Placement complete_placement(const Analyses& in, Translator& translator, const C
                              Placement placement, std::vector<SourceRange> relied_on) {
   find_source_nests(in, translator, candidates, placement, relied_on);
   choose_macro_facts(in, candidates, std::move(relied_on), placement);
-  if (in.scope.program.form == InputForm::kC) test_sign_of_char(in, placement);
+  if (in.scope.program.has_authors_text()) test_sign_of_char(in, placement);
   return placement;
 }
 

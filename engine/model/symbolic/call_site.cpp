@@ -129,6 +129,7 @@ Term CallSite::translate_load(const Atom& load) {
 /// `m->w` of the helper as `a->w`, at the place of the call. Null unless it is that simple.
 ExprPtr CallSite::in_callers_words(const Expr& place) const {
   const Function& helper = summary_.function;
+  if (!place.form.empty()) return nullptr;
   Expr copy = place;
   copy.range = call_.range;
   copy.spelled = false;

@@ -70,6 +70,9 @@ Term Evaluator::pure_value(const Expr& expr, const std::vector<Term>& arguments)
       !is_number(*expr.type) || arguments.size() > 9) {
     return unknown(expr);
   }
+  // In C++, the name alone may mean another function where the region is, or for the types of a template.
+  if (scope_.program.form == InputForm::kCpp && (callee_of(expr)->hides_another || expr.type->is_dependent))
+    return unknown(expr);
   std::string format = callee_of(expr)->name + "(";
   for (size_t k = 0; k < arguments.size(); ++k) {
     format += (k > 0 ? ", (" : "(") + plain_name(*expr.operands[k + 1]->type) + ")$" + std::to_string(k);

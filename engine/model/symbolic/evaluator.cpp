@@ -25,6 +25,11 @@ bool follows_helper_store(const Item& item) {
                              [](const MemoryUse& use) { return use.writes && use.call != nullptr; });
 }
 
+bool is_measured_stride(const Expr& factor) {
+  const Variable* variable = without_casts(factor).variable;
+  return variable != nullptr && variable->stand_in && variable->stand_in->is_measured;
+}
+
 /// The type that `x++` computes in.
 TypePtr promoted(const TypePtr& type) {
   if (!type->is_integer() || type->bits >= 32 || type->is_bit_precise) return type;
@@ -240,6 +245,11 @@ Term Evaluator::binary(const Expr& expr) {
     const Term second = condition(right);
     guard_ = outer;
     return is_and ? terms_.select(first, second, Terms::kZero) : terms_.select(first, Terms::kOne, second);
+  }
+  if (expr.op == Op::kMultiply && is_measured_stride(left) != is_measured_stride(right)) {
+    const Term rows = value(is_measured_stride(left) ? right : left);
+    const Term stride = guarded_value(is_measured_stride(left) ? left : right, terms_.truth(rows));
+    return combine(expr.op, rows, left.type, stride, *right.type, expr);
   }
   const Term a = value(left);
   const Term b = value(right);

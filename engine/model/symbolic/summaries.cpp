@@ -76,7 +76,9 @@ class SummaryBuilder {
         if (variable != nullptr && variable->storage == Variable::kFree) return false;
       }
       for (const auto& [variable, use] : item.variables) {
-        if (variable->storage == Variable::kFree) return false;
+        const bool is_of_an_object = variable->stand_in && !variable->is_reference() &&
+                                     std::ranges::count(summary_.function.parameters, variable) == 0;
+        if (variable->storage == Variable::kFree || is_of_an_object) return false;
       }
     }
     return true;
@@ -259,6 +261,7 @@ bool can_name_global(const Scope& scope, const Summary& summary, const Variable&
   const bool is_declared_before =
       std::ranges::all_of(summary.read, [&](auto* one) { return is_defined_before(*one, scope.function); }) ||
       (global.range.file == scope.range.file && global.range.begin < scope.range.begin);
+  if (scope.program.form == InputForm::kCpp && global.hides_another) return false;
   return is_declared_before && std::ranges::none_of(scope.program.functions, is_local_to) &&
          !scope.facts.declares(global.name);
 }

@@ -124,7 +124,8 @@ class Executor {
       values[slot] = terms_.make({.kind = Atom::kEntry,
                                   .type = variable->type,
                                   .variable = variable,
-                                  .may_fault = state != FunctionFacts::kAlways});
+                                  .may_fault = state != FunctionFacts::kAlways ||
+                                               (variable->stand_in && variable->stand_in->may_fault)});
       if (trace_.refinements.varying.contains(terms_.as_atom(values[slot])))
         values[slot] = terms_.unknown(0, variable->type);
     }
