@@ -9,9 +9,10 @@
 namespace polyplay {
 namespace {
 
-/// A cell is an element, so the buffer has the array's own layout.
+/// A cell is an element, after any slot, so the buffer has the array's own layout.
 void add_to_private_buffer(const Scop& scop, const Node& root, const PrivateVariable& variable,
-                           const std::vector<Buffer>& inner, Buffer& buffer) {
+                           const std::vector<Buffer>& inner, Buffer& buffer,
+                           const std::optional<isl::union_map>& slot = {}) {
   const isl::union_set users = variable.to_iteration.domain();
   for (const AccessId id : accesses_to(scop, variable.array)) {
     const isl::map iteration = instance_to_iteration(scop, root, buffer.loop, id.statement);
@@ -21,7 +22,8 @@ void add_to_private_buffer(const Scop& scop, const Node& root, const PrivateVari
     }
     const isl::map element = elements_touched(scop, id).intersect_domain(instances);
     if (users.is_disjoint(element.domain())) continue;
-    const isl::map cell = isl::manage(isl_map_reset_tuple_id(element.copy(), isl_dim_out));
+    isl::map cell = isl::manage(isl_map_reset_tuple_id(element.copy(), isl_dim_out));
+    if (slot) cell = side_by_side(slot->intersect_domain(element.space().domain()).as_map(), cell);
     buffer.cells.emplace(id, cell);
     const bool writes = access_at(scop, id).kind != Access::kRead;
     const isl::map copied =
@@ -53,6 +55,13 @@ bool can_have_private_buffer(const Scop& scop, const PrivateVariable& variable, 
     const bool exists = is_scalar || access.kind != Access::kRead || (access.exact && !scop.may_stop_early);
     return can_use_buffer(scop, id) && (exists || variable.entering.is_disjoint(access.relation));
   });
+}
+
+Buffer copies_side_by_side(const Scop& scop, const Node& root, const PrivateVariable& variable, int loop,
+                           const isl::union_map& slot) {
+  Buffer buffer{Buffer::kPrivate, variable.array, loop};
+  add_to_private_buffer(scop, root, variable, {}, buffer, slot);
+  return buffer;
 }
 
 Schedule with_private_buffers(const Scop& scop, const Dependences& dependences, Schedule schedule,

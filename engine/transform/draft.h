@@ -45,6 +45,9 @@ struct LoopNotes {
       -1;  ///< For the copies that `unroll` or `jam` makes: the id of the loop over their groups.
   SourceRange coalesced_by;
   PackRequests packed;  ///< The arrays for which each iteration is to have a buffer.
+  /// For a loop over groups: the scratch arrays that need a copy for each member, by
+  /// PrivateVariable::array and ::loop, with instance -> member.
+  std::map<std::pair<int, int>, isl::union_map> scratch;
 };
 
 /// A node and the way down to it. Any change to the tree's shape invalidates it.

@@ -44,5 +44,7 @@ export const randomStorageStep: typeof randomStep = (random, loops) => {
     `pack ${random.pick("A", "B")} at=${loop()}`,
     `parallel ${loop()}`,
     `promote ${loop()}`,
+    `jam ${loop()} factor=2`,
+    `vectorize ${loop()} width=4`,
   );
 };

@@ -135,6 +135,14 @@ describeCases(
       `for (int i = 0; i < 3 * n; i++) { float s = 0; ${sum} s += h[k] * x[i + k]; y[i] = s; }`,
       /s_7 \+= h\[k\]/,
     ),
+    "rows that share a scratch array get one each": contraction(
+      "double A[n][m], double B[m][m], double *t",
+      `${rows} {
+        ${columns} { t[j] = 0; for (int k = 0; k < m; k++) t[j] += A[i][k] * B[k][j]; }
+        ${columns} A[i][j] = t[j];
+      }`,
+      /t_11 \+= A\[i \+ 5\]\[k\]/,
+    ),
     "a solve, whose rows depend on each other": contraction(
       "double L[n][n], double B[n][m]",
       `${columns} ${rows} { for (int k = 0; k < i; k++) B[i][j] -= L[i][k] * B[k][j]; B[i][j] *= L[i][i]; }`,

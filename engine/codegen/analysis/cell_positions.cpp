@@ -98,6 +98,8 @@ std::vector<CellUse> CellPositions::of(const Code& instance) {
     for (const Formula& formula : route.cell)
       cell.push_back({formula.numerator.at(arguments, frame_.parameters), formula.denominator});
     uses.push_back({route.buffer, route.access, cells_[route.buffer].position_of(cell)});
+    if (std::ranges::any_of(cell, [](const Coordinate& one) { return one.denominator != 1; })) continue;
+    for (const Coordinate& one : cell) uses.back().coordinates.push_back(one.numerator);
   }
   return uses;
 }

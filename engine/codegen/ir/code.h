@@ -49,6 +49,7 @@ struct CellUse {
   int buffer = 0;   ///< Index in Schedule::buffers.
   int access = -1;  ///< Index in Statement::accesses; -1 for a copy.
   Term position;
+  std::vector<Term> coordinates;  ///< Those that `position` is made of. Empty if one is a quotient.
 };
 
 struct Code {

@@ -73,7 +73,10 @@ void put_in_place(Value& value, const std::vector<Place>& places) {
 
 void substitute(Code& instance, int symbol, const Term& term) {
   for (Term& iterator : instance.iterators) iterator = replaced(iterator, symbol, term);
-  for (CellUse& cell : instance.cells) cell.position = replaced(cell.position, symbol, term);
+  for (CellUse& cell : instance.cells) {
+    cell.position = replaced(cell.position, symbol, term);
+    for (Term& coordinate : cell.coordinates) coordinate = replaced(coordinate, symbol, term);
+  }
   for_each_value(instance, [&](Value& value) { substitute(value, symbol, term); });
 }
 

@@ -87,7 +87,9 @@ isl::set AccumulatorPlanner::elements_by_run(const Code& loop, const Touch& touc
 
 bool AccumulatorPlanner::may_meet(const Code& loop, const Touch& a, const Touch& b) {
   if (a.array != b.array || a.buffer != b.buffer) return false;
-  for (size_t k = 0; a.reference && b.reference && k < a.reference->subscripts.size(); ++k) {
+  for (size_t k = 0; a.reference && b.reference &&
+                     k < std::min(a.reference->subscripts.size(), b.reference->subscripts.size());
+       ++k) {
     const Term& first = a.reference->subscripts[k];
     const Term gap = b.reference->subscripts[k] - first;
     const std::optional<Wide> stride = context_.stride_of(first);

@@ -70,8 +70,11 @@ std::optional<Reference> VectorContext::reference_of(const Code& instance, const
   if (std::ranges::any_of(own, [&](int k) { return statement.accesses[k].array != access.array; }))
     return std::nullopt;
   for (const int k : own) {
-    if (const CellUse* use = cell_for(instance, k))
-      return Reference{access.array, use->buffer, {use->position}};
+    const CellUse* use = cell_for(instance, k);
+    if (!use) continue;
+    Reference reference{access.array, use->buffer, {use->position}};
+    reference.subscripts.insert(reference.subscripts.end(), use->coordinates.begin(), use->coordinates.end());
+    return reference;
   }
   const Array& array = frame.scop.arrays[access.array];
   if (array.is_scalar() || size_in_bytes(*operand.type) != array.element_bytes) return std::nullopt;
@@ -105,6 +108,7 @@ std::optional<Wide> VectorContext::stride_of(const Term& subscript) const {
 }
 
 bool VectorContext::is_contiguous(const Reference& reference) const {
+  if (reference.buffer >= 0) return stride_of(reference.subscripts[0]) == 1;
   return std::ranges::all_of(reference.subscripts, [&](const Term& subscript) {
     return stride_of(subscript) == (&subscript == &reference.subscripts.back() ? 1 : 0);
   });

@@ -15,7 +15,7 @@ namespace polyplay::codegen {
 struct Reference {
   int array = 0;
   int buffer = -1;
-  std::vector<Term> subscripts;  ///< In a buffer, the one position.
+  std::vector<Term> subscripts;  ///< In a buffer: the position, and then CellUse::coordinates.
 
   bool operator==(const Reference&) const = default;
 };

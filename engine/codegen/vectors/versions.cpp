@@ -70,14 +70,26 @@ class Versioner {
   explicit Versioner(VectorContext& context) : context_(context), scop_(context.frame.scop) {}
 
   void visit(std::vector<Code>& list) {
+    std::vector<Code> all;
+    bool follows_versions = false;
     for (Code& code : list) {
-      if (const std::optional<CommonLanes> lanes = common_lanes(code)) {
+      const std::optional<CommonLanes> lanes = common_lanes(code);
+      if (lanes) {
         code = versions_of(code, *lanes);
       } else {
         visit(code.body);
         visit(code.otherwise);
       }
+      const bool has_versions = lanes && code.kind == Code::kIf;
+      if (has_versions && follows_versions && all.back().value == code.value) {
+        all.back().body.push_back(std::move(code.body[0]));
+        all.back().otherwise.emplace_back(std::move(code.otherwise[0])).note.clear();
+      } else {
+        all.push_back(std::move(code));
+      }
+      follows_versions = has_versions;
     }
+    list = std::move(all);
   }
 
   std::map<int, Diagnostic> warnings;  ///< By loop id.
@@ -131,20 +143,32 @@ class Versioner {
            std::ranges::all_of(code.body, is_covered) && std::ranges::all_of(code.otherwise, is_covered);
   }
 
-  /// Whether two lanes may take turns in a cell or in a scratch array, which no dependence shows.
-  bool reuses_storage(const Code& code) const {
-    return std::ranges::any_of(instances_in(code), [&](const Code* instance) {
-      const auto is_contracted = [&](const CellUse& use) {
-        return context_.cells[use.buffer].buffer->purpose == Buffer::kContracted;
-      };
-      const auto is_scratch = [&](const Access& access) {
-        return access.kind != Access::kRead && !scop_.arrays[access.array].is_scalar() &&
-               std::ranges::count(context_.frame.dependences.privates, access.array,
-                                  &PrivateVariable::array) > 0;
-      };
-      return std::ranges::any_of(instance->cells, is_contracted) ||
-             std::ranges::any_of(scop_.statements[instance->statement].accesses, is_scratch);
-    });
+  /// Whether two lanes take turns in a cell or in a scratch array, which no dependence shows.
+  bool reuses_storage(const std::vector<const Code*>& loops) const {
+    std::map<std::pair<int, int>, isl::map> lanes_of_places;  // By array and buffer.
+    for (const Code* loop : loops) {
+      for (const Code* instance : instances_in(*loop)) {
+        const std::vector<Access>& accesses = scop_.statements[instance->statement].accesses;
+        for (int k = 0; k < std::ssize(accesses); ++k) {
+          const int array = accesses[k].array;
+          const CellUse* use = cell_for(*instance, k);
+          const Buffer* buffer = use ? context_.cells[use->buffer].buffer : nullptr;
+          const bool is_scratch =
+              std::ranges::count(context_.frame.dependences.privates, array, &PrivateVariable::array) > 0;
+          if (accesses[k].kind == Access::kRead || scop_.arrays[array].is_scalar() ||
+              !(is_scratch || (buffer && buffer->purpose == Buffer::kContracted)))
+            continue;
+          const isl::map place = buffer ? buffer->cells.at({instance->statement, k}) : accesses[k].relation;
+          const isl::map lanes = place.intersect_domain(instance->leaf->instances)
+                                     .reverse()
+                                     .apply_range(value_on(*loop->loop, *instance->leaf).as_map());
+          isl::map& all = lanes_of_places.try_emplace({array, use ? use->buffer : -1}, lanes).first->second;
+          all = all.unite(lanes);
+        }
+      }
+    }
+    return std::ranges::any_of(lanes_of_places,
+                               [](const auto& entry) { return !entry.second.is_single_valued(); });
   }
 
   /// Absent unless the code is a loop that can run once for each of several ranges of lanes.
@@ -152,7 +176,7 @@ class Versioner {
     std::vector<const Code*> loops;
     if (code.kind != Code::kFor || !code.loop || !find_lanes(code, loops) || loops.empty())
       return std::nullopt;
-    if (!runs_lanes(code) && (!context_.facts.at(code.loop->id).keeps_lanes_apart || reuses_storage(code)))
+    if (!runs_lanes(code) && (!context_.facts.at(code.loop->id).keeps_lanes_apart || reuses_storage(loops)))
       return std::nullopt;
     const Code& first = *loops[0];
     CommonLanes lanes{first.value, first.last.value(),

@@ -35,7 +35,8 @@ std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::str
   if (!size && !serial && !has_reuse(draft))
     return decline("The nest has a parallel loop already, and reuses no data.");
   const int top = loop_of(draft.root().children.at(0)).id;
-  if (!size && facts.at(top).parallel && !find_contractions(draft, top).empty())
+  if (Editor trial(draft); !size && facts.at(top).parallel &&
+                           (!find_contractions(draft, top).empty() || reveal_contractions(trial, top)))
     return decline("The nest is a contraction, and has a rule of its own.");
   std::optional<Script> expansions = reschedule(draft);
   if (!expansions) return decline("isl's scheduler finds no legal order within its budget.");

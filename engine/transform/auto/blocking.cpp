@@ -49,13 +49,14 @@ class Blocker {
   }
 
   void arrange_loops() {
-    if (!is_nested_perfectly(draft_, nest_)) return;
+    const bool is_perfect = is_nested_perfectly(draft_, nest_);
+    if (!is_perfect && !nest_.needs_interchange) return;
     const FactsByLoop facts = facts_of(draft_);
-    const Place start = draft_.locate(nest_.first);
+    const Place start = draft_.locate(is_perfect ? nest_.first : nest_.sums[0]);
     const int parent = start.parent().loop ? loop_of(start.parent()).id : -1;
     const size_t position = start.position();
     const auto chain = [&] { return perfect_chain(draft_.node_at(parent).children[position]); };
-    const std::vector<int> tiles = tile_for_caches(chain());
+    const std::vector<int> tiles = is_perfect ? tile_for_caches(chain()) : std::vector<int>();
     std::vector<int> wanted = chain();
     const auto rank = [&](int loop) {
       if (std::ranges::count(tiles, loop) > 0) return loop == tiles[0] ? kOuterTile : kInnerTile;

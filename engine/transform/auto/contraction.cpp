@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/buffers.h"
+#include "transform/auto/remarks.h"
 
 namespace polyplay::transform {
 namespace {
@@ -168,6 +169,68 @@ std::vector<Contraction> find_contractions(Draft& draft, int top) {
     all.push_back(std::move(*one));
   }
   return all;
+}
+
+bool reveal_contractions(Editor& editor, int top) {
+  std::set<std::pair<int, int>> serial;  // Loop and statement.
+  for (const AccessStrides& strides : heavy_statements(editor.draft, top)) {
+    const std::vector<int> loops = loops_from(editor.draft, strides, top);
+    if (loops.size() < 3 || !strides.along(loops.back()).same_target) continue;
+    for (size_t k = 1; k + 1 < loops.size(); ++k) serial.emplace(loops[k], strides.statement());
+  }
+  if (serial.empty()) return false;
+  const FactsByLoop facts = facts_of(editor.draft);
+  Editor attempt = editor;
+  std::set<int> done;
+  for (const auto& [loop, statement] : serial) {
+    if (facts.at(loop).parallel || !done.insert(loop).second) continue;
+    // What follows the sums goes into one loop, since only they gain from more.
+    std::vector<Statements> groups = components_of(attempt.draft, loop);
+    const auto own = std::ranges::find_if(
+        groups, [&, statement = statement](const Statements& group) { return group.contains(statement); });
+    while (groups.end() - own > 2) {
+      groups[groups.size() - 2].merge(groups.back());
+      groups.pop_back();
+    }
+    if (groups.size() < 2) continue;
+    const std::string name = loop_names(attempt.draft, {loop});
+    attempt.distribute(loop, groups);
+    rules::kDistribute.applied(attempt.draft, loop,
+                               "Distributes " + name + ", so that its sums can run side by side.");
+  }
+  if (attempt.script.size() == editor.script.size() || find_contractions(attempt.draft, top).empty())
+    return false;
+  editor = std::move(attempt);
+  return true;
+}
+
+void expand_operands(Editor& editor, const Contraction& contraction) {
+  const Scop& scop = editor.draft.scop();
+  const std::vector<int> privates = facts_of(editor.draft).at(contraction.sums[0]).privates;
+  std::set<std::string> names;
+  for (const int array : privates) {
+    const auto is_written = [&](const AccessStrides& strides) {
+      return std::ranges::any_of(
+          strides.streams(), [&](const Stream& stream) { return stream.array == array && stream.writes; });
+    };
+    if (scop.arrays[array].can_expand() && std::ranges::none_of(contraction.body, is_written))
+      names.insert(scop.arrays[array].name);
+  }
+  if (names.empty()) return;
+  Editor attempt = editor;
+  attempt.run(make_step(steps::kExpand, {names.begin(), names.end()}));
+  if (!attempt.is_legal() || components_of(attempt.draft, contraction.first).size() < 2) return;
+  editor = std::move(attempt);
+  rules::kContraction.applied(editor.draft, contraction.sums[0],
+                              "Keeps each value of a scalar operand, so that the sum can move inside.");
+}
+
+bool can_move_sums(Draft& draft, const Contraction& contraction) {
+  const Place sum = draft.locate(contraction.sums[0]);
+  const std::vector<int> chain = perfect_chain(*sum.node);
+  return std::ranges::all_of(std::array{contraction.lanes, contraction.rows}, [&](int loop) {
+    return loop < 0 || sum.is_inside(draft.locate(loop)) || std::ranges::count(chain, loop) > 0;
+  });
 }
 
 bool is_nested_perfectly(Draft& draft, const Contraction& contraction) {

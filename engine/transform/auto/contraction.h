@@ -32,6 +32,17 @@ struct Contraction {
 /// contractions.
 std::vector<Contraction> find_contractions(Draft& draft, int top);
 
+/// Distributes the loops inside `top` that only statements beside the sums make serial, as a running maximum
+/// does, if that reveals contractions. Returns whether it did.
+bool reveal_contractions(Editor& editor, int top);
+
+/// Expands the scalars that the sum's loop computes for the body, as `a = alpha * A[i][k]`, if its nest can
+/// then be distributed.
+void expand_operands(Editor& editor, const Contraction& contraction);
+
+/// Whether its sums can be moved inside its rows and its lanes, with no distribution.
+bool can_move_sums(Draft& draft, const Contraction& contraction);
+
 /// Whether its rows and its lanes can be permuted, with no distribution.
 bool is_nested_perfectly(Draft& draft, const Contraction& contraction);
 

@@ -30,6 +30,7 @@ class Planner {
 
   /// Returns whether the loop is dealt with, as a contraction or as one round some.
   bool arrange_contractions(int loop) {
+    reveal_contractions(editor_, loop);
     const std::vector<Contraction> all = find_contractions(draft_, loop);
     if (all.empty()) return false;
     std::vector<Contraction> own;
@@ -40,14 +41,14 @@ class Planner {
       return true;
     }
     if (!is_nested_perfectly(draft_, own[0]) && (own[0].needs_interchange || own[0].rows == loop)) {
+      if (!can_move_sums(draft_, own[0])) expand_operands(editor_, own[0]);
       if (const std::vector<Statements> groups = components_of(draft_, loop); groups.size() > 1) {
         for (const int piece : distribute(loop, groups)) arrange(piece, false);
         return true;
       }
     }
     const auto can_be_blocked = [&](const Contraction& one) {
-      return one.rows == own[0].rows && (own.size() == 1 || one.rows == loop) &&
-             (!one.needs_interchange || is_nested_perfectly(draft_, one));
+      return one.rows == own[0].rows && (own.size() == 1 || one.rows == loop) && can_move_sums(draft_, one);
     };
     return std::ranges::all_of(own, can_be_blocked) && block_contractions(editor_, std::move(own));
   }

@@ -103,7 +103,7 @@ class LoopMarker {
         // The innermost loop is worth more in lanes, unless the others would leave threads idle for sure.
         const bool is_few =
             std::ranges::all_of(loops, [&](int own) { return is_short(draft_, own); }) && known <= kShortLoop;
-        if (is_enough || loops.size() == kMostCollapsed || (is_innermost(draft_, next) && !is_few) ||
+        if (is_enough || loops.size() == kMostCollapsed || (holds_no_long_loop(next) && !is_few) ||
             !can_collapse(loops, next))
           break;
       }
@@ -113,6 +113,13 @@ class LoopMarker {
       unknown += most || draft_.locate(next).loop().tile ? 0 : 1;
     }
     return loops;
+  }
+
+  /// Compilers unroll short loops, and may then put this one in lanes.
+  bool holds_no_long_loop(int loop) {
+    return is_innermost(draft_, loop) || std::ranges::all_of(inner_loops(draft_, loop), [&](int inner) {
+             return is_short(draft_, inner) && holds_no_long_loop(inner);
+           });
   }
 
   /// Whether `next` prints as one loop, whose bounds are the same in each iteration of `loops`.

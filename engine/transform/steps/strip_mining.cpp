@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dependence/private_buffers.h"
 #include "support/limits.h"
 #include "support/numbers.h"
 #include "transform/call.h"
@@ -98,13 +99,21 @@ void sink(Draft& draft, Node& node, const Loop& group, long long factor) {
   const isl::union_map slot = isl::manage(
       isl_union_map_from_union_pw_aff(isl_union_pw_aff_mod_val(iteration.copy(), to_val(factor).release())));
   for (const PrivateVariable& variable : draft.subject->dependences.privates) {
-    if (!scop.arrays[variable.array].can_expand()) continue;
+    if (scop.arrays[variable.array].indirect_use) continue;
     const isl::union_set users = variable.to_iteration.domain();
     const auto is_user = [&](int statement) { return !users.is_disjoint(scop.statements[statement].domain); };
     const auto has_user = [&](const std::set<int>& run) { return std::ranges::any_of(run, is_user); };
+    const bool is_scalar = scop.arrays[variable.array].is_scalar();
     if (std::ranges::count_if(runs, has_user) < 2 || !users.is_subset(slot.domain())) continue;
     if (!variable.to_iteration.reverse().apply_range(slot).is_single_valued()) continue;
-    steps::add_expansion(draft, variable.array, slot.intersect_domain(users), group.lanes == 0);
+    if (is_scalar) {
+      steps::add_expansion(draft, variable.array, slot.intersect_domain(users), group.lanes == 0);
+    } else if (std::ranges::all_of(statements_under(node), [&](int statement) {
+                 return can_have_private_buffer(scop, variable, statement);
+               })) {
+      draft.notes.at(loop_of(node).id)
+          .scratch.emplace(std::pair(variable.array, variable.loop), slot.intersect_domain(users));
+    }
   }
 }
 

@@ -21,8 +21,8 @@ Loop strip_mine_unrolled(const Call& call, const Place& place, long long factor,
                          const std::optional<isl::union_set>& where);
 
 /// Puts a copy of `group`, which has `factor` iterations, round each run of statements at or below `node`.
-/// Those iterations are then alive together, so a private scalar that passes from one run to another gets a
-/// cell for each.
+/// Those iterations are then alive together, so a private variable that passes from one run to another gets a
+/// copy for each.
 void sink(Draft& draft, Node& node, const Loop& group, long long factor);
 
 }  // namespace polyplay::transform::steps

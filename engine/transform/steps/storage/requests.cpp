@@ -2,10 +2,32 @@
 
 #include <algorithm>
 
+#include "dependence/private_buffers.h"
+#include "model/buffers.h"
 #include "transform/words.h"
 
 namespace polyplay::transform::steps {
 namespace {
+
+/// An array that gets none keeps its one copy, and legality judges that.
+void add_scratch_buffers(Draft& draft) {
+  std::vector<Buffer>& buffers = draft.schedule.buffers;
+  for_each_node(draft.root(), [&](const Node& node, const std::vector<const Loop*>& around) {
+    if (!node.loop || node.loop->coalesced > 0 || std::ranges::any_of(around, &Loop::has_runtime_size))
+      return;
+    const auto& wanted = draft.notes.at(node.loop->id).scratch;
+    for (const PrivateVariable& variable : draft.subject->dependences.privates) {
+      const auto slot = wanted.find({variable.array, variable.loop});
+      const auto is_elsewhere = [&](const Buffer& other) {
+        return other.array == variable.array &&
+               !instance_to_cell(other).domain().is_disjoint(instances_of(node));
+      };
+      if (slot == wanted.end() || std::ranges::any_of(buffers, is_elsewhere)) continue;
+      Buffer buffer = copies_side_by_side(draft.scop(), draft.root(), variable, node.loop->id, slot->second);
+      if (!buffer.cells.empty()) buffers.push_back(std::move(buffer));
+    }
+  });
+}
 
 /// Inner loops come first, so that an access uses the innermost buffer that it can.
 void add_packed_buffers(const Call& call, const Node& node, int coalesced_above, PackRequests arrays) {
@@ -28,12 +50,14 @@ void add_packed_buffers(const Call& call, const Node& node, int coalesced_above,
 void renew_buffers(const Call& call) {
   Draft& draft = call.draft;
   std::erase_if(draft.schedule.buffers, [&](const Buffer& buffer) {
-    return buffer.purpose == Buffer::kPacked || draft.contracted.contains(buffer.array);
+    return buffer.purpose == Buffer::kPacked || buffer.purpose == Buffer::kPrivate ||
+           draft.contracted.contains(buffer.array);
   });
   for (const int array : draft.contracted) {
     if (std::optional<Buffer> buffer = contracted_buffer(draft, array))
       draft.schedule.buffers.push_back(std::move(*buffer));
   }
+  add_scratch_buffers(draft);
   add_packed_buffers(call, draft.root(), 0, {});
 }
 

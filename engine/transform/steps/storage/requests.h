@@ -6,7 +6,7 @@
 
 namespace polyplay::transform::steps {
 
-/// Replaces the draft's packed and contracted buffers by those that its present order needs.
+/// Replaces the draft's packed, contracted and scratch buffers by those that its present order needs.
 void renew_buffers(const Call& call);
 
 /// The indices in Scop::arrays of the arrays that the call's operands name. Fails for a scalar.
