@@ -21,6 +21,7 @@ enum class Dialect {
   kC99,
   kC89,        ///< The file declares no variable in a `for`, so neither may we.
   kStrictC89,  ///< Nor does it use `long long` or `//`.
+  kMlir,       ///< The passes stop before terms get C types and variables get C names.
 };
 
 /// The macros that generated code may call.

@@ -4,6 +4,7 @@
 #include "codegen/ir/isl_ast.h"
 #include "codegen/ir/scan.h"
 #include "codegen/ir/verify.h"
+#include "codegen/mlir/overflow.h"
 #include "codegen/passes/bind.h"
 #include "codegen/passes/coalesce.h"
 #include "codegen/passes/comments.h"
@@ -87,9 +88,10 @@ class Lowering {
     after("variables", Form::kBound);
 
     guard_against_overflow();
+    if (region_.pragma_warnings && !warnings.empty()) *region_.pragma_warnings = std::move(warnings);
+    if (frame_.dialect == Dialect::kMlir) return std::move(nest_);
     choose_names(frame_, nest_, labels);
     after("names", Form::kTyped);
-    if (region_.pragma_warnings && !warnings.empty()) *region_.pragma_warnings = std::move(warnings);
     return std::move(nest_);
   }
 
@@ -123,14 +125,16 @@ class Lowering {
       inspections = {scan_indices(frame_, nest_.next_symbol),
                      test_rows(frame_, conditions, nest_.next_symbol)};
     const Nest unguarded = nest_;
+    const bool is_mlir = frame_.dialect == Dialect::kMlir;
     Limit limit;
     for (const long long next : kLimits) {
       add_guard(frame_, conditions, inspections, limit, nest_);
       after("guard", Form::kBound);
       prune(frame_, nest_);
       after("prune", Form::kBound);
-      const std::optional<std::set<int>> too_wide = choose_widths(frame_, nest_);
-      after("widths", Form::kTyped);
+      const std::optional<std::set<int>> too_wide =
+          is_mlir ? to_mlir::find_overflow(nest_) : choose_widths(frame_, nest_);
+      after("widths", is_mlir ? Form::kBound : Form::kTyped);
       if (!too_wide || !frame_.has_guard) return;
 
       limit.size = next;

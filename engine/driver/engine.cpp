@@ -4,6 +4,7 @@
 #include <new>
 
 #include "codegen/as_function.h"
+#include "codegen/mlir/mlir_file.h"
 #include "driver/advice_json.h"
 #include "driver/byte_strings.h"
 #include "driver/grading.h"
@@ -167,17 +168,21 @@ class Exchange {
         dumps.add_schedule(job.number_of(region), region.stages.scop(), region.outcome->schedule());
     }
     if (!reply_.has_failed()) {
-      SplicedFile file(job.program(), options, job.stretch());
       std::vector<ScheduledRegion> replaced;
-      for (Job::Region& region : regions) {
-        if (!region.outcome) continue;
-        ScheduledRegion scheduled = job.scheduled(region);
-        scheduled.dumps = dumps.for_region(job.number_of(region));
-        if (!job.unless_too_costly(region, [&] { file.replace(scheduled); })) continue;
-        reply_.warn(*scheduled.pragma_warnings);
-        replaced.push_back(job.scheduled(region));
-      }
-      std::string code = std::move(file).text();
+      const auto fill = [&](auto file) {
+        for (Job::Region& region : regions) {
+          if (!region.outcome) continue;
+          ScheduledRegion scheduled = job.scheduled(region);
+          scheduled.dumps = dumps.for_region(job.number_of(region));
+          if (!job.unless_too_costly(region, [&] { file.replace(scheduled); })) continue;
+          reply_.warn(*scheduled.pragma_warnings);
+          replaced.push_back(job.scheduled(region));
+        }
+        return std::move(file).text();
+      };
+      const Program& program = job.program();
+      std::string code = program.mlir ? fill(MlirFile(program, options))
+                                      : fill(SplicedFile(program, options, job.stretch()));
       if (request.flag("asFunction")) {
         std::vector<Diagnostic> warnings;
         code = within_budget("Generating code", [&] {

@@ -119,7 +119,7 @@ Outcome& Job::apply(Region& region) {
 void Job::apply_all(bool even_unscripted) {
   for (const Error& error : scripts_.errors()) reply_.fail(error);
   reply_.warn(scripts_.warnings());
-  const bool keeps_text = program().has_authors_text() && scripts_.exist_for(program());
+  const bool keeps_text = (program().has_authors_text() || program().mlir) && scripts_.exist_for(program());
   for (Region& region : regions_) {
     if (!even_unscripted && keeps_text && region.script.steps.empty() && !region.script.error) continue;
     try {

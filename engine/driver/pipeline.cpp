@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/mlir/mlir_file.h"
 #include "dependence/author_threads.h"
 #include "driver/forms/input_form.h"
 #include "model/given/given.h"
@@ -70,7 +71,8 @@ const std::map<int, LoopFacts>& Outcome::facts() {
 const std::vector<CodeLine>& Outcome::nest(const CodeOptions& options) {
   if (!nests_.contains(options.openmp)) {
     nests_.emplace(options.openmp, within_budget("Generating code", [&] {
-                     return generate_nest(*subject_.program, scheduled(), options);
+                     return subject_.program->mlir ? generate_mlir_nest(*subject_.program, scheduled())
+                                                   : generate_nest(*subject_.program, scheduled(), options);
                    }));
   }
   return nests_.at(options.openmp);
@@ -139,6 +141,8 @@ void ProgramStages::read() {
       model_ = read_isl_notation(program_, input_.model);
       break;
     case InputForm::kMlir:
+      read_mlir(program_, input_.read);
+      break;
     case InputForm::kJscop:
       throw Error(Failure::kInput, "unread-language", "This form of input is not read yet.");
     case InputForm::kLlvm:

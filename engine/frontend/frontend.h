@@ -1,4 +1,4 @@
-// Text in, Program out, for C and for the structured and cfg forms of the JSON Program.
+// Text in, Program out, for C, MLIR, and the structured and cfg forms of the JSON Program.
 #pragma once
 
 #include <map>
@@ -35,6 +35,9 @@ void read_c(Program& program, const ReadOptions& options, std::set<std::string>&
 /// Reads the JSON Program in file `json_file`. For LLVM IR that is the LLVM module's output, and its
 /// "source" positions point into file 0.
 void read_json(Program& program, int json_file, const ReadOptions& options);
+
+/// Reads MLIR, and sets Program::mlir.
+void read_mlir(Program& program, const ReadOptions& options);
 
 /// One function as a JSON Program: structured where that form can say it, else cfg.
 std::string write_json(const Program& program, const Function& function);

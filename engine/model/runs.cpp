@@ -15,6 +15,12 @@ Diagnostic entering(SourceRange jump) {
   return stop("jump", "This jump enters the loops from outside.", jump);
 }
 
+const Obstacle* first_kept_in(const Program& program, const Construct& construct) {
+  const auto kept = std::ranges::upper_bound(program.kept, construct.range.begin, {},
+                                             [](const Obstacle& one) { return one.range.end; });
+  return kept != program.kept.end() && kept->range.overlaps(construct.range) ? &*kept : nullptr;
+}
+
 bool holds_loop(const Construct& construct) {
   return construct.header >= 0 || std::ranges::any_of(construct.children, holds_loop);
 }
@@ -104,6 +110,7 @@ std::optional<Diagnostic> Siblings::obstacle_in(const Construct& construct) cons
 }
 
 std::optional<Diagnostic> Siblings::obstacle(size_t index) const {
+  if (const Obstacle* kept = first_kept_in(program_, parent_.children[index])) return kept->why;
   return obstacle_in(parent_.children[index]);
 }
 
@@ -184,6 +191,7 @@ bool Siblings::has_loop(size_t first, size_t last) const {
 bool Siblings::is_inert(size_t index) const {
   const Construct& construct = parent_.children[index];
   if (construct.unread && !holds_loop(construct)) return true;
+  if (construct.children.empty() && first_kept_in(program_, construct)) return true;
   if (construct.kind != Construct::kDeclaration) return false;
   return obstacle(index) ||
          std::ranges::all_of(function_.blocks[construct.entry].instructions, [](const Instruction& one) {

@@ -20,6 +20,10 @@
 
 namespace polyplay {
 
+namespace mlir {
+struct Module;
+}
+
 using BlockId = int;
 
 /// One full expression, or one declarator.
@@ -196,6 +200,9 @@ struct Program {
   std::set<std::string> names;  ///< Every identifier and macro name seen, for generated names to avoid.
   std::vector<Diagnostic> warnings;
   std::vector<Obstacle> obstacles;
+  /// Statements that no region may hold, in the order of the text: those for MLIR's unknown operations.
+  std::vector<Obstacle> kept;
+  std::shared_ptr<const mlir::Module> mlir;  ///< What the C text was printed from, if it was from MLIR.
   std::vector<SourceScript> scripts;      ///< In the order of the text.
   std::vector<SourceRange> generated;     ///< What polyplay wrote in an earlier run. No site holds any of it.
   std::vector<CallFacts> calls;           ///< By Variable::index, for functions.

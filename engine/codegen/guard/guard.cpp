@@ -81,7 +81,7 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Inspectio
     return;
   }
 
-  Heap heap = hoist_allocations(frame, nest.code);
+  Heap heap = frame.dialect == Dialect::kMlir ? Heap() : hoist_allocations(frame, nest.code);
   std::vector<Value> later = conditions.overlap_tests(passed);
   const std::optional<Value> pays = has_enough_work(frame);
   const auto and_pays = [&](std::vector<Value> parts) {

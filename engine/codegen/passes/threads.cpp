@@ -188,9 +188,10 @@ class ThreadMapper {
   /// Records that the loop does not get `pragma`.
   void withhold(const Loop& loop, const std::string& pragma, const std::string& reason) {
     const std::string& name = loop.coalesced > 0 ? loop.coalesced_name : loop.name;
+    const std::string loss =
+        frame_.dialect == Dialect::kMlir ? "is no `affine.parallel`" : "gets no `omp " + pragma + "`";
     warnings_[{loop.id, pragma}] = {Severity::kWarning, "no-pragma",
-                                    "Loop `" + name + "` gets no `omp " + pragma + "`: " + reason + ".",
-                                    loop.range};
+                                    "Loop `" + name + "` " + loss + ": " + reason + ".", loop.range};
   }
 
   /// Those that the user allows, and those that need no permission.
@@ -314,7 +315,10 @@ class ThreadMapper {
 
     if (!loop.last) return give_up("it has no last iteration");
     if (outside.in_simd) return give_up("it is inside a vector loop");
-    if (outside.in_parallel) keep_from_threads("it is inside a loop that already runs on threads");
+    const bool is_mlir = frame_.dialect == Dialect::kMlir;
+    if (is_mlir && !reductions_of(*loop.loop).empty()) return give_up("it carries a reduction");
+    if (outside.in_parallel && !is_mlir)
+      keep_from_threads("it is inside a loop that already runs on threads");
     if (mapping.lanes) keep_from_lanes(limit_lanes(loop, mapping));
     if (!mapping.has_directive()) return std::nullopt;
 
@@ -324,7 +328,7 @@ class ThreadMapper {
     keep_from_lanes(why_no_buffer_for_lanes(loop, directive));
     keep_from_lanes(why_not_in_lanes(loop, together(outside, directive.added), directive.added));
     if (!mapping.has_directive()) return std::nullopt;
-    if (mapping.threads && directive.added.in_parts.empty()) collapse(loop, directive);
+    if (mapping.threads && directive.added.in_parts.empty() && !is_mlir) collapse(loop, directive);
     if (mapping.threads && !has_authors_threads) mapping.condition = has_enough_work(frame_, *loop.loop);
     if (mapping.threads && !author && mapping.reductions.empty() && runs_over_blocks(loop))
       mapping.team_clauses = " schedule(dynamic)";
