@@ -4,6 +4,7 @@
 #include <new>
 
 #include "codegen/as_function.h"
+#include "codegen/jscop_file.h"
 #include "codegen/mlir/mlir_file.h"
 #include "driver/advice_json.h"
 #include "driver/byte_strings.h"
@@ -181,8 +182,9 @@ class Exchange {
         return std::move(file).text();
       };
       const Program& program = job.program();
-      std::string code = program.mlir ? fill(MlirFile(program, options))
-                                      : fill(SplicedFile(program, options, job.stretch()));
+      std::string code = program.form == InputForm::kJscop ? fill(JscopFile(program))
+                         : program.mlir                    ? fill(MlirFile(program, options))
+                                        : fill(SplicedFile(program, options, job.stretch()));
       if (request.flag("asFunction")) {
         std::vector<Diagnostic> warnings;
         code = within_budget("Generating code", [&] {

@@ -144,7 +144,8 @@ void ProgramStages::read() {
       read_mlir(program_, input_.read);
       break;
     case InputForm::kJscop:
-      throw Error(Failure::kInput, "unread-language", "This form of input is not read yet.");
+      model_ = read_jscop(program_, input_.model);
+      break;
     case InputForm::kLlvm:
       if (input_.lowered.empty()) {
         throw Error(Failure::kInput, "needs-llvm", "LLVM IR has to go through the LLVM module first.");

@@ -203,7 +203,7 @@ struct Program {
   /// Statements that no region may hold, in the order of the text: those for MLIR's unknown operations.
   std::vector<Obstacle> kept;
   std::shared_ptr<const mlir::Module> mlir;  ///< What the C text was printed from, if it was from MLIR.
-  std::vector<SourceScript> scripts;      ///< In the order of the text.
+  std::vector<SourceScript> scripts;         ///< In the order of the text.
   std::vector<SourceRange> generated;     ///< What polyplay wrote in an earlier run. No site holds any of it.
   std::vector<CallFacts> calls;           ///< By Variable::index, for functions.
   std::map<int, ExprPtr> initial_values;  ///< By Variable::index, for integers.
@@ -226,6 +226,9 @@ struct Program {
   /// The name for generated code to declare: with a `_` after it if it is a keyword, or if a header that was
   /// not read may define it as a macro.
   std::string safe_spelling(const std::string& name) const;
+
+  /// Whether it is a model in isl's notation alone, with no C text.
+  bool is_notation() const { return form == InputForm::kIsl || form == InputForm::kJscop; }
 
   bool is_generated(SourceRange range) const {
     return std::ranges::any_of(generated, [&](SourceRange code) { return code.contains(range); });

@@ -6,6 +6,7 @@
 
 #include "support/limits.h"
 #include "transform/call.h"
+#include "transform/schedule_only.h"
 #include "transform/steps/storage/requests.h"
 #include "transform/steps/table.h"
 #include "transform/words.h"
@@ -89,6 +90,7 @@ Script apply_step(Draft& draft, const Step& step) {
   const StepKind& kind = kind_of(step);
   const Call call(draft, step, kind.example);
   check_form(call, kind);
+  require_a_schedule(call, kind);
   const int index = draft.steps_done;
   Script done{step};
   if (kind.apply != nullptr) {

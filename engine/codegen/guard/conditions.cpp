@@ -75,7 +75,7 @@ Conditions::Conditions(const Frame& frame, std::vector<std::vector<Term>> counts
   std::vector<Term> tests;
   for (int k = 0; k < static_cast<int>(frame.inputs.size()); ++k) {
     // In isl notation, parameters are any integers.
-    if (frame.program.form != InputForm::kIsl) known_.set(k, frame.inputs[k].type.values());
+    if (!frame.program.is_notation()) known_.set(k, frame.inputs[k].type.values());
     if (frame.inputs[k].is_tile_size) tests.push_back(at_least(symbol(k), constant(1)));
   }
   const isl::set everything = isl::set::universe(scop.context.space());

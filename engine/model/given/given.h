@@ -1,4 +1,4 @@
-// Models that the user gives directly: isl notation, and the scop form of the JSON Program.
+// Models that the user gives directly: isl notation, Polly's JSCoP, and the scop form of the JSON Program.
 #pragma once
 
 #include <string>
@@ -11,6 +11,7 @@ namespace polyplay {
 /// Each reads file 0 of `program`, adds to it what code generation needs, and throws Error for bad input.
 Model read_isl_notation(Program& program, const ModelOptions& options);
 Model read_json_scop(Program& program, const ReadOptions& reading, const ModelOptions& options);
+Model read_jscop(Program& program, const ModelOptions& options);
 
 /// Whether this JSON Program has "statements". Never throws.
 bool is_json_scop(const std::string& text);

@@ -13,6 +13,7 @@
 #include "transform/auto/scheduler.h"
 #include "transform/call.h"
 #include "transform/map_to_tree.h"
+#include "transform/schedule_only.h"
 #include "transform/words.h"
 
 namespace polyplay::transform::steps {
@@ -271,6 +272,8 @@ Script choose_steps(const Call& call) {
     size = call.integer(*word, "The tile size");
     if (*size < 0) call.malformed("The tile size must be at least 1, or 0 for no tiles.", word->range);
   }
+  // The rules that a size turns off need steps that a schedule cannot express.
+  if (!size && takes_only_schedules(*call.draft.subject)) size = usual_size(call.draft);
   Editor editor(call.draft);
   editor.draft.remarks.clear();
   // An earlier step may have expanded a scalar, which changes what is legal.

@@ -6,6 +6,7 @@
 #include "model/work.h"
 #include "transform/auto/choices.h"
 #include "transform/repair/remedies.h"
+#include "transform/schedule_only.h"
 
 namespace polyplay::transform {
 namespace {
@@ -191,6 +192,7 @@ void bypass_small_inputs(Editor& editor) {
 }
 
 void mark_loops(Editor& editor) {
+  if (takes_only_schedules(*editor.draft.subject)) return;
   LoopMarker marker(editor);
   const std::string no_threads = why_no_threads(editor.draft.scop());
   for (const int loop : loops_among(editor.draft.root().children)) {
