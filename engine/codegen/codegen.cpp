@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "codegen/as_written.h"
+#include "codegen/guard/heap.h"
 #include "codegen/print/directives.h"
 #include "codegen/print/line_numbers.h"
 #include "codegen/print/lines.h"
@@ -133,10 +134,21 @@ class SplicedFile::Splicer {
 
   std::string finish() {
     if (program_.form != InputForm::kIsl) copy_up_to(end_);
+    if (program_.form == InputForm::kCpp && output_.find("pp_get_thread_num()") != std::string::npos)
+      declare_thread_functions();
     return std::move(output_);
   }
 
  private:
+  void declare_thread_functions() {
+    if (output_.find(kCppThreadFunctions[1]) != std::string::npos) return;
+    std::string lines;
+    for (const char* line : kCppThreadFunctions) lines += line + line_end_;
+    if (!program_.line_numbers.empty()) lines += "#line 1" + line_end_;
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    output_.insert(output_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0, lines);
+  }
+
   Passage new_code(const ScheduledRegion& region, const Layout& layout) {
     const Placement& placement = region.scop.placement;
     Surroundings surroundings{dialect_, without_margin(placement.fallback, layout),

@@ -168,7 +168,7 @@ OrRefinements<ModelledRegion> model_trace(const Trace& trace) {
     scop.placement.macro_facts.push_back(
         {variable->name + " == " + std::to_string(value), false, variable->range});
   for (const std::string& condition : memory->distinct_owners)
-    scop.placement.macro_facts.push_back({condition});
+    scop.placement.macro_facts.push_back(owners_test(condition));
   scop.placement.final_values = std::move(choice.final_values);
 
   OrRefinements<Speculation> speculation = guard_evaluations(in, translator, memory->overwrites, *stops);

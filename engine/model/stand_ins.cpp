@@ -25,6 +25,10 @@ bool hold_different_numbers(const Variable& a, const Variable& b) {
          (x.kind != y.kind || x.bits != y.bits);
 }
 
+std::string as_argument(const std::string& text) {
+  return text.find(',') == std::string::npos ? text : "(" + text + ")";
+}
+
 std::optional<std::string> vectors_differ(const Variable& a, const Variable& b) {
   const StandIn& x = *a.stand_in;
   const StandIn& y = *b.stand_in;
@@ -35,11 +39,7 @@ std::optional<std::string> vectors_differ(const Variable& a, const Variable& b) 
   if (x.vector_depth != y.vector_depth && !deeper.hides_rows && !flatter.root_is_object) return std::nullopt;
   if (x.owner == x.elements && y.owner == y.elements)
     return "(const void *)&" + x.owner + " != (const void *)&" + y.owner;
-  const auto ends_before = [](const std::string& first, const std::string& second) {
-    return "(unsigned long long)(__builtin_addressof(" + first +
-           ") + 1) <= (unsigned long long)__builtin_addressof(" + second + ")";
-  };
-  return ends_before(x.owner, y.owner) + " || " + ends_before(y.owner, x.owner);
+  return "POLYPLAY_APART(" + as_argument(x.owner) + ", " + as_argument(y.owner) + ")";
 }
 
 }  // namespace
@@ -70,6 +70,14 @@ void check_stand_ins(const Trace& trace) {
                 quote(*call) + " may do anything, such as to resize or move `" + changeable->name + "`.",
                 call->range);
   }
+}
+
+MacroFact owners_test(const std::string& condition) {
+  constexpr const char* kApart =
+      "#define POLYPLAY_BEFORE(a, b) ((unsigned long long)(__builtin_addressof(a) + 1) <= "
+      "(unsigned long long)__builtin_addressof(b))\n"
+      "#define POLYPLAY_APART(a, b) (POLYPLAY_BEFORE((a), (b)) || POLYPLAY_BEFORE((b), (a)))\n";
+  return {.condition = condition, .preamble = condition.starts_with("POLYPLAY_APART") ? kApart : ""};
 }
 
 bool has_separate_rows(const Variable* variable) {

@@ -20,4 +20,7 @@ bool has_separate_rows(const Variable* variable);
 std::optional<std::string> owners_differ(const Variable* a, bool a_is_variable, const Variable* b,
                                          bool b_is_variable);
 
+/// Such a condition, with the macros that it needs.
+MacroFact owners_test(const std::string& condition);
+
 }  // namespace polyplay::model

@@ -17,6 +17,8 @@ export interface Comparison {
   /** Two C files that define `kernel`. */
   before: string;
   after: string;
+  /** They are C++, and `kernel` is `extern "C"`. All such files share one translation unit, so `names` is needed. */
+  isCpp?: boolean;
   /** Values to try. Other integers take small ones. */
   values?: Record<string, (number | string)[]>;
   /** Further layouts of the arrays, such as `{ B: "A + 1" }`. */
@@ -82,7 +84,11 @@ export function withoutBypass<T extends CodegenRequest["steps"]>(steps: T): T | 
 }
 
 export async function rewrite(request: CodegenRequest): Promise<string> {
-  const result = await createEngine().codegen({ pure: ["tick"], ...request, steps: withoutBypass(request.steps) });
+  const result = await createEngine().codegen({
+    pure: ["tick"],
+    ...request,
+    steps: withoutBypass(request.steps),
+  });
   assert.equal(result.status, 0, JSON.stringify(result.diagnostics));
   assert.deepEqual(
     result.diagnostics.filter(({ code }) => code === "rule-failed"),
@@ -224,8 +230,9 @@ static void isolated(void (*check)(void)) {
 `;
 
 /** Kernels whose other names are known can share a translation unit, which compiles far sooner. */
-function translationUnits(comparisons: Comparison[]): string[] {
+function translationUnits(comparisons: Comparison[]): { units: string[]; cppUnit: string } {
   const units = ["double tick(int, int, int);\n"];
+  let cppUnit = "";
   comparisons.forEach((comparison, index) => {
     const { names, prelude = "", before } = comparison;
     for (const side of ["before", "after"] as const) {
@@ -239,14 +246,16 @@ function translationUnits(comparisons: Comparison[]): string[] {
         own,
         ...["kernel", ...macros].map((name) => `#undef ${name}\n`),
       ].join("\n");
-      if (names || (!prelude && !/^\s*(.*static|typedef|struct|#\s*(define|if))/m.test(before))) {
+      if (comparison.isCpp) {
+        cppUnit += text;
+      } else if (names || (!prelude && !/^\s*(.*static|typedef|struct|#\s*(define|if))/m.test(before))) {
         units[0] += text;
       } else {
         units.push(`double tick(int, int, int);\n${text}`);
       }
     }
   });
-  return units;
+  return { units, cppUnit };
 }
 
 const plainBuild: Build = [compiler, ...(hasOpenMp ? ["-fopenmp"] : [])];
@@ -258,7 +267,9 @@ export function compareAll(comparisons: Comparison[], builds = [plainBuild]): st
     writeFileSync(join(folder, "driver.c"), driver + comparisons.map(checkFunction).join("\n") + main);
     const driven = run(compiler, ["-std=gnu11", "-w", "-c", "driver.c"], folder);
     assert.equal(driven.status, 0, driven.error?.message ?? driven.stderr);
-    const files = translationUnits(comparisons).map((text, k) => {
+    const { units, cppUnit } = translationUnits(comparisons);
+    writeFileSync(join(folder, "unit.cpp"), cppUnit);
+    const files = units.map((text, k) => {
       writeFileSync(join(folder, `unit${k}.c`), text);
       return `unit${k}.c`;
     });
@@ -269,7 +280,19 @@ export function compareAll(comparisons: Comparison[], builds = [plainBuild]): st
     const answersOf = (build: Build): string[] => {
       const [command, ...options] = build;
       const labelled = (answer: string) => answer && `${build.join(" ")}: ${answer}`;
-      const built = run(command, [...flags, ...options, "driver.o", ...files, "-o", "check", "-lm"], folder);
+      const cppFlags = [
+        ...flags.slice(1),
+        ...options,
+        "-std=gnu++20",
+        "-D_GLIBCXX_ASSERTIONS",
+        "-c",
+        "unit.cpp",
+      ];
+      const cpp = cppUnit ? run(command, cppFlags, folder) : undefined;
+      const objects = ["driver.o", ...files, ...(cpp ? ["unit.o", "-lstdc++"] : [])];
+      const built = cpp?.status
+        ? cpp
+        : run(command, [...flags, ...options, ...objects, "-o", "check", "-lm"], folder);
       assert.ifError(built.error);
       if (built.status === 0) {
         const answers = run(join(folder, "check"), [], folder).stdout.split("\f");

@@ -50,18 +50,12 @@ class Hoister {
       has_threads |= !memory.teams.empty();
     }
     if (!has_threads) return heap;
-    // A block of C++ cannot declare a function with C's linkage, so there a label gives the symbol.
-    const std::vector<const char*> lines =
-        is_cpp()
-            ? std::
-                  vector{"#if defined _OPENMP && defined __APPLE__",
-                         R"(extern int pp_get_max_threads() __asm__("_omp_get_max_threads"), pp_get_thread_num() __asm__("_omp_get_thread_num");)",
-                         "#elif defined _OPENMP",
-                         R"(extern int pp_get_max_threads() __asm__("omp_get_max_threads"), pp_get_thread_num() __asm__("omp_get_thread_num");)",
-                         "#endif"}
-            : std::vector{"#ifdef _OPENMP", "extern int omp_get_max_threads(void), omp_get_thread_num(void);",
-                          "#endif"};
-    for (const char* line : lines) heap.pointers.push_back({.kind = Code::kDirective, .text = line});
+    // A block of C++ cannot declare a function with C's linkage, so there the file starts with
+    // kCppThreadFunctions.
+    if (is_cpp()) return heap;
+    for (const char* line :
+         {"#ifdef _OPENMP", "extern int omp_get_max_threads(void), omp_get_thread_num(void);", "#endif"})
+      heap.pointers.push_back({.kind = Code::kDirective, .text = line});
     return heap;
   }
 

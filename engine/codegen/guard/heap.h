@@ -10,6 +10,16 @@
 
 namespace polyplay::codegen {
 
+/// The lines that a C++ file needs at its start if new code calls `pp_get_thread_num`. Labels give the
+/// symbols, since a declaration under OpenMP's own names would have to repeat the exception specification in
+/// <omp.h>.
+inline constexpr const char* kCppThreadFunctions[] = {
+    "#if defined _OPENMP && defined __APPLE__",
+    R"(int pp_get_max_threads() __asm__("_omp_get_max_threads"), pp_get_thread_num() __asm__("_omp_get_thread_num");)",
+    "#elif defined _OPENMP",
+    R"(int pp_get_max_threads() __asm__("omp_get_max_threads"), pp_get_thread_num() __asm__("omp_get_thread_num");)",
+    "#endif"};
+
 struct Heap {
   std::vector<Code> pointers;  ///< These stand before the guard,
   std::vector<Value> tests;    ///< these last in it,

@@ -112,11 +112,9 @@ void AccumulatorPlanner::hold(const std::vector<const Touch*>& uses, Accumulator
   const Reference& reference = first.reference.value();
   const Value element = part_of(*first.instance, first.operand);
   const LaneType type = lane_type_of(*first.operand->type).value();
-  const bool is_contiguous = context_.is_contiguous(reference);
+  const bool is_contiguous = context_.is_contiguous(reference) && !first.operand->is_copy;
   const auto load = [&](VectorBuilder& out) {
-    return is_contiguous && !(element.slot.expr && element.slot.expr->is_copy)
-               ? out.in_memory(element, type)
-               : out.gather(element, type, std::nullopt);
+    return is_contiguous ? out.in_memory(element, type) : out.gather(element, type, std::nullopt);
   };
   const auto writes = [](const Touch* use) { return use->writes; };
   const auto always_writes = [](const Touch* use) { return use->writes && use->is_certain; };

@@ -163,15 +163,16 @@ class Builder {
 
   /// The rows of a nested vector are tested against one range of addresses, and not against other rows.
   bool can_be_compared(const Object& a, const Object& b) const {
-    const auto has_rows = [&](const Object& object) { return has_rows_apart(object) || object.row_depth > 0; };
+    const auto has_rows = [&](const Object& object) {
+      return has_rows_apart(object) || object.row_depth > 0;
+    };
     return !(has_rows_apart(a) && has_rows(b)) && !(has_rows_apart(b) && has_rows(a));
   }
 
   /// Distinct vectors own distinct storage, whatever the subscripts are. Notes the test of that.
   bool have_distinct_owners(const Object& a, const Object& b) {
     const auto named = [&](const Object& object) {
-      return is_variable(object) || is(object, Atom::kEntry) ? object.variable
-                                                                                        : nullptr;
+      return is_variable(object) || is(object, Atom::kEntry) ? object.variable : nullptr;
     };
     const std::optional<std::string> test = owners_differ(named(a), is_variable(a), named(b), is_variable(b));
     if (test && !test->empty()) result_.distinct_owners.push_back(*test);
@@ -443,7 +444,11 @@ class Builder {
       array.declared_depth = covered_.contains(&object) ? 0 : declared_depth(object);
       const bool has_address = object.base != kNone && object.row_depth == 0 &&
                                !(is_local && in_.trace.declared.contains(object.variable));
-      const bool is_plain = has_address && !in_.terms.atom(object.base).may_fault;
+      // The start of an object's elements can be computed wherever the region is sure to touch one.
+      const bool is_measurable = is(object, Atom::kEntry) && object.variable->stand_in &&
+                                 std::ranges::all_of(object.touches, &Touch::exact) &&
+                                 !has_rows_apart(object);
+      const bool is_plain = has_address && (!in_.terms.atom(object.base).may_fault || is_measurable);
       if (has_address && (is_plain || tested.contains(&object))) parameters_.need_base(object.base);
       result_.array_bases.push_back(has_address && (is_plain || tested.contains(&object)) ? object.base
                                                                                           : kNone);
