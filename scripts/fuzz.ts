@@ -35,6 +35,12 @@ const targets: Record<string, Target> = {
     quickRuns: 10_000,
     seeds: () => textsEndingIn(".c"),
   },
+  cpp: {
+    program: "fuzz-readers",
+    flags: [`-dict=${sources}/cpp.dict`],
+    quickRuns: 10_000,
+    seeds: () => textsEndingIn(".cpp"),
+  },
   json: { program: "fuzz-readers", flags: [], quickRuns: 10_000, seeds: () => textsEndingIn(".json") },
   steps: {
     program: "fuzz-steps",

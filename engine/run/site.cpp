@@ -107,6 +107,12 @@ void cannot_run(const std::string& what, const std::string& why, SourceRange ran
 }
 
 SiteName site_holding(const Program& program, SourceRange region) {
+  if (program.form == InputForm::kCpp) {
+    throw Error(Failure::kInput, "cannot-run",
+                "polyplay cannot run C++, since it cannot make the objects that a kernel takes.", region,
+                {"Compile the output of `codegen` with your own program. A kernel on plain arrays also runs "
+                 "as C: `--from c`."});
+  }
   for (const Function& function : program.functions) {
     const auto holds = [&](const polyplay::Site& site) {
       if (site.first == site.last) return false;

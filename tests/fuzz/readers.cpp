@@ -1,4 +1,4 @@
-// The libFuzzer target for the C reader, or with FUZZ_FORM=json in the environment for the JSON reader.
+// The libFuzzer target for the C reader, or with FUZZ_FORM=cpp or json in the environment for that reader.
 #include "readers.h"
 
 #include <cstdint>
@@ -6,9 +6,10 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using polyplay::InputForm;
-  static const char* const kForm = std::getenv("FUZZ_FORM");
-  polyplay::fuzz::read_anything(
-      {reinterpret_cast<const char*>(data), size},
-      kForm && kForm == std::string_view("json") ? InputForm::kJson : InputForm::kC);
+  static const std::string_view kForm = std::getenv("FUZZ_FORM") ? std::getenv("FUZZ_FORM") : "";
+  polyplay::fuzz::read_anything({reinterpret_cast<const char*>(data), size},
+                                kForm == "json"  ? InputForm::kJson
+                                : kForm == "cpp" ? InputForm::kCpp
+                                                 : InputForm::kC);
   return 0;
 }

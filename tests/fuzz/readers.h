@@ -1,4 +1,4 @@
-// Feeds any bytes to the C and JSON readers, and checks what they promise of their results.
+// Feeds any bytes to the C, C++ and JSON readers, and checks what they promise of their results.
 #pragma once
 
 #include <string_view>
@@ -52,6 +52,7 @@ inline void check_function(const Program& program, const Function& function) {
 /// Returns whether the text was read.
 inline bool read_anything(std::string_view text, InputForm form) {
   Program program;
+  program.form = form == InputForm::kCpp ? form : InputForm::kC;
   program.sources.add({"input.c", std::string(text)});
   const ReadOptions options = {.defines = {"N=8"},
                                .files = {{"a.h", "#pragma once\n#define M (N + 1)\ntypedef float real;\n"}}};

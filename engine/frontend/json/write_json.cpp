@@ -370,6 +370,9 @@ class JsonWriter {
 }  // namespace frontend
 
 std::string write_json(const Program& program, const Function& function) {
+  if (program.form == InputForm::kCpp)
+    throw Error(Failure::kInput, "unsupported",
+                "A JSON Program holds C, and so has no form for a C++ function.");
   if (auto structured = frontend::JsonWriter(program, function, true).run()) return *structured;
   return frontend::JsonWriter(program, function, false).run().value_or("");
 }

@@ -39,5 +39,18 @@ TEST(Mutation, NoDamageBreaksAPromise) {
   }
 }
 
+TEST(Mutation, NoDamageToCppBreaksAPromise) {
+  std::mt19937 random(7);
+  for (const std::string& seed : files_in("tests/fuzz/seeds", ".cpp")) {
+    EXPECT_TRUE(fuzz::read_anything(seed, InputForm::kCpp));
+    int read = 0;
+    for (int k = 0; k < 600; ++k) {
+      const std::string text = damaged(seed, seed, random);
+      ASSERT_NO_THROW(read += fuzz::read_anything(text, InputForm::kCpp)) << text;
+    }
+    EXPECT_GT(read, 0);
+  }
+}
+
 }  // namespace
 }  // namespace polyplay

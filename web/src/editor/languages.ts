@@ -1,8 +1,8 @@
-/** The languages of the editors and the listings. CodeMirror has C and JSON; the rest are rules for its simple mode. */
+/** The languages of the editors and the listings. CodeMirror has C, C++ and JSON; the rest are rules for its simple mode. */
 
 import { jsonLanguage } from "@codemirror/lang-json";
 import { StreamLanguage } from "@codemirror/language";
-import { c } from "@codemirror/legacy-modes/mode/clike";
+import { c, cpp } from "@codemirror/legacy-modes/mode/clike";
 import { type Rule, simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
 import { tagHighlighter, tags } from "@lezer/highlight";
 import { css } from "lit";
@@ -25,6 +25,7 @@ const simple = (...rules: Rule[]) =>
 
 export const languages = {
   c: StreamLanguage.define(c),
+  cpp: StreamLanguage.define(cpp),
   json: jsonLanguage,
   isl: simple(comment(/#.*/), keyword(/(?:and|or|not|exists|mod|floor|ceil|min|max|true|false)\b/), {
     ...keyword(/[\s-]*\w+(?=:)/),

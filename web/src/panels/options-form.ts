@@ -10,6 +10,7 @@ import { parts } from "../ui/parts.ts";
 export const formTitles: Record<State["form"], string> = {
   auto: "Tell from the text",
   c: "C",
+  cpp: "C++",
   json: "JSON Program",
   isl: "isl notation",
   llvm: "LLVM IR",
