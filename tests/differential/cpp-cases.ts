@@ -4,7 +4,18 @@ import assert from "node:assert/strict";
 import { createEngine } from "../../wasm_bindings/src/node.js";
 import { type Build, type Comparison, compareAll, withoutBypass } from "./harness.js";
 
-const headers = ["algorithm", "array", "cassert", "cmath", "cstring", "limits", "memory", "span", "vector"];
+const headers = [
+  "algorithm",
+  "array",
+  "cassert",
+  "cmath",
+  "cstring",
+  "limits",
+  "memory",
+  "span",
+  "string",
+  "vector",
+];
 
 export const cppPrelude = `${headers.map((name) => `#include <${name}>\n`).join("")}extern "C" double tick(int, int, int);\n`;
 

@@ -1,7 +1,9 @@
 /** C++ kernels keep their results under steps, compile under both compilers, and are refused where they must be. */
 
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { checkCppCases } from "./cpp-cases.js";
+import { asComparison, checkCppCases, cppPrelude } from "./cpp-cases.js";
+import { compareAll, rewrite } from "./harness.js";
 
 const reverses = /reverses|dependence/;
 const rows = `std::vector<std::vector<double>> x, y;
@@ -63,6 +65,16 @@ test("containers", () =>
         "vectorize out width=4",
       ],
       contains: /x\[row\]\[cell\] -= 1/,
+    },
+    strings: {
+      code: `int run(const std::string &s, std::string_view t) {
+        std::vector<std::vector<int>> d(s.length() + 1, std::vector<int>(t.size() + 1));
+        for (size_t i = 1; i <= s.length(); i++)
+          for (size_t j = 1; j <= t.size(); j++)
+            d[i][j] = s[i - 1] == t[j - 1] ? d[i - 1][j - 1] + 1 : std::max(d[i - 1][j], d[i][j - 1]);
+        return d.back().back(); }`,
+      call: `*A = run(std::string("polyhedral playground").substr(n), "a dry plain of loops");`,
+      scripts: ["tile i j size=4,4", "wavefront i j"],
     },
     "a histogram, whose subscripts have no bounds": {
       code: `void run(std::vector<int> &h, const std::vector<int> &key, std::vector<double> &out) {
@@ -194,6 +206,32 @@ test("classes", () =>
       ${product("lib::View<double>", subscripted)}`,
       call: "lib::View<double> c(A, n), x(B, n + 1); run(c, x, n);",
       scripts: products,
+    },
+    "three private strides, subscripts from 1, a named offset and a trailing type": {
+      code: `template <class T> class Cube { long ny, nz; std::vector<T> d;
+       public:
+        using reference = T &;
+        Cube(int n, T v) : ny{n}, nz{n + 1}, d(n * n * (n + 1), v) { d[1] = 7; }
+        [[nodiscard]] auto operator()(int i, int j, int k) noexcept -> reference {
+          const long row = (i - 1) * ny + j - 1;
+          return d[row * nz + k - 1]; } };
+      void run(Cube<double> &x, Cube<double> &y, int n) {
+        for (int k = 1; k <= n; k++) for (int j = 1; j <= n; j++) for (int i = 1; i <= n; i++) x(i, j, k) += y(k, j, i) * i; }`,
+      call: "Cube<double> x(n, *A), y(n, *B); run(x, y, n); for (int i = 1; i <= n; i++) A[i] = x(i, 1, n + 1 - i);",
+      scripts: ["interchange k i", "auto"],
+    },
+    "a private border round the cells": {
+      code: `class Field { int n_; double *p_; static constexpr double Rate = 0.25;
+       public:
+        Field(int n, double *p) : n_(n), p_(p) {}
+        static int Made;
+        double &at(int i, int j) { return p_[(i + 1) * (n_ + 2) + j + 1]; } };
+      int Field::Made = 0;
+      void run(Field &u, Field &v, int n) {
+        for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) u.at(i, j) = v.at(i - 1, j) + v.at(i, j + 1); }`,
+      call: "Field u(n, A), v(n, B), w(n, A + 1); run(u, v, n); run(u, w, n);",
+      scripts: ["interchange j i"],
+      fallsBack: true,
     },
     "views that overlap": {
       code: `struct View { double *p; int n; double &operator()(int i, int j) const { return p[j * n + i]; } };
@@ -365,3 +403,58 @@ test("what is passed over", () =>
       refused: { "": /share words/ },
     },
   }));
+
+const otherBuilds: Record<string, [code: string, call: string]> = {
+  "an accessor that an #if chooses": [
+    `struct Grid { double *p; double &operator()(int i) {
+#ifdef OTHER
+      return p[i / 2];
+#else
+      return p[i];
+#endif
+    } };
+    void run(Grid g, int n) { for (int i = 0; i < n; i++) g(i) = i; }`,
+    "run({A}, n);",
+  ],
+  "a length that a macro gives": [
+    `#ifdef OTHER
+#define LENGTH 9
+#else
+#define LENGTH 4
+#endif
+    std::array<double, LENGTH> Cells;
+    void run(double *x) { for (size_t i = 0; i < Cells.size(); i++) x[i] = i; }`,
+    "run(A);",
+  ],
+  "a constant that an #if chooses": [
+    `namespace lib {
+#ifdef OTHER
+    constexpr int Step = 0;
+#else
+    constexpr int Step = 1;
+#endif
+    constexpr int Twice = 2 * Step; }
+    void run(double *x, int n) { for (int i = 0; i < n; i++) x[lib::Twice * i] = i; }`,
+    "run(A, n);",
+  ],
+  "a class that an #if chooses": [
+    `struct Odd { double *p; double &operator[](int) { return *p; } };
+#ifdef OTHER
+    using Row = Odd;
+#else
+    using Row = double *;
+#endif
+    void run(Row x, int n) { for (int i = 0; i < n; i++) x[i] = i; }`,
+    "run(Row{A}, n);",
+  ],
+};
+
+test("the output is right in another build of the file", async () => {
+  const comparisons = [];
+  for (const [code, call] of Object.values(otherBuilds)) {
+    const source = `${cppPrelude}${code}\nextern "C" void kernel(int n, double *A) { ${call} }\n`;
+    const after = await rewrite({ source, name: "kernel.cpp", function: "run", steps: "reverse i" });
+    comparisons.push({ ...asComparison(source, after), prelude: "#define OTHER" });
+  }
+  assert.deepEqual(compareAll(comparisons), ["", "", "", ""]);
+});

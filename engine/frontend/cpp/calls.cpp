@@ -154,7 +154,14 @@ std::vector<Candidate> Reader::best_candidates(const Meaning& meaning, const std
   };
   // Which overload a template's own type fits is known only for each instance.
   if (std::ranges::none_of(arguments, is_dependent)) {
+    // The tree does not tell `long` from `long long`, or `char` from `signed char`, and a template would.
+    const auto has_twin = [](const ExprPtr& one) {
+      return one->type->kind == Type::kInteger && (one->type->bits == 64 || one->type->bits == 8);
+    };
+    const bool has_template =
+        std::ranges::any_of(viable, [](const Candidate& one) { return one.routine->is_template(); });
     if (std::ranges::any_of(viable, is_exact_function)) {
+      if (has_template && std::ranges::any_of(arguments, has_twin)) not_read(doubt, call);
       std::erase_if(viable, std::not_fn(is_exact_function));
     } else if (std::ranges::any_of(viable, is_exact)) {
       std::erase_if(viable, std::not_fn(is_exact));
@@ -198,7 +205,7 @@ ExprPtr Reader::call_of(const Meaning& meaning, const ExprPtr& self, const std::
   const bool takes_references = std::ranges::any_of(callee.signature.parameters, &Declared::is_reference);
   const bool is_called =
       is_like_c(*callee.routine, callee.signature) && (object || !form.opening.starts_with('@'));
-  if (is_called && ((!takes_references && !build_.is_inlining) || !returned_expression(*callee.routine)))
+  if (is_called && ((!takes_references && !build_.is_inlining) || !only_returns(*callee.routine)))
     return shown_as(plain_call(callee, arguments, first), form.with(arguments.size()), shown, first);
 
   if (self) require_repeatable(*self);
@@ -226,18 +233,19 @@ ExprPtr Reader::call_of(const Meaning& meaning, const ExprPtr& self, const std::
     const Candidate& accessor = callee.signature.result.is_reference ? callee
                                 : &callee == &best[0]                ? best.back()
                                                                      : best[0];
-    attempt([&] {
-      const ExprPtr place = &accessor == &callee ? result : inlined(accessor, self, values, range);
-      if (accessor.routine->is_public) measure_private_parts(accessor, *object, *place, values);
-    });
+    const Declared& returned = accessor.signature.result;
+    if (accessor.routine->is_public && (returned.is_reference || result->type->kind == Type::kPointer) &&
+        has_part(*result, is_private_value)) {
+      attempt([&] {
+        const ExprPtr place = &accessor == &callee ? result : inlined(accessor, self, values, range);
+        result = measured(result, *accessor.routine, *place, *object, values);
+      });
+    }
     if (arguments.empty() && is_arithmetic(*result->type) && !callee.signature.result.is_reference) {
-      const auto is_private = [](const Expr& part) {
-        return part.variable && part.variable->stand_in && part.variable->stand_in->value.empty();
-      };
       const auto reads_memory = [](const Expr& part) {
         return part.kind == Expr::kSubscript || part.kind == Expr::kMember || part.op == Op::kDereference;
       };
-      if (has_part(*result, is_private) && !has_part(*result, reads_memory)) {
+      if (has_part(*result, is_private_value) && !has_part(*result, reads_memory)) {
         const std::string text = member_text(callable_text(*object, *callee.routine), meaning.name) + "()";
         result = use_of(stand_in(*object, std::string(meaning.name), result->type,
                                  {.value = text, .may_change = true, .may_fault = true}),
@@ -262,6 +270,8 @@ ExprPtr Reader::plain_call(const Candidate& callee, const std::vector<ExprPtr>& 
   const SourceRange range = in_.range_since(first);
   if (build_.is_inlining)
     not_read("polyplay writes out only functions that call none but the library's.", range);
+  // It may swap two vectors under a reference to a row.
+  if (!callee.routine->body && !options_.pure.contains(callee.routine->name)) frame_.unread.push_back(range);
   std::vector<ExprPtr> values = arguments;
   for (size_t k = 0; k < values.size(); ++k) {
     const Declared& parameter = callee.signature.parameters[k];

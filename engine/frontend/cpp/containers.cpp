@@ -1,6 +1,6 @@
-// `std::vector`, `std::array`, `std::span` and `std::unique_ptr<T[]>`. The first element of each is a pointer
-// that a stand-in holds. An `std::array` is a C array. A nested vector is an array whose rows have no length,
-// so that no subscript reaches from one row into the next.
+// `std::vector`, `std::array`, `std::span` and `std::unique_ptr<T[]>`. An `std::string` counts as a vector.
+// The first element of each is a pointer that a stand-in holds. An `std::array` is a C array. A nested vector
+// is an array whose rows have no length, so that no subscript reaches from one row into the next.
 #include <algorithm>
 
 #include "frontend/c/library.h"
@@ -25,14 +25,18 @@ TypePtr Reader::standard_type(const Meaning& meaning) {
   const std::string& name = meaning.library;
   if (const TypePtr type = library_type(name))
     return meaning.is_qualified && meaning.is_in_std ? spelled_as(type, "std::" + name) : type;
+  const TypePtr letter = integer_type(8, true, "char");
+  if (meaning.is_in_std && name == "string") return container(Class::kVector, {{letter}}, "std::string");
+  if (meaning.is_in_std && name == "string_view")
+    return container(Class::kSpan, {{qualified(letter, {true})}}, "std::string_view");
   if (!meaning.is_in_std || !is_one_of(name, {"vector", "array", "span", "unique_ptr"})) return nullptr;
   const std::vector<Argument>& arguments = meaning.arguments;
   if (arguments.empty() || !arguments[0].type) return unknown_type("std::" + name);
   const TypePtr& element = arguments[0].type;
   if (name == "vector") return container(Class::kVector, arguments);
-  if (name == "span") return container(Class::kSpan, arguments);
+  if (name == "span") return container(Class::kSpan, arguments, "std::span");
   if (name == "unique_ptr" && arguments.size() == 1 && is_vector_row(*element))
-    return container(Class::kUniqueArray, {{element->element}});
+    return container(Class::kUniqueArray, {{element->element}}, "std::unique_ptr");
   const bool has_length = name == "array" && arguments.size() == 2 && arguments[1].value &&
                           constant_value(*arguments[1].value).value_or(1) > 0;
   if (!has_length || !is_in_memory(*element) || element->height >= limits::kNesting)
@@ -42,14 +46,11 @@ TypePtr Reader::standard_type(const Meaning& meaning) {
   return std::make_shared<const Type>(std::move(array));
 }
 
-TypePtr Reader::container(Class::Kind kind, std::vector<Argument> arguments) {
-  const char* name = kind == Class::kVector ? "std::vector"
-                     : kind == Class::kSpan ? "std::span"
-                                            : "std::unique_ptr";
+TypePtr Reader::container(Class::Kind kind, std::vector<Argument> arguments, const std::string& name) {
   const auto [spelling, key] = name_and_key(name, arguments);
   TypePtr& type = containers_[key];
   if (type) return type;
-  Class& made = new_class(name, spelling);
+  Class& made = new_class(name, name.starts_with("std::string") ? name : spelling);
   made.kind = kind;
   made.arguments = std::move(arguments);
   return type = made.type;
@@ -126,6 +127,7 @@ ExprPtr Reader::size_of_container(const ExprPtr& container, size_t first) {
   }
   if (!container->type->element)
     not_read("polyplay does not know the size of " + ticked(to_c(*container)) + ".", range);
+  if (container->type->length) rely(range, container->type->length->range);
   const ExprPtr size = is_vector_row(*container->type)
                            ? size_of_row(container, first)
                            : build_.cast(container->type->length, size_type(), range);
@@ -181,7 +183,7 @@ ExprPtr Reader::size_of_row(const ExprPtr& row, size_t first) {
 ExprPtr Reader::container_call(const ExprPtr& container, std::string_view name, size_t first) {
   const SourceRange own = in_.token(in_.position() - 1).range;
   if (name == "at") not_read("`at` may throw, so the order of its calls matters. `[]` does not.", own);
-  if (!is_one_of(name, {"size", "empty", "data", "get", "front", "back"}) || !in_.accept("(") ||
+  if (!is_one_of(name, {"size", "length", "empty", "data", "get", "front", "back"}) || !in_.accept("(") ||
       !in_.accept(")"))
     not_read("A region cannot hold a container's " + ticked(name) + ". It can hold `[]`, `size` and `data`.",
              own);
@@ -189,7 +191,7 @@ ExprPtr Reader::container_call(const ExprPtr& container, std::string_view name, 
   const SourceRange range = in_.range_since(first);
   const auto number = [&](long long value) { return build_.integer(value, int_type(), range); };
   ExprPtr result;
-  if (name == "size") {
+  if (name == "size" || name == "length") {
     result = size_of_container(container, first);
   } else if (name == "empty") {
     result = build_.binary("==", size_of_container(container, first), number(0), range);

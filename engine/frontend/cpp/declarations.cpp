@@ -166,9 +166,7 @@ bool Reader::declare_constant(const Declared& declared, const Initialiser& initi
     if (attempt([&] { require_repeatable(*initialiser.value); })) return false;
     value = build_.cast(initialiser.value, unqualified(declared.type), name.range);
     if (const auto number = constant_value(*value)) value = build_.integer(*number, value->type, name.range);
-  } else if (const Class* owner = here_.space->owner; type.kind == Type::kFloating &&
-                                                      here_.space->kind != Space::kLocal &&
-                                                      (!owner || owner->access == "public")) {
+  } else if (type.kind == Type::kFloating && here_.space->kind != Space::kLocal) {
     value = build_.make({.kind = Expr::kFloating,
                          .type = unqualified(declared.type),
                          .text = here_.space->prefix + std::string(name.text)});
@@ -176,6 +174,7 @@ bool Reader::declare_constant(const Declared& declared, const Initialiser& initi
   if (!value) return false;
   Entity& entity = declare(name.text);
   entity.constant = value;
+  if (const Class* owner = here_.space->owner; owner && owner->access != "public") entity.owner = owner;
   entity.symbol.basis = entity.symbol.declaration =
       join(declared.range, in_.outer_range_since(*declared.name));
   return true;

@@ -51,6 +51,7 @@ struct Routine {
   size_t first = 0;       ///< The position of its specifiers.
   size_t name_at = 0;     ///< Of its name, with any qualifiers.
   size_t parameters = 0;  ///< Of its `(`.
+  size_t result_at = 0;   ///< Of its trailing return type, or 0.
   size_t body = 0;        ///< Of its `{`, or 0.
   size_t end = 0;
   bool is_const = false;
@@ -58,8 +59,8 @@ struct Routine {
   bool is_virtual = false;
   bool is_public = true;
   bool is_special = false;  ///< A constructor, a destructor or a conversion.
-  /// It has a trailing return type or a constraint, or is deleted, so that a call may not mean what it seems
-  /// to.
+  /// It has a constraint or a qualifier such as `&&`, or is deleted, so that a call may not mean what it
+  /// seems to.
   bool is_unusual = false;
 
   Variable* variable = nullptr;  ///< Once a call or its definition needs one.
@@ -111,6 +112,7 @@ struct Entity {
   ExprPtr row;              ///< For a reference that holds a last subscript: what that subscripts.
   ExprPtr argument;  ///< For a parameter of a function that is being written out: what the caller passes.
   std::optional<Member> member;
+  const Class* owner = nullptr;  ///< For a constant that is not public: its class.
   Space* space = nullptr;
   ClassTemplate* class_template = nullptr;
   std::vector<Routine*> routines;

@@ -179,8 +179,10 @@ ExprPtr Reader::use_of_constant(const Entity& entity, size_t first) {
   if (!entity.enumeration.empty() && overloaded_for_.contains(entity.enumeration))
     not_read("The file overloads an operator for " + ticked(entity.enumeration) + ".", range);
   const ExprPtr& constant = entity.constant;
+  if (constant->kind == Expr::kFloating && entity.owner && entity.owner != frame_.owner && build_.is_inlining)
+    not_read("New code could not name the private constant " + ticked(spelling_since(first)) + ".", range);
   if (constant->kind == Expr::kInteger && entity.symbol.declaration.known() && !build_.is_inlining &&
-      range.file == program_.c_file && !in_.token(first).from_macro)
+      frame_.statement && range.file == program_.c_file && !in_.token(first).from_macro)
     parsed_.name_uses.push_back(
         {program_.sources.text(range), range, entity.symbol.declaration, nullptr, constant->value});
   // The parameter of a template may have another name here, so its text is not that of the variable.

@@ -43,6 +43,17 @@ Signature Reader::read_signature(const Routine& routine, Space& scope) {
   }
   in_.expect(")", "after the parameters");
   if (!routine.is_special) attempt([&] { attributes(signature.result.attributes); });
+  if (routine.result_at) {
+    in_.move_to(routine.result_at);
+    signature.result.type = unknown_type();
+    signature.result.is_auto = false;
+    attempt([&] {
+      const CppSpecifiers specifiers = read_specifiers();
+      Declared result{specifiers.type, false, specifiers.is_auto, std::nullopt, signature.result.attributes};
+      pointer_operators(result);
+      signature.result = result;
+    });
+  }
   return signature;
 }
 

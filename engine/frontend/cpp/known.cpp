@@ -38,9 +38,8 @@ void Reader::require_known(const Expr& expr, const Expr* parent) {
       not_read("What this does with " + quoted(expr) + " may be an operator or a constructor of its class.",
                expr.range);
   }
-  if (const Variable* variable = expr.variable;
-      variable && variable->stand_in && variable->stand_in->value.empty()) {
-    not_read("A guard would need the private member behind " + ticked(variable->name) +
+  if (is_private_value(expr)) {
+    not_read("A guard would need the private member behind " + ticked(expr.variable->name) +
                  ", and its class has no public function that gives it.",
              expr.range);
   }

@@ -242,8 +242,14 @@ void Reader::scan_routine_tail(Routine& routine) {
     initialises |= token.is(":");
     routine.is_const |= token.is("const") && !routine.is_unusual;
     routine.is_virtual |= token.is("override") || token.is("final");
-    routine.is_unusual |=
-        is_one_of(token.text, {"->", "requires", "=", "&", "&&", "volatile", "asm", "__asm__"});
+    if (token.is("->") && !initialises) {
+      routine.result_at = in_.position() + 1;
+      while (!is_one_of(in_.peek().text, {"{", ";", "=", "}", "", "requires", "override", "final"}))
+        in_.move_to(is_one_of(in_.peek().text, {"(", "["}) ? after_brackets(in_.position())
+                                                           : in_.position() + 1);
+      continue;
+    }
+    routine.is_unusual |= is_one_of(token.text, {"requires", "=", "&", "&&", "volatile", "asm", "__asm__"});
     if (is_one_of(token.text, {"(", "[", "{"})) {
       in_.skip_brackets();
     } else {

@@ -22,6 +22,9 @@ std::pair<std::string, std::string> name_and_key(const std::string& name,
 /// `whole.name`, or `p->name` where the whole is `(*p)`.
 std::string member_text(const std::string& whole, std::string_view name);
 
+/// Whether it is a stand-in for which no accessible C++ is known.
+bool is_private_value(const Expr& expr);
+
 class Reader : public Parser {
  public:
   Reader(const Preprocessed& text, const ReadOptions& options, const FreeTypes& free_types, Program& program);
@@ -226,7 +229,8 @@ class Reader : public Parser {
 
   // containers.cpp
   TypePtr standard_type(const Meaning& meaning);
-  TypePtr container(Class::Kind kind, std::vector<Argument> arguments);
+  TypePtr container(Class::Kind kind, std::vector<Argument> arguments,
+                    const std::string& name = "std::vector");
   static bool is_in_memory(const Type& element);
   TypePtr element_in_memory(const Class& container, bool is_const) const;
   TypePtr as_declared(const TypePtr& type);
@@ -258,13 +262,17 @@ class Reader : public Parser {
   ExprPtr plain_call(const Candidate& callee, const std::vector<ExprPtr>& arguments, size_t first);
 
   // inlining.cpp
-  std::optional<size_t> returned_expression(const Routine& routine);
+  bool is_plain_assertion(size_t at);
+  bool only_returns(const Routine& routine);
+  void name_values();
   std::vector<ExprPtr> passed(const Candidate& callee, const std::vector<ExprPtr>& arguments);
   ExprPtr inlined(const Candidate& callee, const ExprPtr& self, const std::vector<ExprPtr>& arguments,
                   SourceRange call);
-  void measure_private_parts(const Candidate& accessor, const Path& object, const Expr& result,
-                             const std::vector<ExprPtr>& arguments);
   static std::string callable_text(const Path& object, const Routine& routine);
+
+  // measuring.cpp
+  ExprPtr measured(const ExprPtr& result, const Routine& accessor, const Expr& place, Path& object,
+                   const std::vector<ExprPtr>& arguments);
 
   Context here_;
   Frame frame_;

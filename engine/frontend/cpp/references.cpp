@@ -51,6 +51,12 @@ void Reader::declare_reference(Declared declared, const Initialiser& initialiser
                         target->kind == Expr::kMember || target->op == Op::kDereference;
   const bool is_row = target->type->kind == Type::kArray;
   const bool is_same = is_row || same_representation(type, *target->type);
+  // `long` and `long long` are one type here. In C++ a constant reference to the other is bound to a copy.
+  if (is_same && type.is_const && type.kind == Type::kInteger && (type.bits == 64 || type.bits == 8) &&
+      type.spelling != target->type->spelling)
+    not_read("polyplay cannot tell whether " + ticked(name.text) +
+                 " is bound to a copy. Declare it `const auto &`.",
+             name.range);
   const SourceRange range = in_.range_since(*declared.name);
   instruction.spelled = false;
   require_known(*target, target.get());

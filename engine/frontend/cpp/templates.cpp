@@ -90,7 +90,7 @@ Argument Reader::template_argument() {
   // A variable of a region may be gone from new code, and this text would still name it.
   const auto may_vary = [](const Expr& part) {
     return part.kind == Expr::kVariable &&
-           (part.variable->storage != Variable::kParameter || part.variable->stand_in);
+           (part.variable->storage == Variable::kLocal || part.variable->stand_in);
   };
   if (!value->type->is_integer() || has_part(*value, may_vary))
     not_read("This argument of a template is not a constant that polyplay can work out.",

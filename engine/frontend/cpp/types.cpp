@@ -192,6 +192,8 @@ Declared Reader::read_declarator(const CppSpecifiers& specifiers) {
     if (in_.accept("...")) result.type = unknown_type();
     if (in_.at_name()) result.name = in_.position();
     if (result.name) in_.take();
+    if (in_.peek().is("::"))
+      not_read("polyplay does not read a variable that is defined under a qualified name.", in_.peek().range);
   }
   std::vector<ExprPtr> lengths;
   bool is_known = true;

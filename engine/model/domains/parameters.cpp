@@ -147,8 +147,8 @@ isl::id Parameters::id_of(const Monomial& monomial) {
                           !(atom.kind == Atom::kEntry && atom.may_fault) && !by_name_.contains(entry.name) &&
                           std::ranges::none_of(trace_.assigned, has_name);
   // A member's name may end in `_`, and C++ reserves names with two of those in a row.
-  if (trace_.scope.program.form == InputForm::kCpp && !keeps_name && !scanned_.contains(monomial) && entry.name.size() > 1 &&
-      entry.name.ends_with('_'))
+  if (trace_.scope.program.form == InputForm::kCpp && !keeps_name && !scanned_.contains(monomial) &&
+      entry.name.size() > 1 && entry.name.ends_with('_'))
     entry.name.pop_back();
   if (!keeps_name && !scanned_.contains(monomial)) entry.name = names_.fresh(isl_name(entry.name));
   double largest = 1;
@@ -312,7 +312,16 @@ std::pair<int, int> Parameters::rank(const Entry& entry) const {
   const bool is_plain = entry.variable != nullptr && (atom.kind == Atom::kLoad || !atom.may_fault);
   if (is_plain) return {0, entry.variable->index};
   if (entry.monomial.size() == 1 && atom.operands.empty() && !atom.may_fault) return {1, entry.monomial[0]};
-  return {2, 2 * entry.monomial.back() + (entry.monomial.size() > 1 ? 1 : 0)};
+  // What is measured on a C++ object waits for the bounds, which say whether the object has elements.
+  bool is_measured = false;
+  if (trace_.scope.program.form == InputForm::kCpp) {
+    terms_.for_each_atom(terms_.make(Polynomial{{entry.monomial, 1}}), [&](AtomId id) {
+      const Atom& part = terms_.atom(id);
+      is_measured |= part.kind == Atom::kEntry && part.may_fault && part.variable->stand_in &&
+                     (part.variable->stand_in->is_measured || terms_.is_pointer(id));
+    });
+  }
+  return {is_measured ? 3 : 2, 2 * entry.monomial.back() + (entry.monomial.size() > 1 ? 1 : 0)};
 }
 
 isl::space Parameters::ordered(const isl::space& space) const {

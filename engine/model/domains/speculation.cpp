@@ -154,7 +154,10 @@ class Speculator {
       certain = certain.unite(
           cover.exact ? runs : runs.intersect(translator_.certain_instances(node, guard).params()));
     }
+    // A pointer becomes a parameter only below, once it is known to need a condition.
+    const Parameters::Entry pointer = parameters_.describe({id});
     const Parameters::Entry* own = parameters_.entry_of({id});
+    if (own == nullptr && atom.kind == Atom::kEntry && atom.variable->stand_in) own = &pointer;
     const auto project = [&](isl::set set) {
       set = set.intersect(parameters_.known(set));
       for (int k = parameter_count(set) - 1; k >= 0; --k) {
