@@ -182,14 +182,17 @@ bool Reader::declare_constant(const Declared& declared, const Initialiser& initi
 
 /// An alias keeps its own name only where every use that can see the type can see that name.
 void Reader::declare_alias(std::string_view name, const Declared& declared) {
-  TypePtr type = declared.is_reference || declared.is_auto ? unknown_type() : declared.type;
-  const bool is_visible = here_.space == global_ || (here_.space->kind == Space::kLocal && frame_.routine);
+  TypePtr type = declared.is_auto ? unknown_type() : declared.type;
+  const bool is_visible = !declared.is_reference &&
+                          (here_.space == global_ || (here_.space->kind == Space::kLocal && frame_.routine));
   const bool is_unnamed = type->spelling.ends_with('}');
   if (is_unnamed || (is_visible && is_arithmetic(*type) && !type->is_dependent &&
                      !frame_.template_types.contains(type->spelling)))
     type = spelled_as(type, (is_visible ? "" : here_.space->prefix) + std::string(name));
   if (declared.attributes.changes_layout) type = realigned(type);
-  declare(name).symbol = {.type = type, .basis = declared.range, .declaration = declared.range};
+  Entity& entity = declare(name);
+  entity.symbol = {.type = type, .basis = declared.range, .declaration = declared.range};
+  entity.is_reference_type = declared.is_reference;
 }
 
 /// One of a namespace, or a static member.
@@ -225,9 +228,8 @@ Variable& Reader::declare_own(const Declared& declared, TypePtr type, Variable::
     variable.hides_another = find(name.text) != nullptr;
     here_.space->variables.push_back(&variable);
   }
-  declare(name.text).symbol = {.variable = &variable,
-                               .basis = variable.type->is_integer() ? declared.basis : SourceRange{},
-                               .declaration = declared.range};
+  // Whatever its type is here, another build may make it a class.
+  declare(name.text).symbol = {.variable = &variable, .basis = declared.basis, .declaration = declared.range};
   return variable;
 }
 

@@ -108,8 +108,9 @@ struct Entity {
   ExprPtr constant;  ///< Made of numbers and the parameters of templates.
   /// An object, or a reference that is no variable of a region. Each function works on a copy of its own.
   const Path* root = nullptr;
-  bool is_pointer = false;  ///< The name is a pointer to `root`.
-  ExprPtr row;              ///< For a reference that holds a last subscript: what that subscripts.
+  bool is_reference_type = false;  ///< The name is an alias for a reference to `symbol.type`.
+  bool is_pointer = false;         ///< The name is a pointer to `root`.
+  ExprPtr row;                     ///< For a reference that holds a last subscript: what that subscripts.
   ExprPtr argument;  ///< For a parameter of a function that is being written out: what the caller passes.
   std::optional<Member> member;
   const Class* owner = nullptr;  ///< For a constant that is not public: its class.
@@ -176,6 +177,7 @@ struct Meaning {
 struct CppSpecifiers {
   TypePtr type;  ///< For `auto`, a type that is unknown, with the qualifiers.
   bool is_auto = false;
+  bool is_reference = false;  ///< By an alias.
   bool is_static = false;
   bool is_extern = false;
   bool is_typedef = false;

@@ -135,7 +135,8 @@ ExprPtr Reader::read_primary() {
     const std::vector<Argument> arguments = template_arguments();
     target.type = arguments.size() == 1 && arguments[0].type ? arguments[0].type : unknown_type();
   } else if (starts_type()) {
-    target.type = read_specifiers().type;
+    const CppSpecifiers specifiers = read_specifiers();
+    target = {specifiers.type, specifiers.is_reference};
   } else {
     return named_value();
   }

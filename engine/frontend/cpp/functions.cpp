@@ -22,7 +22,8 @@ Signature Reader::read_signature(const Routine& routine, Space& scope) {
   Signature signature{.result = {.type = unknown_type()}};
   if (!routine.is_special) {
     const CppSpecifiers specifiers = read_specifiers();
-    signature.result = {specifiers.type, false, specifiers.is_auto, std::nullopt, specifiers.attributes};
+    signature.result = {specifiers.type, specifiers.is_reference, specifiers.is_auto, std::nullopt,
+                        specifiers.attributes};
     pointer_operators(signature.result);
     if (in_.position() != routine.name_at) signature.result = {.type = unknown_type()};
   }
@@ -49,7 +50,8 @@ Signature Reader::read_signature(const Routine& routine, Space& scope) {
     signature.result.is_auto = false;
     attempt([&] {
       const CppSpecifiers specifiers = read_specifiers();
-      Declared result{specifiers.type, false, specifiers.is_auto, std::nullopt, signature.result.attributes};
+      Declared result{specifiers.type, specifiers.is_reference, specifiers.is_auto, std::nullopt,
+                      signature.result.attributes};
       pointer_operators(result);
       signature.result = result;
     });

@@ -89,6 +89,7 @@ CppSpecifiers Reader::read_specifiers() {
       note_name_in_macro(in_.peek());
       const Meaning meaning = read_name(true);
       result.type = meaning.type ? meaning.type : unknown_type(spelling_since(at));
+      result.is_reference = meaning.entity && meaning.entity->is_reference_type;
     } else {
       break;
     }
@@ -102,7 +103,7 @@ CppSpecifiers Reader::read_specifiers() {
                                 : "";
   if (!macro.empty()) result.type = spelled_as(result.type, macro);
   if (result.attributes.changes_type) result.type = unknown_type();
-  result.type = qualified(result.type, qualifiers);
+  if (!result.is_reference) result.type = qualified(result.type, qualifiers);
   result.basis = in_.outer_range_since(first);
   return result;
 }
@@ -178,6 +179,7 @@ void Reader::pointer_operators(Declared& declared) {
 Declared Reader::read_declarator(const CppSpecifiers& specifiers) {
   const size_t first = in_.position();
   Declared result{.type = specifiers.type,
+                  .is_reference = specifiers.is_reference,
                   .is_auto = specifiers.is_auto,
                   .attributes = specifiers.attributes,
                   .basis = specifiers.basis};
