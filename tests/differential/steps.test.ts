@@ -387,12 +387,12 @@ describeCases("OpenMP", {
     values: many,
     contains: /parallel for private\(sum, j\)/,
   },
-  "only the outermost loop forks": {
+  "loops that are all parallel fork once": {
     source: kernel(sizes, grid()),
     steps: "parallel i; parallel j; vectorize j",
     emit: "openmp",
     values: many,
-    contains: /omp parallel for\n.*\n *#pragma omp simd\n/,
+    contains: /omp parallel for simd collapse\(2\)\n[^#]*$/,
   },
   "no pragma without asking": { source: kernel(sizes, grid()), steps: "parallel i", lacks: /pragma omp/ },
   "a wavefront of tiles": {
@@ -463,7 +463,8 @@ describeCases("OpenMP", {
     steps: "parallel i reduce=Y; vectorize j",
     emit: "openmp",
     values: many,
-    contains: /omp atomic/,
+    contains: /Y_part\[j\] \+= A/,
+    lacks: /omp atomic/,
   },
   "a carried dependence forbids it": {
     source: kernel(sizes, stencil),
