@@ -173,7 +173,12 @@ OrRefinements<ModelledRegion> model_trace(const Trace& trace) {
 
   OrRefinements<Speculation> speculation = guard_evaluations(in, translator, memory->overwrites, *stops);
   if (!speculation) return speculation.refinements();
-  scop.may_stop_early = speculation->may_stop_early;
+  scop.may_stop_early = !speculation->stops.empty();
+  for (const Candidate& candidate : candidates) {
+    const auto is_own = [&](NodeId stop) { return boxes->owner(stop) == candidate.node; };
+    if (candidate.statement != kNone)
+      scop.statements[candidate.statement].may_stop = std::ranges::any_of(speculation->stops, is_own);
+  }
   // The guard may not read what the original might never get to.
   if (scop.may_stop_early && (!scop.index_scans.empty() || !scop.row_sets.empty()))
     return Refinements{.scans_indices = false, .tests_rows = false};

@@ -52,7 +52,7 @@ struct Array {
   /// Accesses ignore this (no extra subscripts); the dependence stage makes it private.
   int declared_depth = 0;
   /// Where the region may reach the variable other than by its name: a pointer to it, or a call that can see
-  /// it. Its storage then has to stay in one place, so it gets neither cells nor a copy for each thread.
+  /// it. Then no thread can have a copy of it, and a scalar cannot have cells.
   std::optional<SourceRange> indirect_use;
 
   bool is_scalar() const { return extents.empty(); }
@@ -98,6 +98,7 @@ struct Statement {
   bool boxed = false;
   bool has_unknown_accesses = false;  ///< A given model leaves them out, so no order can be checked for it.
   std::vector<Accumulation> accumulations;  ///< At most one for each array.
+  bool may_stop = false;                    ///< It is a cause of Scop::may_stop_early.
   bool may_run_long = false;  ///< It holds a loop, or a call of more than a function on numbers.
   SourceRange range;
 

@@ -142,7 +142,7 @@ std::vector<Cells> lay_out_cells(Frame& frame) {
   std::vector<Cells> all;
   for (const Buffer& buffer : frame.schedule.buffers) {
     const Array& array = frame.scop.arrays[buffer.array];
-    if (array.indirect_use || !array.variable)
+    if ((array.indirect_use && array.is_scalar()) || !array.variable)
       throw std::logic_error("a step has moved `" + array.name + "`, which must stay in place");
     const std::string& name = array.variable->name;
     Cells cells{&buffer,

@@ -38,7 +38,7 @@ class Speculator {
         stops_(early_stops(in)) {}
 
   OrRefinements<Speculation> run() {
-    result_.may_stop_early = !stops_.empty();
+    result_.stops = stops_;
     const std::vector<AtomId>& risky = parameters_.risky();
     if (risky.empty()) return result_;
     std::map<AtomId, std::vector<std::pair<NodeId, Guarded>>> sites;

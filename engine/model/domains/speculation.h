@@ -20,7 +20,7 @@ using Overwrites = std::multimap<AtomId, Overwrite>;  ///< By load.
 using StopParameters = std::vector<isl::set>;
 
 struct Speculation {
-  bool may_stop_early = false;  ///< As in Scop.
+  std::vector<NodeId> stops;  ///< Where the program may end, for reasons that the model cannot see.
   std::vector<Trusted> trusted;
 };
 

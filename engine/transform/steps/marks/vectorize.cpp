@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "transform/call.h"
+#include "transform/names.h"
 #include "transform/offers.h"
 #include "transform/repair/remedies.h"
 #include "transform/steps/loop_marks.h"
@@ -42,9 +43,24 @@ void apply_vectorize(const Call& call) {
         length != nullptr ? call.positive(*length, "The safe length") : 0;
 }
 
+/// Splits statements through temporaries. A buffer for one iteration moves the loads of an array ahead of all
+/// its stores, and lanes then keep each anti dependence on it.
+void load_before_storing(Remedies& remedies) {
+  if (remedies.operands.size() != 1) return;
+  std::set<std::string> arrays;
+  for (const Violation& violation : remedies.violations) {
+    const Array& array = remedies.before.scop().arrays[violation.dependence.array];
+    if (violation.dependence.kind == Dependence::kAnti && !array.is_scalar()) arrays.insert(array.name);
+  }
+  if (arrays.empty()) return;
+  remedies.add_before(taking(make_step(steps::kPack, {arrays.begin(), arrays.end()},
+                                       {{"at", reference_to(remedies.before, remedies.operands[0])}})));
+}
+
 /// Fewer lanes come last, since the other remedies leave all of them.
 void repair_vectorize(Remedies& remedies) {
   repair_mark(remedies);
+  load_before_storing(remedies);
   const std::string width = option_of(remedies.step, "width");
   const int most = width.empty()
                        ? remedies.before.subject->target->vector_bytes / static_cast<int>(sizeof(float))

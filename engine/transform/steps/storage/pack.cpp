@@ -113,6 +113,18 @@ void need_fixed_tiles(const Call& call, int array, int loop) {
             {"Give those tiles a constant size."});
 }
 
+void need_whole_iterations(const Call& call, int array, int loop) {
+  const Scop& scop = call.draft.scop();
+  const auto may_stop = [&](int statement) { return scop.statements[statement].may_stop; };
+  if (std::ranges::none_of(statements_under(call.draft.node_at(loop)), may_stop)) return;
+  throw Error(
+      Failure::kIllegal, "cannot-pack",
+      "Packing " + backticked(scop.arrays[array].name) +
+          " could change the result: the loops may end the program before they touch all that would be "
+          "copied.",
+      call.step.range);
+}
+
 void apply_pack(const Call& call) {
   Draft& draft = call.draft;
   const Step::Word* const at = call.option("at");
@@ -128,8 +140,7 @@ void apply_pack(const Call& call) {
     if (accesses_under(draft, array, loop).empty())
       call.fail("nothing-to-pack",
                 "No statement" + where + " uses " + name + ", so there is nothing to pack.");
-    if (draft.scop().may_stop_early)
-      refuse("the loops may end the program before they touch all that would be copied");
+    need_whole_iterations(call, array, loop);
     if (!can_copy_elements(draft.scop().arrays[array]))
       refuse("its elements have no address outside their statements");
     std::set<AccessId>& left_out = (at ? draft.notes.at(loop).packed : draft.packed)[array];
@@ -151,6 +162,7 @@ void apply_pack(const Call& call) {
 std::optional<Buffer> packed_buffer(const Call& call, int array, int loop,
                                     const std::set<AccessId>& left_out) {
   if (loop >= 0) need_fixed_tiles(call, array, loop);
+  need_whole_iterations(call, array, loop);
   std::vector<PackedAccess> accesses = accesses_under(call.draft, array, loop);
   for (PackedAccess& access : accesses) access.stays |= left_out.contains(access.id);
   if (!accesses.empty()) drop_those_that_stay(call.draft.scop(), accesses);
