@@ -2,10 +2,10 @@
 
 import { execFileSync } from "node:child_process";
 import { limitInputs, sizedInputs } from "../tests/api/limit-inputs.js";
-import type { Input } from "../wasm_bindings/src/protocol.js";
+import type { CodegenRequest } from "../wasm_bindings/src/protocol.js";
 import { type Finding, printTable } from "./report.js";
 
-interface Cost {
+export interface Cost {
   status: number;
   /** Of the processor. */
   seconds: number;
@@ -19,14 +19,14 @@ const child = `
   const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
   console.log(JSON.stringify({ status, seconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1e3 }));`;
 
-function costOf(input: Input): Cost {
+export function costOf(input: CodegenRequest): Cost {
   const flags = ["--input-type=module", "--eval", child];
   return JSON.parse(
     execFileSync(process.execPath, flags, { input: JSON.stringify(input), encoding: "utf8" }),
   );
 }
 
-const shown = ({ status, seconds, megabytes }: Cost) =>
+export const shown = ({ status, seconds, megabytes }: Cost) =>
   `${seconds.toFixed(1)} s, ${Math.round(megabytes)} MB${status === 0 ? "" : `, exit ${status}`}`;
 
 export async function limits(): Promise<Finding[]> {

@@ -4,6 +4,7 @@ import { againstNative, changedTileSize, manyNests, memoryAfterEdits } from "./e
 import { atSmallSizes, onOneThread, onTwoThreads } from "./generated-code.js";
 import { limits } from "./limits.js";
 import { keystrokes } from "./page.js";
+import { realCode } from "./real-code.js";
 import { type Finding, printTable } from "./report.js";
 import { runsInWasm } from "./wasm-kernels.js";
 
@@ -17,6 +18,7 @@ const benchmarks: Record<string, () => Promise<Finding[]>> = {
   wasm: runsInWasm,
   memory: memoryAfterEdits,
   nests: manyNests,
+  real: realCode,
   limits,
 };
 

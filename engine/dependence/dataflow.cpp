@@ -81,11 +81,33 @@ ArrayValues follow_values(const Node& root, int array, const std::vector<Use>& u
   return values;
 }
 
+/// The same for a variable of which each iteration of the outer `depth` loops has its own. With those
+/// iterators as subscripts isl need not look for sources in other iterations, which is most of its work.
+ArrayValues follow_own_values(const Node& root, int array, std::vector<Use> uses, int depth) {
+  if (depth == 0) return follow_values(root, array, uses);
+  for (Use& use : uses) {
+    const isl::map all = isl::set::universe(use.reads.space().domain()).identity();
+    const isl::map outer = isl::manage(isl_map_reset_tuple_id(
+        isl_map_project_out(all.copy(), isl_dim_out, depth, all.range_tuple_dim() - depth), isl_dim_out));
+    for (isl::map* accesses : {&use.reads, &use.writes, &use.certain_writes})
+      *accesses = outer.range_product(*accesses);
+  }
+  ArrayValues values = follow_values(root, array, uses);
+  const isl::map to_element =
+      isl::manage(isl_map_range_map(isl::set::universe(uses[0].reads.space().range()).unwrap().release()));
+  for (isl::union_map* accesses : {&values.live_in, &values.writes, &values.certain_writes})
+    *accesses = accesses->apply_range(to_element);
+  for (isl::union_map* pairs : {&values.flows, &values.overwrites})
+    *pairs = pairs->uncurry().apply_range(to_element).curry();
+  return values;
+}
+
 }  // namespace
 
 struct Dataflow::Shared {
   struct Entry {
     std::vector<Use> uses;
+    int declared_depth = 0;
     std::optional<ArrayValues> values;
     std::optional<Error> too_costly;
     std::vector<Dependence> listed;  ///< Set with `values`.
@@ -116,7 +138,7 @@ Dataflow::Dataflow(const Scop& scop, const std::vector<std::vector<Use>>& uses)
   for (const Statement& statement : scop.statements) shared_->strides.push_back(statement.strides);
   for (int array = 0; array < std::ssize(uses); ++array) {
     if (std::ranges::any_of(uses[array], [](const Use& use) { return !use.writes.is_empty(); }))
-      shared_->by_array[array].uses = uses[array];
+      shared_->by_array[array] = {uses[array], scop.arrays[array].declared_depth};
   }
 }
 
@@ -139,7 +161,7 @@ const ArrayValues& Dataflow::values(int array) const {
   try {
     std::vector<Dependence> listed;
     entry.values = within_budget("Finding the dependences", [&] {
-      ArrayValues found = follow_values(shared_->root, array, entry.uses);
+      ArrayValues found = follow_own_values(shared_->root, array, entry.uses, entry.declared_depth);
       for (Dependence& dependence : found.dependences) {
         dependence.relation = between_whole_blocks(dependence.relation, shared_->strides[dependence.source],
                                                    shared_->strides[dependence.sink]);

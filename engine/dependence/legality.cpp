@@ -157,7 +157,7 @@ std::vector<Violation> find_violations(const Scop& scop, const Dependences& depe
   for (const Violation& lost : storage.lost_values()) violations.push_back(lost);
   for_each_node(schedule.root, [&](const Node& node, const std::vector<const Loop*>& around) {
     if (!node.loop || !runs_at_once(*node.loop)) return;
-    for (const Dependence& race : storage.sharing(*node.loop, around.size()).races) {
+    for (const Dependence& race : storage.sharing(*node.loop, around.size(), true).races) {
       if (is_reassociated(scop, order, storage, *node.loop, race)) continue;
       violations.push_back({Violation::kParallel, race, node.loop->id});
     }

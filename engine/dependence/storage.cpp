@@ -245,7 +245,8 @@ bool Storage::can_have_copies(int array, const Loop& loop, size_t depth) const {
 }
 
 /// The strangers, one of them writing, that `loop` would run at once.
-std::vector<Dependence> Storage::conflicts_carried(int array, const Loop& loop, size_t depth) const {
+std::vector<Dependence> Storage::conflicts_carried(int array, const Loop& loop, size_t depth,
+                                                   bool first_only) const {
   std::vector<const PlacedAccess*> inside;
   for (const PlacedAccess& access : accesses_.at(array)) {
     if (is_used_under(access.statement, loop, depth)) inside.push_back(&access);
@@ -268,20 +269,22 @@ std::vector<Dependence> Storage::conflicts_carried(int array, const Loop& loop, 
         if (!order_.occurs(racing)) continue;
         const Dependence::Kind kind = other->writes ? Dependence::kOutput : Dependence::kFlow;
         conflicts.push_back({kind, array, writer->statement, other->statement, racing});
+        if (first_only) return conflicts;
       }
     }
   }
   return conflicts;
 }
 
-Storage::Sharing Storage::sharing(const Loop& loop, size_t depth) const {
+Storage::Sharing Storage::sharing(const Loop& loop, size_t depth, bool lists_all_races) const {
   Sharing sharing;
   for (const auto& [array, accesses] : accesses_) {
-    const std::vector<Dependence> conflicts = conflicts_carried(array, loop, depth);
+    std::vector<Dependence> conflicts = conflicts_carried(array, loop, depth, true);
     if (conflicts.empty()) continue;
     if (can_have_copies(array, loop, depth)) {
       sharing.privates.push_back(array);
     } else {
+      if (lists_all_races) conflicts = conflicts_carried(array, loop, depth, false);
       sharing.races.insert(sharing.races.end(), conflicts.begin(), conflicts.end());
     }
   }

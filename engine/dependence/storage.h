@@ -40,7 +40,8 @@ class Storage {
     std::vector<int> privates;      ///< Arrays of which each iteration needs, and can have, a copy.
     std::vector<Dependence> races;  ///< Conflicts between iterations on the others.
   };
-  Sharing sharing(const Loop& loop, size_t depth) const;
+  /// Unless all are asked for, it lists one race for each array that has any.
+  Sharing sharing(const Loop& loop, size_t depth, bool lists_all_races = false) const;
 
   /// Whether threads can each take a part of a reduction into the array. Copies would overwrite the others'.
   bool can_reassociate(int array) const;
@@ -67,7 +68,7 @@ class Storage {
   bool is_used_under(int statement, const Loop& loop, size_t depth) const;
   isl::map carried(Order::Pairs pairs, const Loop& loop, size_t depth) const;
   bool can_have_copies(int array, const Loop& loop, size_t depth) const;
-  std::vector<Dependence> conflicts_carried(int array, const Loop& loop, size_t depth) const;
+  std::vector<Dependence> conflicts_carried(int array, const Loop& loop, size_t depth, bool first_only) const;
 
   const Scop& scop_;
   const Dependences& dependences_;

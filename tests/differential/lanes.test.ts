@@ -54,6 +54,12 @@ describeCases(
       "vectorize i safelen=4",
     ),
 
+    "a load behind a store, split through a temporary": inLanes(
+      "A[i] = B[i]; C[i] = A[i] * A[i + 1];",
+      marked,
+      "pack A at=i; vectorize i",
+    ),
+
     "a recurrence within it": inLanes("A[i + 3] = A[i] + B[i];", { illegal: true }, "vectorize i safelen=4"),
     "a recurrence": inLanes("A[i + 1] = A[i] * B[i];", { illegal: true }),
     "a load behind an earlier statement's store": inLanes("A[i] = B[i]; C[i] = A[i + 1];", { illegal: true }),

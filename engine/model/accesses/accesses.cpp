@@ -67,6 +67,8 @@ class Builder {
       if (object.base == kNone) warn_unlocated(object);
       note_use_in_helper(object);
     }
+    limit_pieces_of_calls();
+    if (!more_.empty()) return more_;
     find_overlaps();
     for (const Object& object : objects_) check_invariant_loads(object);
     add_calls();
@@ -110,6 +112,19 @@ class Builder {
         isl::manage(isl_map_from_domain_and_range(instances.copy(), object.everything.copy())), false, range);
     covered_.emplace(&object, range);
     if (writes) clobbered_.insert(&object);
+  }
+
+  /// Dependences take time in the square of the pieces that a statement writes.
+  void limit_pieces_of_calls() {
+    constexpr unsigned kMostPieces = 48;
+    std::map<const Expr*, unsigned> pieces;
+    for (const Object& object : objects_) {
+      for (const Touch& touch : object.touches) {
+        const Expr* call = touch.writes && touch.use != nullptr ? touch.use->call : nullptr;
+        if (call != nullptr && (pieces[call] += touch.relation.n_basic_map()) > kMostPieces)
+          more_.unsummarised.insert(call);
+      }
+    }
   }
 
   /// A helper reaches a global by its name, and would miss a copy of it.

@@ -10,6 +10,7 @@ namespace polyplay::model {
 namespace {
 
 constexpr int kMostCheapPieces = 24;
+constexpr int kMostFixedChoices = 5;
 
 /// How many pieces the term's choices make, if none merge. It stops counting past the limit.
 int pieces_of(const Terms& terms, Term term, std::map<AtomId, int>& known) {
@@ -148,6 +149,24 @@ bool Affinity::is_needed(AtomId id) const {
     if (boxes.is_modelled(trace.flow.loops[loop].header)) need(trace.inductions[loop].start);
   }
   return needed.contains(id);
+}
+
+bool Affinity::is_fixed_choice(AtomId id) const {
+  const Atom& atom = trace.terms.atom(id);
+  const bool chooses = atom.kind == Atom::kMin || atom.kind == Atom::kMax || atom.kind == Atom::kSelect;
+  const auto has_pointer = [&](const Polynomial::value_type& entry) {
+    return std::ranges::any_of(entry.first, [&](AtomId part) { return trace.terms.is_pointer(part); });
+  };
+  return chooses && !trace.terms.is_boolean(trace.terms.of_atom(id)) && is_printable(id) &&
+         std::ranges::none_of(atom.operands, [&](Term operand) {
+           return std::ranges::any_of(trace.terms[operand], has_pointer);
+         });
+}
+
+bool Affinity::is_folded_choice(AtomId id) const {
+  return is_fixed_choice(id) && is_needed(id) && std::ranges::count_if(needed_.value(), [&](AtomId other) {
+                                                   return is_fixed_choice(other);
+                                                 }) > kMostFixedChoices;
 }
 
 bool Affinity::is_cheap(Term term) const {

@@ -17,6 +17,9 @@ class Affinity {
   bool is_cheap(Term term) const;
   /// Whether a condition, a subscript or a loop's start has the atom, so that the model needs it anyway.
   bool is_needed(AtomId id) const;
+  /// Whether the atom is a choice among fixed values, such as a clamp ahead of the loops, that is to be one
+  /// parameter. That is so where the model needs many of them, since each would double its pieces.
+  bool is_folded_choice(AtomId id) const;
   /// Call when the boxes change.
   void forget() { affine_.clear(); }
 
@@ -31,6 +34,7 @@ class Affinity {
  private:
   bool is_affine_atom(AtomId id) const;
   bool is_affine_join(const Atom& join) const;
+  bool is_fixed_choice(AtomId id) const;
   bool is_at_fault(const Expr& expr) const;
   std::string why_variable(const Expr& expr) const;
 

@@ -19,6 +19,16 @@ constexpr const char* kUnknownPrefix = "unknown ";
 constexpr const char* kPointerIsSet = "($0 != 0)";
 constexpr const char* kPointerGap = "(long long)((unsigned long long)$0 - (unsigned long long)$1)";
 
+/// For a value that no one expression yields: after a variable that has it.
+std::string name_of_holder(const Trace& trace, AtomId id) {
+  for (const Item& item : trace.items) {
+    for (const auto& [variable, use] : item.variables) {
+      if (use.before != kNone && trace.terms.as_atom(use.before) == id) return variable->name + "_value";
+    }
+  }
+  return "value";
+}
+
 bool implies(const Assumption& strong, const Assumption& weak) {
   if (strong.kind != weak.kind ||
       isl_space_has_equal_params(strong.parameters.space().get(), weak.parameters.space().get()) !=
@@ -118,7 +128,8 @@ Parameters::Entry Parameters::describe(const Monomial& monomial) {
     entry.variable = atom.variable != nullptr ? atom.variable : address->variable;
     entry.name = entry.variable->name;
   } else {
-    entry.name = atom.origin != nullptr ? as_identifier(to_c(*atom.origin)) : "value";
+    entry.name =
+        atom.origin != nullptr ? as_identifier(to_c(*atom.origin)) : name_of_holder(trace_, monomial[0]);
   }
   if (monomial.size() == 1 && terms.is_pointer(monomial[0])) {
     entry.name += "_address";

@@ -148,6 +148,8 @@ const Translator::Value& Translator::value_at(Term term, LoopId loop) {
 Translator::Value Translator::atom_at(AtomId id, LoopId loop) {
   Terms& terms = in_.terms;
   const Atom& atom = terms.atom(id);
+  if (in_.affinity.is_folded_choice(id))
+    return {universe(loop).param_pw_aff_on_domain(parameters_.id_of({id})), {}};
   switch (atom.kind) {
     case Atom::kUndefined:
       return {constant(0, loop), {}};
@@ -310,6 +312,7 @@ Translator::Truth Translator::less_at(Term a, Term b, LoopId loop, int splits) {
     if (monomial.size() != 1 || splits == 0) continue;
     const Atom& extremum = terms.atom(monomial[0]);
     if (extremum.kind != Atom::kMin && extremum.kind != Atom::kMax) continue;
+    if (in_.affinity.is_folded_choice(monomial[0])) continue;
     const Term rest = terms.subtract(gap, terms.scale(terms.of_atom(monomial[0]), coefficient));
     const auto with = [&, factor = coefficient](Term operand) {
       return less_at(terms.add(rest, terms.scale(operand, factor)), Terms::kZero, loop, splits - 1);
