@@ -23,6 +23,18 @@ constexpr int kWholeRegion = -1;  ///< In place of a loop's id.
 
 long long usual_size(const Draft& draft) { return Sizes(*draft.subject->target).side; }
 
+/// Such a call depends on all other statements, which leaves isl's scheduler much work and little freedom.
+bool has_opaque_call(const Draft& draft) {
+  const Scop& scop = draft.scop();
+  const auto is_outside_state = [&](const Access& access) {
+    return !access.exact && scop.arrays[access.array].variable == nullptr &&
+           scop.arrays[access.array].is_scalar();
+  };
+  return !scop.given && std::ranges::any_of(statements_under(draft.root()), [&](int statement) {
+    return std::ranges::any_of(scop.statements[statement].accesses, is_outside_state);
+  });
+}
+
 /// Gives the draft, which holds one nest, the order of isl's scheduler, and returns the `expand` steps that
 /// this needs. Absent, with `why_not` set, if the nest is better left as it is.
 std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::string& why_not) {
@@ -32,6 +44,7 @@ std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::str
   };
   const FactsByLoop facts = facts_of(draft);
   if (facts.size() == 1) return decline("A single loop has no other order to find.");
+  if (has_opaque_call(draft)) return decline("The nest calls a function that may touch any of its arrays.");
   const bool serial = std::ranges::none_of(facts, [](const auto& entry) { return entry.second.parallel; });
   if (!size && !serial && !has_reuse(draft))
     return decline("The nest has a parallel loop already, and reuses no data.");

@@ -14,6 +14,32 @@ constexpr int kGainOfChains = 4;
 /// A block of registers has two sides, so only the two loops just around the innermost one are jammed.
 constexpr size_t kJammedLoops = 2;
 
+/// Each copy has its own test for each set of iterations, and isl separates all their combinations.
+constexpr size_t kMostJammedDomains = 4;
+
+bool has_many_domains(const Node& node) {
+  std::vector<isl::set> domains;
+  for (const Leaf* leaf : leaves_under(node)) {
+    const isl::set own = isl::manage(isl_set_reset_tuple_id(leaf->instances.copy()));
+    const auto is_same = [&](const isl::set& other) {
+      return isl_set_plain_is_equal(own.get(), other.get()) == isl_bool_true;
+    };
+    if (std::ranges::none_of(domains, is_same)) domains.push_back(own);
+  }
+  return domains.size() > kMostJammedDomains;
+}
+
+/// Whether it is an inner loop of its author's `collapse`. With a remainder, threads could not share it.
+bool is_collapsed_by_author(const Scop& scop, int loop) {
+  return std::ranges::any_of(scop.author_loops, [&](const AuthorLoop& author) {
+    const std::vector<Iterator>& around = scop.statements[*author.statements.begin()].iterators;
+    const auto inner = std::ranges::find(around, loop, &Iterator::loop);
+    const auto distance = inner - std::ranges::find(around, author.loop, &Iterator::loop);
+    return author.pragma->has_threads() && inner != around.end() && 0 < distance &&
+           distance < author.pragma->loops;
+  });
+}
+
 class Jammer {
  public:
   explicit Jammer(Editor& editor)
@@ -71,12 +97,16 @@ class Jammer {
   /// before to whether it was jammed.
   void jam_into(int inner, const std::vector<AccessStrides>& statements, bool recurs,
                 std::map<int, bool>& tried) {
+    if (has_many_domains(*draft_.locate(inner).node))
+      return rules::kJam.declined(
+          draft_, inner, "Its statements run under so many tests that copies would make too much code.");
     const std::vector<int>& loops = statements[0].loops();
     std::vector<std::pair<int, size_t>> choices;  // Gain and depth.
     const size_t outer_loops = loops.size() - 1;
     for (size_t k = outer_loops - std::min(outer_loops, kJammedLoops); k < outer_loops; ++k) {
       const int gain = gain_of_jam(statements, loops[k], inner, recurs);
-      if (gain > 0 && !is_short(draft_, loops[k]) && !holds_lanes(*draft_.locate(loops[k]).node))
+      if (gain > 0 && !is_collapsed_by_author(draft_.scop(), loops[k]) && !is_short(draft_, loops[k]) &&
+          !holds_lanes(*draft_.locate(loops[k]).node))
         choices.emplace_back(gain, k);
     }
     sort_with(choices, std::greater<>());
