@@ -15,6 +15,7 @@ export async function compareBatches<T extends Trial>(
   batchSize: number,
   trialFor: (seed: number) => Promise<T | undefined>,
   builds?: Build[],
+  compare = (batch: T[]) => compareAll(batch, builds),
 ) {
   const first = Number(process.env.POLYPLAY_SEED ?? 1);
   const deadline = Date.now() + 1000 * Number(process.env.POLYPLAY_SECONDS ?? 0);
@@ -27,7 +28,7 @@ export async function compareBatches<T extends Trial>(
       const trial = await trialFor(seed);
       if (trial) batch.push(trial);
     }
-    for (const [k, fault] of compareAll(batch, builds).entries())
+    for (const [k, fault] of compare(batch).entries())
       if (fault) faults.push(`${batch[k].title}: ${fault}\n${batch[k].before}\n${batch[k].after}`);
     trials.push(...batch);
   } while (Date.now() < deadline);
