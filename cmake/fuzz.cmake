@@ -4,9 +4,11 @@ set(checks ${sanitizers} -gline-tables-only -D_GLIBCXX_ASSERTIONS)
 
 # Steps spend their time in isl, so the engine is not optimised, which would take minutes.
 target_compile_options(engine PUBLIC ${checks})
-add_executable(fuzz-steps tests/fuzz/steps.cpp)
-target_link_libraries(fuzz-steps PRIVATE engine)
-target_link_options(fuzz-steps PRIVATE ${sanitizers})
+foreach(name steps forms)
+  add_executable(fuzz-${name} tests/fuzz/${name}.cpp)
+  target_link_libraries(fuzz-${name} PRIVATE engine)
+  target_link_options(fuzz-${name} PRIVATE ${sanitizers})
+endforeach()
 
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS engine/frontend/*.cpp engine/program/*.cpp)
 list(APPEND reader_sources

@@ -42,6 +42,19 @@ const targets: Record<string, Target> = {
     seeds: () => textsEndingIn(".cpp"),
   },
   json: { program: "fuzz-readers", flags: [], quickRuns: 10_000, seeds: () => textsEndingIn(".json") },
+  mlir: {
+    program: "fuzz-readers",
+    flags: [`-dict=${sources}/mlir.dict`],
+    quickRuns: 5000,
+    seeds: () => textsEndingIn(".mlir"),
+  },
+  "mlir-code": {
+    program: "fuzz-forms",
+    flags: [`-dict=${sources}/mlir.dict`],
+    quickRuns: 300,
+    seeds: () => textsEndingIn(".mlir"),
+  },
+  jscop: { program: "fuzz-forms", flags: [], quickRuns: 1000, seeds: () => textsEndingIn(".jscop") },
   steps: {
     program: "fuzz-steps",
     flags: ["-max_len=400"],

@@ -203,8 +203,10 @@ class LeftoverReporter {
       if (starts_here(function.body.range)) visit(function.body, nullptr);
     }
     for (const auto& [range, why] : program_.obstacles) {
-      if (starts_here(range) && function_at(range) == nullptr)
-        entries_.push_back({range, "", 0, "unmodelled", "", why});
+      // The loops of an MLIR operation that is kept are no statements of its function.
+      const Function* function = function_at(range);
+      if (starts_here(range) && (!function || program_.mlir))
+        entries_.push_back({range, function ? function->name->name : "", 0, "unmodelled", "", why});
     }
     for (const SourceRange code : program_.generated) {
       const Function* function = function_at(code);

@@ -53,7 +53,7 @@ Json assumptions_json(const Scop& scop, const Locator& locator) {
   for (const OverlapTest& test : scop.overlap_tests) {
     const Array& second = scop.arrays[test.second];
     add("overlap", scop.arrays[test.first].name + " and " + second.name + " do not overlap",
-        "C lets them share memory, and the region writes one of them.",
+        "They may share memory, and the region writes one of them.",
         second.variable ? second.variable->range : SourceRange());
   }
   for (const RowSet& rows : scop.row_sets) {

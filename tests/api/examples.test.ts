@@ -18,14 +18,14 @@ for (const { file, steps, parameters, illegal } of examples) {
 
     const { status, diagnostics, code } = await engine.codegen(input);
     assert.equal(status, illegal ? 3 : 0, diagnostics[0]?.message);
-    if (!illegal) assert.match(code, /for \(/);
+    if (!illegal) assert.match(code, /for \(|affine\.for|"schedule"/);
 
     const { plot } = await engine.plot({ ...input, parameters });
     for (const [name, value] of Object.entries(parameters)) assert.equal(plot.parameters[name], value, name);
     assert.ok(plot.valid && plot.statement.length >= 8 && !plot.omitted);
     assert.equal(plot.arrows.violated.includes(true), illegal === true);
 
-    if (file.endsWith(".isl")) return;
+    if (/\.(isl|jscop)$/.test(file)) return;
     const { program } = await engine.program(input);
     assert.ok(fitsSchema(JSON.parse(program)), JSON.stringify(fitsSchema.errors));
   });

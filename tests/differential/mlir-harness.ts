@@ -12,8 +12,19 @@ import { join } from "node:path";
 import { type Comparison, compareAll } from "./harness.js";
 
 const lowering = [
-  ...["--lower-affine", "--convert-scf-to-cf", "--expand-strided-metadata", "--lower-affine", "--arith-expand"],
-  ...["--convert-vector-to-llvm", "--convert-math-to-llvm", "--convert-index-to-llvm", "--convert-arith-to-llvm"],
+  ...[
+    "--lower-affine",
+    "--convert-scf-to-cf",
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--arith-expand",
+  ],
+  ...[
+    "--convert-vector-to-llvm",
+    "--convert-math-to-llvm",
+    "--convert-index-to-llvm",
+    "--convert-arith-to-llvm",
+  ],
   ...["--finalize-memref-to-llvm", "--convert-func-to-llvm=use-bare-ptr-memref-call-conv"],
   ...["--convert-cf-to-llvm", "--reconcile-unrealized-casts"],
 ];
@@ -46,9 +57,11 @@ const typesInC: Record<string, string> = {
 
 /** C for a `kernel` that calls the MLIR function `name`. */
 function callerOf(source: string, name: string): string {
-  const list = /@kernel\((.*?)\) *\{/s.exec(source)?.[1] ?? "";
+  const list = /@kernel\((.*?)\) *\{$/ms.exec(source)?.[1] ?? "";
   const parameters = [...list.matchAll(/%(\w+): (memref<)?(?:\d+x)*(?:vector<\d+x)?(\w+)/g)];
-  const declared = parameters.map(([, own, memref, type]) => `${typesInC[type]} ${memref ? "*" : ""}${own}`).join(", ");
+  const declared = parameters
+    .map(([, own, memref, type]) => `${typesInC[type]} ${memref ? "*" : ""}${own}`)
+    .join(", ");
   return `void ${name}(${declared});\nvoid kernel(${declared}) { ${name}(${parameters.map(([, own]) => own)}); }\n`;
 }
 
@@ -57,7 +70,7 @@ function joinedModule(files: [name: string, text: string][]): string {
   const texts = files.map(([name, text]) =>
     text
       .replace(tickDeclaration, "")
-      .replace(/^module \{\n(.*)^\}/ms, "$1")
+      .replace(/^module \{\n(.*)^\}[^\n]*/ms, "$1")
       .replace(/@(?!tick\b)(\w+)/g, (_, own) => (own === "kernel" ? `@${name}` : `@${own}_${name}`))
       .replace(/(?<!\w)([#!][a-z]\w*)/g, `$1_${name}`),
   );
@@ -67,10 +80,16 @@ function joinedModule(files: [name: string, text: string][]): string {
 /** For each comparison of two MLIR files, what went wrong, or "". */
 export function compareAllInMlir(comparisons: Comparison[]): string[] {
   const sides = ["before", "after"] as const;
-  const files = comparisons.flatMap((own, k) => sides.map((side): [string, string] => [`mlir_${side}${k}`, own[side]]));
+  const files = comparisons.flatMap((own, k) =>
+    sides.map((side): [string, string] => [`mlir_${side}${k}`, own[side]]),
+  );
   let lowered: string;
   try {
-    lowered = through("mlir-translate-19", ["--mlir-to-llvmir"], printedByMlirOpt(joinedModule(files), ...lowering));
+    lowered = through(
+      "mlir-translate-19",
+      ["--mlir-to-llvmir"],
+      printedByMlirOpt(joinedModule(files), ...lowering),
+    );
   } catch (error) {
     if (comparisons.length === 1) return [`it does not lower: ${error}`];
     const half = comparisons.length >> 1;

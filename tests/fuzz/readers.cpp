@@ -1,4 +1,4 @@
-// The libFuzzer target for the C reader, or with FUZZ_FORM=cpp or json in the environment for that reader.
+// The libFuzzer target for the C reader, or with FUZZ_FORM=cpp, json or mlir for that reader.
 #include "readers.h"
 
 #include <cstdint>
@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const std::string_view kForm = std::getenv("FUZZ_FORM") ? std::getenv("FUZZ_FORM") : "";
   polyplay::fuzz::read_anything({reinterpret_cast<const char*>(data), size},
                                 kForm == "json"  ? InputForm::kJson
-                                : kForm == "cpp" ? InputForm::kCpp
+                                : kForm == "mlir" ? InputForm::kMlir : kForm == "cpp" ? InputForm::kCpp
                                                  : InputForm::kC);
   return 0;
 }

@@ -60,6 +60,8 @@ inline bool read_anything(std::string_view text, InputForm form) {
   try {
     if (form == InputForm::kJson) {
       read_json(program, 0, options);
+    } else if (form == InputForm::kMlir) {
+      read_mlir(program, options);
     } else {
       read_c(program, options, wanted_files);
     }

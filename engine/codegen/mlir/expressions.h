@@ -1,5 +1,5 @@
-// The expressions of plain code as MLIR operations with the same value, by C's rules for their types. A variable
-// is whichever SSA value was last assigned to it.
+// The expressions of plain code as MLIR operations with the same value, by C's rules for their types. A
+// variable is whichever SSA value was last assigned to it.
 #pragma once
 
 #include "codegen/mlir/indices.h"
@@ -30,7 +30,7 @@ class Expressions {
   void assign(int symbol, const Operand& value);
 
   mlir::ValueType type_of(const Type& type) const;
-  Operand size_of(const Operand& memref, int dimension);
+  Operand size_of(const Operand& memref, int dimension, const std::string& wish = "dim");
   /// `ValueType::lengths[dimension]`.
   Operand length_of(const Operand& memref, int dimension);
 

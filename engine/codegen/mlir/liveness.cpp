@@ -12,6 +12,7 @@ bool assigns_variable(const Value& value) {
 void add_reads(const Value& value, Symbols& live) {
   for_each_node(value, [&](const Value& node) {
     if (node.kind == Value::kSymbol) live.insert(node.symbol);
+    collect_symbols(node.term, live);
   });
 }
 
@@ -33,6 +34,7 @@ void step_back(const Code& code, Symbols& live) {
   }
   if (code.declares() || code.kind == Code::kFor || code.kind == Code::kLet) live.erase(code.symbol);
   for (const Value& value : code.values) add_reads(value, live);
+  for (const Term& term : {code.value, code.step, code.last.value_or(Term())}) collect_symbols(term, live);
 }
 
 Symbols live_before(const std::vector<Code>& list, Symbols live) {
@@ -43,8 +45,13 @@ Symbols live_before(const std::vector<Code>& list, Symbols live) {
 Symbols assigned_in(const Code& code, const Symbols& by_original) {
   Symbols assigned;
   for_each_code(code, [&](const Code& part) {
-    if (part.kind == Code::kFallback || part.kind == Code::kOriginal) assigned.insert(by_original.begin(), by_original.end());
-    if (part.kind == Code::kEvaluate && assigns_variable(part.values[0])) assigned.insert(part.values[0].operands[0].symbol);
+    if (part.kind == Code::kFallback || part.kind == Code::kOriginal)
+      assigned.insert(by_original.begin(), by_original.end());
+    for (const Value& value : part.values) {
+      for_each_node(value, [&](const Value& node) {
+        if (assigns_variable(node)) assigned.insert(node.operands[0].symbol);
+      });
+    }
   });
   return assigned;
 }

@@ -38,12 +38,12 @@ std::string Expressions::access(const Element& element, const std::string& middl
          (values.empty() ? indices.inline_list(affine) : joined(values, ", ")) + "] : " + element.memref.type;
 }
 
-Operand Expressions::size_of(const Operand& memref, int dimension) {
+Operand Expressions::size_of(const Operand& memref, int dimension, const std::string& wish) {
   const long long size = memref.memref->shape[dimension];
   if (size != mlir::kDynamic) return builder_.integer(size, "index");
   const Operand number = builder_.integer(dimension, "index");
   return builder_.compute("memref.dim " + memref.name + ", " + number.name + " : " + memref.type, "index",
-                          {memref}, Builder::kSafe, "dim");
+                          {memref}, Builder::kSafe, wish);
 }
 
 /// The results of `memref.extract_strided_metadata` are the buffer, the offset, the sizes and the strides.

@@ -189,7 +189,7 @@ class RegionPrinter {
     const mlir::Meaning& meaning = meaning_of(variable);
     if (!meaning.value) return std::nullopt;
     const SsaValue& value = *meaning.value;
-    if (meaning.size >= 0) return values.size_of(operand_for(value), meaning.size);
+    if (meaning.size >= 0) return values.size_of(operand_for(value), meaning.size, variable.name);
     if (meaning.length >= 0) return values.length_of(operand_for(value), meaning.length);
     const SourceRange owner = value.owner->range;
     if (value.is_argument || value.type.element || owner.end <= extent_.range.begin)

@@ -17,7 +17,13 @@ class Flattener {
   PlainCode run(const Nest& nest, const std::vector<const Variable*>& kept) {
     for (int k = 0; k < std::ssize(frame_.inputs); ++k) {
       const Input& input = frame_.inputs[k];
-      result_.variables[k] = {input.name, input.type.as_type(), input.text.empty() ? outer_variable(input.name) : nullptr};
+      const auto is_its_result = [&](const IndexScan& scan) {
+        return scan.least == input.name || scan.greatest == input.name;
+      };
+      const bool is_declared =
+          !input.text.empty() || std::ranges::any_of(frame_.scop.index_scans, is_its_result);
+      result_.variables[k] = {input.name, input.type.as_type(),
+                              is_declared ? nullptr : outer_variable(input.name)};
       outer_[input.name] = k;
     }
     for (const Variable* variable : kept) add_outer(variable);
@@ -31,7 +37,8 @@ class Flattener {
     if (const Variable* variable = frame_.visible(name)) return variable;
     const SourceRange region = frame_.scop.placement.range;
     for (const Variable& variable : frame_.program.variables) {
-      if (variable.name == name && region.contains(variable.range) && variable.scope.end > region.end) return &variable;
+      if (variable.name == name && region.contains(variable.range) && variable.scope.end > region.end)
+        return &variable;
     }
     throw std::logic_error("nothing declares `" + name + "`");
   }
@@ -98,7 +105,8 @@ class Flattener {
   Value value(const Value& given) {
     if (given.kind == Value::kWritten) return from_written(given);
     if (given.kind == Value::kName) return declared(symbol_of(given.text));
-    if (given.kind == Value::kSymbol) return declared(renumbered_.contains(given.symbol) ? renumbered_.at(given.symbol) : given.symbol);
+    if (given.kind == Value::kSymbol)
+      return declared(renumbered_.contains(given.symbol) ? renumbered_.at(given.symbol) : given.symbol);
     if (given.kind == Value::kText) return fragment_as_tree(given.text);
     Value own{given.kind, given.op, {}, given.text, resolved(given.type), given.term};
     for (const Value& operand : given.operands) own.operands.push_back(value(operand));
@@ -141,9 +149,17 @@ class Flattener {
       for (const Code& code : given.otherwise) add(code, all);
       return;
     }
-    Code own{.kind = given.kind, .value = given.value, .symbol = given.symbol, .is_on_heap = given.is_on_heap, .loop = given.loop,
-             .last = given.last, .step = given.step, .descending = given.descending, .known = given.known,
-             .mapping = {.threads = given.mapping.threads}, .note = given.note};
+    Code own{.kind = given.kind,
+             .value = given.value,
+             .symbol = given.symbol,
+             .is_on_heap = given.is_on_heap,
+             .loop = given.loop,
+             .last = given.last,
+             .step = given.step,
+             .descending = given.descending,
+             .known = given.known,
+             .mapping = {.threads = given.mapping.threads},
+             .note = given.note};
     for (const Value& operand : given.values) own.values.push_back(value(operand));
     if (given.declares()) {
       own.symbol = declare_as(given);
@@ -162,7 +178,8 @@ class Flattener {
       return renumbered_[declaration.symbol] = next_symbol_++;
     }
     const auto input = outer_.find(declaration.name);
-    const bool is_input = input != outer_.end() && input->second < kFirstLocalSymbol && declaration.text == "const ";
+    const bool is_input = input != outer_.end() && input->second < kFirstLocalSymbol &&
+                          !result_.variables.at(input->second).outer;
     return is_input ? input->second : declare(declaration.name, declaration.type);
   }
 
@@ -170,10 +187,23 @@ class Flattener {
     const Statement& statement = frame_.scop.statements[instance.statement];
     const Body& body = statement.body;
     if (body.has_jumps()) throw unprintable("this part of a loop or a branch on its own", statement.range);
-    if (body.is_simple) return all.push_back(evaluate(instance.values.at(0), instance));
+    const size_t predicates = body.count_predicates();
+    std::vector<Code> own;
     const std::map<std::string, int> outside = scope_;
-    for (const Construct& construct : body.actions.at(0).constructs) add_construct(construct, instance, all);
+    const Action& action = body.actions.at(predicates);
+    if (action.kind != Action::kConstructs) own.push_back(evaluate(instance.values.at(predicates), instance));
+    for (const Construct& construct : action.constructs) add_construct(construct, instance, own);
     scope_ = outside;
+    for (size_t k = predicates; k-- > instance.hoisted;) {
+      Value test = value(instance.values[k]);
+      if (body.actions[k].kind == Action::kOnlyUnless) test = unary(Op::kNot, std::move(test));
+      Code branch{.kind = Code::kIf,
+                  .body = std::exchange(own, {}),
+                  .values = {std::move(test)},
+                  .statement = instance.statement};
+      own.push_back(std::move(branch));
+    }
+    std::ranges::move(own, std::back_inserter(all));
   }
 
   Code evaluate(const Value& tree, const Code& instance) {
@@ -236,12 +266,14 @@ class Flattener {
   }
 
   /// The reader writes each loop as `for (T i = first; i < end; i += step)`.
-  void add_loop(const Construct& construct, const std::vector<const Value*>& trees, const Code& instance, std::vector<Code>& all) {
+  void add_loop(const Construct& construct, const std::vector<const Value*>& trees, const Code& instance,
+                std::vector<Code>& all) {
     if (trees.empty()) return;
     if (trees.size() != 3) throw unprintable("this loop, whose body never ends", construct.range);
     const std::map<std::string, int> outside = scope_;
     const Variable& variable = variable_declared_by(construct);
-    Code loop{.kind = Code::kFor, .symbol = declare(variable.name, variable.type), .statement = instance.statement};
+    Code loop{
+        .kind = Code::kFor, .symbol = declare(variable.name, variable.type), .statement = instance.statement};
     for (const size_t clause : {0, 2, 1}) loop.values.push_back(value(trees[clause]->operands.at(1)));
     loop.body = nested(construct.children[0], instance);
     scope_ = outside;
@@ -264,7 +296,8 @@ PlainCode make_plain(const Frame& frame, const Nest& nest, const std::vector<con
 }
 
 Error unprintable(const std::string& what, SourceRange range) {
-  return {Failure::kInput, "no-mlir-form", "The new loops would need " + what + ", which polyplay cannot write in MLIR.", range};
+  return {Failure::kInput, "no-mlir-form",
+          "The new loops would need " + what + ", which polyplay cannot write in MLIR.", range};
 }
 
 }  // namespace polyplay::codegen::to_mlir

@@ -17,8 +17,8 @@ void put_operands(Formula& formula, const std::vector<SsaValue*>& operands) {
 
 bool is_arithmetic(std::string_view name) {
   if (name.starts_with('"')) name.remove_prefix(1);
-  return (name.starts_with("arith.") || name.starts_with("math.")) && name.find("_extended") == std::string_view::npos &&
-         name != "arith.constant\"";
+  return (name.starts_with("arith.") || name.starts_with("math.")) &&
+         name.find("_extended") == std::string_view::npos && name != "arith.constant\"";
 }
 
 }  // namespace
@@ -53,7 +53,8 @@ bool Parser::read_known(Operation& operation) {
       {"memref.alloca", {Operation::kAllocate, &Parser::read_allocation}}};
   const auto found = known.find(operation.name);
   if (found == known.end() && !is_arithmetic(operation.name)) return false;
-  const Syntax syntax = found == known.end() ? Syntax{Operation::kArithmetic, &Parser::read_arithmetic} : found->second;
+  const Syntax syntax =
+      found == known.end() ? Syntax{Operation::kArithmetic, &Parser::read_arithmetic} : found->second;
   operation.kind = syntax.kind;
   (this->*syntax.read)(operation);
   return true;
@@ -71,10 +72,12 @@ AffineMap Parser::applied_map(Operation& user, std::string_view keyword) {
     cursor_.expect("]");
   }
   if (dimensions != map.dimensions || operands.size() != dimensions + map.symbols) {
-    cursor_.fail("This takes " + std::to_string(map.dimensions) + " dimensions and " + std::to_string(map.symbols) + " symbols.",
+    cursor_.fail("This takes " + std::to_string(map.dimensions) + " dimensions and " +
+                     std::to_string(map.symbols) + " symbols.",
                  cursor_.since(begin));
   }
-  if (map.formulas.empty() && keyword == "affine_map") cursor_.fail("This map needs a result.", cursor_.since(begin));
+  if (map.formulas.empty() && keyword == "affine_map")
+    cursor_.fail("This map needs a result.", cursor_.since(begin));
   for (Formula& formula : map.formulas) put_operands(formula, operands);
   return map;
 }
@@ -93,15 +96,18 @@ std::vector<Formula> Parser::bound(Operation& loop, std::string_view extreme) {
   const int begin = cursor_.offset();
   const bool has_extreme = cursor_.accept(extreme);
   if (cursor_.peek() == '%') return {formula_of(use(loop, true))};
-  if (cursor_.peek() == '-' || std::isdigit(static_cast<unsigned char>(cursor_.peek()))) return {{.constant = cursor_.integer()}};
+  if (cursor_.peek() == '-' || std::isdigit(static_cast<unsigned char>(cursor_.peek())))
+    return {{.constant = cursor_.integer()}};
   std::vector<Formula> formulas = applied_map(loop, "affine_map").formulas;
   if (formulas.size() > 1 && !has_extreme)
-    cursor_.fail("A bound with several results needs `" + std::string(extreme) + "` before it.", cursor_.since(begin));
+    cursor_.fail("A bound with several results needs `" + std::string(extreme) + "` before it.",
+                 cursor_.since(begin));
   return formulas;
 }
 
 void Parser::read_for(Operation& loop) {
   std::vector<Argument> arguments{{new_name(), index_type()}};
+  skip_location();
   cursor_.expect("=");
   Range range;
   Values bounds;
@@ -125,6 +131,7 @@ void Parser::read_for(Operation& loop) {
     while (!cursor_.accept(")")) {
       if (!starts.empty()) cursor_.expect(",");
       arguments.push_back({new_name()});
+      skip_location();
       cursor_.expect("=");
       starts.push_back(use(loop));
     }
@@ -163,6 +170,7 @@ void Parser::read_parallel(Operation& loop) {
   while (!cursor_.accept(")")) {
     if (!arguments.empty()) cursor_.expect(",");
     arguments.push_back({new_name(), index_type()});
+    skip_location();
     check_count(std::ssize(arguments), limits::kLoopDepth, "variables of one loop", arguments.back().name);
   }
   cursor_.expect("=");
@@ -171,10 +179,13 @@ void Parser::read_parallel(Operation& loop) {
   const std::vector<std::vector<Formula>> upper = parallel_bounds(loop, "min");
   std::vector<std::vector<Formula>> steps(arguments.size(), {Range().step});
   if (cursor_.accept("step")) steps = parallel_bounds(loop, "step");
-  const auto is_step = [](const std::vector<Formula>& step) { return step[0].kind == Formula::kConstant && step[0].constant > 0; };
-  if (lower.size() != arguments.size() || upper.size() != arguments.size() || steps.size() != arguments.size() ||
-      !std::ranges::all_of(steps, is_step))
-    cursor_.fail("Each variable needs two bounds, and a step that is a positive number.", cursor_.since(loop.text.begin));
+  const auto is_step = [](const std::vector<Formula>& step) {
+    return step[0].kind == Formula::kConstant && step[0].constant > 0;
+  };
+  if (lower.size() != arguments.size() || upper.size() != arguments.size() ||
+      steps.size() != arguments.size() || !std::ranges::all_of(steps, is_step))
+    cursor_.fail("Each variable needs two bounds, and a step that is a positive number.",
+                 cursor_.since(loop.text.begin));
   if (cursor_.accept("reduce")) {
     cursor_.expect("(");
     do {
@@ -187,7 +198,8 @@ void Parser::read_parallel(Operation& loop) {
   if (loop.reductions.size() != loop.result_types.size())
     cursor_.fail("Each result needs one reduction.", cursor_.since(loop.text.begin));
   const Values values = read_body(loop, arguments);
-  for (size_t k = 0; k < values.size(); ++k) loop.ranges.push_back({values[k], lower[k], upper[k], steps[k][0]});
+  for (size_t k = 0; k < values.size(); ++k)
+    loop.ranges.push_back({values[k], lower[k], upper[k], steps[k][0]});
   cursor_.skip_optional('{');
   check_yields(loop);
 }
@@ -211,10 +223,14 @@ void Parser::read_if(Operation& branch) {
 void Parser::check_yields(const Operation& owner) const {
   for (const Body* body : owner.bodies) {
     const bool yields = !body->operations.empty() && body->operations.back()->kind == Operation::kYield;
-    const std::vector<const SsaValue*> values = yields ? body->operations.back()->operands : std::vector<const SsaValue*>();
-    const auto fits = [](const SsaValue* value, const ValueType& type) { return value->type.kind == type.kind && value->type.bits == type.bits; };
+    const std::vector<const SsaValue*> values =
+        yields ? body->operations.back()->operands : std::vector<const SsaValue*>();
+    const auto fits = [](const SsaValue* value, const ValueType& type) {
+      return value->type.kind == type.kind && value->type.bits == type.bits;
+    };
     if (!std::ranges::equal(values, owner.result_types, fits))
-      cursor_.fail("The body of this `" + owner.name + "` must yield a value for each of its results.", owner.text);
+      cursor_.fail("The body of this `" + owner.name + "` must yield a value for each of its results.",
+                   owner.text);
   }
 }
 
@@ -230,8 +246,10 @@ void Parser::read_terminator(Operation& terminator) {
   }
   require_types(values, types, terminator);
   if ((terminator.kind == Operation::kReturn) != (terminator.parent->owner->kind == Operation::kFunction))
-    cursor_.fail("`" + terminator.name + "` cannot end the body of `" + terminator.parent->owner->name + "`.", terminator.text);
-  if (cursor_.next() != "loc" && cursor_.peek() != '}' && cursor_.peek() != '^') cursor_.fail_expecting("`}`");
+    cursor_.fail("`" + terminator.name + "` cannot end the body of `" + terminator.parent->owner->name + "`.",
+                 terminator.text);
+  if (cursor_.next() != "loc" && cursor_.peek() != '}' && cursor_.peek() != '^')
+    cursor_.fail_expecting("`}`");
 }
 
 void Parser::read_function_type(const Values& operands, Operation& operation) {
@@ -263,7 +281,8 @@ void Parser::read_constant(Operation& constant) {
     constant.result_types = {attributes_.type(cursor_)};
   } else {
     const bool is_real = constant.detail.find('.') != std::string::npos;
-    constant.result_types = {is_real ? ValueType{ValueType::kFloat, "f64", 64} : ValueType{ValueType::kInteger, "i64", 64}};
+    constant.result_types = {is_real ? ValueType{ValueType::kFloat, "f64", 64}
+                                     : ValueType{ValueType::kInteger, "i64", 64}};
   }
 }
 
@@ -337,10 +356,12 @@ void Parser::read_access(Operation& access) {
   const ValueType memref = attributes_.type(cursor_);
   require_type(*operands.back(), memref, access);
   access.operands.assign(operands.begin(), operands.end());
-  if (!memref.text.starts_with("memref")) cursor_.fail("`" + access.name + "` needs a memref.", cursor_.since(access.text.begin));
+  if (!memref.text.starts_with("memref"))
+    cursor_.fail("`" + access.name + "` needs a memref.", cursor_.since(access.text.begin));
   if (memref.element && memref.shape.size() != access.formulas.size()) {
-    cursor_.fail("`" + operands.back()->name + "` needs " + std::to_string(memref.shape.size()) + " subscripts.",
-                 cursor_.since(access.text.begin));
+    cursor_.fail(
+        "`" + operands.back()->name + "` needs " + std::to_string(memref.shape.size()) + " subscripts.",
+        cursor_.since(access.text.begin));
   }
   if (access.kind == Operation::kLoad) {
     access.result_types = {memref.element ? *memref.element : ValueType()};

@@ -33,7 +33,8 @@ std::string declare_callee(const Operation& function, const std::string& name, T
   callee.pieces.back() += ") : (" + in_mlir + ") -> " + (returns ? callee.result : "()");
   out.module.callees[name] = std::move(callee);
   out.callees[function.detail] = name;
-  return (returns ? out.arithmetic.c_type(function.result_types[0]) : "void") + " " + name + "(" + (in_c.empty() ? "void" : in_c) + ");\n";
+  return (returns ? out.arithmetic.c_type(function.result_types[0]) : "void") + " " + name + "(" +
+         (in_c.empty() ? "void" : in_c) + ");\n";
 }
 
 /// Returns the prototypes.
@@ -46,7 +47,8 @@ std::string print_functions(Translation& out) {
     std::string name = c_name(function->detail);
     while (!out.function_names.insert(name).second) name += "_" + std::to_string(names.size());
     // In a file of several modules, a name may mean another function in each.
-    if (has_plain_signature(*function) && namesakes[function->detail] == 1) prototypes += declare_callee(*function, name, out);
+    if (has_plain_signature(*function) && namesakes[function->detail] == 1)
+      prototypes += declare_callee(*function, name, out);
     names.push_back(std::move(name));
   }
   for (size_t k = 0; k < names.size(); ++k) {
@@ -80,7 +82,8 @@ void read_mlir(Program& program, const ReadOptions& options) {
   mlir::shift_keys(module->variables, shift);
   module->flags.insert(whole.flags.begin(), whole.flags.end());
   program.mlir = module;
-  program.c_file = program.sources.add({program.sources.file(0).name + ".c", std::move(whole.text), std::move(whole.derivations)});
+  program.c_file = program.sources.add(
+      {program.sources.file(0).name + ".c", std::move(whole.text), std::move(whole.derivations)});
   const auto in_c_file = [&](const Obstacle& own) {
     return Obstacle{{program.c_file, own.range.begin + shift, own.range.end + shift}, own.why};
   };
@@ -90,7 +93,14 @@ void read_mlir(Program& program, const ReadOptions& options) {
   for (const std::string& name : options.pure) for_c.pure.insert(mlir::c_name(name));
   std::set<std::string> wanted_files;
   frontend::read_c_file(program, for_c, wanted_files, true);
-  for (const Obstacle& lost : out.lost_loops) program.obstacles.push_back(in_c_file(lost));
+  const auto is_wanted = [&](const Obstacle& lost) {
+    return for_c.function.empty() || std::ranges::any_of(program.functions, [&](const Function& function) {
+             return function.name->name == for_c.function && function.body.range.contains(lost.range);
+           });
+  };
+  for (const Obstacle& lost : out.lost_loops) {
+    if (is_wanted(in_c_file(lost))) program.obstacles.push_back(in_c_file(lost));
+  }
 }
 
 }  // namespace polyplay

@@ -1,7 +1,7 @@
 /** Opening files, and exporting the program, its code and its picture. Each throws a sentence for the user. */
 
 import { type Result, textOf } from "../../../wasm_bindings/src/index.ts";
-import { messageOf, noProgram } from "../core/diagnostics.ts";
+import { isModelOnly, messageOf, noProgram } from "../core/diagnostics.ts";
 import { readLesson, unknownKeys } from "../core/lesson.ts";
 import type { Session } from "../core/session.ts";
 import { emptyState, type State, viewOption } from "../core/state.ts";
@@ -92,7 +92,7 @@ async function contentOf(session: Session, format: Format): Promise<string | Blo
   }
   if (format === "json") {
     const result = await session.ask("program", { ...input, steps: "" });
-    if (result.form === "isl") throw new Error(noProgram);
+    if (isModelOnly(result.form)) throw new Error(noProgram);
     return required(result.program, result);
   }
   const shown = session.shown.value;

@@ -1,6 +1,6 @@
 /** Sorts an analysis's diagnostics into those about the program and those about the steps. */
 
-import type { AnalyzeResult, Diagnostic } from "../../../wasm_bindings/src/index.ts";
+import type { AnalyzeResult, Diagnostic, InputForm } from "../../../wasm_bindings/src/index.ts";
 import type { Results } from "./results.ts";
 
 function isAboutSteps({ source, severity, code }: Diagnostic, { status }: AnalyzeResult): boolean {
@@ -22,7 +22,9 @@ export function sourceDiagnostics(latest: Results["latest"]): Diagnostic[] {
 
 export const tones = { error: "bad", warning: "warn", note: "" };
 
-export const noProgram = "isl notation gives the model directly, so it has no JSON Program.";
+export const noProgram = "This input gives the model directly, so it has no JSON Program.";
+
+export const isModelOnly = (form: InputForm | undefined) => form === "isl" || form === "jscop";
 
 /** The sentence in something that was thrown. */
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -37,6 +37,16 @@ export const languages = {
     { regex: /(= )([a-z]+)/, token: ["operator", "keyword"] },
     keyword(/(?:define|declare|label|ptr|void|float|double|to|br|ret|store|switch|call|unreachable|i\d+)\b/),
   ),
+  mlir: simple(
+    comment(/\/\/.*/),
+    { regex: /[%@!#^][\w.$-]+/, token: null },
+    keyword(/[a-z_]+\.[\w.]+/),
+    keyword(
+      /(?:module|return|call|private|to|step|else|iter_args|reduce|symbol|min|max|mod|(?:floor|ceil)div)\b/,
+    ),
+    keyword(/(?:affine_map|affine_set|memref|vector|tensor|index|[if]\d+)\b/),
+  ),
+  jscop: jsonLanguage,
   steps: simple(
     comment(/#.*/),
     { ...keyword(/\s*[a-z]+/), sol: true },

@@ -64,7 +64,7 @@ export class SourceEditor extends Editor {
   constructor(parent: HTMLElement, session: Session) {
     super(parent, session, "source", "Program", [
       lineNumbers(),
-      placeholder("Paste a loop nest: C, C++, LLVM IR, a JSON Program or isl notation."),
+      placeholder("Paste a loop nest: C, C++, MLIR, LLVM IR, JSCoP, a JSON Program or isl notation."),
       EditorView.lineWrapping,
       hangingIndent,
       linking(session),

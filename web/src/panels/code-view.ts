@@ -7,7 +7,7 @@ import { isCurrent } from "../core/results.ts";
 import { viewOption } from "../core/state.ts";
 import { newLines } from "../core/text-edit.ts";
 import { define, View } from "../core/view.ts";
-import { tokenColours } from "../editor/languages.ts";
+import { type Language, tokenColours } from "../editor/languages.ts";
 import { Query, required } from "../ui/query.ts";
 import "../ui/copy-button.ts";
 import { parts } from "../ui/parts.ts";
@@ -42,6 +42,12 @@ class CodeView extends View {
 
   get #whole(): boolean {
     return viewOption(this.state, "code.whole", false);
+  }
+
+  /** The nest of a JSCoP file is shown as C, as Polly shows it. */
+  get #language(): Language {
+    const form = this.picture?.analysis.form;
+    return form === "mlir" || (form === "jscop" && this.#whole) ? form : "c";
   }
 
   protected override watched() {
@@ -103,7 +109,7 @@ class CodeView extends View {
     const { statements, loops } = this.highlight;
     const lit = line.statement === undefined ? loops.has(line.loop ?? -1) : statements.has(line.statement);
     return html`<div class="${lit ? "lit" : ""} ${index === this.#cursor ? "cursor" : ""} ${changed ? "changed" : ""}"
-      @pointerenter=${() => this.#point(line)}>${guard([line.text], () => coloured(line.text, "c"))}</div>`;
+      @pointerenter=${() => this.#point(line)}>${guard([line.text, this.#language], () => coloured(line.text, this.#language))}</div>`;
   }
 
   #assumptions() {
@@ -126,7 +132,7 @@ class CodeView extends View {
     return html`<div class="listing ${this.#current || stale ? "" : "dimmed"}" role="group" aria-label="Generated code" tabindex="0"
         aria-busy=${!this.#current} @keydown=${this.#onKey} @pointerleave=${() => this.#point(undefined)}
         @blur=${() => this.#point(undefined)}>${lines.map((line, index) => this.#line(line, index, changed.has(index)))}</div>
-      ${this.session.chapter.value?.length && changed.size === 0 && this.#earlier.value?.value && !this.#whole ? html`<p class="assumed">This step leaves the loop nest as it was${code?.emit === "c" ? ". A mark for threads or lanes shows under OpenMP" : ""}.</p>` : ""}
+      ${this.session.chapter.value?.length && changed.size === 0 && this.#earlier.value?.value && !this.#whole ? html`<p class="assumed">This step leaves the loop nest as it was${code?.emit === "c" && this.#language === "c" ? ". A mark for threads or lanes shows under OpenMP" : ""}.</p>` : ""}
       ${this.#assumptions()}`;
   }
 
@@ -140,13 +146,14 @@ class CodeView extends View {
     const { store } = this.session;
     const lines = this.#lines();
     const openmp = viewOption(this.state, "code.openmp", false);
+    const hasDirectives = !["mlir", "jscop"].includes(this.picture?.analysis.form ?? "");
     return html`
       <div class="toolbar">
         <div class="segmented" role="group" aria-label="How much code">
           <button aria-pressed=${!this.#whole} @click=${() => store.setView("code.whole", false)}>Loop nest</button>
           <button aria-pressed=${this.#whole} @click=${() => store.setView("code.whole", true)}>Whole file</button>
         </div>
-        <label><input type="checkbox" .checked=${openmp} @change=${() => store.setView("code.openmp", !openmp)} />OpenMP</label>
+        ${hasDirectives ? html`<label><input type="checkbox" .checked=${openmp} @change=${() => store.setView("code.openmp", !openmp)} />OpenMP</label>` : ""}
         <span class="spacer"></span>
         <pp-copy label="Copy" .text=${this.#current ? lines.map(({ text }) => `${text}\n`).join("") : ""}></pp-copy>
       </div>

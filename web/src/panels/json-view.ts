@@ -2,7 +2,7 @@
 
 import { css, html } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { noProgram } from "../core/diagnostics.ts";
+import { isModelOnly, noProgram } from "../core/diagnostics.ts";
 import { isCurrent, type Picture } from "../core/results.ts";
 import { define, View } from "../core/view.ts";
 import { tokenColours } from "../editor/languages.ts";
@@ -52,7 +52,7 @@ class JsonView extends View {
 
   override render() {
     if (!this.picture) return "";
-    if (this.picture.analysis.form === "isl") return html`<p class="empty">${noProgram}</p>`;
+    if (isModelOnly(this.picture.analysis.form)) return html`<p class="empty">${noProgram}</p>`;
     const input = { ...this.picture.input, steps: "" };
     const { value: program, problem = "" } = this.#program.answer(JSON.stringify(input), async (signal) => {
       const result = await this.session.ask("program", input, signal);

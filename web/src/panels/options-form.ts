@@ -14,6 +14,8 @@ export const formTitles: Record<State["form"], string> = {
   json: "JSON Program",
   isl: "isl notation",
   llvm: "LLVM IR",
+  mlir: "MLIR",
+  jscop: "Polly’s JSCoP",
 };
 
 const listedHeaders = 100;
