@@ -13,7 +13,7 @@ import { palettes, type Theme } from "../src/core/palette.ts";
 export const contents: Record<string, string[]> = {
   Learn: ["tutorial", "glossary"],
   "The page": ["playground", "views", "run", "lessons", "widget"],
-  Programs: ["input", "cpp", "llvm", "model", "counts", "files"],
+  Programs: ["input", "cpp", "mlir", "jscop", "llvm", "model", "counts", "files"],
   Transformations: ["steps", "codegen"],
   Reference: ["cli", "api", "limits", "performance", "architecture", "building"],
 };

@@ -21,6 +21,7 @@ class FunctionPrinter {
   explicit FunctionPrinter(Translation& out) : out_(out), code_(out.code), arithmetic_(out.arithmetic) {}
 
   void print(const Operation& function, const std::string& name) {
+    has_blocks_ = function.has_blocks;
     const int begin = code_.size();
     const bool returns = has_plain_signature(function) && !function.result_types.empty();
     code_.text += (returns ? arithmetic_.c_type(function.result_types[0]) : "void") + " " + name + "(";
@@ -453,7 +454,9 @@ class FunctionPrinter {
 
   void print_kept(const Operation& operation) {
     const int begin = code_.size();
-    const bool allocates = operation.kind == Operation::kAllocate && is_known(operation);
+    // The C text does not show jumps between blocks, so it cannot tell that nothing reads an allocation any
+    // longer.
+    const bool allocates = operation.kind == Operation::kAllocate && is_known(operation) && !has_blocks_;
     const Operation& function = *operation.parent->owner;
     std::set<const SsaValue*> seen;
     std::vector<CText> arguments{c_integer(0)};
@@ -500,6 +503,7 @@ class FunctionPrinter {
   Translation& out_;
   CText& code_;
   Arithmetic& arithmetic_;
+  bool has_blocks_ = false;
   std::map<const SsaValue*, CText> values_;
   std::map<const SsaValue*, Extents> extents_;
   std::map<const Operation*, int> stores_before_;  ///< In its body, counting all that is no expression.

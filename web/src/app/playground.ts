@@ -32,7 +32,7 @@ const dialogs = {
 };
 
 const formats: [Format, string, string][] = [
-  ["c", "Transformed code", "C"],
+  ["c", "Transformed code", "whole file"],
   ["json", "Program", "JSON"],
   ["svg", "Picture", "SVG"],
   ["png", "Picture", "PNG"],
