@@ -129,19 +129,31 @@ std::string Editor::statement_names(const Statements& statements) const {
   return joined(names, ",");
 }
 
+namespace {
+
+/// The dependence's pairs that lie in one run of the loop.
+std::vector<Order::Pairs> open_pairs(const Order& order, const Place& place, const Dependence& dependence) {
+  const size_t depth = place.loops_above().size();
+  std::vector<Order::Pairs> open;
+  for (Order::Pairs pairs : order.split(dependence.source, dependence.sink, dependence.relation)) {
+    if (order.shared_depth(pairs) <= depth || order.loop_at(pairs, depth).id != place.loop().id) continue;
+    for (size_t outer = 0; outer < depth; ++outer) pairs = order.tied(pairs, outer);
+    if (order.occurs(pairs.relation)) open.push_back(pairs);
+  }
+  return open;
+}
+
+}  // namespace
+
 std::vector<std::pair<const Dependence*, Order::Pairs>> open_dependences(const Draft& draft,
                                                                          const Order& order,
                                                                          const Place& place) {
   const Statements inside = statements_under(*place.node);
-  const size_t depth = place.loops_above().size();
   std::vector<std::pair<const Dependence*, Order::Pairs>> open;
   for (const Dependence& dependence : draft.subject->dependences.value_based) {
     if (!inside.contains(dependence.source) || !inside.contains(dependence.sink)) continue;
-    for (Order::Pairs pairs : order.split(dependence.source, dependence.sink, dependence.relation)) {
-      if (order.shared_depth(pairs) <= depth || order.loop_at(pairs, depth).id != place.loop().id) continue;
-      for (size_t outer = 0; outer < depth; ++outer) pairs = order.tied(pairs, outer);
-      if (order.occurs(pairs.relation)) open.emplace_back(&dependence, pairs);
-    }
+    for (const Order::Pairs& pairs : open_pairs(order, place, dependence))
+      open.emplace_back(&dependence, pairs);
   }
   return open;
 }
@@ -159,8 +171,12 @@ std::vector<Statements> components_of(Draft& draft, int loop) {
     return std::ranges::find(statements, statement) - statements.begin();
   };
   const Order order(draft.scop(), draft.root());
-  for (const auto& [dependence, pairs] : open_dependences(draft, order, place)) {
-    reaches[index(dependence->source)][index(dependence->sink)] = 1;
+  // Memory-based dependences reach just as far as value-based ones, and need no dataflow.
+  for (const Dependence& dependence : draft.subject->dependences.memory_based) {
+    const auto source = static_cast<size_t>(index(dependence.source));
+    const auto sink = static_cast<size_t>(index(dependence.sink));
+    if (source < count && sink < count && source != sink && reaches[source][sink] == 0)
+      reaches[source][sink] = open_pairs(order, place, dependence).empty() ? 0 : 1;
   }
   for (const PrivateVariable& variable : draft.subject->dependences.privates) {
     const isl::union_set users = variable.to_iteration.domain();

@@ -60,6 +60,13 @@ describeCases("loops over blocks of a run-time size", {
     steps: "interchange ib i; tile i ib size=3,2",
     values,
   },
+  "keep their order under `auto`": {
+    source: kernel(vectors, blocked("A[i] += B[ib];")),
+    steps: "auto",
+    emit: "openmp",
+    values,
+    contains: /polyplay: parallel ib[^;]*; vectorize i\b/,
+  },
   "are unrolled": {
     source: kernel(vectors, blocked("A[i] += B[ib];")),
     steps: "unroll ib factor=2",

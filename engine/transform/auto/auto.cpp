@@ -23,6 +23,15 @@ constexpr int kWholeRegion = -1;  ///< In place of a loop's id.
 
 long long usual_size(const Draft& draft) { return Sizes(*draft.subject->target).side; }
 
+constexpr const char* kBlockedByHand =
+    "Its author has blocked the nest, by a size that is not known until run time.";
+
+bool is_blocked_by_hand(const Draft& draft) {
+  return std::ranges::any_of(statements_under(draft.root()), [&](int statement) {
+    return !draft.scop().statements[statement].strides.empty();
+  });
+}
+
 /// Such a call depends on all other statements, which leaves isl's scheduler much work and little freedom.
 bool has_opaque_call(const Draft& draft) {
   const Scop& scop = draft.scop();
@@ -44,6 +53,7 @@ std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::str
   };
   const FactsByLoop facts = facts_of(draft);
   if (facts.size() == 1) return decline("A single loop has no other order to find.");
+  if (is_blocked_by_hand(draft)) return decline(kBlockedByHand);
   if (has_opaque_call(draft)) return decline("The nest calls a function that may touch any of its arrays.");
   const bool serial = std::ranges::none_of(facts, [](const auto& entry) { return entry.second.parallel; });
   if (!size && !serial && !has_reuse(draft))
@@ -179,6 +189,10 @@ void improve(Editor& whole, std::vector<Node> nodes, const std::vector<Stage>& s
   for (const Stage& stage : stages) {
     Editor editor = best;
     const int top = loop_of(best.draft.root().children.at(0)).id;
+    if (&stage.rule != &rules::kParallel && is_blocked_by_hand(best.draft)) {
+      stage.rule.declined(best.draft, top, kBlockedByHand);
+      continue;
+    }
     bool legal = true;
     bool keeps_threads = true;
     const bool ended = stage.rule.attempt(best.draft, top, [&] {
