@@ -43,6 +43,11 @@ const cases: Record<string, Case> = {
     order: "a / T, b / 3, a, b",
     lacks: /scf\.for/,
   },
+  "any integer above the loops can be a tile size": {
+    source: tickDeclaration + kernel(`%two = arith.constant 2 : index\n${square(ticking)}`),
+    steps: "tile j size=two; interchange i tj",
+    order: "b / 2, a, b",
+  },
   "a reversed loop counts up": {
     source: tickDeclaration + kernel(square(ticking)),
     steps: "reverse j; skew j by=i",

@@ -94,7 +94,11 @@ class RegionPrinter {
     const Original fallback = original(code);
     Symbols live;
     for (const auto& [symbol, value] : fallback.results) live.insert(symbol);
-    Statements(frame, code, fallback, builder, values).print(code.code, live);
+    Statements statements(frame, code, fallback, builder, values);
+    for (int k = 0; k < std::ssize(frame.inputs); ++k) {
+      if (const SsaValue* size = integer_named(frame.inputs[k].macro)) statements.tile_sizes[k] = operand_for(*size);
+    }
+    statements.print(code.code, live);
 
     std::map<const SsaValue*, std::string> changed;
     for (const int symbol : live)
@@ -128,6 +132,24 @@ class RegionPrinter {
     return all;
   }
 
+  /// One that new code can use, if there is one.
+  const SsaValue* integer_named(const std::string& name) const {
+    if (name.empty()) return nullptr;
+    const auto found = std::ranges::find_if(module_.values, [&](const SsaValue& value) {
+      if (value.name != "%" + name || !value.type.is_integer() || value.is_argument) return false;
+      const bool is_above = value.owner->range.end <= extent_.range.begin && is_around(*value.body);
+      return is_above || std::ranges::count(extent_.before, value.owner) > 0;
+    });
+    return found == module_.values.end() ? nullptr : &*found;
+  }
+
+  bool is_around(const mlir::Body& body) const {
+    for (const mlir::Body* own = extent_.body; own; own = own->owner->parent) {
+      if (own == &body) return true;
+    }
+    return false;
+  }
+
   Original original(const PlainCode& code) const {
     Original own;
     for (const Operation* operation : extent_.original) {
@@ -144,12 +166,8 @@ class RegionPrinter {
   }
 
   TakenNames taken_names() {
-    std::set<const mlir::Body*> around;
-    const Operation* function = nullptr;
-    for (const mlir::Body* body = extent_.body; body; body = function->parent) {
-      around.insert(body);
-      function = body->owner;
-    }
+    const Operation* function = extent_.body->owner;
+    while (function->parent) function = function->parent->owner;
     TakenNames taken{names_.by_function[function]};
     // Names from earlier regions may be visible here. Those of the author's loops are not.
     std::set<std::string> authors;
@@ -160,7 +178,7 @@ class RegionPrinter {
                                 std::inserter(taken.visible, taken.visible.end()));
     taken.in_function.merge(authors);
     for (const SsaValue& value : module_.values) {
-      if (around.contains(value.body)) taken.visible.insert(value.name.substr(1, value.name.find('#') - 1));
+      if (value.body && is_around(*value.body)) taken.visible.insert(value.name.substr(1, value.name.find('#') - 1));
     }
     return taken;
   }

@@ -58,6 +58,7 @@ void Statements::print(const Code& code, const Symbols& live) {
       return print(code.body, live);
     case Code::kDeclare:
       values_.variables.erase(code.symbol);
+      if (tile_sizes.contains(code.symbol)) return values_.assign(code.symbol, tile_sizes.at(code.symbol));
       if (!code.values.empty()) values_.assign(code.symbol, values_.evaluate(code.values[0]));
       return;
     case Code::kEvaluate:

@@ -16,6 +16,9 @@ class Statements {
  public:
   Statements(const Frame& frame, const PlainCode& code, const Original& original, Builder& builder, Expressions& values);
 
+  /// By symbol: the values to take for tile sizes that are no variables of the C text, in place of their default.
+  std::map<int, Operand> tile_sizes;
+
   /// `live` are the variables that may be read after it.
   void print(const std::vector<Code>& list, const Symbols& live);
 
