@@ -17,13 +17,21 @@ test("random MLIR kernels keep their results under random scripts", { skip: !has
     const random = new Random(seed);
     const before = randomMlirKernel(random);
     const request = { source: before, pure: ["tick"] };
-    const { title, steps, code } = await rewriteAtRandom(random, request, randomMlirStep, `seed ${seed}`, faults);
+    const { title, steps, code } = await rewriteAtRandom(
+      random,
+      request,
+      randomMlirStep,
+      `seed ${seed}`,
+      faults,
+    );
     return code === undefined ? undefined : { title, steps, before, after: code, values, overlaps };
   };
   const run = await compareBatches(30, trialFor, undefined, compareAllInMlir);
   faults.push(...run.faults);
   const transformed = run.trials.filter((trial) => trial.steps !== "").length;
-  context.diagnostic(`${run.range}: ${run.trials.length} kernels were printed, and ${transformed} transformed`);
+  context.diagnostic(
+    `${run.range}: ${run.trials.length} kernels were printed, and ${transformed} transformed`,
+  );
   assert.ok(faults.length === 0, faults.join("\n\n"));
   assert.ok(transformed > run.tried / 2, `only ${transformed} of ${run.tried} kernels were transformed`);
 });

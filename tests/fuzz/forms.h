@@ -14,7 +14,7 @@ namespace polyplay::fuzz {
 inline bool generate_from_anything(std::string_view bytes, const std::string& form) {
   // A JSCoP file without steps would only be copied.
   const Json request = {
-      {"op", "codegen"}, {"source", to_byte_string(std::string(bytes))}, {"bytes", true},
+      {"op", "codegen"}, {"source", to_byte_string(std::string(bytes))},     {"bytes", true},
       {"from", form},    {"steps", form == "jscop" ? "tile i0 size=2" : ""}, {"workSeconds", 10}};
   const std::string answer = handle_request(request.dump());
   require(answer.find("\"internal-error\"") == std::string::npos, "the engine has no fault of its own",

@@ -12,7 +12,8 @@ using mlir::Operation;
 
 Extent::Operations operations_of(const mlir::Module& module, SourceRange region) {
   auto statement = module.statements.lower_bound(region.begin);
-  const Operation* first = statement == module.statements.end() || statement->first >= region.end ? nullptr : statement->second;
+  const Operation* first =
+      statement == module.statements.end() || statement->first >= region.end ? nullptr : statement->second;
   if (!first) throw unprintable("only some of the variables of this `affine.parallel`", region);
   const Operation* last = first;
   for (; statement != module.statements.end() && statement->first < region.end; ++statement) {
@@ -21,7 +22,8 @@ Extent::Operations operations_of(const mlir::Module& module, SourceRange region)
   const Extent::Operations& siblings = first->parent->operations;
   auto begin = std::ranges::find(siblings, first);
   // The loads and calls of the first statement would be done twice if they stayed.
-  for (auto earlier = begin; first->bodies.empty() && earlier != siblings.begin() && module.inlined.contains(earlier[-1]);) {
+  for (auto earlier = begin;
+       first->bodies.empty() && earlier != siblings.begin() && module.inlined.contains(earlier[-1]);) {
     if (module.inlined_reads.contains(*--earlier)) begin = earlier;
   }
   return {begin, std::ranges::find(siblings, last) + 1};
@@ -34,7 +36,9 @@ Extent extent_of(const mlir::Module& module, const Scop& scop) {
   Extent extent{join(all.front()->range, all.back()->range), all.front()->parent};
   std::set<const Operation*> moved;
   for (const Operation* operation : all) {
-    const auto is_ready = [&](const auto& mention) { return !extent.defines(*mention.second) || moved.contains(mention.second->owner); };
+    const auto is_ready = [&](const auto& mention) {
+      return !extent.defines(*mention.second) || moved.contains(mention.second->owner);
+    };
     const bool is_fixed = module.inlined.contains(operation) && !module.inlined_reads.contains(operation) &&
                           std::ranges::all_of(operation->mentions, is_ready);
     if (is_fixed || operation->kind == Operation::kAllocate) {
@@ -45,7 +49,9 @@ Extent extent_of(const mlir::Module& module, const Scop& scop) {
     }
   }
   std::set<const Operation*> repeated;
-  const auto is_later = [&](const mlir::SsaValue::Use& use) { return !extent.range.contains(use.range) || repeated.contains(use.user); };
+  const auto is_later = [&](const mlir::SsaValue::Use& use) {
+    return !extent.range.contains(use.range) || repeated.contains(use.user);
+  };
   for (const Operation* operation : std::views::reverse(all)) {
     // The only unknown operation in a region frees an allocation that has moved before it.
     bool is_repeated = operation->kind == Operation::kUnknown;

@@ -1,7 +1,8 @@
 // The operations of the MLIR file that a region of the C text stands for.
 //
-// Most have no statement of their own, since the reader wrote them out where they are used. If later code uses
-// one of those, it must outlive the region's text, and so it moves before the new code or is repeated after it.
+// Most have no statement of their own, since the reader wrote them out where they are used. If later code
+// uses one of those, it must outlive the region's text, and so it moves before the new code or is repeated
+// after it.
 #pragma once
 
 #include "model/scop.h"

@@ -48,7 +48,8 @@ class FragmentParser {
     }
     if (next_->is("(") && is_type_word(next_[1].text)) {
       std::string spelling;
-      for (++next_; is_type_word(next_->text); ++next_) spelling.append(spelling.empty() ? "" : " ").append(next_->text);
+      for (++next_; is_type_word(next_->text); ++next_)
+        spelling.append(spelling.empty() ? "" : " ").append(next_->text);
       TypePtr type = resolved(type_named(spelling));
       if (accept("*")) type = pointer_to(type);
       expect(")");
@@ -97,8 +98,12 @@ std::optional<Value> parse_fragment(const std::string& text) {
 TypePtr resolved(const TypePtr& type) {
   if (!type || type->kind != Type::kUnknown) return type;
   const std::set<std::string> words = names_in(type->spelling);
-  Type own{.kind = Type::kInteger, .bits = 32, .is_signed = !words.contains("unsigned"), .spelling = type->spelling};
-  for (const auto& [word, bits] : {std::pair{"_Bool", 1}, {"char", 8}, {"short", 16}, {"long", 64}, {"double", 64}}) {
+  Type own{.kind = Type::kInteger,
+           .bits = 32,
+           .is_signed = !words.contains("unsigned"),
+           .spelling = type->spelling};
+  for (const auto& [word, bits] :
+       {std::pair{"_Bool", 1}, {"char", 8}, {"short", 16}, {"long", 64}, {"double", 64}}) {
     if (words.contains(word)) own.bits = bits;
   }
   if (words.contains("float") || words.contains("double")) own.kind = Type::kFloating;

@@ -24,8 +24,8 @@ class Indices {
   /// As an `i1`.
   Operand truth(const Term& condition);
 
-  /// The term with the values in it as symbols, if it is an affine expression of valid dimensions and symbols. A
-  /// part that is not affine still is one such symbol if the region's start can compute it.
+  /// The term with the values in it as symbols, if it is an affine expression of valid dimensions and
+  /// symbols. A part that is not affine still is one such symbol if the region's start can compute it.
   std::optional<Term> affine(const Term& term);
   /// Affine terms whose least (for kMin) or greatest (for kMax) is the term.
   std::optional<std::vector<Term>> affine_extreme(const Term& term, Term::Kind kind);

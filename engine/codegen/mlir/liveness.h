@@ -1,5 +1,5 @@
-// Which variables of plain code still matter at a point. Those that a loop or a branch also assigns become its
-// iter_args and its results.
+// Which variables of plain code still matter at a point. Those that a loop or a branch also assigns become
+// its iter_args and its results.
 #pragma once
 
 #include <set>

@@ -96,7 +96,8 @@ class RegionPrinter {
     for (const auto& [symbol, value] : fallback.results) live.insert(symbol);
     Statements statements(frame, code, fallback, builder, values);
     for (int k = 0; k < std::ssize(frame.inputs); ++k) {
-      if (const SsaValue* size = integer_named(frame.inputs[k].macro)) statements.tile_sizes[k] = operand_for(*size);
+      if (const SsaValue* size = integer_named(frame.inputs[k].macro))
+        statements.tile_sizes[k] = operand_for(*size);
     }
     statements.print(code.code, live);
 
@@ -178,7 +179,8 @@ class RegionPrinter {
                                 std::inserter(taken.visible, taken.visible.end()));
     taken.in_function.merge(authors);
     for (const SsaValue& value : module_.values) {
-      if (value.body && is_around(*value.body)) taken.visible.insert(value.name.substr(1, value.name.find('#') - 1));
+      if (value.body && is_around(*value.body))
+        taken.visible.insert(value.name.substr(1, value.name.find('#') - 1));
     }
     return taken;
   }

@@ -57,10 +57,11 @@ class OverflowFinder {
   }
 
   void check_parts(const Term& term, const Ranges& ranges) {
-    const bool may_wrap = term.kind == Term::kSum || term.kind == Term::kProduct || term.kind == Term::kWithin;
+    const bool may_wrap =
+        term.kind == Term::kSum || term.kind == Term::kProduct || term.kind == Term::kWithin;
     for (const Term& part : term.operands) {
       const bool wraps_too = part.kind == Term::kSum || part.kind == Term::kProduct;
-      may_wrap && wraps_too ? check_parts(part, ranges) : check(part, ranges);
+      may_wrap&& wraps_too ? check_parts(part, ranges) : check(part, ranges);
     }
   }
 };

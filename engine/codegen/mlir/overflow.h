@@ -1,5 +1,5 @@
-// What the `widths` pass is to C. In MLIR every term is an `index` of 64 bits, whose sums and products wrap round.
-// So a term is right if its value fits, and that of each part that is compared or divided.
+// What the `widths` pass is to C. In MLIR every term is an `index` of 64 bits, whose sums and products wrap
+// round. So a term is right if its value fits, and that of each part that is compared or divided.
 #pragma once
 
 #include <optional>

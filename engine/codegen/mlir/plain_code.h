@@ -1,7 +1,7 @@
 // The loop IR without the parts that only a C compiler could read, so that it can be printed in SSA form.
 //
-// No value is kWritten, kText or kName any longer, and each variable has a symbol of its own. An instance is a
-// kEvaluate, and a box is code like any other: its loops are kFor with the values first, step and end.
+// No value is kWritten, kText or kName any longer, and each variable has a symbol of its own. An instance is
+// a kEvaluate, and a box is code like any other: its loops are kFor with the values first, step and end.
 #pragma once
 
 #include "codegen/frame.h"

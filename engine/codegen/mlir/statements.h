@@ -9,14 +9,17 @@ namespace polyplay::codegen::to_mlir {
 /// The code that the region had, for the guard to fall back on.
 struct Original {
   std::vector<std::string> lines;
-  std::map<int, Operand> results;  ///< The values in it that later code uses, by the symbol of their variable.
+  std::map<int, Operand>
+      results;  ///< The values in it that later code uses, by the symbol of their variable.
 };
 
 class Statements {
  public:
-  Statements(const Frame& frame, const PlainCode& code, const Original& original, Builder& builder, Expressions& values);
+  Statements(const Frame& frame, const PlainCode& code, const Original& original, Builder& builder,
+             Expressions& values);
 
-  /// By symbol: the values to take for tile sizes that are no variables of the C text, in place of their default.
+  /// By symbol: the values to take for tile sizes that are no variables of the C text, in place of their
+  /// default.
   std::map<int, Operand> tile_sizes;
 
   /// `live` are the variables that may be read after it.

@@ -1,8 +1,8 @@
 // The operations of `arith` and `math` as C expressions of the same value.
 //
-// MLIR's integers have no sign and wrap round, so `arith.addi` on `i32` is `(int)((long)a + b)`. An `index` is
-// a `long`, and is trusted not to overflow, as the affine dialect trusts it. An operation for which C has no
-// operator is a call of a function without effects, which the MLIR printer turns back into that operation.
+// MLIR's integers have no sign and wrap round, so `arith.addi` on `i32` is `(int)((long)a + b)`. An `index`
+// is a `long`, and is trusted not to overflow, as the affine dialect trusts it. An operation for which C has
+// no operator is a call of a function without effects, which the MLIR printer turns back into that operation.
 #pragma once
 
 #include "frontend/mlir/c_text.h"
@@ -31,10 +31,11 @@ class Arithmetic {
   CText wrapping(std::string_view op, const ValueType& type, const CText& left, const CText& right);
   CText as_unsigned(const CText& value, const ValueType& type);
   CText as_call(const Operation& operation, const std::vector<CText>& operands, const std::string& body);
-  /// The name of the function for `callee`, which is declared on first use. `body` is an expression in `a`, `b`
-  /// and `c`, or empty if C cannot compute it.
-  std::string function_for(const std::string& operation, Callee callee, const std::vector<ValueType>& parameters,
-                           const ValueType& result, const std::string& body);
+  /// The name of the function for `callee`, which is declared on first use. `body` is an expression in `a`,
+  /// `b` and `c`, or empty if C cannot compute it.
+  std::string function_for(const std::string& operation, Callee callee,
+                           const std::vector<ValueType>& parameters, const ValueType& result,
+                           const std::string& body);
 
   std::string_view file_;
   Module& module_;

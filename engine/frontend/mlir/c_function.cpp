@@ -244,7 +244,8 @@ class FunctionPrinter {
     return std::ranges::all_of(value.uses, [&](const SsaValue::Use& use) {
       const Operation& user = *use.user;
       // C would skip a call in an operand of `?:`, `&&` or `||`, and MLIR skips nothing.
-      const bool may_be_skipped = user.name == "arith.select" || (value.type.bits == 1 && user.kind == Operation::kArithmetic);
+      const bool may_be_skipped =
+          user.name == "arith.select" || (value.type.bits == 1 && user.kind == Operation::kArithmetic);
       if (text.calls && may_be_skipped) return false;
       const bool is_bound = user.kind == Operation::kLoop && value.type.is_integer();
       return user.parent == operation.parent && stores_before_.at(&user) == stores_before_.at(&operation) &&

@@ -21,10 +21,11 @@ struct Translation {
   Module& module;
   Arithmetic& arithmetic;
   const std::set<std::string>& pure;
-  std::map<std::string, std::string> callees;  ///< The C name of each function that can be called, by its own.
-  std::set<std::string> function_names;        ///< In C.
+  std::map<std::string, std::string>
+      callees;                           ///< The C name of each function that can be called, by its own.
+  std::set<std::string> function_names;  ///< In C.
   CText code;
-  std::vector<Obstacle> kept;  ///< Their ranges are in `code`.
+  std::vector<Obstacle> kept;        ///< Their ranges are in `code`.
   std::vector<Obstacle> lost_loops;  ///< Likewise.
 };
 

@@ -12,7 +12,8 @@ namespace polyplay::mlir {
 void CText::append(const CText& part, int needed) {
   const bool is_loose = part.precedence < needed;
   if (is_loose) text += '(';
-  for (const Derivation& own : part.derivations) derivations.push_back({own.begin + size(), own.end + size(), own.origin});
+  for (const Derivation& own : part.derivations)
+    derivations.push_back({own.begin + size(), own.end + size(), own.origin});
   for (const auto& [offset, words] : part.flags) flags.emplace_back(offset + size(), words);
   text += part.text;
   if (is_loose) text += ')';
@@ -71,14 +72,17 @@ CText c_fold(const std::string& callee, const std::vector<CText>& operands) {
 std::string c_name(std::string_view name) {
   std::string plain;
   for (const char letter : name) {
-    if (letter != '%' && letter != '"') plain += std::isalnum(static_cast<unsigned char>(letter)) ? letter : '_';
+    if (letter != '%' && letter != '"')
+      plain += std::isalnum(static_cast<unsigned char>(letter)) ? letter : '_';
   }
   const auto starts = [&](std::string_view prefix) { return plain.starts_with(prefix); };
   if (plain.empty() || !std::isalpha(static_cast<unsigned char>(plain[0])) ||
-      std::ranges::any_of(std::initializer_list<std::string_view>{"arith_", "math_", "unknown_", "opaque_"}, starts))
+      std::ranges::any_of(std::initializer_list<std::string_view>{"arith_", "math_", "unknown_", "opaque_"},
+                          starts))
     plain.insert(0, "v");
-  const bool is_taken = plain == "min" || plain == "max" || plain == "floord" || plain == "malloc" || plain == "free" ||
-                        plain == "defined" || plain == "NULL" || plain == "main" || frontend::library_type(plain);
+  const bool is_taken = plain == "min" || plain == "max" || plain == "floord" || plain == "malloc" ||
+                        plain == "free" || plain == "defined" || plain == "NULL" || plain == "main" ||
+                        frontend::library_type(plain);
   return is_taken ? plain + "_" : Program().safe_spelling(plain);
 }
 

@@ -15,7 +15,7 @@ struct CText {
   int precedence = kPostfix;
   std::vector<Derivation> derivations;
   std::vector<std::pair<int, std::string>> flags;  ///< As in Module::flags.
-  bool reads = false;                              ///< It loads or calls, so its place among the stores matters.
+  bool reads = false;  ///< It loads or calls, so its place among the stores matters.
   bool calls = false;
 
   int size() const { return static_cast<int>(text.size()); }

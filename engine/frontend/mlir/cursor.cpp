@@ -18,7 +18,8 @@ bool continues_name(char letter) {
 
 size_t length_of_string(std::string_view text) {
   size_t length = 1;
-  while (length < text.size() && text[length] != '"' && text[length] != '\n') length += text[length] == '\\' ? 2 : 1;
+  while (length < text.size() && text[length] != '"' && text[length] != '\n')
+    length += text[length] == '\\' ? 2 : 1;
   return std::min(length + 1, text.size());
 }
 
@@ -80,7 +81,8 @@ std::string_view Cursor::next() const {
   const bool is_numbered = is_value && rest.size() > 1 && is_digit(rest[1]);
   size_t length = 1;
   while (length < rest.size() &&
-         (is_numbered ? is_digit(rest[length]) : continues_name(rest[length]) || (is_value && rest[length] == '-')))
+         (is_numbered ? is_digit(rest[length])
+                      : continues_name(rest[length]) || (is_value && rest[length] == '-')))
     ++length;
   if (first == '%' && length + 1 < rest.size() && rest[length] == '#' && is_digit(rest[length + 1]))
     length = std::min(rest.find_first_not_of("0123456789", length + 1), rest.size());
@@ -125,7 +127,8 @@ long long Cursor::integer() {
   long long value = 0;
   const char* const first = &digits.front();
   const auto [end, error] = std::from_chars(first, first + digits.size(), value, is_hexadecimal ? 16 : 10);
-  if (error != std::errc() || end != first + digits.size()) fail("This is not an integer of 64 bits.", since(begin));
+  if (error != std::errc() || end != first + digits.size())
+    fail("This is not an integer of 64 bits.", since(begin));
   return is_negative ? -value : value;
 }
 
@@ -157,7 +160,10 @@ void Cursor::fail_expecting(const std::string& what) const {
   const std::string_view word = next();
   const bool is_shown = !word.empty() && word.size() <= 40;
   throw Error(Failure::kInput, "expected",
-              "Expected " + what + (at_end() ? " before the end." : is_shown ? ", not `" + std::string(word) + "`." : "."),
+              "Expected " + what +
+                  (at_end()   ? " before the end."
+                   : is_shown ? ", not `" + std::string(word) + "`."
+                              : "."),
               {0, offset(), offset() + static_cast<int>(word.size())});
 }
 

@@ -20,7 +20,9 @@ class Cursor {
   int offset() const { return static_cast<int>(at_); }
   /// From `begin` to the end of the last word that was taken.
   SourceRange since(int begin) const { return {0, begin, std::max(begin, static_cast<int>(taken_))}; }
-  std::string_view text(SourceRange range) const { return text_.substr(range.begin, range.end - range.begin); }
+  std::string_view text(SourceRange range) const {
+    return text_.substr(range.begin, range.end - range.begin);
+  }
 
   /// The next word: a name with its sigil, a number, a string, `->`, or one character.
   std::string_view next() const;

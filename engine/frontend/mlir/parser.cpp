@@ -13,7 +13,9 @@ constexpr int kRegionDepth = limits::kNesting / 4;
 constexpr int kMostResults = 1'000;
 
 /// `%x#0` and `%x` are one value.
-std::string_view key_of(std::string_view name) { return name.ends_with("#0") ? name.substr(0, name.size() - 2) : name; }
+std::string_view key_of(std::string_view name) {
+  return name.ends_with("#0") ? name.substr(0, name.size() - 2) : name;
+}
 
 }  // namespace
 
@@ -46,11 +48,13 @@ void Parser::read_symbols() {
       cursor_.expect("}");
       skip_location();
     } else if (word == "\"builtin.module\"" || word == "\"func.func\"") {
-      throw Error(Failure::kInput, "generic-form", "This is MLIR's generic form, which polyplay does not read.", range,
+      throw Error(Failure::kInput, "generic-form",
+                  "This is MLIR's generic form, which polyplay does not read.", range,
                   {"`mlir-opt` prints it in the usual form."});
     } else if (word.starts_with("affine.") || word.starts_with("scf.")) {
-      throw Error(Failure::kInput, "bad-mlir", "`" + std::string(word) + "` must be inside a `func.func`.", range,
-                  {"Its arguments give the types: `func.func @f(%n: index, %A: memref<?xf32>) { … return }`."});
+      throw Error(
+          Failure::kInput, "bad-mlir", "`" + std::string(word) + "` must be inside a `func.func`.", range,
+          {"Its arguments give the types: `func.func @f(%n: index, %A: memref<?xf32>) { … return }`."});
     } else if (word[0] == '{') {
       cursor_.skip_brackets();  // The file's resources: `{-# … #-}`.
     } else if (starts_operation()) {
@@ -94,7 +98,8 @@ void Parser::read_function() {
   if (cursor_.accept("attributes")) cursor_.skip_optional('{');
   if (cursor_.peek() == '{' && cursor_.text({0, cursor_.offset(), cursor_.offset() + 3}) != "{-#") {
     for (const Argument& argument : arguments) {
-      if (!argument.name.known()) cursor_.fail("The arguments of a function with a body need names.", function.text);
+      if (!argument.name.known())
+        cursor_.fail("The arguments of a function with a body need names.", function.text);
     }
     for (const SsaValue* value : read_body(function, arguments)) function.arguments.push_back(value);
   } else {
@@ -161,13 +166,15 @@ void Parser::read_operation(Body& body) {
     const std::string name(cursor_.text(range));
     const long long count = cursor_.accept(":") ? cursor_.integer() : 1;
     check_count(std::max(count, std::ssize(results) + 0LL), kMostResults, "results of one operation", range);
-    for (long long k = 0; k < count; ++k) results.emplace_back(count == 1 ? name : name + "#" + std::to_string(k), range);
+    for (long long k = 0; k < count; ++k)
+      results.emplace_back(count == 1 ? name : name + "#" + std::to_string(k), range);
     if (cursor_.accept(",")) continue;
     cursor_.expect("=");
     break;
   }
   const int start = cursor_.offset();
-  if (cursor_.peek() != '"' && !std::isalpha(static_cast<unsigned char>(cursor_.peek()))) cursor_.fail_expecting("an operation");
+  if (cursor_.peek() != '"' && !std::isalpha(static_cast<unsigned char>(cursor_.peek())))
+    cursor_.fail_expecting("an operation");
   operation.name = cursor_.take();
   operation.range = operation.text = cursor_.since(start);
   if (!read_known(operation)) {
@@ -175,14 +182,17 @@ void Parser::read_operation(Body& body) {
     operation.result_types.resize(results.size());
   } else if (!results.empty() && results.size() != operation.result_types.size()) {
     cursor_.fail("This has " + std::to_string(results.size()) + " names for " +
-                     std::to_string(operation.result_types.size()) + " results.", {0, begin, operation.text.end});
+                     std::to_string(operation.result_types.size()) + " results.",
+                 {0, begin, operation.text.end});
   }
   operation.text = cursor_.since(start);
   skip_location();
   operation.range = cursor_.since(begin);
   for (size_t k = 0; k < operation.result_types.size(); ++k) {
-    SsaValue& value = results.empty() ? module_.values.emplace_back(SsaValue{"%unused", {}, operation.range, &operation, &body})
-                                      : define(results[k].first, results[k].second, operation, body);
+    SsaValue& value =
+        results.empty()
+            ? module_.values.emplace_back(SsaValue{"%unused", {}, operation.range, &operation, &body})
+            : define(results[k].first, results[k].second, operation, body);
     value.type = operation.result_types[k];
     operation.results.push_back(&value);
   }
@@ -200,7 +210,8 @@ bool Parser::starts_operation() const {
     return ahead.peek() == ':';
   }
   if (word[0] != '%') {
-    const bool is_named = std::isalpha(static_cast<unsigned char>(word[0])) && word.find('.') != std::string_view::npos;
+    const bool is_named =
+        std::isalpha(static_cast<unsigned char>(word[0])) && word.find('.') != std::string_view::npos;
     return is_named || word == "return" || word == "call" || word == "call_indirect" || word == "module";
   }
   for (int count = 0; count < kMostResults; ++count) {
@@ -249,7 +260,8 @@ SsaValue& Parser::define(std::string name, SourceRange range, const Operation& o
   check_count(std::ssize(module_.values), 2LL * limits::kParsedStatements, "values", range);
   SsaValue& value = module_.values.emplace_back(SsaValue{std::move(name), {}, range, &owner, &body});
   defined_.emplace_back(key_of(value.name));
-  if (!visible_.emplace(defined_.back(), &value).second) cursor_.fail("`" + value.name + "` is defined twice.", range);
+  if (!visible_.emplace(defined_.back(), &value).second)
+    cursor_.fail("`" + value.name + "` is defined twice.", range);
   return value;
 }
 
@@ -280,15 +292,21 @@ Parser::Values Parser::uses(Operation& user, bool is_affine) {
 void Parser::require_type(SsaValue& value, const ValueType& type, const Operation& user) {
   if (value.type.text.empty()) value.type = type;
   const ValueType& own = value.type;
-  const auto are_alike = [](const ValueType& a, const ValueType& b) { return a.kind == b.kind && a.bits == b.bits; };
-  if (are_alike(own, type) && own.lengths == type.lengths && (!own.element || are_alike(*own.element, *type.element))) return;
-  cursor_.fail("`" + value.name + "` has the type `" + own.text + "`, and `" + user.name + "` takes it as `" + type.text + "`.",
+  const auto are_alike = [](const ValueType& a, const ValueType& b) {
+    return a.kind == b.kind && a.bits == b.bits;
+  };
+  if (are_alike(own, type) && own.lengths == type.lengths &&
+      (!own.element || are_alike(*own.element, *type.element)))
+    return;
+  cursor_.fail("`" + value.name + "` has the type `" + own.text + "`, and `" + user.name + "` takes it as `" +
+                   type.text + "`.",
                value.uses.back().range);
 }
 
 void Parser::require_types(const Values& values, const std::vector<ValueType>& types, Operation& user) {
   if (values.size() != types.size()) {
-    cursor_.fail("This has " + std::to_string(types.size()) + " types for " + std::to_string(values.size()) + " values.",
+    cursor_.fail("This has " + std::to_string(types.size()) + " types for " + std::to_string(values.size()) +
+                     " values.",
                  cursor_.since(user.text.begin));
   }
   for (size_t k = 0; k < values.size(); ++k) {

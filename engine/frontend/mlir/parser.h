@@ -1,7 +1,7 @@
 // MLIR text in, its functions out as trees of operations.
 //
-// An operation of another dialect has a syntax of its own, which only that dialect knows. It is taken to reach
-// up to the next line that starts like an operation, and to use each value that it names.
+// An operation of another dialect has a syntax of its own, which only that dialect knows. It is taken to
+// reach up to the next line that starts like an operation, and to use each value that it names.
 #pragma once
 
 #include <string_view>

@@ -49,7 +49,8 @@ bool is_understood(const Operation& operation) {
     case Operation::kConstant:
       return are_scalars(operation.results);
     case Operation::kArithmetic:
-      return operation.results.size() == 1 && are_scalars(operation.results) && are_scalars(operands) && operands.size() <= 3;
+      return operation.results.size() == 1 && are_scalars(operation.results) && are_scalars(operands) &&
+             operands.size() <= 3;
     case Operation::kCall:
       return has_plain_signature(operation);
     case Operation::kLoad:
@@ -73,7 +74,8 @@ bool is_scratch_allocation(const Operation& operation) {
   const SsaValue& memref = *operation.results[0];
   long long bytes = (memref.type.element->bits + 7) / 8;
   for (const long long size : memref.type.shape) bytes *= size;
-  return bytes > 0 && bytes <= limits::kStackBufferBytes && std::ranges::all_of(memref.uses, [&](const SsaValue::Use& use) {
+  return bytes > 0 && bytes <= limits::kStackBufferBytes &&
+         std::ranges::all_of(memref.uses, [&](const SsaValue::Use& use) {
            return use.user->kind == Operation::kLoad || use.user->kind == Operation::kStore ||
                   (use.user->name == "memref.dealloc" && use.user->parent == operation.parent);
          });
@@ -90,19 +92,24 @@ Diagnostic why_kept(const Operation& operation, std::string_view file) {
       {"linalg.", "--convert-linalg-to-affine-loops"}, {"scf.forall", "--scf-forall-to-for"}};
   std::string name = operation.name;
   std::erase(name, '"');
-  const SourceRange range{0, operation.text.begin, operation.text.begin + static_cast<int>(operation.name.size())};
-  Diagnostic why{Severity::kWarning, "unknown-operation", "polyplay does not model `" + name + "`, and keeps it as it is.", range};
+  const SourceRange range{0, operation.text.begin,
+                          operation.text.begin + static_cast<int>(operation.name.size())};
+  Diagnostic why{Severity::kWarning, "unknown-operation",
+                 "polyplay does not model `" + name + "`, and keeps it as it is.", range};
   std::string passes;
   if (uses_tensors(operation, file)) {
     why.code = "tensor";
     why.message = "`" + name + "` works on tensors, and polyplay models loops over memrefs.";
     passes = " --one-shot-bufferize=bufferize-function-boundaries";
   } else if (operation.kind == Operation::kAllocate) {
-    why.message = "This allocation is too large, or is used in too many ways, to move with the loops round it.";
+    why.message =
+        "This allocation is too large, or is used in too many ways, to move with the loops round it.";
   } else if (operation.kind == Operation::kCall) {
-    why.message = "polyplay models only calls that take numbers and give at most one, so it keeps this one as it is.";
+    why.message =
+        "polyplay models only calls that take numbers and give at most one, so it keeps this one as it is.";
   } else if (operation.kind != Operation::kUnknown) {
-    why.message = "This `" + name + "` has a type or a layout that polyplay does not model, so it is kept as it is.";
+    why.message =
+        "This `" + name + "` has a type or a layout that polyplay does not model, so it is kept as it is.";
     if (operation.kind == Operation::kLoad || operation.kind == Operation::kStore)
       why.notes.emplace_back("`mlir-opt --normalize-memrefs` removes a layout that is an affine map.");
   }

@@ -12,8 +12,8 @@ bool is_understood(const Operation& operation);
 /// For a function or a call: whether it takes only numbers, and gives at most one.
 bool has_plain_signature(const Operation& operation);
 
-/// Whether it allocates a small memref inside a loop, which is only loaded, stored and freed. C declares an array
-/// for that, and the loop can be modelled.
+/// Whether it allocates a small memref inside a loop, which is only loaded, stored and freed. C declares an
+/// array for that, and the loop can be modelled.
 bool is_scratch_allocation(const Operation& operation);
 bool frees_scratch(const Operation& operation);
 
