@@ -38,6 +38,7 @@ bool can_use_buffer(const Scop& scop, AccessId id) {
   const Access& access = access_at(scop, id);
   const Array& array = scop.arrays[access.array];
   if ((array.indirect_use && array.is_scalar()) || !array.variable || !array.element) return false;
+  if (array.has_untested_overlap) return false;
   if (array.is_scalar())
     return array.variable->type->kind == array.element->kind && !array.variable->type->is_volatile;
   if (!access.expr) return false;

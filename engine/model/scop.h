@@ -54,6 +54,9 @@ struct Array {
   /// Where the region may reach the variable other than by its name: a pointer to it, or a call that can see
   /// it. Then no thread can have a copy of it, and a scalar cannot have cells.
   std::optional<SourceRange> indirect_use;
+  /// It may overlap an array that no test tells it from. Its accesses also count as touching all of that one,
+  /// which keeps them in order, but nothing would keep a copy of one of its own elements up to date.
+  bool has_untested_overlap = false;
 
   bool is_scalar() const { return extents.empty(); }
   bool can_expand() const { return is_scalar() && !indirect_use; }

@@ -26,6 +26,7 @@ struct StandIn {
   /// It is a private stride, measured as `&m(1, 0) - &m(0, 0)`. That needs a second row, which exists only
   /// where the original multiplies the stride by something other than 0.
   bool is_measured = false;
+  int lengths = 0;                 ///< Of how many private lengths such a stride is the product.
   bool is_member_address = false;  ///< It points at a data member, and so never into a vector of numbers.
 
   /// For the storage of a vector: how many vectors nest, counting that one. Otherwise 0. The rows of a nested

@@ -52,6 +52,22 @@ test("containers", () =>
       scripts: ["reverse i"],
       fallsBack: true,
     },
+    "a matrix that is a plane of the cube": {
+      code: `using Plane = std::vector<std::vector<double>>;
+      void run(std::vector<Plane> &t, const Plane &m, int n) {
+        for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) for (int i = 0; i < 3; i++) t[i][j][k] += m[j][k]; }`,
+      call: `${rows} std::vector<Plane> t(3, x); run(t, t[1], n); x = t[2]; ${saveRows}`,
+      scripts: ["promote i", "auto"],
+      refused: { "pack m": /`m`/ },
+    },
+    "bounds that a nested vector holds": {
+      code: `void run(const std::vector<std::vector<int>> &v, std::vector<double> &a, int k) {
+        const auto &row = v[k];
+        for (int i = 0; i < v[1][0]; i++) { int r = 1; for (int j = 0; j < v[r][1] + row[0]; j++) a[i * 20 + j] += j; } }`,
+      call: "run({{1, 2, 3}, {n, 4}}, a, 0);",
+      scripts: ["unroll i factor=2", "auto"],
+      fallsBack: true,
+    },
     "range-based loops": {
       code: `void run(std::vector<std::vector<double>> &x, std::span<double> s, const std::vector<double> &w) {
         for (auto &row : x) for (double &cell : row) { if (cell > 0) cell *= 2; cell -= 1; }

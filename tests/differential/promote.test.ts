@@ -21,6 +21,12 @@ describeCases("promote", {
     steps,
     overlaps: [{ X: "Y" }, { X: "Y + 1" }],
   },
+  "an element of an array that cannot be tested for overlap stays in memory": {
+    source: kernel(arrays, rows("Y[j] += X[0] + X[(int)A[i][j]];")),
+    steps,
+    overlaps: [{ X: "Y" }],
+    lacks: /X_0/,
+  },
   "an element that the loop never meets is kept": {
     source: kernel(arrays, rows("X[i] -= A[i][j] * X[j];", "int j = 0; j < i; j++")),
     steps,

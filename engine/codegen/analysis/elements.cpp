@@ -42,7 +42,8 @@ class ElementFinder {
 
   Element in_cells(const Cells& cells, int first_access) const {
     const Array& scalar = frame_.scop.arrays[cells.array];
-    Element element{.array = cells.array, .relation = statement_.accesses[first_access].relation, .access = first_access};
+    Element element{
+        .array = cells.array, .relation = statement_.accesses[first_access].relation, .access = first_access};
     bool certain = is_plain_ && is_plain_number(*scalar.variable->type);
     for (const Access& access : statement_.accesses) {
       if (access.array != cells.array) continue;
@@ -140,6 +141,7 @@ class ElementFinder {
 
   std::vector<const Expr*> nodes_of(const Access& access) const {
     const Expr* expr = access.expr;
+    if (frame_.scop.arrays[access.array].has_untested_overlap) return {};
     if (!is_plain_ || !expr || expr->kind != Expr::kSubscript || !is_plain_number(*expr->type) ||
         may_have_effect(*expr) || !can_move(*expr, access.array) ||
         size_in_bytes(*expr->type) != frame_.scop.arrays[access.array].element_bytes)

@@ -41,7 +41,9 @@ void AccumulatorPlanner::add_instance(const Code& instance, const Code* vector_l
   for (const Operand& operand : form->operands) {
     const auto is_it = [&](const Expr* part) { return are_alike(*part, *operand.expr); };
     const std::optional<Reference> reference = context_.reference_of(instance, *operand.expr);
-    if (!reference || std::ranges::any_of(form->in_subscripts, is_it)) continue;
+    if (!reference || std::ranges::any_of(form->in_subscripts, is_it) ||
+        context_.frame.scop.arrays[reference->array].has_untested_overlap)
+      continue;
     for (const int k : context_.accesses_of(instance, *operand.expr)) {
       Touch& touch = touches[first + k];
       if ((touch.writes ? !operand.writes : !operand.reads) || touch.is_certain) continue;

@@ -227,10 +227,14 @@ ExprPtr Reader::measured(const ExprPtr& result, const Routine& accessor, const E
   for (size_t k = 0; k < arguments.size(); ++k) {
     const Polynomial& stride = strides[k];
     const bool is_number = stride.empty() || (stride.size() == 1 && stride.begin()->first.empty());
+    int lengths = 0;
+    for (const auto& [monomial, coefficient] : stride)
+      lengths = std::max(lengths, static_cast<int>(monomial.size()));
     const StandIn meaning{.value = "(" + probe.at(origin, k) + " - " + probe.at(origin) + ")",
                           .may_change = true,
                           .may_fault = true,
-                          .is_measured = true};
+                          .is_measured = true,
+                          .lengths = lengths};
     const ExprPtr factor =
         is_number
             ? build_.integer(stride.empty() ? 0 : static_cast<long long>(stride.begin()->second), wide, range)

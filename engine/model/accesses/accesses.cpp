@@ -313,6 +313,7 @@ class Builder {
     for (const Touch& touch : unbounded.touches)
       add_whole(touch.candidate, other, touch.writes, touch.relation.domain(), touch.range);
     if (other.is_written()) clobbered_.insert(&unbounded);
+    merged_.insert(&unbounded);
     const auto open = std::ranges::find(unbounded.touches, false, &Touch::bounded);
     if (unbounded.base == kNone || open == unbounded.touches.end()) return;
     const std::string& name = unbounded.array.name;
@@ -455,6 +456,7 @@ class Builder {
       if (is_allocated(in_, object) && object.is_written())
         array.live_after = !is_only_freed_afterwards(in_.scope, object.variable);
       array.indirect_use = indirect_use(object);
+      array.has_untested_overlap = merged_.contains(&object);
       // A call outside the variable's loop may be among its accesses, so it cannot be private to that loop.
       array.declared_depth = covered_.contains(&object) ? 0 : declared_depth(object);
       const bool has_address = object.base != kNone && object.row_depth == 0 &&
@@ -548,6 +550,7 @@ class Builder {
   std::map<const Object*, std::optional<isl::set>> touched_;
   std::map<const Object*, int> indices_;
   std::set<const Object*> clobbered_;  ///< Written by other means than its own touches.
+  std::set<const Object*> merged_;     ///< Taken to overlap another, for want of a test.
   VariableMap<SourceRange> escapes_;
   IndexScans scans_;
   std::set<const Object*> in_row_test_;

@@ -71,8 +71,10 @@ std::optional<Multiple> guess_multiple(Terms& terms, const std::vector<Term>& of
         return other != entry && std::ranges::includes(entry.first, other.first);
       };
       const auto is_row = [&](AtomId id) { return row_lengths.contains(id); };
-      return std::tuple(std::ranges::none_of(strides, divides), std::ranges::all_of(entry.first, is_row),
-                        entry.second);
+      const Variable* variable = terms.atom(entry.first[0]).variable;
+      const int lengths = variable != nullptr && variable->stand_in ? variable->stand_in->lengths : 0;
+      return std::tuple(-lengths, std::ranges::none_of(strides, divides),
+                        std::ranges::all_of(entry.first, is_row), entry.second);
     });
     const Monomial outer = strides.extract(smallest).key();
     Monomial whole;
