@@ -63,7 +63,7 @@ test("containers", () =>
     "bounds that a nested vector holds": {
       code: `void run(const std::vector<std::vector<int>> &v, std::vector<double> &a, int k) {
         const auto &row = v[k];
-        for (int i = 0; i < v[1][0]; i++) { int r = 1; for (int j = 0; j < v[r][1] + row[0]; j++) a[i * 20 + j] += j; } }`,
+        for (int i = 0; i < v[0][2]; i++) { int r = 1; for (int j = 0; j < v[r][1] + row[0]; j++) a[i * 20 + j] += j; } }`,
       call: "run({{1, 2, 3}, {n, 4}}, a, 0);",
       scripts: ["unroll i factor=2", "auto"],
       fallsBack: true,
