@@ -21,6 +21,18 @@ const row = (types: string, body: string, more: Partial<Case> = {}): Case => ({
 describeCases(
   "vectorize with a width",
   {
+    "does not share a thread's copy of a scalar among its lanes": {
+      source: kernel(
+        "int n, int m, double A[][40], double B[][40], double X[]",
+        `double s = 3;
+#pragma scop
+        for (int i = n - 1; i >= 0; i--) for (int j = 0; j < m; j++) { if (n > 4) s = A[i][j]; B[i][j] = s; }
+#pragma endscop
+        X[0] = s;`,
+      ),
+      steps: "parallel i; vectorize i width=4",
+      emit: "openmp",
+    },
     "keeps C's conversions": row(
       "float *F, double *D, short *S, unsigned *U",
       "{ F[i] += 0.1 * F[i] + S[i]; S[i] *= 9000; D[i] = U[i] - 5; U[i] = -7 * F[i] < S[i]; }",
