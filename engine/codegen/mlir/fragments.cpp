@@ -21,7 +21,12 @@ class FragmentParser {
   }
 
  private:
-  bool accept(std::string_view word) { return next_->is(word) && (++next_, true); }
+  bool accept(std::string_view word) {
+    if (!next_->is(word)) return false;
+    ++next_;
+    return true;
+  }
+
   void expect(std::string_view word) { has_failed_ |= !accept(word); }
 
   Value conditional() {

@@ -127,6 +127,7 @@ class Flattener {
   std::vector<Code> list(const std::vector<Code>& given, const std::vector<Value>& privates = {}) {
     const std::map<std::string, int> outside = scope_;
     std::vector<Code> all;
+    all.reserve(privates.size() + given.size());
     for (const Value& variable : privates) all.push_back(private_copy(variable.text));
     for (const Code& code : given) add(code, all);
     scope_ = outside;

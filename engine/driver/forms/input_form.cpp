@@ -105,6 +105,7 @@ bool looks_like_cpp(const CodeWords& lines) {
 bool is_fortran(const LineOfWords& line) {
   if (line.has({";"})) return false;
   std::vector<std::string> words;
+  words.reserve(line.words.size());
   for (const std::string_view word : line.words) words.push_back(in_lower_case(word));
   if (words.size() == 1) return words[0] == "enddo";
   return (words[0] == "end" && is_one_of_words(words[1], {"do", "subroutine", "program"})) ||
