@@ -22,8 +22,9 @@ std::optional<long long> divisor_of(const isl::pw_aff& value) {
   return divisor;
 }
 
-/// For each iterator of the leaf's statement, how far it can still vary inside `around`; 0 for all the way. Each of
-/// those loops holds still the first free iterator that it depends on, or keeps the last one within a tile.
+/// For each iterator of the leaf's statement, how far it can still vary inside `around`; 0 for all the way.
+/// Each of those loops holds still the first free iterator that it depends on, or keeps the last one within a
+/// tile.
 std::optional<std::vector<long long>> spans_inside(const Leaf& leaf, const std::vector<const Loop*>& around) {
   std::vector<long long> spans(leaf.instances.tuple_dim(), 0);
   for (const Loop* loop : around) {
@@ -32,7 +33,8 @@ std::optional<std::vector<long long>> spans_inside(const Leaf& leaf, const std::
     if (loop->has_runtime_size() || !span) return std::nullopt;
     std::vector<size_t> free;
     for (size_t k = 0; k < spans.size(); ++k) {
-      if (spans[k] != 1 && isl_pw_aff_involves_dims(value.get(), isl_dim_in, k, 1) == isl_bool_true) free.push_back(k);
+      if (spans[k] != 1 && isl_pw_aff_involves_dims(value.get(), isl_dim_in, k, 1) == isl_bool_true)
+        free.push_back(k);
     }
     if (!free.empty()) spans[span == 1 ? free.front() : free.back()] = *span;
   }
@@ -56,7 +58,10 @@ std::optional<WorkTerm> work_of(const Scop& scop, const Leaf& leaf, const std::v
   const isl::set hull = isl::manage(isl_set_remove_divs(statement.domain.copy())).unshifted_simple_hull();
   WorkTerm term;
   for (int k = 0; k < std::ssize(*spans); ++k) {
-    if ((*spans)[k] == 1) continue;
+    // The loops inside one over blocks already span its whole range.
+    if ((*spans)[k] == 1 ||
+        std::ranges::count(statement.strides, statement.iterators[k].loop, &Stride::loop) > 0)
+      continue;
     term.constant /= static_cast<double>(step_of(scop, statement.iterators[k].loop));
     if ((*spans)[k] > 0) {
       term.constant *= static_cast<double>((*spans)[k]);
