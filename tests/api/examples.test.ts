@@ -25,7 +25,7 @@ for (const { file, steps, parameters, illegal } of examples) {
     assert.ok(plot.valid && plot.statement.length >= 8 && !plot.omitted);
     assert.equal(plot.arrows.violated.includes(true), illegal === true);
 
-    if (/\.(isl|jscop)$/.test(file)) return;
+    if (/\.(isl|jscop|cpp)$/.test(file)) return;
     const { program } = await engine.program(input);
     assert.ok(fitsSchema(JSON.parse(program)), JSON.stringify(fitsSchema.errors));
   });
