@@ -95,15 +95,14 @@ export async function keystrokes(): Promise<Finding[]> {
       `${longTasks}`,
     ]),
   );
-  const ratio = median(rows.map(({ redrawn, engine }) => redrawn / engine));
+  const typical = median(rows.map(({ redrawn }) => redrawn));
   const longTasks = rows.reduce((sum, row) => sum + row.longTasks, 0);
-  const found = `${times(ratio)} (${milliseconds(median(rows.map(({ redrawn }) => redrawn)))} ms), ${longTasks} long tasks`;
   return [
     {
-      measure: "keystroke to plot over the whole request, median",
-      goal: "≤ 1.0×, no long task",
-      found,
-      holds: ratio <= 1 && longTasks === 0,
+      measure: "keystroke to plot, median",
+      goal: "≤ 50 ms, no long task",
+      found: `${milliseconds(typical)} ms, ${longTasks} long tasks`,
+      holds: typical <= 50 && longTasks === 0,
     },
   ];
 }

@@ -96,6 +96,13 @@ export async function emscriptenSetting(name: "BINARYEN_ROOT" | "EMSCRIPTEN_ROOT
   return output.split("\n").find((line) => line.startsWith("/")) ?? "";
 }
 
+/** The program through which the tests drive Firefox. Debian has no package of it. */
+export async function geckodriver(): Promise<string> {
+  const install = () =>
+    condaEnvironment("geckodriver", ["geckodriver"], "Installing geckodriver", "Install geckodriver, or else micromamba.");
+  return findProgram("geckodriver") ?? join(await install(), "bin/geckodriver");
+}
+
 async function systemCompilesTests(): Promise<boolean> {
   const cwd = await emptyFolder(join(root, "build/probe"));
   await writeFile(join(cwd, "probe.cpp"), "#include <gtest/gtest.h>\n#include <span>\nstd::span<int> s;\n");
