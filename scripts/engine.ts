@@ -7,6 +7,7 @@ import { emptyFolder, exclusively, replaceFile, root } from "./cache.js";
 import { reorderFunctions } from "./function-order.js";
 import { buildIsl } from "./isl.js";
 import { run } from "./run.js";
+import { makeStarter } from "./starter.js";
 import { nativeToolchain, toolchain } from "./toolchain.js";
 
 type Target = "wasm" | "native" | "fuzz";
@@ -48,7 +49,13 @@ export async function buildWasmEngine(): Promise<void> {
     const { env } = await toolchain();
     await compile(folder, env, "Compiling the engine (wasm)");
     const [linked, ordered] = [join(folder, "engine.wasm"), join(folder, "ordered.wasm")];
-    if ((await changedAt(ordered)) < (await changedAt(linked))) await reorderFunctions(linked, ordered);
+    const starter = join(folder, "starter.wasm");
+    const isStale = async (path: string) => (await changedAt(path)) < (await changedAt(linked));
+    await Promise.all([
+      (await isStale(ordered)) && reorderFunctions(linked, ordered),
+      (await isStale(starter)) && makeStarter(folder, starter),
+    ]);
+    await replaceFile(starter, join(root, "dist/wasm/starter.wasm"));
     await replaceFile(join(folder, "engine.js"), join(root, "dist/wasm/engine.js"));
     await replaceFile(ordered, join(root, "dist/wasm/engine.wasm"));
   });

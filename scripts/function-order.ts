@@ -6,9 +6,7 @@
  */
 
 import { readFile, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { run } from "./run.js";
-import { emscriptenSetting } from "./toolchain.js";
+import { binaryen, functionBodies, leb128 } from "./wasm-file.js";
 
 const gramBytes = 6;
 const windowBytes = 24_000;
@@ -16,26 +14,6 @@ const windowBytes = 24_000;
 const mostHolders = 200;
 /** Indices below this take one byte, and the linker has given them to the functions that are called most. */
 const shortIndices = 128;
-
-function functionBodies(wasm: Buffer): Buffer[] {
-  const codeSection = 10;
-  let at = 8;
-  const number = () => {
-    let value = 0;
-    for (let shift = 0; ; shift += 7) {
-      value |= (wasm[at] & 127) << shift;
-      if (wasm[at++] < 128) return value;
-    }
-  };
-  const sized = () => {
-    const size = number();
-    at += size;
-    return wasm.subarray(at - size, at);
-  };
-  while (at < wasm.length && wasm[at++] !== codeSection) sized();
-  number();
-  return Array.from({ length: number() }, sized);
-}
 
 /** The bodies' indices in their new order. The first `fixed` keep their places. */
 function similarFirst(bodies: Buffer[], fixed: number): number[] {
@@ -79,13 +57,11 @@ function similarFirst(bodies: Buffer[], fixed: number): number[] {
 
 /** A `name` section that gives function k the name `names[k]`. */
 function nameSection(names: string[]): Buffer {
-  const number = (value: number): number[] =>
-    value < 128 ? [value] : [128 | (value & 127), ...number(value >> 7)];
-  const sized = (bytes: number[]) => [...number(bytes.length), ...bytes];
+  const sized = (bytes: number[]) => [...leb128(bytes.length), ...bytes];
   const text = (name: string) => sized([...Buffer.from(name)]);
   const entries = [
-    ...number(names.length),
-    ...names.flatMap((name, index) => [...number(index), ...text(name)]),
+    ...leb128(names.length),
+    ...names.flatMap((name, index) => [...leb128(index), ...text(name)]),
   ];
   return Buffer.from([0, ...sized([...text("name"), 1, ...sized(entries)])]);
 }
@@ -104,16 +80,10 @@ export async function reorderFunctions(from: string, to: string): Promise<void> 
   const draft = `${to}.tmp`;
   await writeFile(draft, Buffer.concat([wasm, nameSection(names)]));
 
-  const binaryen = await emscriptenSetting("BINARYEN_ROOT");
-  const features = [
-    "exception-handling",
-    "bulk-memory",
-    "nontrapping-float-to-int",
-    "sign-ext",
-    "mutable-globals",
-  ];
-  const passes = ["--reorder-functions-by-name", "--generate-stack-ir", "--optimize-stack-ir"];
-  const args = [draft, "-o", draft, ...features.map((feature) => `--enable-${feature}`), ...passes];
-  await run(join(binaryen, "bin/wasm-opt"), args);
+  await binaryen("wasm-opt", draft, draft, [
+    "--reorder-functions-by-name",
+    "--generate-stack-ir",
+    "--optimize-stack-ir",
+  ]);
   await rename(draft, to);
 }

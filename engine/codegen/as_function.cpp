@@ -31,7 +31,7 @@ class NestFunction {
         const Expr* effect = instruction.effect.get();
         if (!instruction.in_loop_header || effect == nullptr || effect->kind != Expr::kAssign) continue;
         FreeUse* use = use_of(*effect->operands[0]);
-        if (use != nullptr && effect->text == "=" && use->variable->type->is_integer())
+        if (use != nullptr && effect->op == Op::kNone && use->variable->type->is_integer())
           use->is_counter = true;
       }
     }
@@ -142,8 +142,8 @@ class NestFunction {
     FreeUse* first = expr.operands.empty() ? nullptr : use_of(*expr.operands[0]);
     if (first == nullptr) return;
     if (expr.kind == Expr::kCall) first->call = &expr;
-    first->is_written |= expr.kind == Expr::kAssign || expr.kind == Expr::kIncrement ||
-                         (expr.kind == Expr::kUnary && expr.text == "&");
+    first->is_written |=
+        expr.kind == Expr::kAssign || expr.kind == Expr::kIncrement || expr.op == Op::kAddressOf;
   }
 
   void note_lengths(const Variable& variable) {

@@ -3,11 +3,11 @@
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import type { Site } from "./site-server.ts";
-import { codeOf, expect, leaning, openPlayground, programBox, test, transpose } from "./support.ts";
+import { codeOf, expect, leaning, openPlayground, programBox, stepsBox, test, transpose } from "./support.ts";
 
 async function kilobytes(page: Page, site: Site): Promise<number> {
   await page.waitForLoadState("networkidle");
-  expect(site.sent.map(({ path }) => path)).toContain("wasm/engine.wasm");
+  expect(site.sent.map(({ path }) => path)).toContain("wasm/starter.wasm");
   const total = site.sent.reduce((sum, { body }) => sum + gzipSync(body).length, 0) / 1000;
   console.log(`${total.toFixed(0)} KB in ${site.sent.length} files`);
   return total;
@@ -31,4 +31,16 @@ test("two widgets need at most 1,200 KB", async ({ page, site }) => {
   await page.locator("poly-play").last().scrollIntoViewIfNeeded();
   await expect(codeOf(page)).toHaveText([/for \(/, /for \(/]);
   expect(await kilobytes(page, site)).toBeLessThanOrEqual(1200);
+});
+
+test("what the starter lacks is fetched on first use, and answers the same request", async ({
+  page,
+  site,
+}) => {
+  const paths = () => site.sent.map(({ path }) => path);
+  await openPlayground(page, { source: transpose, steps: "tile i j size=4" });
+  expect(paths()).not.toContain("wasm/engine.wasm");
+  await stepsBox(page).fill("auto");
+  await expect(codeOf(page)).toContainText("ti += 32");
+  expect(paths()).toContain("wasm/engine.wasm");
 });

@@ -78,7 +78,7 @@ test.describe("tabs", () => {
 
   test("a look at a view while the engine loads makes no draft", async ({ page }) => {
     const asked = new Promise<() => Promise<void>>((resolve) => {
-      void page.route("**/engine.wasm", (route) => resolve(() => route.continue()));
+      void page.route("**/starter.wasm", (route) => resolve(() => route.continue()));
     });
     await page.goto(`./${fragmentFor({ source: transpose, steps: "reverse i" })}`);
     await page.getByRole("tab", { name: "JSON" }).click();

@@ -141,7 +141,7 @@ test("a panel that throws says so, and comes back with the next picture", async 
 });
 
 test("an engine that cannot be downloaded can be tried again", async ({ page, site }) => {
-  site.replies.set("wasm/engine.wasm", { status: 500 });
+  site.replies.set("wasm/starter.wasm", { status: 500 });
   await openPlayground(page, { source: transpose });
   await expect(page.locator("pp-status")).toContainText("could not be loaded");
   site.replies.clear();

@@ -20,6 +20,9 @@ export interface CallDetails {
 /** A worker or its scripts could not be fetched, or do not fit the wasm, as after the site was updated. */
 export class StartFailure extends Error {}
 
+/** The call needs more of the engine than is loaded. The next `load` brings all of it. */
+export class MissingCode extends Error {}
+
 export interface Backend {
   /** Makes a module ready for `call`, or rejects with a sentence for the user. */
   load(module: ModuleName, report: (progress: ModuleProgress) => void): Promise<void>;

@@ -6,6 +6,7 @@
 import {
   type Backend,
   type CallDetails,
+  MissingCode,
   type ModuleName,
   type ModuleProgress,
   StartFailure,
@@ -14,7 +15,8 @@ import { messageOf } from "./failures.js";
 import { EngineHost } from "./host.js";
 import type { Call, Message } from "./worker/module.js";
 
-export type Assets = { worker: URL } & Record<ModuleName, { script: URL; wasm: URL }>;
+/** `starter` is a part of the engine that serves until it traps; see scripts/starter.ts. */
+export type Assets = { worker: URL; starter?: URL } & Record<ModuleName, { script: URL; wasm: URL }>;
 
 const titles = { engine: "The engine", llvm: "The LLVM module" };
 const retryMilliseconds = 5_000;
@@ -57,11 +59,16 @@ class BrowserBackend implements Backend {
   private worker?: Worker;
   private workerUrl?: string;
 
-  constructor(private readonly assets: Assets) {}
+  private starter?: URL;
+
+  constructor(private readonly assets: Assets) {
+    this.starter = assets.starter;
+  }
 
   async load(module: ModuleName, report: (progress: ModuleProgress) => void) {
     try {
-      this.code.set(module, await WebAssembly.compile(await download(this.assets[module].wasm, report)));
+      const url = (module === "engine" && this.starter) || this.assets[module].wasm;
+      this.code.set(module, await WebAssembly.compile(await download(url, report)));
     } catch (error) {
       throw new Error(`${titles[module]} could not be loaded: ${messageOf(error)}`);
     }
@@ -73,7 +80,7 @@ class BrowserBackend implements Backend {
       this.worker.onmessage = ({ data }: MessageEvent<Message>) => {
         if ("progress" in data) report(data.progress);
         else if ("result" in data) resolve(data.result);
-        else reject(data.started ? new Error(data.error) : startFailure(module, data.error));
+        else reject(data.started ? this.crash(module, data.error) : startFailure(module, data.error));
       };
       this.worker.onerror = (event) => {
         event.preventDefault();
@@ -88,6 +95,12 @@ class BrowserBackend implements Backend {
         runsKernels,
       } satisfies Call);
     });
+  }
+
+  private crash(module: ModuleName, message: string): Error {
+    if (module !== "engine" || !this.starter) return new Error(message);
+    this.starter = undefined;
+    return new MissingCode(message);
   }
 
   end() {
@@ -124,5 +137,10 @@ export function createHostAt(folder: URL): EngineHost {
     script: new URL(`${name}.js`, folder),
     wasm: new URL(`${name}.wasm`, folder),
   });
-  return hostWith({ worker: new URL("worker.js", folder), engine: module("engine"), llvm: module("llvm") });
+  return hostWith({
+    worker: new URL("worker.js", folder),
+    starter: new URL("starter.wasm", folder),
+    engine: module("engine"),
+    llvm: module("llvm"),
+  });
 }

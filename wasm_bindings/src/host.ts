@@ -7,7 +7,7 @@
  */
 
 import { type CallOptions, Engine, type Operation, type RequestOf, type ResultOf } from "./api.js";
-import { type Backend, type ModuleName, type ModuleProgress, StartFailure } from "./backend.js";
+import { type Backend, MissingCode, type ModuleName, type ModuleProgress, StartFailure } from "./backend.js";
 import { asResultOf, crashed, timedOut, tooManyMembers, unavailable } from "./failures.js";
 import type { Input, ProgramResult, Result } from "./protocol.js";
 import { displayed } from "./text.js";
@@ -160,14 +160,16 @@ class Queue {
       this.modules.delete(module);
       this.emit({ module, state: "failed" });
       const result: Result = { ...unavailable(error), ...(module === "llvm" && { form: "llvm" }) };
-      for (const job of this.take((other) => other.needs === module)) job.resolve(result);
+      for (const job of this.take((other) => module === "engine" || other.needs === module))
+        job.resolve(result);
     }
     this.advance();
   }
 
   private advance() {
+    if (this.waiting.length > 0 && !this.modules.has("engine")) void this.load("engine");
     for (const { needs } of this.waiting) if (!this.modules.has(needs)) void this.load(needs);
-    if (this.running) return;
+    if (this.running || this.modules.get("engine") !== "ready") return;
     const index = this.waiting.findIndex((job) => this.modules.get(job.needs) === "ready");
     if (index >= 0) void this.run(this.waiting.splice(index, 1)[0]);
   }
@@ -201,10 +203,15 @@ class Queue {
     try {
       const result = await this.answer(job, call);
       if (result) job.resolve(result);
-      else this.awaitLlvm(job);
+      else this.awaitModule(job, "llvm");
       if (this.running?.job === job) this.finish();
     } catch (error) {
       if (this.running?.job !== job) return;
+      if (error instanceof MissingCode) {
+        this.modules.delete("engine");
+        this.awaitModule(job, "engine");
+        return this.interrupt();
+      }
       if (!(error instanceof StartFailure)) return this.interrupt(crashed(error));
       // The next request downloads the modules again, so that they match their scripts.
       for (const [module, state] of this.modules) if (state === "ready") this.modules.delete(module);
@@ -237,11 +244,11 @@ class Queue {
     return { ...result, diagnostics: [...diagnostics, ...result.diagnostics] };
   }
 
-  /** Other requests go ahead while the LLVM module loads. */
-  private awaitLlvm(job: Job) {
+  /** Requests that do not need the module go ahead while it loads. */
+  private awaitModule(job: Job, module: ModuleName) {
     if (this.waiting.some((newer) => replaces(newer, job))) cancel(job, replaced());
     if (job.cancelled) return;
-    job.needs = "llvm";
+    job.needs = module;
     this.waiting.unshift(job);
   }
 }

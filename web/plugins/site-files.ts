@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "vite";
 
-const engineFiles = ["worker.js", "engine.js", "engine.wasm"];
+const engineFiles = ["worker.js", "engine.js", "engine.wasm", "starter.wasm"];
 const llvmFiles = ["llvm.js", "llvm.wasm"];
 
 /** The LLVM module may be built after the site, so what it is built from stands for it. */

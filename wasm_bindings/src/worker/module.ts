@@ -36,6 +36,7 @@ type Factory = (options: {
 interface Loaded {
   instance: Instance;
   memory: WebAssembly.Memory;
+  exports: WebAssembly.Exports;
 }
 
 /** Wasm memory never shrinks, and a failed allocation may leak. An instance that has grown past this is replaced. */
@@ -44,16 +45,18 @@ const keptBytes = 400 * 2 ** 20;
 const modules = new Map<string, Loaded>();
 let lastComplaint = "";
 
-async function instantiate({ script, code }: Call): Promise<Loaded> {
+export async function instantiate({ script, code }: Pick<Call, "script" | "code">): Promise<Loaded> {
   const create: Factory = (await import(/* @vite-ignore */ script)).default;
   return new Promise((resolve, reject) => {
     // Newer versions of Emscripten export no views of the memory, and the name of the memory is minified.
     let memory: WebAssembly.Memory;
+    let exports: WebAssembly.Exports;
     create({
       instantiateWasm(imports, done) {
         WebAssembly.instantiate(code, imports)
           .then((wasm) => {
-            [memory] = Object.values(wasm.exports).filter((each) => each instanceof WebAssembly.Memory);
+            exports = wasm.exports;
+            [memory] = Object.values(exports).filter((each) => each instanceof WebAssembly.Memory);
             done(wasm);
           })
           .catch(reject);
@@ -63,7 +66,7 @@ async function instantiate({ script, code }: Call): Promise<Loaded> {
       printErr: (line) => {
         lastComplaint = line;
       },
-    }).then((instance) => resolve({ instance, memory }), reject);
+    }).then((instance) => resolve({ instance, memory, exports }), reject);
   });
 }
 

@@ -2,8 +2,8 @@
 
 import { modulesUrl, siteUrl } from "../core/engine.ts";
 
-/** The engine's worker fetches these, where the page cannot see it. */
-const workerFiles = ["worker.js", "engine.js"].map((name) => new URL(name, modulesUrl));
+/** The engine's worker fetches these, where the page cannot see it. The whole engine may not have been needed yet. */
+const workerFiles = ["worker.js", "engine.js", "engine.wasm"].map((name) => new URL(name, modulesUrl));
 
 /** Whichever address the first visit had, the next may need these: the home page, and the way to the user's work. */
 const essentials = [

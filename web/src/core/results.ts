@@ -247,9 +247,12 @@ export class Deriver {
   #fallsBack(analysed: State, { diagnostics }: AnalyzeResult): boolean {
     const shown = this.results.value.picture?.input;
     if (!shown || hasScript(analysed)) return false;
-    if (diagnostics.some(({ source }) => source) && !replaces(shown.source, analysed.source)) return false;
+    const isAnother = replaces(shown.source, analysed.source);
+    if (diagnostics.some(({ source }) => source) && !isAnother) return false;
     const { options } = this.#state.value;
-    if (options === analysed.options) this.#state.amend({ options: { ...options, region: 1 } });
+    // The steps of the other regions stay with the draft of the program that was replaced.
+    const change = { options: { ...options, region: 1 }, ...(isAnother && { parked: undefined }) };
+    if (options === analysed.options) this.#state.amend(change);
     return true;
   }
 

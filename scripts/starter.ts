@@ -1,0 +1,70 @@
+/**
+ * Makes the starter: the engine with only the functions that draw the gallery's C examples under their steps.
+ *
+ * Every other function is a trap. So the starter gives the whole engine's answer or none, and after a trap the
+ * page fetches the whole engine and asks again.
+ */
+
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Example } from "../examples/gallery.js";
+import { ask, instantiate } from "../wasm_bindings/src/worker/module.js";
+import { root } from "./cache.js";
+import { reorderFunctions } from "./function-order.js";
+import { binaryen, functionBodies, withBodies } from "./wasm-file.js";
+
+/** No locals, `unreachable`, `end`. */
+const trap = Buffer.from([0, 0, 11]);
+/** Binaryen's profile has a hash, and then for each function when it first ran, or 0. */
+const hashBytes = 8;
+
+/** What the page asks before it shows its first picture and its code. */
+async function firstRequests(): Promise<object[]> {
+  const gallery = join(root, "examples/gallery");
+  const examples: Example[] = JSON.parse(await readFile(join(gallery, "index.json"), "utf8")).examples;
+  const requests: object[] = [];
+  for (const { file, steps, parameters } of examples) {
+    if (!file.endsWith(".c") || /\bauto\b/.test(steps)) continue;
+    const input = { source: await readFile(join(gallery, file), "utf8"), steps, region: 1 };
+    requests.push(
+      { op: "outline", steps },
+      { op: "analyze", ...input, code: false },
+      { op: "plot", ...input, parameters },
+      { op: "analyze", ...input, emit: "openmp" },
+    );
+  }
+  return requests;
+}
+
+/** `folder` holds the linked engine.js and engine.wasm. */
+export async function makeStarter(folder: string, to: string): Promise<void> {
+  const [whole, draft] = [join(folder, "engine.wasm"), `${to}.draft`];
+  await binaryen("wasm-split", whole, draft, ["--instrument"]);
+  const { instance, memory, exports } = await instantiate({
+    script: pathToFileURL(join(folder, "engine.js")).href,
+    code: await WebAssembly.compile(await readFile(draft)),
+  });
+  for (const request of await firstRequests()) ask(instance, JSON.stringify(request));
+
+  const wasm = await readFile(whole);
+  const bodies = functionBodies(wasm);
+  const size = hashBytes + 4 * bodies.length;
+  const profile = instance._malloc(size);
+  (exports.__write_profile as (address: number, size: number) => number)(profile, size);
+  const ran = new Uint32Array(memory.buffer, profile + hashBytes, bodies.length);
+  await writeFile(
+    draft,
+    withBodies(
+      wasm,
+      bodies.map((body, k) => (ran[k] > 0 ? body : trap)),
+    ),
+  );
+  const tidying = [
+    "--duplicate-function-elimination",
+    "--remove-unused-module-elements",
+    "--reorder-functions",
+  ];
+  await binaryen("wasm-opt", draft, draft, tidying);
+  await reorderFunctions(draft, to);
+}
