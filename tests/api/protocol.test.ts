@@ -49,6 +49,7 @@ const requests = [
   ["checkExercise", exercise],
   ["run", { source: leaning, steps: "interchange i j", ...small }],
   ["run", { source: leaning, steps: "parallel j", ...small }],
+  ["harness", { source: leaning, steps: "interchange i j", ...small }],
   ["measure", { source: leaning, objective: "misses", ...small }],
   ...examples
     .filter(({ file }) => !file.endsWith(".c") && !file.endsWith(".ll"))

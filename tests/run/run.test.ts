@@ -141,3 +141,32 @@ test("the command line runs and tunes", () => {
   );
   assert.equal(polyplay("run", "--cache", "1000,64,2").status, 2);
 });
+
+for (const steps of [
+  "auto",
+  "tile j size=8; interchange i tj; vectorize j width=4; pack B at=tj; bypass work=99999",
+]) {
+  test(`a product under \`${steps}\` runs its new loops, and is simulated`, async () => {
+    const source = `void kernel(int n, float A[n][n], float B[n][n], float C[n][n]) {
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+          float sum = 0;
+          for (int k = 0; k < n; k++) sum += A[i][k] * B[j][k];
+          C[i][j] = sum;
+        }
+    }`;
+    const result = await engine.run({ source, steps, parameters: { n: 21 }, repeats: 1 });
+    assert.equal(result.same, true, JSON.stringify(result.diagnostics));
+    assert.ok(result.cache.after.arrays.find(({ name }) => name === "B").accesses < 21 ** 3 / 2);
+  });
+}
+
+test("the search tries other sizes for auto's blocks", async () => {
+  const source = nest("for (int k = 0; k < n; k++) B[i][j] += A[i][k] * A[k][j];");
+  const { candidates } = await engine.candidates({ source, parameters: { n: 500 } });
+  const sizes = candidates.find(({ script }) => script === "auto").tilings.map(({ sizes }) => String(sizes));
+  assert.deepEqual(
+    sizes.filter((pair) => ["16,256", "32,512", "64,1024"].includes(pair)),
+    ["16,256", "32,512", "64,1024"],
+  );
+});

@@ -151,7 +151,7 @@ void AccumulatorPlanner::hold(const std::vector<const Touch*>& uses, Accumulator
 }
 
 Accumulators AccumulatorPlanner::plan(const Code& loop, const std::vector<HeldVector>& outer) {
-  if (!loop.loop || !loop.last) return {};
+  if (!loop.loop || !loop.last || context_.frame.scop.may_stop_early) return {};
   std::set<int> inner = symbols_bound_in(loop);
   inner.erase(context_.lane);
 

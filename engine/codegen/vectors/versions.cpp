@@ -92,7 +92,8 @@ class Versioner {
     list = std::move(all);
   }
 
-  std::map<int, Diagnostic> warnings;  ///< By loop id.
+  /// By the source loop, for those of which no part gets vectors.
+  std::map<SourceRange, std::optional<Diagnostic>> warnings;
 
  private:
   static bool runs_lanes(const Code& code) {
@@ -137,11 +138,11 @@ class Versioner {
 
   bool can_be_vectors(const Code& loop) {
     const std::string reason = why_no_vectors(loop);
-    if (!reason.empty()) {
-      warnings[loop.loop->id] = {Severity::kWarning, "no-vectors",
-                                 "Loop `" + loop.loop->name + "` gets no explicit vectors: " + reason + ".",
-                                 loop.loop->range};
-    }
+    const Diagnostic warning{Severity::kWarning, "no-vectors",
+                             "Loop `" + loop.loop->name + "` gets no explicit vectors: " + reason + ".",
+                             loop.loop->range};
+    std::optional<Diagnostic>& known = warnings.try_emplace(warning.range, warning).first->second;
+    if (reason.empty()) known.reset();
     return reason.empty();
   }
 
@@ -381,8 +382,9 @@ std::vector<Diagnostic> make_versions(VectorContext& context, std::vector<Code>&
   Versioner versioner(context);
   versioner.visit(code);
   std::vector<Diagnostic> warnings;
-  warnings.reserve(versioner.warnings.size());
-  for (auto& [loop, warning] : versioner.warnings) warnings.push_back(std::move(warning));
+  for (auto& [loop, warning] : versioner.warnings) {
+    if (warning) warnings.push_back(std::move(*warning));
+  }
   return warnings;
 }
 

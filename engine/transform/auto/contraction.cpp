@@ -15,7 +15,15 @@ constexpr int kPackedFirst = 3;
 constexpr int kScatteredAfterSum = 3;
 constexpr int kGatheredInSum = 100;
 
+constexpr long long kWidestLaneBytes = 8;
+
 using Stream = AccessStrides::Stream;
+
+bool fits_a_lane(const Array& array) {
+  const TypePtr& type = array.element;
+  return type && (type->kind == Type::kInteger || type->kind == Type::kFloating) &&
+         array.element_bytes <= kWidestLaneBytes;
+}
 
 class Finder {
  public:
@@ -121,7 +129,7 @@ class Finder {
     for (const AccessStrides& strides : found_.body) {
       for (const Stream& stream : strides.streams()) {
         const Stride stride = strides.stride(stream, lanes);
-        if (!stream.subscripts) return kGatheredInSum;
+        if (!stream.subscripts || !fits_a_lane(draft_.scop().arrays[stream.array])) return kGatheredInSum;
         if (stride == Stride::kStill) continue;
         if (!moves_with_sum(strides, stream)) {
           cost += stride == Stride::kNext || !stream.writes ? 0 : kScatteredAfterSum;

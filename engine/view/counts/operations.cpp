@@ -6,13 +6,12 @@ namespace {
 bool is_floating_operation(const Expr& expr) {
   const Type* type = expr.kind == Expr::kAssign ? expr.operand_type.get() : expr.type.get();
   if (type == nullptr || type->kind != Type::kFloating) return false;
-  return expr.kind == Expr::kIncrement || (expr.kind == Expr::kBinary && expr.text != ",") ||
-         (expr.kind == Expr::kAssign && expr.text != "=");
+  return expr.kind == Expr::kIncrement || (expr.kind == Expr::kBinary && expr.op != Op::kComma) ||
+         (expr.kind == Expr::kAssign && expr.op != Op::kNone);
 }
 
 bool may_skip_an_operation(const Expr& expr) {
-  const bool chooses = expr.kind == Expr::kConditional ||
-                       (expr.kind == Expr::kBinary && (expr.text == "&&" || expr.text == "||"));
+  const bool chooses = expr.kind == Expr::kConditional || is_logical(expr.op);
   for (size_t k = 1; chooses && k < expr.operands.size(); ++k) {
     if (has_part(*expr.operands[k], is_floating_operation)) return true;
   }
