@@ -20,7 +20,7 @@ std::string marks_of(const Scop& scop, const Loop& loop) {
   if (loop.descending) marks.emplace_back("descending");
   if (loop.coalesced > 0) marks.push_back("coalesced with " + std::to_string(loop.coalesced) + " more");
   if (loop.parallel) marks.emplace_back("parallel");
-  if (loop.vectorize) marks.emplace_back("vectorize");
+  if (loop.vectorize) marks.push_back(loop.lanes > 0 ? std::to_string(loop.lanes) + " lanes" : "vectorize");
   if (loop.promote) marks.emplace_back("promote");
   for (const Reduction& reduction : loop.reductions)
     marks.push_back("reduce " + reduction.op + ":" + scop.arrays[reduction.array].name);

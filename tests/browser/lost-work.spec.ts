@@ -233,16 +233,18 @@ test.describe("typed text", () => {
     page,
   }) => {
     await openPlayground(page, { source: transpose, view });
+    // A mistake in an option adds a second button of this name.
+    const options = page.getByRole("button", { name: "Options", exact: true }).first();
     for (const [name, typed, kept] of [
       ["Assume", "n >= 2 \n\nn < 90", "n >= 2\nn < 90"],
       ["Function", "main ", "main"],
     ]) {
       const field = page.getByRole("textbox", { name: new RegExp(`^${name}`) });
-      await press(page, "Options");
+      await options.click();
       await field.pressSequentially(typed);
       await expect(field).toHaveValue(typed);
       await reload(page);
-      await press(page, "Options");
+      await options.click();
       await expect(field).toHaveValue(kept);
       await field.fill("");
       await page.keyboard.press("Escape");

@@ -165,7 +165,8 @@ test("a mistake in Options is shown with the program, and advice names the page'
   const problems = page.getByRole("status", { name: "Problems in the program" });
   await expect(problems).toContainText(/Options.*Cannot use the assumption/s);
   await expect(page.locator("pp-verdict")).not.toContainText("assumption");
-  await openPlayground(page, { source: "for (int i = 0; i < n; i++) A[i] = f(i);", steps: "reverse i" });
+  const source = "double f(int);\nvoid g(int n, double *A) { for (int i = 0; i < n; i++) A[i] = f(i); }";
+  await openPlayground(page, { source, steps: "reverse i" });
   await expect(page.locator("pp-verdict")).toContainText("say so with Options › Pure functions");
 });
 

@@ -14,8 +14,8 @@ const product = `void kernel(int n, double A[n][n], double B[n][n], double C[n][
 test("--target changes the sizes that auto chooses", (t) => {
   const { run } = workspace(t, { "k.c": product });
   const auto = (...flags: string[]) => run(["codegen", "k.c", "-t", "auto", ...flags]);
-  assert.match(auto().stdout, /size=32,256,32/);
-  assert.match(auto("--target", "neon").stdout, /size=32,512,32/);
+  assert.match(auto().stdout, /size=32,512; .*width=8/);
+  assert.match(auto("--target", "neon").stdout, /size=32,1024; .*width=8/);
   assert.equal(auto("--target", "native").status, 0);
   const unknown = auto("--target", "z80");
   assert.equal(unknown.status, 2);

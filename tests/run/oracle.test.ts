@@ -108,7 +108,7 @@ for (const mark of ["parallel", "vectorize"]) {
     for (const [body, element] of [
       [`int s = 0; ${loop("s += K[i];")} return s;`, "s"],
       [`${loop("K[0] += i;")} return 0;`, "K[0]"],
-      [`${loop("{ g = A[i]; B[i] = g; }")} g = 0; return 0;`, "g"],
+      [`${loop("g += K[i];")} return 0;`, "g"],
     ]) {
       const { status, comparison, race, difference } = await run(withArrays(body), `${mark} i`);
       assert.deepEqual([status, comparison, race?.element, difference], [3, "different", element, undefined]);

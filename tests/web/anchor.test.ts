@@ -126,6 +126,7 @@ test("the whole file has the steps of every region, also from a link", async () 
   session.chooseRegion(1);
   session.setSteps("reverse j");
   session.store.update({ source: h + f + g });
+  await session.confirmedInput();
   for (const each of [session, start(await stateOfFragment(await fragmentOf(session.store.value)))]) {
     const { code } = await engine.codegen(each.withAllRegions(await each.confirmedInput()));
     const [inH, inF, inG] = code.split("void ").slice(1);

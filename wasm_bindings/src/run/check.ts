@@ -96,7 +96,7 @@ class Reference {
   async explainsByRounding(): Promise<boolean> {
     const gaps = relativeGaps(this.plan, this.results, this.machine.buffer);
     const exact = await this.withReals("exact").catch(unlessStopped);
-    if (exact && !(await exact.concurrent()).difference) return true;
+    if (exact && !(await exact.sequential()).difference && !(await exact.concurrent()).difference) return true;
     // Terms such as x / 3 round on any data, and what follows a sum may magnify its error.
     const nudged = await this.withReals("nudged").catch(unlessStopped);
     const noise = nudged ? relativeGaps(this.plan, this.results, nudged.results) : [];
@@ -176,7 +176,8 @@ export async function check(machine: Machine, legal: boolean, siteAccesses: numb
       const tested = reference.ranInstances && (fallbacks & 1) === 0;
       return { ...findings, same: true, comparison: tested ? "same" : "untested", diagnostics };
     }
-    const mayRound = machine.plan.mayRound && findings.reordered && !findings.race;
+    // A loop that runs in parts regroups its sums on one thread too.
+    const mayRound = machine.plan.mayRound && (findings.reordered || legal) && !findings.race;
     if (mayRound && (await reference.explainsByRounding()))
       return { ...findings, same: false, comparison: "rounding", diagnostics };
     return failed(findings, findingText(findings));
