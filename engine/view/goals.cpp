@@ -146,9 +146,13 @@ class GoalJudge {
       const isl::map time = nest.instances.space().identity_multi_aff_on_domain().at(0).as_map();
       const isl::map value = loop_values(nest.placed, 1).intersect_domain(nest.instances);
       const isl::set gaps = spread_of(alike_under(time).apply_domain(value).apply_range(value));
-      if (greatest_along(gaps, 0).gt(kManyIterations))
-        return {"The tiles of the first time step start one after another, along " +
-                named(nest.placed.loops[0]->id) + ", so threads would wait at first."};
+      if (!greatest_along(gaps, 0).gt(kManyIterations)) continue;
+      const int statement = nest.placed.leaf->statement;
+      const isl::map far = isl::set(isl_context(), "{ [gap] : gap > 2 }").translation();
+      const auto [values, first, second] = smallest_pair(
+          alike_under(time).intersect(value.apply_range(far).apply_range(value.reverse())), statement, statement);
+      return {when(values) + first + " and " + second + " are in one time step, but " + named(nest.placed.loops[0]->id) +
+              " starts the second three or more iterations later."};
     }
     return {};
   }
@@ -183,9 +187,13 @@ class GoalJudge {
       return buffer.purpose == purpose && scop_.arrays[buffer.array].name == name;
     };
     if (std::ranges::any_of(answer_.schedule.buffers, is_it)) return {};
-    return {"`" + name +
-            (purpose == Buffer::kPacked ? "` is still read where it lies."
-                                        : "` still has a cell for each element.")};
+    for (const Nest& nest : nests_) {
+      const auto names_it = [&](const Access& access) { return scop_.arrays[access.array].name == name; };
+      if (std::ranges::any_of(statement_of(nest).accesses, names_it))
+        return {example(nest) + " still uses `" + name + "` itself, and no " +
+                (purpose == Buffer::kPacked ? "packed" : "contracted") + " buffer."};
+    }
+    return {"No statement uses `" + name + "`."};
   }
 
   Sentences in_order_of(const Schedule& solution) const {
