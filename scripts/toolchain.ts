@@ -99,7 +99,12 @@ export async function emscriptenSetting(name: "BINARYEN_ROOT" | "EMSCRIPTEN_ROOT
 /** The program through which the tests drive Firefox. Debian has no package of it. */
 export async function geckodriver(): Promise<string> {
   const install = () =>
-    condaEnvironment("geckodriver", ["geckodriver"], "Installing geckodriver", "Install geckodriver, or else micromamba.");
+    condaEnvironment(
+      "geckodriver",
+      ["geckodriver"],
+      "Installing geckodriver",
+      "Install geckodriver, or else micromamba.",
+    );
   return findProgram("geckodriver") ?? join(await install(), "bin/geckodriver");
 }
 

@@ -58,6 +58,7 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
     : program(program),
       scop(region.scop),
       dependences(region.dependences),
+      as_scheduled(region.schedule),
       schedule(with_private_buffers(scop, dependences, region.schedule,
                                     [&](const Loop& loop) { return has_directive(loop, options); })),
       options(options),

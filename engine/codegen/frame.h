@@ -58,7 +58,8 @@ class Frame {
   const Program& program;
   const Scop& scop;
   const Dependences& dependences;
-  const Schedule schedule;  ///< The region's, with the buffers that its threads and lanes need.
+  const Schedule& as_scheduled;
+  const Schedule schedule;  ///< The same, with the buffers that its threads and lanes need.
   CodeOptions options;
   Dialect dialect;
   bool has_guard = true;  ///< Otherwise the code is bare, and takes the guard's conditions as known.

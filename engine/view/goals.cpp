@@ -149,10 +149,11 @@ class GoalJudge {
       if (!greatest_along(gaps, 0).gt(kManyIterations)) continue;
       const int statement = nest.placed.leaf->statement;
       const isl::map far = isl::set(isl_context(), "{ [gap] : gap > 2 }").translation();
-      const auto [values, first, second] = smallest_pair(
-          alike_under(time).intersect(value.apply_range(far).apply_range(value.reverse())), statement, statement);
-      return {when(values) + first + " and " + second + " are in one time step, but " + named(nest.placed.loops[0]->id) +
-              " starts the second three or more iterations later."};
+      const auto [values, first, second] =
+          smallest_pair(alike_under(time).intersect(value.apply_range(far).apply_range(value.reverse())),
+                        statement, statement);
+      return {when(values) + first + " and " + second + " are in one time step, but " +
+              named(nest.placed.loops[0]->id) + " starts the second three or more iterations later."};
     }
     return {};
   }

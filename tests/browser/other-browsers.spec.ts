@@ -30,7 +30,11 @@ async function find(driver: WebDriver, selector: string, words = ""): Promise<We
     const all = (root) => [...root.querySelectorAll("*")].flatMap((one) => [one, ...(one.shadowRoot ? all(one.shadowRoot) : [])]);
     return all(document).find((one) =>
       one.matches(selector) && (one.value || (one.shadowRoot ?? one).textContent).includes(words)) ?? null;`;
-  return driver.wait(() => driver.executeScript(search, selector, words), 45_000, `no ${selector} with "${words}"`);
+  return driver.wait(
+    () => driver.executeScript(search, selector, words),
+    45_000,
+    `no ${selector} with "${words}"`,
+  );
 }
 
 for (const [name, { isThere, command, capabilities }] of Object.entries(browsers)) {
@@ -50,7 +54,13 @@ for (const [name, { isThere, command, capabilities }] of Object.entries(browsers
 
       const type = async (label: string, text: string) => {
         await (await find(driver, `[role=textbox][aria-label=${label}]`)).click();
-        await driver.actions().keyDown(Key.CONTROL).sendKeys(Key.END).keyUp(Key.CONTROL).sendKeys(text).perform();
+        await driver
+          .actions()
+          .keyDown(Key.CONTROL)
+          .sendKeys(Key.END)
+          .keyUp(Key.CONTROL)
+          .sendKeys(text)
+          .perform();
       };
       await type("Program", "// edited");
       await type("Steps", "interchange i j ");
@@ -64,7 +74,9 @@ for (const [name, { isThere, command, capabilities }] of Object.entries(browsers
       await driver.get("about:blank");
       await driver.get(link);
       await find(driver, "pp-verdict", "Legal.");
-      expect(await (await find(driver, "[aria-label=Program]", "edited")).getProperty("textContent")).toContain("A[i - 1]");
+      expect(
+        await (await find(driver, "[aria-label=Program]", "edited")).getProperty("textContent"),
+      ).toContain("A[i - 1]");
       await find(driver, "[aria-label=Steps]", "skew j by=i");
       await find(driver, '[aria-label="Generated code"]', "for (");
     } finally {

@@ -33,6 +33,11 @@ describeCases(
       steps: "parallel i; vectorize i width=4",
       emit: "openmp",
     },
+    "nor its copy of a scratch array": row("double *A, double *t", "{ t[0] = A[i] * 2; A[i] = t[0] + 1; }", {
+      steps: "parallel i; vectorize i width=4",
+      emit: "openmp",
+      contains: /t_private/,
+    }),
     "keeps C's conversions": row(
       "float *F, double *D, short *S, unsigned *U",
       "{ F[i] += 0.1 * F[i] + S[i]; S[i] *= 9000; D[i] = U[i] - 5; U[i] = -7 * F[i] < S[i]; }",

@@ -9,7 +9,7 @@ VectorContext::VectorContext(Frame& frame, const std::vector<Cells>& cells, int&
       cells(cells),
       next_symbol(next_symbol),
       lane(next_symbol++),
-      facts(loop_facts(frame.scop, frame.dependences, frame.schedule)),
+      facts(loop_facts(frame.scop, frame.dependences, frame.as_scheduled)),
       types(frame) {}
 
 Code VectorContext::for_each_lane(int lanes, Code body) const {

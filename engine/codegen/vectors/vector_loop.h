@@ -56,6 +56,7 @@ class VectorContext {
   const std::vector<Cells>& cells;
   int& next_symbol;
   const int lane;
+  /// Without the threads' buffers, which would hide that lanes too need copies of those variables.
   const std::map<int, LoopFacts> facts;
   VectorTypes types;
 

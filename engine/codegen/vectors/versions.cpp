@@ -114,16 +114,6 @@ class Versioner {
           std::ranges::any_of(context_.frame.dependences.privates, needs_buffer))
         return "each lane would need its own `" + array.name + "`, which no vector can hold";
     }
-    // A thread's own copy of a scalar is one cell for all of its lanes.
-    for (const Code* instance : instances_in(loop)) {
-      for (const CellUse& use : instance->cells) {
-        const Cells& cells = context_.cells[use.buffer];
-        const Array& array = scop_.arrays[cells.array];
-        if (cells.buffer->purpose == Buffer::kPrivate && array.is_scalar() && use.access >= 0 &&
-            scop_.statements[instance->statement].accesses[use.access].kind != Access::kRead)
-          return "each lane would need its own `" + array.name + "`, which no vector can hold";
-      }
-    }
     bool is_plain = true;
     for_each_code(loop, [&](const Code& code) {
       is_plain &= code.kind <= Code::kInstance && !code.mapping.has_directive() &&

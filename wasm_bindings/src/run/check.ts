@@ -96,7 +96,8 @@ class Reference {
   async explainsByRounding(): Promise<boolean> {
     const gaps = relativeGaps(this.plan, this.results, this.machine.buffer);
     const exact = await this.withReals("exact").catch(unlessStopped);
-    if (exact && !(await exact.sequential()).difference && !(await exact.concurrent()).difference) return true;
+    if (exact && !(await exact.sequential()).difference && !(await exact.concurrent()).difference)
+      return true;
     // Terms such as x / 3 round on any data, and what follows a sum may magnify its error.
     const nudged = await this.withReals("nudged").catch(unlessStopped);
     const noise = nudged ? relativeGaps(this.plan, this.results, nudged.results) : [];
