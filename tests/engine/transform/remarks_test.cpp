@@ -29,7 +29,7 @@ TEST(Remarks, SayWhatWasDoneToWhichLoop) {
   EXPECT_EQ(remarks_on(product, "auto tile=8", "tile", Remark::kApplied),
             Lines{"for (int i: Tiles `i`, `j` and `k`, as `tile=` asks."});
   EXPECT_EQ(remarks_on(product, "auto tile=0", "tile", Remark::kApplied), Lines{});
-  EXPECT_EQ(remarks_on(product, "auto", "vectorize", Remark::kApplied),
+  EXPECT_EQ(remarks_on(product, "auto tile=8", "vectorize", Remark::kApplied),
             Lines{"for (int j: `j` is innermost, and carries no dependence."});
   EXPECT_EQ(remarks_on(product, "tile i j size=4", "tile", Remark::kApplied), Lines{});
 }

@@ -20,12 +20,12 @@ std::string script_for(std::string_view name) {
 
 TEST(Target, GivesTheSizesOfTilesAndOfRegisterBlocks) {
   const std::string usual = script_for("avx2");
-  EXPECT_NE(usual.find("size=32,256,32"), std::string::npos) << usual;
-  EXPECT_NE(usual.find("factor=2"), std::string::npos) << usual;
-  // It has twice the first cache, and twice the registers.
-  const std::string larger = script_for("neon");
-  EXPECT_NE(larger.find("size=32,512,32"), std::string::npos) << larger;
-  EXPECT_EQ(larger.find("factor=2"), std::string::npos) << larger;
+  EXPECT_NE(usual.find("size=32,512"), std::string::npos) << usual;
+  EXPECT_NE(usual.find("width=8"), std::string::npos) << usual;
+  // It has four times the second cache, and twice the registers of twice the width.
+  const std::string larger = script_for("avx512");
+  EXPECT_NE(larger.find("size=128,512"), std::string::npos) << larger;
+  EXPECT_NE(larger.find("width=32"), std::string::npos) << larger;
 }
 
 }  // namespace
