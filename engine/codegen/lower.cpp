@@ -60,7 +60,7 @@ class Lowering {
   Lowering(Frame& frame, const ScheduledRegion& region) : frame_(frame), region_(region) {}
 
   Nest run(int& labels) {
-    const std::vector<Cells> cells = lay_out_cells(frame_);
+    const std::vector<BufferLayout> cells = lay_out_cells(frame_);
     make_loops();
 
     instantiate_statements(frame_, nest_);

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "model/assume.h"
-#include "model/author_pragmas.h"
 #include "model/region.h"
-#include "model/runs.h"
-#include "model/set_up.h"
+#include "model/regions/author_pragmas.h"
+#include "model/regions/runs.h"
+#include "model/regions/set_up.h"
 #include "model/symbolic/summaries.h"
 #include "support/sorting.h"
 #include "support/stage.h"

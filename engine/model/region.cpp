@@ -4,9 +4,9 @@
 
 #include "model/accesses/accesses.h"
 #include "model/accesses/helper_stops.h"
-#include "model/author_pragmas.h"
 #include "model/domains/construction.h"
-#include "model/set_up.h"
+#include "model/regions/author_pragmas.h"
+#include "model/regions/set_up.h"
 #include "model/stand_ins.h"
 #include "model/statements/bodies.h"
 #include "model/statements/placement.h"

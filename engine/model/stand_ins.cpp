@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/author_pragmas.h"
 #include "model/names.h"
+#include "model/regions/author_pragmas.h"
 
 namespace polyplay::model {
 namespace {

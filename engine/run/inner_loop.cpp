@@ -42,7 +42,7 @@ void InnerLoop::Linear::add(const Linear& other, std::uint32_t factor) {
   constant += other.constant * factor;
   stride += other.stride * factor;
   for (const auto& [key, term] : other.terms) {
-    terms.try_emplace(key, Term{term.expr, 0}).first->second.coefficient += term.coefficient * factor;
+    terms.try_emplace(key, Addend{term.expr, 0}).first->second.coefficient += term.coefficient * factor;
   }
 }
 

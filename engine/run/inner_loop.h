@@ -23,11 +23,11 @@ class InnerLoop {
  private:
   /// constant + the sum of coefficient × term, modulo 2^32, growing by `stride` with each iteration.
   struct Linear {
-    struct Term {
+    struct Addend {
       const Expr* expr = nullptr;
       std::uint32_t coefficient = 0;
     };
-    std::map<std::string, Term> terms;
+    std::map<std::string, Addend> terms;
     std::uint32_t constant = 0;
     std::uint32_t stride = 0;
 

@@ -40,7 +40,8 @@ const containers: Matrix[] = [
     declaration: "using Grid = std::vector<std::vector<double>>;",
     load: (own, from) =>
       `Grid ${own}; for (int r = 0; r < 48; r++) ${own}.emplace_back(${from}[r], ${from}[r] + 48);`,
-    store: (own, to) => `for (int r = 0; r < 48; r++) std::copy(${own}[r].begin(), ${own}[r].end(), ${to}[r]);`,
+    store: (own, to) =>
+      `for (int r = 0; r < 48; r++) std::copy(${own}[r].begin(), ${own}[r].end(), ${to}[r]);`,
   },
   {
     declaration: "using Grid = std::array<std::array<double, 48>, 48>;",
@@ -52,10 +53,17 @@ const subscript = String.raw`\[((?:[^[\]]|\[[^[\]]*\])*)\]`;
 const element = new RegExp(String.raw`\b([AB])${subscript}${subscript}`, "g");
 
 function asCppStatements(random: Random, body: string, matrix: Matrix): string {
-  const row = matrix.isCalled ? "auto *row = &A($1, 0)" : random.pick("auto &&row = A[$1]", "auto *row = &A[$1][0]");
+  const row = matrix.isCalled
+    ? "auto *row = &A($1, 0)"
+    : random.pick("auto &&row = A[$1]", "auto *row = &A[$1][0]");
   const statements = body
     .replace(/double t = ([^;]*);/g, (_, value) =>
-      random.pick(`auto t{${value}};`, `const double t(${value});`, `const auto &t = ${value};`, `auto &t = ${value};`),
+      random.pick(
+        `auto t{${value}};`,
+        `const double t(${value});`,
+        `const auto &t = ${value};`,
+        `auto &t = ${value};`,
+      ),
     )
     .replace(/double \*row = A\[(\w+)\]/g, row)
     .replace(/\((unsigned|unsigned char|signed char)\)\(/g, "static_cast<$1>(")

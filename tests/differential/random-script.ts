@@ -31,6 +31,9 @@ export async function rewriteAtRandom(
     if (result.status !== 0) continue;
     [steps, loops, kept] = [longer, result.regions[0]?.loops ?? [], kept + 1];
   }
-  const { code } = await ask(steps, engine.codegen({ emit: random.pick("c", "openmp"), ...request, steps: withoutBypass(steps) }));
+  const { code } = await ask(
+    steps,
+    engine.codegen({ emit: random.pick("c", "openmp"), ...request, steps: withoutBypass(steps) }),
+  );
   return { title: titleOf(steps), steps, code };
 }

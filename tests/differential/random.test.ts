@@ -25,7 +25,8 @@ async function trialFor(
   const random = new Random(seed);
   const signed = random.oneIn(3);
   const source = write(random, signed);
-  const [values, overlaps] = write === randomVectorKernel ? [longerRows, []] : [signed ? signedSizes : sizes, layouts];
+  const [values, overlaps] =
+    write === randomVectorKernel ? [longerRows, []] : [signed ? signedSizes : sizes, layouts];
   const request = { source, pure: ["tick"] };
   const { title, steps, code } = await rewriteAtRandom(random, request, nextStep, `seed ${seed}`, faults);
   return code === undefined ? undefined : { title, steps, before: source, after: code, values, overlaps };

@@ -236,7 +236,9 @@ describeCases("an order that cannot change the result needs no permission", {
   ),
   "two passes into one mask": taking("fuse i@1 i@2", masks("s |= A[i][1] << 4;")),
   "under auto": taking("auto", into("unsigned s = 1", across("s ^= A[i][j] << j % 9;")), {
- emit: "openmp", contains: /reduction\(\^:s\)/ }),
+    emit: "openmp",
+    contains: /reduction\(\^:s\)/,
+  }),
   "a sum for each row, which stays apart from the others": taking(
     "reverse j",
     along("{ unsigned s = i; for (int j = 0; j < n; j++) s += A[i][j]; Y[i] = s; }"),

@@ -38,7 +38,7 @@ bool share_their_text(const Scop& scop, AccessId a, AccessId b) {
 
 }  // namespace
 
-CellPositions::CellPositions(const Frame& frame, const std::vector<Cells>& cells)
+CellPositions::CellPositions(const Frame& frame, const std::vector<BufferLayout>& cells)
     : frame_(frame), cells_(cells), scales_(frame.schedule.root.children) {
   for (PlacedLeaf& placed : leaves_of(frame.schedule.root))
     loops_around_[placed.leaf] = std::move(placed.loops);

@@ -16,7 +16,7 @@ namespace polyplay::codegen {
 
 class CellPositions {
  public:
-  CellPositions(const Frame& frame, const std::vector<Cells>& cells);
+  CellPositions(const Frame& frame, const std::vector<BufferLayout>& cells);
 
   std::vector<CellUse> of(const Code& instance);
 
@@ -34,7 +34,7 @@ class CellPositions {
   std::vector<Route> routes_of(const Leaf& leaf) const;
 
   const Frame& frame_;
-  const std::vector<Cells>& cells_;
+  const std::vector<BufferLayout>& cells_;
   LoopScales scales_;
   std::map<const Leaf*, std::vector<const Loop*>> loops_around_;
   std::map<const Leaf*, std::vector<Route>> routes_;

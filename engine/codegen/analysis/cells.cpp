@@ -17,7 +17,7 @@ constexpr Wide kMostConstantCells = Wide{1} << 24;
 /// In a larger buffer, only a dimension shorter than this has a constant size.
 constexpr Wide kShortDimension = 2048;
 
-void measure(const Frame& frame, const isl::set& used, Cells& cells) {
+void measure(const Frame& frame, const isl::set& used, BufferLayout& cells) {
   const int rank = static_cast<int>(used.tuple_dim());
   if (used.is_empty()) {
     cells.lower.assign(rank, constant(0));
@@ -78,14 +78,14 @@ bool needs_flags(const Frame& frame, const Buffer& buffer) {
 
 }  // namespace
 
-std::vector<Term> Cells::extents() const {
+std::vector<Term> BufferLayout::extents() const {
   std::vector<Term> all;
   all.reserve(sizes.size());
   for (const Term& size : sizes) all.push_back(combine(Term::kMax, {constant(1), size}));
   return all;
 }
 
-Term Cells::position_of(const std::vector<Coordinate>& cell) const {
+Term BufferLayout::position_of(const std::vector<Coordinate>& cell) const {
   Term position;
   Wide stride = 1;
   std::vector<Term> factors;  // Those of the stride that are not constant.
@@ -106,23 +106,23 @@ Term Cells::position_of(const std::vector<Coordinate>& cell) const {
   return position;
 }
 
-Value Cells::at(const Term& position) const {
+Value BufferLayout::at(const Term& position) const {
   return is_variable() ? named(name) : subscript(named(name), index(position));
 }
 
-std::vector<Term> Cells::cell_of(const Code& instance) const {
+std::vector<Term> BufferLayout::cell_of(const Code& instance) const {
   const auto use = std::ranges::find(instance.cells, number, &CellUse::buffer);
   return use == instance.cells.end() ? std::vector<Term>() : std::vector{use->position};
 }
 
-bool Cells::is_used_in(const Code& code) const {
+bool BufferLayout::is_used_in(const Code& code) const {
   bool found = false;
   for_each_code(
       code, [&](const Code& part) { found |= std::ranges::count(part.cells, number, &CellUse::buffer) > 0; });
   return found;
 }
 
-std::vector<Code> Cells::declarations() const {
+std::vector<Code> BufferLayout::declarations() const {
   if (is_variable()) return {declaration(name, type)};
   Code cells{.kind = Code::kAllocate,
              .values = {index(count_product(extents()))},
@@ -137,20 +137,20 @@ std::vector<Code> Cells::declarations() const {
   return {cells, marks};
 }
 
-std::vector<Cells> lay_out_cells(Frame& frame) {
+std::vector<BufferLayout> lay_out_cells(Frame& frame) {
   constexpr const char* kSuffixes[] = {"_cells", "_cells", "_packed", "_private"};
-  std::vector<Cells> all;
+  std::vector<BufferLayout> all;
   for (const Buffer& buffer : frame.schedule.buffers) {
     const Array& array = frame.scop.arrays[buffer.array];
     if ((array.indirect_use && array.is_scalar()) || !array.variable)
       throw std::logic_error("a step has moved `" + array.name + "`, which must stay in place");
     const std::string& name = array.variable->name;
-    Cells cells{&buffer,
-                static_cast<int>(all.size()),
-                buffer.array,
-                frame.reserve(name + kSuffixes[buffer.purpose]),
-                needs_flags(frame, buffer) ? frame.reserve(name + "_written") : "",
-                type_of_cell(frame, array)};
+    BufferLayout cells{&buffer,
+                       static_cast<int>(all.size()),
+                       buffer.array,
+                       frame.reserve(name + kSuffixes[buffer.purpose]),
+                       needs_flags(frame, buffer) ? frame.reserve(name + "_written") : "",
+                       type_of_cell(frame, array)};
     isl::set used = isl::set::empty(buffer.cells.begin()->second.space().range());
     for (const auto& [id, cell] : buffer.cells)
       used = used.unite(frame.scop.statements[id.statement].domain.apply(cell));
@@ -175,9 +175,10 @@ bool is_renewed_by(const Frame& frame, const Buffer& buffer, const Loop& loop) {
   return found;
 }
 
-const Cells* cells_for(const std::vector<Cells>& all, int statement, int array) {
-  const auto found = std::ranges::find_if(
-      all, [&](const Cells& cells) { return cells.array == array && is_used_by(*cells.buffer, statement); });
+const BufferLayout* cells_for(const std::vector<BufferLayout>& all, int statement, int array) {
+  const auto found = std::ranges::find_if(all, [&](const BufferLayout& cells) {
+    return cells.array == array && is_used_by(*cells.buffer, statement);
+  });
   return found == all.end() ? nullptr : &*found;
 }
 

@@ -14,7 +14,7 @@ struct Coordinate {
   Wide denominator = 1;
 };
 
-struct Cells {
+struct BufferLayout {
   const Buffer* buffer = nullptr;
   int number = 0;  ///< Its index in Schedule::buffers.
   int array = 0;
@@ -40,13 +40,13 @@ struct Cells {
 };
 
 /// One for each of the schedule's buffers, in their order.
-std::vector<Cells> lay_out_cells(Frame& frame);
+std::vector<BufferLayout> lay_out_cells(Frame& frame);
 
 /// Whether each iteration of the loop has a buffer of its own.
 bool is_renewed_by(const Frame& frame, const Buffer& buffer, const Loop& loop);
 
 /// A buffer that the statement has in place of the array, if any.
-const Cells* cells_for(const std::vector<Cells>& all, int statement, int array);
+const BufferLayout* cells_for(const std::vector<BufferLayout>& all, int statement, int array);
 
 /// The cell that the instance has for one of its accesses; null if that goes to the array.
 const CellUse* cell_for(const Code& instance, int access);

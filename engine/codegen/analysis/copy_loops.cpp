@@ -59,7 +59,7 @@ void split_off_full_panels(Code& code) {
 
 }  // namespace
 
-CopyLoops::CopyLoops(const Frame& frame, const Cells& cells, const isl::map& copies)
+CopyLoops::CopyLoops(const Frame& frame, const BufferLayout& cells, const isl::map& copies)
     : frame_(frame), cells_(cells) {
   const size_t rank = cells.sizes.size();
   const size_t depth = copies.domain_tuple_dim() - rank;

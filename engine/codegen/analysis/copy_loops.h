@@ -11,7 +11,7 @@ namespace polyplay::codegen {
 class CopyLoops {
  public:
   /// `copies` is the buffer's `copy_in` or its `copy_out`.
-  CopyLoops(const Frame& frame, const Cells& cells, const isl::map& copies);
+  CopyLoops(const Frame& frame, const BufferLayout& cells, const isl::map& copies);
 
   /// Makes the statement for one cell, given its position and the subscripts of its element.
   using Copy = std::function<Code(const Term&, const std::vector<Term>&)>;
@@ -20,7 +20,7 @@ class CopyLoops {
 
  private:
   const Frame& frame_;
-  const Cells& cells_;
+  const BufferLayout& cells_;
   isl::ast_node ast_;
 };
 

@@ -40,7 +40,7 @@ class ElementFinder {
                 });
   }
 
-  Element in_cells(const Cells& cells, int first_access) const {
+  Element in_cells(const BufferLayout& cells, int first_access) const {
     const Array& scalar = frame_.scop.arrays[cells.array];
     Element element{
         .array = cells.array, .relation = statement_.accesses[first_access].relation, .access = first_access};
@@ -164,7 +164,7 @@ const std::vector<Element>& Elements::of(const Code& instance) {
   if (!is_new) return elements;
   const ElementFinder finder(frame_, instance.statement);
   for (const CellUse& use : instance.cells) {
-    const Cells& cells = cells_[use.buffer];
+    const BufferLayout& cells = cells_[use.buffer];
     if (frame_.scop.arrays[cells.array].is_scalar() && !cells.is_variable() &&
         std::ranges::count(elements, cells.array, &Element::array) == 0)
       elements.push_back(finder.in_cells(cells, use.access));

@@ -12,9 +12,9 @@
 namespace polyplay::codegen {
 
 struct Element {
-  int array = 0;                 ///< Index in Scop::arrays.
-  const Cells* cells = nullptr;  ///< The buffer that it is in, whose cells then count as the elements.
-  isl::map relation;             ///< Instance -> all that it may be.
+  int array = 0;                        ///< Index in Scop::arrays.
+  const BufferLayout* cells = nullptr;  ///< The buffer that it is in, whose cells then count as the elements.
+  isl::map relation;                    ///< Instance -> all that it may be.
   bool reads = false;
   bool writes = false;
   int access = 0;  ///< One of its accesses, as an index in Statement::accesses.
@@ -29,14 +29,14 @@ struct Element {
 /// Finds the elements of each statement when they are first asked for.
 class Elements {
  public:
-  Elements(const Frame& frame, const std::vector<Cells>& cells) : frame_(frame), cells_(cells) {}
+  Elements(const Frame& frame, const std::vector<BufferLayout>& cells) : frame_(frame), cells_(cells) {}
 
   /// Covers all of the statement's accesses, but for those to scalars that are plain variables.
   const std::vector<Element>& of(const Code& instance);
 
  private:
   const Frame& frame_;
-  const std::vector<Cells>& cells_;
+  const std::vector<BufferLayout>& cells_;
   std::map<std::pair<int, const Leaf*>, std::vector<Element>> found_;
 };
 

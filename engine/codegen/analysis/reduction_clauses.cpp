@@ -76,7 +76,7 @@ class ReductionPlanner {
  private:
   const Update& first() const { return *sites_[0].update; }
   std::string name() const { return "`" + array_.name + "`"; }
-  const Cells* cells_of(const Code& instance) const {
+  const BufferLayout* cells_of(const Code& instance) const {
     return cells_for(facts_.cells, instance.statement, index_);
   }
 
@@ -177,7 +177,7 @@ class ReductionPlanner {
     const Statement& statement = frame_.scop.statements[instance.statement];
     const Access& write = statement.accesses.back();
     if (write.array != index_ || !write.exact || !write.relation.is_single_valued()) return std::nullopt;
-    if (const Cells* cells = cells_of(instance)) return cells->cell_of(instance);
+    if (const BufferLayout* cells = cells_of(instance)) return cells->cell_of(instance);
     std::vector<Term> subscripts;
     const isl::pw_multi_aff function = write.relation.as_pw_multi_aff();
     for (int k = 0; k < static_cast<int>(write.relation.range_tuple_dim()); ++k) {

@@ -47,7 +47,7 @@ struct Directive {
 /// What planning needs to know of the whole region.
 struct ReductionFacts {
   const Frame& frame;
-  const std::vector<Cells>& cells;
+  const std::vector<BufferLayout>& cells;
   std::map<std::pair<int, int>, Update> updates;  ///< By statement and array.
   int& next_symbol;
 

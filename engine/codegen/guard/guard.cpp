@@ -79,7 +79,8 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Inspectio
     std::ranges::move(nest.code, std::back_inserter(all));
     nest.code = std::move(all);
     if (const long long least = frame.schedule.least_work; least > 0 && frame.dialect == Dialect::kPage) {
-      const std::string note = "With fewer than " + std::to_string(least) + " instances, the original code runs.";
+      const std::string note =
+          "With fewer than " + std::to_string(least) + " instances, the original code runs.";
       nest.code.push_back({.kind = Code::kDirective, .text = frame.comment(note)});
     }
     return;

@@ -14,11 +14,11 @@ bool stays_a_call(const Expr& expr) {
 }
 
 /// Iterations that share a temporary in memory are independent only once each has a copy.
-bool keeps_privates_in_registers(const Frame& frame, const std::vector<Cells>& cells,
+bool keeps_privates_in_registers(const Frame& frame, const std::vector<BufferLayout>& cells,
                                  const Statement& statement) {
   return std::ranges::all_of(statement.accesses, [&](const Access& access) {
     const Array& array = frame.scop.arrays[access.array];
-    const auto buffer = std::ranges::find(cells, access.array, &Cells::array);
+    const auto buffer = std::ranges::find(cells, access.array, &BufferLayout::array);
     if (buffer != cells.end() && buffer->buffer->purpose == Buffer::kExpanded)
       return access.kind == Access::kRead;
     if (std::ranges::count(frame.dependences.privates, access.array, &PrivateVariable::array) == 0)
@@ -54,7 +54,7 @@ bool is_plain_arithmetic(const Frame& frame, const Statement& statement,
 
 }  // namespace
 
-void add_hints(const Frame& frame, const std::vector<Cells>& cells, Elements& elements, Nest& nest) {
+void add_hints(const Frame& frame, const std::vector<BufferLayout>& cells, Elements& elements, Nest& nest) {
   if (frame.dialect == Dialect::kPage || frame.options.openmp) return;
   std::map<int, LoopFacts> facts;
   rewrite_inside_out(nest.code, [&](Code& loop) {

@@ -7,6 +7,6 @@
 
 namespace polyplay::codegen {
 
-void add_hints(const Frame& frame, const std::vector<Cells>& cells, Elements& elements, Nest& nest);
+void add_hints(const Frame& frame, const std::vector<BufferLayout>& cells, Elements& elements, Nest& nest);
 
 }  // namespace polyplay::codegen

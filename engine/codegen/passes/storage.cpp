@@ -12,7 +12,7 @@ namespace polyplay::codegen {
 
 namespace {
 
-void redirect(const Frame& frame, const Cells& cells, const CellUse& use, Code& instance) {
+void redirect(const Frame& frame, const BufferLayout& cells, const CellUse& use, Code& instance) {
   const Array& array = frame.scop.arrays[cells.array];
   if (array.is_scalar()) return keep_in(instance, *array.variable, cells.at(use.position));
   const AccessId id{instance.statement, use.access};
@@ -31,7 +31,7 @@ void redirect(const Frame& frame, const Cells& cells, const CellUse& use, Code& 
 /// The copy statements of one buffer.
 class Copier {
  public:
-  Copier(Frame& frame, const Cells& cells)
+  Copier(Frame& frame, const BufferLayout& cells)
       : frame_(frame), cells_(cells), array_(frame.scop.arrays[cells.array]) {
     const Buffer& buffer = *cells.buffer;
     // A variable that the region declares has no value when the region starts.
@@ -106,7 +106,7 @@ class Copier {
   }
 
   const Frame& frame_;
-  const Cells& cells_;
+  const BufferLayout& cells_;
   const Array& array_;
   std::optional<CopyLoops> in_;
   std::optional<CopyLoops> out_;
@@ -132,7 +132,7 @@ void place_copies(std::vector<Code>& list, const std::vector<Copier>& copiers, i
 }
 
 /// Declares the buffer in the innermost marked loops that renew it. Returns whether other code uses it too.
-bool declare_in_loops(const Frame& frame, const Cells& cells, std::vector<Code>& list) {
+bool declare_in_loops(const Frame& frame, const BufferLayout& cells, std::vector<Code>& list) {
   bool is_needed = false;
   for (Code& code : list) {
     const bool in_body = declare_in_loops(frame, cells, code.body);
@@ -148,7 +148,7 @@ bool declare_in_loops(const Frame& frame, const Cells& cells, std::vector<Code>&
 
 }  // namespace
 
-void lower_storage(Frame& frame, const std::vector<Cells>& cells, Nest& nest) {
+void lower_storage(Frame& frame, const std::vector<BufferLayout>& cells, Nest& nest) {
   Code loops = block(std::move(nest.code));
   loops.holds_counters = true;
   nest.code.clear();
@@ -164,9 +164,9 @@ void lower_storage(Frame& frame, const std::vector<Cells>& cells, Nest& nest) {
 
   std::vector<Copier> copiers;
   copiers.reserve(cells.size());
-  for (const Cells& buffer : cells) copiers.emplace_back(frame, buffer);
+  for (const BufferLayout& buffer : cells) copiers.emplace_back(frame, buffer);
   place_copies(loops.body, copiers, nest.next_symbol);
-  for (const Cells& buffer : cells) {
+  for (const BufferLayout& buffer : cells) {
     const Copier& copier = copiers[buffer.number];
     if (buffer.buffer->loop < 0) {
       std::vector<Code> first = copier.at_start({}, nest.next_symbol);

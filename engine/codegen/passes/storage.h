@@ -16,6 +16,6 @@
 namespace polyplay::codegen {
 
 /// Afterwards the nest is one block that holds the loops, with the declarations before it.
-void lower_storage(Frame& frame, const std::vector<Cells>& cells, Nest& nest);
+void lower_storage(Frame& frame, const std::vector<BufferLayout>& cells, Nest& nest);
 
 }  // namespace polyplay::codegen

@@ -33,7 +33,7 @@ Sharing together(Sharing outside, const Sharing& added) {
 
 class ThreadMapper {
  public:
-  ThreadMapper(const Frame& frame, const std::vector<Cells>& cells, Nest& nest)
+  ThreadMapper(const Frame& frame, const std::vector<BufferLayout>& cells, Nest& nest)
       : frame_(frame),
         nest_(nest),
         loops_(loop_facts(frame.scop, frame.dependences, frame.schedule)),
@@ -137,7 +137,7 @@ class ThreadMapper {
   }
 
   bool add_private(int array, const Code& loop, Directive& directive) const {
-    for (const Cells& cells : facts_.cells) {
+    for (const BufferLayout& cells : facts_.cells) {
       if (cells.array != array || !cells.is_used_in(loop) || is_renewed_by(frame_, *cells.buffer, *loop.loop))
         continue;
       if (!cells.is_on_heap && cells.flags.empty()) {
@@ -159,7 +159,7 @@ class ThreadMapper {
 
   /// Notes the arrays whose buffers leave a reduction nothing to do.
   void note_buffers(const Code& loop, Directive& directive) const {
-    for (const Cells& cells : facts_.cells) {
+    for (const BufferLayout& cells : facts_.cells) {
       if (cells.is_used_in(loop) &&
           (is_renewed_by(frame_, *cells.buffer, *loop.loop) || !frame_.scop.arrays[cells.array].is_scalar()))
         directive.added.copied.insert(cells.array);
@@ -168,7 +168,7 @@ class ThreadMapper {
 
   /// Tiles that are worth packing are few and long, and the last or the ones of a triangle are shorter.
   bool runs_over_blocks(const Code& loop) const {
-    return loop.loop->tile && std::ranges::any_of(facts_.cells, [&](const Cells& cells) {
+    return loop.loop->tile && std::ranges::any_of(facts_.cells, [&](const BufferLayout& cells) {
              return cells.is_on_heap && cells.buffer->purpose == Buffer::kPacked && cells.is_used_in(loop);
            });
   }
@@ -348,7 +348,8 @@ class ThreadMapper {
 
 }  // namespace
 
-std::vector<Diagnostic> map_to_threads(const Frame& frame, const std::vector<Cells>& cells, Nest& nest) {
+std::vector<Diagnostic> map_to_threads(const Frame& frame, const std::vector<BufferLayout>& cells,
+                                       Nest& nest) {
   bool any = false;
   for_each_node(frame.schedule.root, [&](const Node& node, const std::vector<const Loop*>&) {
     any |= node.loop && has_directive(*node.loop, frame.options);

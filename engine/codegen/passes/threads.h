@@ -10,6 +10,7 @@
 namespace polyplay::codegen {
 
 /// Returns a warning for each marked loop that gets no directive, with the reason.
-std::vector<Diagnostic> map_to_threads(const Frame& frame, const std::vector<Cells>& cells, Nest& nest);
+std::vector<Diagnostic> map_to_threads(const Frame& frame, const std::vector<BufferLayout>& cells,
+                                       Nest& nest);
 
 }  // namespace polyplay::codegen

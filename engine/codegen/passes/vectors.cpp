@@ -86,7 +86,7 @@ class VectorWriter {
 
 }  // namespace
 
-std::vector<Diagnostic> lower_to_vectors(Frame& frame, const std::vector<Cells>& cells, Nest& nest) {
+std::vector<Diagnostic> lower_to_vectors(Frame& frame, const std::vector<BufferLayout>& cells, Nest& nest) {
   bool any = false;
   rewrite_inside_out(nest.code, [&](Code& code) {
     if (code.kind != Code::kFor || !code.loop || code.loop->lanes == 0) return;

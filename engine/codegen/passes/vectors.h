@@ -8,6 +8,6 @@
 namespace polyplay::codegen {
 
 /// Adds to the frame's macro facts what the vectors rest on. Returns why some loops get none.
-std::vector<Diagnostic> lower_to_vectors(Frame& frame, const std::vector<Cells>& cells, Nest& nest);
+std::vector<Diagnostic> lower_to_vectors(Frame& frame, const std::vector<BufferLayout>& cells, Nest& nest);
 
 }  // namespace polyplay::codegen

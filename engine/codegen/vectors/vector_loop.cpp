@@ -4,7 +4,7 @@
 
 namespace polyplay::codegen {
 
-VectorContext::VectorContext(Frame& frame, const std::vector<Cells>& cells, int& next_symbol)
+VectorContext::VectorContext(Frame& frame, const std::vector<BufferLayout>& cells, int& next_symbol)
     : frame(frame),
       cells(cells),
       next_symbol(next_symbol),

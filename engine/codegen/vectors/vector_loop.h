@@ -30,7 +30,7 @@ struct HeldVector {
 /// What all vector loops of a region share.
 class VectorContext {
  public:
-  VectorContext(Frame& frame, const std::vector<Cells>& cells, int& next_symbol);
+  VectorContext(Frame& frame, const std::vector<BufferLayout>& cells, int& next_symbol);
 
   bool is_vector_loop(const Code& code) const { return code.kind == Code::kFor && code.symbol == lane; }
   static int lanes_of(const Code& vector_loop) {
@@ -53,7 +53,7 @@ class VectorContext {
   bool is_contiguous(const Reference& reference) const;
 
   Frame& frame;
-  const std::vector<Cells>& cells;
+  const std::vector<BufferLayout>& cells;
   int& next_symbol;
   const int lane;
   /// Without the threads' buffers, which would hide that lanes too need copies of those variables.

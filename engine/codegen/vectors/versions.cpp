@@ -110,7 +110,7 @@ class Versioner {
         return variable.array == index && needs_private_buffer(scop_, variable);
       };
       if (!array.is_scalar() || !array.variable || !lane_type_of(*array.variable->type) ||
-          std::ranges::count(context_.cells, index, &Cells::array) > 0 ||
+          std::ranges::count(context_.cells, index, &BufferLayout::array) > 0 ||
           std::ranges::any_of(context_.frame.dependences.privates, needs_buffer))
         return "each lane would need its own `" + array.name + "`, which no vector can hold";
     }

@@ -326,7 +326,8 @@ bool is_restricted_from(const Analyses& in, const Object& a, const Object& b) {
 }
 
 bool types_may_alias(const Analyses& in, const Object& a, const Object& b) {
-  if (in.scope.program.form == InputForm::kLlvm || in.scope.program.mlir || is_free(a) || is_free(b)) return true;
+  if (in.scope.program.form == InputForm::kLlvm || in.scope.program.mlir || is_free(a) || is_free(b))
+    return true;
   const std::set<int> first = alias_classes(a);
   const std::set<int> second = alias_classes(b);
   return first.contains(0) || second.contains(0) ||

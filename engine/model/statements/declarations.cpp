@@ -10,7 +10,7 @@
 
 #include "frontend/words.h"
 #include "model/domains/predicates.h"
-#include "model/set_up.h"
+#include "model/regions/set_up.h"
 #include "model/statements/bodies.h"
 #include "model/statements/placement.h"
 #include "model/symbolic/evaluator.h"

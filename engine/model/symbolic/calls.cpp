@@ -115,7 +115,8 @@ Term Evaluator::builtin(const std::string& spelling, const Expr& expr, const std
 
   // These names mean what they say only where nothing declares them otherwise.
   const bool is_readers = scope_.program.mlir && (name == "min" || name == "max" || name == "floord");
-  if (arguments.size() != 2 || (callee_of(expr)->storage != Variable::kFree && !is_readers) || !expr.type->is_integer())
+  if (arguments.size() != 2 || (callee_of(expr)->storage != Variable::kFree && !is_readers) ||
+      !expr.type->is_integer())
     return kNone;
   if (expr.operands[1]->type->is_signed != expr.operands[2]->type->is_signed) return kNone;
   if (name == "min" || name == "MIN" || name == "imin")

@@ -1,5 +1,5 @@
 #include "model/symbolic/evaluator.h"
-#include "model/author_pragmas.h"
+#include "model/regions/author_pragmas.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/author_pragmas.h"
+#include "model/regions/author_pragmas.h"
 #include "model/symbolic/evaluator.h"
 
 namespace polyplay::model {

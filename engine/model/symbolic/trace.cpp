@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/author_pragmas.h"
+#include "model/regions/author_pragmas.h"
 #include "model/symbolic/constants.h"
 #include "model/symbolic/evaluator.h"
 #include "model/symbolic/recurrences.h"

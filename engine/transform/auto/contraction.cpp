@@ -47,6 +47,13 @@ class Finder {
       } else if (!is_short(draft_, *loop)) {
         free_.push_back(*loop);
       }
+      // Its author keeps a block of sums in a scratch array already.
+      const auto is_no_scratch = [&](const AccessStrides& strides, const Stream& stream) {
+        return keeps_results(strides, stream) ||
+               std::ranges::count(facts_.at(top_).privates, stream.array) == 0;
+      };
+      if (!found_.sums.empty() && most_iterations(draft_, *loop) && !all_streams(is_no_scratch))
+        return std::nullopt;
     }
     if (std::ranges::all_of(found_.sums, [&](int loop) { return is_short(draft_, loop); }))
       return std::nullopt;

@@ -29,6 +29,8 @@ int cost_as_innermost(const AccessStrides& strides, int loop, bool tiled) {
 /// Whether each loop walks some array by columns, as in a transposition. With a recurrence, `jam` serves
 /// better than tiles.
 bool is_transposing(Draft& draft, const AccessStrides& strides, int top) {
+  if (std::ranges::any_of(strides.streams(), [](const auto& stream) { return !stream.subscripts; }))
+    return false;
   const std::vector<int> loops = loops_from(draft, strides, top);
   return std::ranges::any_of(loops, [&](int loop) { return strides.along(loop).adjacent > 0; }) &&
          std::ranges::all_of(

@@ -214,6 +214,21 @@ std::vector<Row> AccessStrides::still_in(int loop) const {
   return still;
 }
 
+void AccessStrides::share_data_with(const AccessStrides& neighbour) {
+  const auto passes_on = [&](const Stream& own) {
+    return own.subscripts && own.subscripts->empty() &&
+           std::ranges::count(neighbour.streams_, own.array, &Stream::array) > 0;
+  };
+  if (this == &neighbour || loops_ != neighbour.loops_ || rows_ != neighbour.rows_ ||
+      std::ranges::none_of(streams_, passes_on))
+    return;
+  for (const std::vector<Stream>* streams : {&neighbour.streams_, &neighbour.neighbours_streams_}) {
+    for (const Stream& stream : *streams) {
+      if (std::ranges::count(neighbours_streams_, stream) == 0) neighbours_streams_.push_back(stream);
+    }
+  }
+}
+
 size_t AccessStrides::dimensions_of(const Stream& stream, int loop) const {
   std::vector<Row> rows = still_in(loop);
   const size_t size = leaf_.instances.tuple_dim();
@@ -225,7 +240,9 @@ size_t AccessStrides::dimensions_of(const Stream& stream, int loop) const {
 
 std::pair<size_t, size_t> AccessStrides::work_and_data(int loop) const {
   size_t data = 0;
-  for (const Stream& stream : streams_) data = std::max(data, dimensions_of(stream, loop));
+  for (const std::vector<Stream>* streams : {&streams_, &neighbours_streams_}) {
+    for (const Stream& stream : *streams) data = std::max(data, dimensions_of(stream, loop));
+  }
   return {null_space(still_in(loop), leaf_.instances.tuple_dim()).size(), data};
 }
 
@@ -240,6 +257,9 @@ std::vector<AccessStrides> heavy_statements(Draft& draft, int loop) {
   std::vector<AccessStrides> heavy;
   std::ranges::copy_if(all, std::back_inserter(heavy),
                        [&](const AccessStrides& strides) { return strides.depth() == deepest; });
+  for (AccessStrides& strides : heavy) {
+    for (const AccessStrides& other : heavy) strides.share_data_with(other);
+  }
   return heavy;
 }
 

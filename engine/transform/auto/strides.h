@@ -61,6 +61,8 @@ class AccessStrides {
   /// Over one run of `loop` and all inside it: the dimension of the iterations, and the largest dimension
   /// of what one access touches. Where the first is larger, tiles keep every array in the cache.
   std::pair<size_t, size_t> work_and_data(int loop) const;
+  /// Counts another statement's accesses as data too, since temporaries may split one computation among both.
+  void share_data_with(const AccessStrides& neighbour);
   /// That dimension for one access.
   size_t dimensions_of(const Stream& stream, int loop) const;
 
@@ -78,6 +80,7 @@ class AccessStrides {
   std::vector<Row> rows_;
   std::vector<Row> short_rows_;  ///< The iterators that take only a few values.
   std::vector<Stream> streams_;
+  std::vector<Stream> neighbours_streams_;
 };
 
 /// The strides of the statements that do most of the work under the loop: the most deeply nested ones.

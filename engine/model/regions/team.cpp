@@ -1,4 +1,4 @@
-#include "model/team.h"
+#include "model/regions/team.h"
 
 #include <algorithm>
 

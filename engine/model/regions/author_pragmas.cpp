@@ -1,8 +1,8 @@
-#include "model/author_pragmas.h"
+#include "model/regions/author_pragmas.h"
 
 #include <algorithm>
 
-#include "model/team.h"
+#include "model/regions/team.h"
 
 namespace polyplay::model {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/set_up.h"
+#include "model/regions/set_up.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "model/runs.h"
+#include "model/regions/runs.h"
 
 #include <algorithm>
 
