@@ -16,7 +16,8 @@ async function cppFiles(): Promise<string[]> {
       (await readdir(folder, { recursive: true })).map((file) => join(folder, file)),
     ),
   );
-  return listings.flat().filter((file) => /\.(cpp|h)$/.test(file));
+  // The fuzzers' seeds are input for polyplay, not code of its own.
+  return listings.flat().filter((file) => /\.(cpp|h)$/.test(file) && !file.startsWith("tests/fuzz/seeds/"));
 }
 
 /** As in the build, a stage is one translation unit: clang-tidy spends its time on the libraries' headers. */

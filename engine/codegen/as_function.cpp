@@ -5,6 +5,7 @@
 
 #include "frontend/c/library.h"
 #include "frontend/c/walk.h"
+#include "frontend/words.h"
 #include "model/borrowed.h"
 
 namespace polyplay {
@@ -20,6 +21,19 @@ struct FreeUse {
   bool is_counter = false;  ///< A loop's first clause sets it.
   const Expr* call = nullptr;
 };
+
+/// Whether the text sets a variable that it does not declare on the spot. Generated loops declare their own.
+bool needs_declaration(std::string_view text, const std::string& name) {
+  const Words words(text);
+  const frontend::Tokens& tokens = words.tokens();
+  for (size_t k = 0; k + 1 < tokens.size(); ++k) {
+    if (tokens[k].text != name || tokens[k + 1].text != "=") continue;
+    const bool follows_type = k > 0 && tokens[k - 1].kind == frontend::Token::kIdentifier &&
+                              tokens[k - 1].text != "else" && tokens[k - 1].text != "do";
+    if (!follows_type) return true;
+  }
+  return false;
+}
 
 class NestFunction {
  public:
@@ -114,7 +128,7 @@ class NestFunction {
       if (type.element) {
         others.push_back(array_parameter(*use.variable, sizes));
       } else if (use.is_counter) {
-        before += "  " + declare(type, name) + ";\n";
+        if (needs_declaration(body, name)) before += "  " + declare(type, name) + ";\n";
       } else if (use.is_written) {
         const std::string pointer = unused_name(name + "_inout");
         others.push_back(declare(type, "*restrict " + pointer));

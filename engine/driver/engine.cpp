@@ -175,6 +175,8 @@ class Exchange {
           if (!region.outcome) continue;
           ScheduledRegion scheduled = job.scheduled(region);
           scheduled.dumps = dumps.for_region(job.number_of(region));
+          // An earlier request may have lowered the same schedule with other options.
+          scheduled.pragma_warnings->clear();
           if (!job.unless_too_costly(region, [&] { file.replace(scheduled); })) continue;
           reply_.warn(*scheduled.pragma_warnings);
           replaced.push_back(job.scheduled(region));

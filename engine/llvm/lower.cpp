@@ -105,7 +105,7 @@ class Preparation {
     std::set<const Function*> left_out;
     for (Function& function : module_) {
       if (function.hasAvailableExternallyLinkage() && &function != chosen_) function.deleteBody();
-      const std::optional<Problem> problem =
+      std::optional<Problem> problem =
           function.isDeclaration() ? std::nullopt : prepare(function, notes_, request_.pure);
       if (!problem) continue;
       if (&function == chosen_) return problem;

@@ -104,7 +104,7 @@ std::string constructs_text(const Sources& sources, const Action& action, const 
     omit_label(sources, {first.range.file, first.labels_begin, first.labels_end},
                first.labels_begin == action.text.begin, edits);
   }
-  const std::string inner = edited(sources, action.text, edits);
+  std::string inner = edited(sources, action.text, edits);
   if (!action.ends_early && action.constructs.size() == 1) return inner;
   return action.ends_early ? "do " + in_braces(inner) + " while (0);" : in_braces(inner);
 }

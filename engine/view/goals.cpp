@@ -152,7 +152,7 @@ class GoalJudge {
       const auto [values, first, second] =
           smallest_pair(alike_under(time).intersect(value.apply_range(far).apply_range(value.reverse())),
                         statement, statement);
-      return {when(values) + first + " and " + second + " are in one time step, but " +
+      return {when(values).append(first).append(" and ").append(second) + " are in one time step, but " +
               named(nest.placed.loops[0]->id) + " starts the second three or more iterations later."};
     }
     return {};
@@ -211,7 +211,8 @@ class GoalJudge {
           const isl::map swapped = before(wanted, a, b).intersect(before(given, b, a).reverse());
           if (swapped.is_empty()) continue;
           const auto [values, first, second] = smallest_pair(swapped, a, b);
-          return {when(values) + first + " should run before " + second + ", but it runs after it."};
+          return {when(values).append(first).append(" should run before ").append(second) +
+                  ", but it runs after it."};
         }
       }
     }

@@ -2,7 +2,7 @@
 
 import { describeCases, kernel } from "./cases.js";
 
-const matrix = "int n, double A[][80]";
+const matrix = "int n, double A[n][n]";
 const vectors = `${matrix}, double X[], double Y[], double Z[]`;
 const common = { steps: "auto", values: { n: [0, 1, 5, 31, 32, 33, 64, 75] }, emit: "openmp" } as const;
 
@@ -19,7 +19,7 @@ describeCases("auto", {
         A[i][j] -= A[i][k] * A[k][j];
     }`,
     ),
-    contains: /tk \+= 32[\s\S]*parallel for[\s\S]*A\[i \+ 1\]\[k \+ 3\];/,
+    contains: /tk \+= 32[\s\S]*parallel for[\s\S]*A_11 -= A\[i \+ 5\]\[k\] \* .*A_packed/,
   },
   "so does a factorisation that is written by rows": {
     ...common,
@@ -33,7 +33,7 @@ describeCases("auto", {
       A[i][j] /= 40 + A[j][j];
     }`,
     ),
-    contains: /= A\[i \+ 1\]\[j \+ 3\];/,
+    contains: /A_11 -= .*A_packed/,
   },
   "a triangular solve keeps its rows whole, four at a time": {
     ...common,
@@ -51,7 +51,7 @@ describeCases("auto", {
   "shortest paths are parallel on both sides of the pivot": {
     ...common,
     source: kernel(
-      "int n, int D[][80]",
+      "int n, int D[n][n]",
       `
   for (int k = 0; k < n; k++)
     for (int i = 0; i < n; i++)

@@ -61,15 +61,18 @@ export async function checkCppCases(cases: Record<string, CppCase>) {
   for (const [name, one] of Object.entries(cases)) {
     const source = sourceOf(one);
     const rewrite = (steps: string) =>
-      engine.codegen({
-        source,
-        name: "kernel.cpp",
-        function: "run",
-        pure: ["tick"],
-        emit: "openmp",
-        fallback: one.fallsBack ? "original" : "trap",
-        steps: withoutBypass(steps),
-      });
+      withoutBypass(
+        {
+          source,
+          name: "kernel.cpp",
+          function: "run",
+          pure: ["tick"],
+          emit: "openmp",
+          fallback: one.fallsBack ? "original" : "trap",
+          steps,
+        },
+        engine,
+      );
     for (const steps of one.scripts ?? []) {
       const title = `${name}, "${steps}"`;
       const { status, code, diagnostics } = await rewrite(steps);

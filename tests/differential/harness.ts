@@ -79,16 +79,16 @@ const hasOpenMp = compileErrors("int main(void) { return 0; }", ["-fopenmp"]) ==
 assert.ok(hasOpenMp || !process.env.CI, `${compiler} has no OpenMP`);
 
 /** `auto` leaves small inputs to the original code, and these tests have no others. */
-export function withoutBypass<T extends CodegenRequest["steps"]>(steps: T): T | string {
-  return typeof steps === "string" && /\bauto *(;|$)/.test(steps) ? `${steps}; bypass work=0` : steps;
+export async function withoutBypass(request: CodegenRequest, engine = createEngine()) {
+  const result = await engine.codegen(request);
+  const { steps } = request;
+  const bypasses =
+    typeof steps === "string" && /\bauto *(;|$)/.test(steps) && result.code?.includes("bypass work=");
+  return bypasses ? engine.codegen({ ...request, steps: `${steps}; bypass work=0` }) : result;
 }
 
 export async function rewrite(request: CodegenRequest): Promise<string> {
-  const result = await createEngine().codegen({
-    pure: ["tick"],
-    ...request,
-    steps: withoutBypass(request.steps),
-  });
+  const result = await withoutBypass({ pure: ["tick"], ...request });
   assert.equal(result.status, 0, JSON.stringify(result.diagnostics));
   assert.deepEqual(
     result.diagnostics.filter(({ code }) => code === "rule-failed"),

@@ -33,7 +33,7 @@ export async function rewriteAtRandom(
   }
   const { code } = await ask(
     steps,
-    engine.codegen({ emit: random.pick("c", "openmp"), ...request, steps: withoutBypass(steps) }),
+    withoutBypass({ emit: random.pick("c", "openmp"), ...request, steps }, engine),
   );
   return { title: titleOf(steps), steps, code };
 }

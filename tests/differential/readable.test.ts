@@ -10,20 +10,24 @@ const product = kernel(
       for (int k = 0; k < n; k++)
         C[i][j] += A[i][k] * B[k][j];`,
 );
-const blocked = { source: product, steps: "auto", values: { n: [0, 1, 2, 3, 4, 5, 31, 32, 33, 34, 39] } };
+const blocked = {
+  source: product,
+  steps: "auto",
+  values: { n: [0, 1, 2, 3, 4, 5, 6, 7, 31, 32, 33, 34, 39] },
+};
 const doubling = kernel("int n, double *restrict A", "\n  for (int i = 0; i < n; i++) A[i] *= 2;");
 
 describeCases("readable code", {
   "a jammed loop has a main loop and a remainder": {
     ...blocked,
-    contains: /n - n % 2\); i \+= 2\)[\s\S]*\/\/ Remainder\n\s*if \(.*n % 2 != 0\)/,
-    lacks: /\+ \dLL\) %|\+ n % \d|if \(tj </,
+    contains: /n - n % 6\)?; i \+= 6\)[\s\S]*\/\/ Remainder\n[\s\S]*n % 6 != 0[\s\S]*ui = n - n % 6;/,
+    lacks: /\+ \dLL\) %|[+-]n % \d|\+ n % \d|if \(tj </,
   },
   "the script, the guard, the full tiles and the fallback are named": {
     ...blocked,
     fallsBack: true,
     contains:
-      /\/\/ polyplay: tile i j k .*\n[\s\S]*\/\/ Guard[\s\S]*\/\/ Full tiles\n\s*for \(int k[\s\S]*\/\/ Fallback/,
+      /\/\/ polyplay: tile j k .*\n[\s\S]*\/\/ Guard[\s\S]*\/\/ Full tiles\n\s*for \(int i[\s\S]*\/\/ Fallback/,
   },
   "iterations that the user set apart are not called full tiles": {
     source: doubling,

@@ -45,9 +45,13 @@ describeCases(
       `${loop("i", "n")} { A[0][0] = (A[0][0] + B[0]) % 9;${loop("j", "m")} B[j] += A[0][0]; }`,
       { contains: /if \(parallel: m >= 8192\)/ },
     ),
-    "a short outer loop is collapsed": taking("auto", `${loop("c", 3)}${rows("A[3 * i + c][j]++;")}`, {
-      contains: /parallel for collapse\(2\)/,
-    }),
+    "a short outer loop is collapsed": taking(
+      "auto",
+      `${loop("c", 3)}${loop("i", "n")} B[3 * i + c] = tick(c, i, 0);`,
+      {
+        contains: /parallel for collapse\(2\)/,
+      },
+    ),
     "none where the arrays' lengths leave little work": taking("auto", `${loop("j", "m")} A[0][j]++;`, {
       lacks: /omp parallel/,
     }),

@@ -71,7 +71,7 @@ class ElementFinder {
       if (nodes.empty()) {
         elements.push_back(opaque(access));
       } else if (same == alike.end()) {
-        alike.push_back({std::move(nodes), {&access}});
+        alike.emplace_back(std::move(nodes), std::vector{&access});
       } else {
         same->second.push_back(&access);
       }

@@ -179,6 +179,7 @@ class ReductionPlanner {
     if (write.array != index_ || !write.exact || !write.relation.is_single_valued()) return std::nullopt;
     if (const BufferLayout* cells = cells_of(instance)) return cells->cell_of(instance);
     std::vector<Term> subscripts;
+    subscripts.reserve(write.relation.range_tuple_dim());
     const isl::pw_multi_aff function = write.relation.as_pw_multi_aff();
     for (int k = 0; k < static_cast<int>(write.relation.range_tuple_dim()); ++k) {
       subscripts.push_back(

@@ -145,6 +145,7 @@ class RowTester {
     const isl::set touched = in_row.domain().coalesce();
     const auto functions = [&](const isl::pw_multi_aff& end) {
       std::vector<InstanceFunction> all;
+      all.reserve(in_row.range_tuple_dim());
       for (int k = 0; k < static_cast<int>(in_row.range_tuple_dim()); ++k)
         all.emplace_back(end.at(k), touched);
       return all;

@@ -28,18 +28,24 @@ bool are_equivalent(const Term& a, const Term& b, const Known& known) {
   return known.given(a).implies(b) && known.given(b).implies(a);
 }
 
-/// `n % 4` for `(n + 3) % 4`; any other term as it is.
+/// `n % 4` for `(n + 3) % 4` and for `(3 - n) % 4`; any other term as it is.
 Term without_offset(const Term& term) {
   if (term.kind != Term::kRemainder || !term.operands[1].is_constant()) return term;
   const Term& dividend = term.operands[0];
-  return divide(Term::kRemainder, dividend - constant(as_sum(dividend).constant), term.operands[1]);
+  const Term sum = as_sum(dividend);
+  const Term rest = dividend - constant(sum.constant);
+  const bool is_negated = std::ranges::all_of(sum.factors, [](Wide factor) { return factor < 0; });
+  return divide(Term::kRemainder, is_negated ? -rest : rest, term.operands[1]);
 }
 
 /// `(n + 3) % 4` becomes `n % 4 - 1` where `n` is positive and no multiple of 4.
 Term simpler_value(const Term& term, const Known& known) {
   if (const Term plain = without_offset(term); plain != term) {
-    const std::optional<Wide> gap = known.least(term - plain);
-    return gap && known.implies(equal(term, plain + constant(*gap))) ? plain + constant(*gap) : term;
+    for (const Term& guess : {plain, -plain}) {
+      const std::optional<Wide> gap = known.least(term - guess);
+      if (gap && known.implies(equal(term, guess + constant(*gap)))) return guess + constant(*gap);
+    }
+    return term;
   }
   if (term.kind != Term::kSum || !has_remainder(term)) return term;
   Term sum = constant(term.constant);

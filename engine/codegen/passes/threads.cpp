@@ -244,7 +244,8 @@ class ThreadMapper {
     Wide length = kLanesInOrder;
     // OpenMP counts the iterations that run, and the code may step over some.
     if (loop.loop->safe_length > 0)
-      length = loop.step.is_constant() ? loop.loop->safe_length * loop.loop->step / loop.step.constant : 0;
+      length =
+          loop.step.is_constant() ? Wide{loop.loop->safe_length} * loop.loop->step / loop.step.constant : 0;
     if (length < 2) return "its safe length leaves only one lane";
     mapping.safe_length = static_cast<int>(length);
     return "";

@@ -128,9 +128,8 @@ ExprPtr Reader::size_of_container(const ExprPtr& container, size_t first) {
   if (!container->type->element)
     not_read("polyplay does not know the size of " + ticked(to_c(*container)) + ".", range);
   if (container->type->length) rely(range, container->type->length->range);
-  const ExprPtr size = is_vector_row(*container->type)
-                           ? size_of_row(container, first)
-                           : build_.cast(container->type->length, size_type(), range);
+  ExprPtr size = is_vector_row(*container->type) ? size_of_row(container, first)
+                                                 : build_.cast(container->type->length, size_type(), range);
   if (container->variable && container->variable->stand_in) return size;
   // The container stays in the tree, so that the variables in its text are seen. It does not become a
   // pointer.

@@ -271,7 +271,7 @@ ExprPtr Reader::read_postfix(ExprPtr operand, size_t first) {
 }
 
 /// The cursor is after the `.` or the `->`.
-ExprPtr Reader::selection(ExprPtr whole, size_t first) {
+ExprPtr Reader::selection(const ExprPtr& whole, size_t first) {
   const Token& name = in_.expect_name("a member's name");
   if (is_container(*whole)) return container_call(whole, name.text, first);
   const Class* owner = class_of(*whole->type);

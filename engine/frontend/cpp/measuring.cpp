@@ -18,7 +18,8 @@ Polynomial constant_polynomial(long long number) {
 }
 
 void add_term(Polynomial& sum, const std::vector<int>& monomial, unsigned long long coefficient) {
-  if ((sum[monomial] += coefficient) == 0) sum.erase(monomial);
+  sum[monomial] += coefficient;
+  if (sum[monomial] == 0) sum.erase(monomial);
 }
 
 /// Works an offset out, with all arguments at one number or else as unknowns.

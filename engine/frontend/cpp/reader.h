@@ -211,7 +211,7 @@ class Reader : public Parser {
   ExprPtr use_of_variable(const Entity& entity, size_t first, bool is_qualified);
   ExprPtr undeclared_value(const Meaning& meaning, size_t first);
   ExprPtr read_postfix(ExprPtr operand, size_t first);
-  ExprPtr selection(ExprPtr whole, size_t first);
+  ExprPtr selection(const ExprPtr& whole, size_t first);
   std::vector<ExprPtr> read_arguments();
   ExprPtr shown_as(const ExprPtr& expr, std::string form, std::vector<ExprPtr> shown, size_t first);
   static TypePtr exact_type(const Expr& expr);

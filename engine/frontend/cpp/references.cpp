@@ -72,7 +72,8 @@ void Reader::declare_reference(Declared declared, const Initialiser& initialiser
     instruction.declares = &declare_own(declared, declared.type, Variable::kLocal);
     instruction.spelled = true;
     instruction.initialiser = initialiser.text;
-    return emit(assignment_to(*instruction.declares, target, range), *declared.name, std::move(instruction));
+    const ExprPtr effect = assignment_to(*instruction.declares, target, range);
+    return emit(effect, *declared.name, std::move(instruction));
   }
   if (target->kind == Expr::kSubscript && target->form.empty() &&
       can_repeat(*target->operands[0], *declared.name)) {
@@ -81,7 +82,8 @@ void Reader::declare_reference(Declared declared, const Initialiser& initialiser
     instruction.declares = &declare_subscript(declared, row, unqualified(index->type));
     // The row is in the tree so that its variables are replaced where this text is copied.
     const ExprPtr value = build_.binary(",", row, index, range);
-    return emit(assignment_to(*instruction.declares, value, range), *declared.name, std::move(instruction));
+    const ExprPtr effect = assignment_to(*instruction.declares, value, range);
+    return emit(effect, *declared.name, std::move(instruction));
   }
   if ((is_row && !target->type->length) || target->type->kind == Type::kPointer)
     not_read("What " + ticked(name.text) + " is bound to may change while the reference lasts.", name.range);

@@ -70,11 +70,10 @@ CppSpecifiers Reader::read_specifiers() {
       in_.take();
       continue;
     }
+    if (!untyped && !is_type_word(word)) break;
     if (is_type_word(word)) {
       words.push_back(word);
       in_.take();
-    } else if (!untyped) {
-      break;
     } else if (in_.accept("auto")) {
       result.is_auto = true;
       result.type = unknown_type();
@@ -217,7 +216,7 @@ Declared Reader::read_declarator(const CppSpecifiers& specifiers) {
       in_.skip_brackets();
       result.type = unknown_type();
     }
-    const Visit inside(*this, *here_.space, *inner);
+    const Visit inside(*this, *here_.space, inner);
     pointer_operators(result);
     if (in_.at_name()) result.name = in_.position();
     if (!in_.peek(result.name ? 1 : 0).is(")")) result.type = unknown_type();

@@ -52,7 +52,7 @@ class FunctionPrinter {
     std::string name = stem;
     for (size_t count = names_.size(); out_.function_names.contains(name) || !names_.insert(name).second;
          ++count)
-      name = stem + (name == stem ? "_" : "_" + std::to_string(count));
+      name = std::string(stem).append("_").append(name == stem ? "" : std::to_string(count));
     claimed_.push_back(name);
     return name;
   }

@@ -38,7 +38,7 @@ std::optional<std::string> find_header(const std::string& name, bool in_quotes, 
   }
   // A caller with no folders gives each header under the name that includes it.
   if (options.include_dirs.empty() && !in_quotes && options.files.contains(name)) return name;
-  const std::string file_name = name.substr(name.find_last_of("/\\") + 1);
+  std::string file_name = name.substr(name.find_last_of("/\\") + 1);
   const bool is_system = !in_quotes && name.starts_with("sys/");
   if (options.headers_by_name && !is_system && options.files.contains(file_name)) return file_name;
   return {};

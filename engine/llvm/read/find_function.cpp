@@ -31,8 +31,10 @@ std::string without_types(const std::string& signature) {
       ++depth;
     } else if (c == ')' || c == '>' || c == ']') {
       --depth;
+    } else if (depth == 0 && c == ' ') {
+      word.clear();
     } else if (depth == 0) {
-      word = c == ' ' ? "" : word + c;
+      word += c;
     }
   }
   return name;

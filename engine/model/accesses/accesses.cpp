@@ -121,8 +121,9 @@ class Builder {
     for (const Object& object : objects_) {
       for (const Touch& touch : object.touches) {
         const Expr* call = touch.writes && touch.use != nullptr ? touch.use->call : nullptr;
-        if (call != nullptr && (pieces[call] += touch.relation.n_basic_map()) > kMostPieces)
-          more_.unsummarised.insert(call);
+        if (call == nullptr) continue;
+        pieces[call] += touch.relation.n_basic_map();
+        if (pieces[call] > kMostPieces) more_.unsummarised.insert(call);
       }
     }
   }

@@ -254,6 +254,7 @@ void Shape::choose_slices() {
   if (!std::ranges::all_of(before, is_product)) return;
   while (multiples_.size() < kMostMultiples) {
     std::vector<Term> offsets;
+    offsets.reserve(object_.touches.size());
     for (const Touch& touch : object_.touches) offsets.push_back(terms_.without_rows(touch.offset));
     const std::optional<Multiple> guess = guess_multiple(terms_, offsets, unit_stride_bounds(offsets));
     if (!guess) break;

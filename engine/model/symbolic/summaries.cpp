@@ -363,12 +363,13 @@ const Summary* Summaries::of(const Scope& caller, const Function& helper, bool h
   auto summary = std::make_unique<Summary>(helper, has_invariant_loads);
   const Refinements none;
   ++depth_;
-  for (bool is_settled = false; !is_settled;) {
+  while (true) {
     const Trace trace = trace_region(scope, flow, summary->terms, none);
     const size_t varying = summary->varying.size();
     summary->varying.merge(find_overwritten_loads(trace).varying);
-    is_settled = summary->varying.size() == varying;
-    if (is_settled && SummaryBuilder(trace, *summary).run()) known_[key] = std::move(summary);
+    if (summary->varying.size() != varying) continue;
+    if (SummaryBuilder(trace, *summary).run()) known_[key] = std::move(summary);
+    break;
   }
   --depth_;
   return known_[key].get();

@@ -162,7 +162,7 @@ std::string QuasiPolynomial::readable_text() const {
   isl::val denominator = to_val(1);
   for (const auto& [key, term] : terms_)
     denominator = common_multiple(denominator, denominator_of(term.coefficient));
-  const std::string numerator = scaled(denominator).text(false);
+  std::string numerator = scaled(denominator).text(false);
   if (denominator.is_one()) return numerator;
   return (terms_.size() > 1 ? "(" + numerator + ")" : numerator) + "/" + to_text(denominator);
 }

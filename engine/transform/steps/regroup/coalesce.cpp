@@ -87,10 +87,11 @@ void merge_marks(const Call& call, const std::vector<int>& ids, const std::strin
       add_marks(merged, loop);
     } else if (loop.parallel || loop.vectorize) {
       const std::string verb = (loop.parallel ? kParallel : kVectorize).verb;
-      call.warn("mark-dropped",
-                "`coalesce` drops the mark " + backticked(verb) + " of " + call.spell(id) +
-                    ", since not all of its loops have a mark.",
-                {"To mark the one loop, add " + backticked(verb + " " + name) + "."});
+      call.warn(
+          "mark-dropped",
+          "`coalesce` drops the mark " + backticked(verb) + " of " + call.spell(id) +
+              ", since not all of its loops have a mark.",
+          {"To mark the one loop, add " + backticked(std::string(verb).append(" ").append(name)) + "."});
     }
     loop.coalesced = 0;
     loop.parallel = loop.vectorize = false;

@@ -134,12 +134,14 @@ void apply_pack(const Call& call) {
     const std::string name = backticked(draft.scop().arrays[array].name);
     const auto refuse = [&](const std::string& why) {
       throw Error(Failure::kIllegal, "cannot-pack",
-                  "Packing " + name + " could change the result: " + why + ".", call.step.range);
+                  ("Packing " + name).append(" could change the result: ").append(why).append("."),
+                  call.step.range);
     };
     if (at) need_fixed_tiles(call, array, loop);
     if (accesses_under(draft, array, loop).empty())
-      call.fail("nothing-to-pack",
-                "No statement" + where + " uses " + name + ", so there is nothing to pack.");
+      call.fail(
+          "nothing-to-pack",
+          ("No statement" + where).append(" uses ").append(name).append(", so there is nothing to pack."));
     need_whole_iterations(call, array, loop);
     if (!can_copy_elements(draft.scop().arrays[array]))
       refuse("its elements have no address outside their statements");
