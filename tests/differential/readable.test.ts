@@ -20,7 +20,7 @@ const doubling = kernel("int n, double *restrict A", "\n  for (int i = 0; i < n;
 describeCases("readable code", {
   "a jammed loop has a main loop and a remainder": {
     ...blocked,
-    contains: /n - n % 6\)?; i \+= 6\)[\s\S]*\/\/ Remainder\n[\s\S]*n % 6 != 0[\s\S]*ui = n - n % 6;/,
+    contains: /n - n % 6\)?; i \+= 6\)[\s\S]*\/\/ Remainder\n[\s\S]*n % 6 > 0[\s\S]*ui = n - n % 6;/,
     lacks: /\+ \dLL\) %|[+-]n % \d|\+ n % \d|if \(tj </,
   },
   "the script, the guard, the full tiles and the fallback are named": {

@@ -47,7 +47,7 @@ describeCases(
     ),
     "a short outer loop is collapsed": taking(
       "auto",
-      `${loop("c", 3)}${loop("i", "n")} B[3 * i + c] = tick(c, i, 0);`,
+      `${loop("c", 3)}${loop("j", "m")} C[c][j] = tick(c, j, 0);`,
       {
         contains: /parallel for collapse\(2\)/,
       },
