@@ -47,7 +47,7 @@ describeCases(
     ),
     "a short outer loop is collapsed": taking(
       "auto",
-      `${loop("c", 3)}${loop("j", "m")} C[c][j] = tick(c, j, 0);`,
+      `${loop("c", 3)}${loop("i", "n")} { A[3 * i + c][0] = 1;${loop("j", "m", 1)} A[3 * i + c][j] += A[3 * i + c][j - 1] % 5; }`,
       {
         contains: /parallel for collapse\(2\)/,
       },
