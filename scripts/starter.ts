@@ -26,13 +26,18 @@ async function firstRequests(): Promise<object[]> {
   const requests: object[] = [];
   for (const { file, steps, parameters } of examples) {
     if (!file.endsWith(".c") || /\bauto\b/.test(steps)) continue;
-    const input = { source: await readFile(join(gallery, file), "utf8"), steps, region: 1 };
-    requests.push(
-      { op: "outline", steps },
-      { op: "analyze", ...input, code: false },
-      { op: "plot", ...input, parameters },
-      { op: "analyze", ...input, emit: "openmp" },
-    );
+    const whole = await readFile(join(gallery, file), "utf8");
+    // People paste a nest without its function too, and the types of its names are then inferred.
+    const bare = /^void [^{]*\{\n(.*)\}\s*$/ms.exec(whole)?.[1];
+    for (const source of bare ? [whole, bare] : [whole]) {
+      const input = { source, steps, region: 1 };
+      requests.push(
+        { op: "outline", steps },
+        { op: "analyze", ...input, code: false },
+        { op: "plot", ...input, parameters },
+        { op: "analyze", ...input, emit: source === whole ? "openmp" : "c" },
+      );
+    }
   }
   return requests;
 }

@@ -145,7 +145,10 @@ Json model_json(const Scop& scop, const Locator& locator) {
   json["function"] = scop.function;
   locator.locate(json, scop.placement.range);
   json["parameters"] = Json::array();
-  for (const Parameter& parameter : scop.parameters) json["parameters"].push_back(parameter.name);
+  for (const Parameter& parameter : scop.parameters) {
+    json["parameters"].push_back(parameter.name);
+    if (parameter.is_address) json["addresses"].push_back(parameter.name);
+  }
   json["context"] = to_text(scop.context);
   json["assumed"] = to_text(scop.assumed);
   json["invalid"] = to_text(scop.invalid);

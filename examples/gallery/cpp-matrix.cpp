@@ -1,13 +1,17 @@
-// A matrix class. polyplay reads its operator(), and so sees that next(i, j)
-// is row i and column j. The guard uses only what is public.
+// polyplay reads operator(), and so sees that
+// next(i, j) is row i and column j.
 #include <vector>
 
 class Grid {
  public:
   explicit Grid(int n) : n_(n), cells_(n * n) {}
   int side() const { return n_; }
-  double &operator()(int i, int j) { return cells_[i * n_ + j]; }
-  double operator()(int i, int j) const { return cells_[i * n_ + j]; }
+  double &operator()(int i, int j) {
+    return cells_[i * n_ + j];
+  }
+  double operator()(int i, int j) const {
+    return cells_[i * n_ + j];
+  }
 
  private:
   int n_;

@@ -1,5 +1,5 @@
-// The lower triangle of C += x * transpose(x). The inner bound depends on %i,
-// and the tiles are %T wide, whatever that is when the function is called.
+// The lower triangle of C += x * transpose(x).
+// Tiles are %T wide, which only the caller knows.
 #through = affine_map<(d0) -> (d0 + 1)>
 func.func @kernel(%n: index, %T: index, %x: memref<64xf64>, %C: memref<64x64xf64>) {
   affine.for %i = 0 to %n {

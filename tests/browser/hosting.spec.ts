@@ -116,7 +116,7 @@ test.describe("with the service worker", () => {
       (paths) => Promise.all(paths.map(async (path) => (await fetch(path)).status)),
       old,
     );
-    expect(statuses).toEqual([200, 200, 200]);
+    expect(statuses).toEqual([200, 200, 200, 200]);
 
     await page.close();
     await tab.reload();

@@ -300,6 +300,8 @@ export interface Region extends Order {
   function: string;
   source?: Location;
   parameters: string[];
+  /** Those of the parameters that are values of pointers, and no sizes. */
+  addresses?: string[];
   /** Names of run-time tile sizes. */
   tileSizes: string[];
   context: string;

@@ -43,9 +43,10 @@ class Blocker {
 
   void make_vectors() {
     editor_.run(steps::kVectorize, {nest_.lanes}, {{"width", std::to_string(width_)}});
-    editor_.run(steps::kPromote, {nest_.lanes});
-    applied(nest_.lanes, "Runs " + std::to_string(width_) + " sums side by side in vector registers, along " +
+    applied(nest_.lanes, "Runs " + std::to_string(width_) + " sums side by side in vectors, along " +
                              name(nest_.lanes) + ". Each keeps its order, and so its bits.");
+    editor_.run(steps::kPromote, {nest_.lanes});
+    applied(nest_.lanes, "Keeps the running sums in registers, and stores each once.");
   }
 
   void arrange_loops() {
@@ -57,6 +58,10 @@ class Blocker {
     const size_t position = start.position();
     const auto chain = [&] { return perfect_chain(draft_.node_at(parent).children[position]); };
     const std::vector<int> tiles = is_perfect ? tile_for_caches(chain()) : std::vector<int>();
+    if (!tiles.empty()) {
+      applied(tiles[0], "This is a contraction over " + loop_names(draft_, nest_.sums) +
+                            ". Cuts it into blocks whose reused operand stays in the cache.");
+    }
     std::vector<int> wanted = chain();
     const auto rank = [&](int loop) {
       if (std::ranges::count(tiles, loop) > 0) return loop == tiles[0] ? kOuterTile : kInnerTile;
@@ -76,10 +81,10 @@ class Blocker {
     for (size_t k = 0; k < wanted.size(); ++k) {
       if (chain()[k] != wanted[k]) editor_.run(steps::kInterchange, {chain()[k], wanted[k]});
     }
+    if (editor_.script.size() == steps) return;
     if (!tiles.empty()) {
-      applied(tiles[0], "This is a contraction over " + loop_names(draft_, nest_.sums) +
-                            ". Takes it in blocks whose operands stay in the first and the second cache.");
-    } else if (editor_.script.size() > steps) {
+      applied(tiles[0], "Orders the loops so that a block is used in full before the next is loaded.");
+    } else {
       applied(nest_.lanes, "This is a contraction. Moves " + loop_names(draft_, nest_.sums) +
                                " inside, so that results can stay in registers.");
     }

@@ -63,7 +63,7 @@ class Sliders extends View {
     const names = [...picture.region.parameters, ...picture.region.tileSizes];
     const values = Object.entries(
       picture.plot?.parameters ?? Object.fromEntries(names.map((name) => [name, 1])),
-    );
+    ).filter(([name]) => !picture.region.addresses?.includes(name));
     if (values.length === 0) return "";
     return html`<div class="all" role="group" aria-label="Parameters">
       ${repeat(
