@@ -200,7 +200,8 @@ const needFixedRows = ["cholesky.c", "lu.c"];
 const gallery = new URL("../../examples/gallery/", import.meta.url);
 for (const file of readdirSync(gallery).filter((name) => name.endsWith(".c"))) {
   const c = readFileSync(new URL(file, gallery), "utf8");
-  if (!c.includes("void kernel(")) continue;
+  // The tracer can name only the arrays that it passes in.
+  if (!c.includes("void kernel(") || c.includes("malloc(")) continue;
   for (const level of ["-O0", "-O1"]) {
     const name = `${file} at ${level}`;
     const options = needing("clang-19", "opt-19");
