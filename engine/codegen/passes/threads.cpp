@@ -234,6 +234,10 @@ class ThreadMapper {
   std::string limit_lanes(const Code& loop, Mapping& mapping) const {
     const LaneOrder order = loops_.at(loop.loop->id).lanes;
     if (order == LaneOrder::kIndependent) return "";
+    // Illegal steps get code only for `run`, which shows what comes of taking the mark at its word.
+    const std::vector<Violation> broken = find_violations(frame_.scop, frame_.dependences, frame_.schedule);
+    if (loop.loop->author_loop < 0 && std::ranges::count(broken, loop.loop->id, &Violation::loop) > 0)
+      return "";
     bool is_straight = true;
     for_each_code(loop, [&](const Code& code) {
       is_straight &= &code == &loop || (code.kind != Code::kIf && code.kind != Code::kFor);
