@@ -19,17 +19,28 @@ const trap = Buffer.from([0, 0, 11]);
 /** Binaryen's profile has a hash, and then for each function when it first ran, or 0. */
 const hashBytes = 8;
 
+/** What people try first on a nest of two loops, legal or not. */
+const commonScripts = [
+  "interchange i j",
+  "reverse i",
+  "parallel i",
+  "tile i j size=4",
+  "skew j by=i; tile i j size=4",
+];
+const commonExamples = ["bare-nest", "illegal-interchange", "transpose", "triangle"];
+
 /** What the page asks before it shows its first picture and its code. */
 async function firstRequests(): Promise<object[]> {
   const gallery = join(root, "examples/gallery");
   const examples: Example[] = JSON.parse(await readFile(join(gallery, "index.json"), "utf8")).examples;
   const requests: object[] = [];
-  for (const { file, steps, parameters } of examples) {
-    if (!file.endsWith(".c") || /\bauto\b/.test(steps)) continue;
+  for (const { id, file, steps: own, parameters } of examples) {
+    if (!file.endsWith(".c") || /\bauto\b/.test(own)) continue;
     const whole = await readFile(join(gallery, file), "utf8");
     // People paste a nest without its function too, and the types of its names are then inferred.
-    const bare = /^void [^{]*\{\n(.*)\}\s*$/ms.exec(whole)?.[1];
-    for (const source of bare ? [whole, bare] : [whole]) {
+    const bare = /^void [^{]*\{\n(.*)\}\s*$/ms.exec(whole)?.[1] ?? whole;
+    const others = commonExamples.includes(id) ? commonScripts : [];
+    for (const [source, steps] of [[whole, own], ...[own, ...others].map((steps) => [bare, steps])]) {
       const input = { source, steps, region: 1 };
       requests.push(
         { op: "outline", steps },
