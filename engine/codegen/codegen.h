@@ -11,11 +11,15 @@
 
 namespace polyplay {
 
+/// Every target with vectors has registers of this size.
+inline constexpr int kNarrowestVectorBytes = 16;
+
 struct CodeOptions {
   bool openmp = false;
-  bool trap = false;            ///< Abort where the guard fails, in place of the original code.
-  bool says_generated = false;  ///< Puts new code in a file between the comments of program/generated.h.
-  int vector_bytes = 0;         ///< The widest explicit vector. With 0, lanes print as loops.
+  bool trap = false;              ///< Abort where the guard fails, in place of the original code.
+  bool says_generated = false;    ///< Puts new code in a file between the comments of program/generated.h.
+  int vector_bytes = 0;           ///< The widest explicit vector. With 0, lanes print as loops.
+  bool is_for_any_build = false;  ///< No target was named, so the build may have only the narrowest vectors.
 
   bool operator==(const CodeOptions&) const = default;
 };

@@ -65,6 +65,8 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
       dialect(dialect),
       context(scop.valid().coalesce()),
       macro_facts(scop.placement.macro_facts) {
+  if (options.is_for_any_build && schedule.least_work > 0)
+    this->options.vector_bytes = std::min(options.vector_bytes, kNarrowestVectorBytes);
   if (dialect != Dialect::kPage) wide = {64, true, dialect == Dialect::kStrictC89 ? "long" : "long long"};
   add_parameters();
   const std::vector<std::string> sizes = tile_size_names(schedule.root);

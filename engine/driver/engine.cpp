@@ -260,6 +260,8 @@ class Exchange {
       may_round |= !outcome->verdict().rounded.empty() ||
                    std::ranges::any_of(outcome->subject().scop.author_loops, reduces);
     }
+    const CodeOptions options = request.code_options();
+    const int vector_bytes = options.is_for_any_build ? kNarrowestVectorBytes : options.vector_bytes;
     const run::KernelInput input{job.program(),
                                  job.stages().input().read,
                                  job.stages().model(),
@@ -267,7 +269,7 @@ class Exchange {
                                  index,
                                  request.parameters(),
                                  line_bytes,
-                                 is_native ? request.target().vector_bytes : 0,
+                                 is_native ? vector_bytes : 0,
                                  request.text("op") == "run"};
     if (is_native) {
       const run::Harness harness =

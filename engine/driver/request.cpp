@@ -182,7 +182,8 @@ CodeOptions JsonRequest::code_options() const {
   return {.openmp = choice("emit", {"c", "openmp"}) == 1,
           .trap = choice("fallback", {"original", "trap"}) == 1,
           .says_generated = true,
-          .vector_bytes = target().vector_bytes};
+          .vector_bytes = target().vector_bytes,
+          .is_for_any_build = field("target") == nullptr};
 }
 
 std::optional<std::vector<CacheLevel>> JsonRequest::cache() const {

@@ -1,6 +1,7 @@
 /** Explicit vectors: `vectorize … width=`, the rules of `auto` that use them, and `bypass`. */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { createEngine } from "../../wasm_bindings/src/node.js";
 import { type Case, describeCases, kernel } from "./cases.js";
@@ -180,6 +181,28 @@ describeCases("bypass", {
     contains:
       /if \(n >= 8\) \{?[\s\S]*Small inputs: the original code\s*for \(int i = 0; i < n; i\+\+\) A\[i\] \*= 2;/,
   },
+});
+
+test("after bypass, a GCC build whose registers are too narrow gets the original code", {
+  skip: process.arch !== "x64",
+}, async () => {
+  const hasVectors = async (steps: string, ...flags: string[]) => {
+    const { code } = await createEngine().codegen({ source: sweep, steps, target: "avx2" });
+    return execFileSync("gcc", ["-E", "-xc", ...flags, "-"], { input: code }).includes("vector_size");
+  };
+  assert.equal(await hasVectors("vectorize i width=4; bypass work=8", "-mno-avx"), false);
+  assert.equal(await hasVectors("vectorize i width=4; bypass work=8", "-mavx2"), true);
+  assert.equal(await hasVectors("vectorize i width=4", "-mno-avx"), true);
+});
+
+test("after bypass, vectors have 16 bytes unless a target is named", async () => {
+  const request = { source: sweep, steps: "vectorize i width=4; bypass work=8" };
+  const { code = "" } = await createEngine().codegen(request);
+  assert.deepEqual(code.match(/vector_size\(\d+\)/g), ["vector_size(16)"]);
+  assert.match(
+    (await createEngine().codegen({ ...request, target: "avx2" })).code ?? "",
+    /vector_size\(32\)/,
+  );
 });
 
 test("bypass warns where it cannot tell the work", async () => {

@@ -14,6 +14,17 @@ namespace {
 constexpr const char* kHasVectors =
     "defined __GNUC__ && (defined __clang__ || __GNUC__ >= 9) && __FLT_EVAL_METHOD__ != 2";
 
+/// GCC splits vectors that are wider than its registers through memory, which costs more than they
+/// gain. So a script that leaves the original code to run where that is faster does so here too.
+std::string vectors_condition(const Frame& frame) {
+  const CodeOptions& options = frame.options;
+  if (frame.schedule.least_work == 0 || options.trap || !options.says_generated ||
+      options.vector_bytes <= kNarrowestVectorBytes)
+    return kHasVectors;
+  return std::string(kHasVectors) + " && (defined __clang__ || !defined __x86_64__ || defined " +
+         (options.vector_bytes > 32 ? "__AVX512F__)" : "__AVX__)");
+}
+
 class VectorWriter {
  public:
   explicit VectorWriter(VectorContext& context) : context_(context), planner_(context) {}
@@ -60,7 +71,7 @@ class VectorWriter {
   void note_assumptions(const Code& instance, const Loop& loop) {
     const VectorForm* form = context_.form_of(instance, loop);
     if (!form || !noted_.insert(instance.statement).second) return;
-    assume({kHasVectors, true});
+    assume({vectors_condition(context_.frame), true});
     for (const MacroFact& fact : context_.frame.program.macro_facts) {
       if (context_.frame.scop.statements[instance.statement].range.overlaps(fact.range)) assume(fact);
     }

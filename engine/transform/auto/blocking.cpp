@@ -8,6 +8,7 @@
 #include "transform/auto/contraction.h"
 #include "transform/auto/remarks.h"
 #include "transform/names.h"
+#include "transform/words.h"
 
 namespace polyplay::transform {
 namespace {
