@@ -3,6 +3,17 @@ import { expect, expectAccessible, leaning, openPlayground, stateOf, test, trans
 const view = { tab: "run", "run.size.n": 32, "run.cache": "1536,64,0" };
 const press = (page, name) => page.locator("pp-run").getByRole("button", { name, exact: true }).click();
 
+test("a run puts both orders on a roofline", async ({ page }) => {
+  const source = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) B[i][j] = 2 * A[j][i];";
+  await openPlayground(page, { source, steps: "tile i j size=8,8", view });
+  await press(page, "Run");
+  // 32² products, over 1,152 and then 256 lines of 64 bytes.
+  await expect(page.getByRole("region", { name: "Roofline" })).toContainText(
+    /Before: 0\.0139 operations a byte.*After: 0\.0625 operations a byte, so memory allows 0\.5 GFLOP/s,
+  );
+  await expectAccessible(page);
+});
+
 test("a run shows that tiling keeps the result and saves misses", async ({ page }) => {
   await openPlayground(page, { source: transpose, steps: "tile i j size=8,8", view });
   await page.getByLabel("Reuse distances").check();

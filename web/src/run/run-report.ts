@@ -13,6 +13,7 @@ import {
   reuseRows,
 } from "../../../wasm_bindings/src/index.ts";
 import { prose } from "../ui/prose.ts";
+import { roofline } from "./roofline.ts";
 
 export const runStyles = css`
   .pair { display: grid; grid-template-columns: 44px minmax(0, 1fr) 88px; align-items: center; gap: 2px var(--space-2); font-size: var(--text-s); }
@@ -100,7 +101,7 @@ export function comparisonReport(
   return html`<p class="comparison"><span class="badge ${tone}">${race && !difference ? "Race" : title}</span> ${prose(formatComparison(comparison, result))}</p>`;
 }
 
-export function runReport(result: RunResult) {
+export function runReport(result: RunResult, operations?: number) {
   const { cache, seconds, samples, vectorLoops } = result;
   if (!cache) return nothing;
   return html`${comparisonReport(result)}
@@ -108,5 +109,5 @@ export function runReport(result: RunResult) {
       ${cache.levels.map((_, level) => pair(`L${level + 1} misses`, { before: cache.before.levels[level] ?? 0, after: cache.after.levels[level] ?? 0 }, formatCount))}
       ${seconds ? pair(vectorLoops ? "Time, with SIMD" : "Time", seconds, formatDuration, samples) : nothing}
     </div>
-    ${byArray(cache)}${histogram(cache)}`;
+    ${roofline(result, operations)}${byArray(cache)}${histogram(cache)}`;
 }

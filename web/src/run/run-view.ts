@@ -18,6 +18,7 @@ import { prose, valuesText } from "../ui/prose.ts";
 import { realSizes, sizeFields, sizeKey, sizesFromPlot } from "../views/real-sizes.ts";
 import { cacheOf, cacheSelect } from "./cache.ts";
 import { heatMaps, heatStyles } from "./heat-map.ts";
+import { rooflineStyles } from "./roofline.ts";
 import { comparisonReport, runReport, runStyles } from "./run-report.ts";
 import { type Measurements, Runner } from "./runner.ts";
 
@@ -38,6 +39,7 @@ class RunView extends View {
   static override styles = [
     View.styles,
     runStyles,
+    rooflineStyles,
     heatStyles,
     css`
       :host, .results { display: grid; grid-template-columns: minmax(0, 1fr); gap: var(--space-3); font-size: var(--text-s); }
@@ -192,7 +194,7 @@ class RunView extends View {
     return html`${this.#settings(measurements)}${this.#actions(measurements)}
       <div class="results">${
         run
-          ? html`${this.#outOfDate(run.request, ["reuse"])}${this.#problems(run.result)}${this.#sizes(run.result.parameters)}${runReport(run.result)}`
+          ? html`${this.#outOfDate(run.request, ["reuse"])}${this.#problems(run.result)}${this.#sizes(run.result.parameters)}${runReport(run.result, run.operations)}`
           : tune
             ? this.#search(tune, measurements.stopped === true)
             : progress

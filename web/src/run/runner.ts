@@ -19,7 +19,7 @@ export interface Measurements {
   readonly progress?: Progress | { stage: "compiling" };
   readonly stopped?: boolean;
   /** Each with its request, to tell when it is out of date. */
-  readonly run?: { readonly request: RunRequest; readonly result: RunResult };
+  readonly run?: { readonly request: RunRequest; readonly result: RunResult; readonly operations?: number };
   readonly tune?: { readonly request: TuneRequest; readonly result?: TuneResult; readonly trials: Trial[] };
 }
 
@@ -53,7 +53,7 @@ export class Runner {
       const result = await this.#engine.run(request, {
         onProgress: (progress) => publish({ progress }),
       });
-      publish({ run: { request, result } });
+      publish({ run: { request, result, operations: await this.#operations(request, result) } });
     });
   }
 
@@ -69,6 +69,19 @@ export class Runner {
 
   stop(): void {
     this.#engine.stop();
+  }
+
+  /** The region's floating-point operations at the sizes that ran, if they have a formula. */
+  async #operations(request: RunRequest, { cache, parameters }: RunResult): Promise<number | undefined> {
+    if (!cache) return undefined;
+    const { regions = [] } = await this.#engine.analyze({
+      ...request,
+      parameters,
+      counts: true,
+      code: false,
+    });
+    const value = regions.length === 1 ? regions[0].operations?.value : undefined;
+    return value === undefined ? undefined : Number(value);
   }
 
   async #work(

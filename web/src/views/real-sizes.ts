@@ -11,8 +11,8 @@ export const sizeKey = (name: string) => `run.size.${name}`;
 const sizeOf = (typed: string) => (typed === "" ? "" : Math.round(Number(typed)));
 
 function namesOf(picture: Picture | undefined): string[] {
-  const { parameters = [], tileSizes = [] } = picture?.region ?? {};
-  return [...new Set([...parameters, ...tileSizes])];
+  const { parameters = [], tileSizes = [], addresses } = picture?.region ?? {};
+  return [...new Set([...parameters, ...tileSizes])].filter((name) => !addresses?.includes(name));
 }
 
 /** The plot's tile sizes, and those of its parameters that were typed in past what it can usefully draw. */
