@@ -75,7 +75,7 @@ class LoopMarker {
     if (!place.loop().parallel) editor_.run(steps::kParallel, loops, options);
     std::string message = name + " is the outermost loop that carries no dependence.";
     if (loops.size() > 1) message += " It may be short, so threads share " + loop_names(draft_, loops) + ".";
-    if (!options.empty()) message += " They start only where the sizes are large enough.";
+    if (!options.empty()) message += " Threads start only where the sizes are large enough.";
     rules::kParallel.applied(draft_, loop, message);
     collapsed_.insert(loops.begin() + 1, loops.end());
     return true;
