@@ -235,7 +235,8 @@ class ThreadMapper {
     const LaneOrder order = loops_.at(loop.loop->id).lanes;
     if (order == LaneOrder::kIndependent) return "";
     // Illegal steps get code only for `run`, which shows what comes of taking the mark at its word.
-    const std::vector<Violation> broken = find_violations(frame_.scop, frame_.dependences, frame_.schedule);
+    const std::vector<Violation> broken =
+        find_violations(frame_.scop, frame_.dependences, frame_.as_scheduled);
     if (loop.loop->author_loop < 0 && std::ranges::count(broken, loop.loop->id, &Violation::loop) > 0)
       return "";
     bool is_straight = true;
