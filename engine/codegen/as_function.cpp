@@ -22,17 +22,18 @@ struct FreeUse {
   const Expr* call = nullptr;
 };
 
-/// Whether the text sets a variable that it does not declare on the spot. Generated loops declare their own.
-bool needs_declaration(std::string_view text, const std::string& name) {
+/// The variables that the text sets and does not declare on the spot. Generated loops declare their own.
+std::set<std::string> set_without_declaration(std::string_view text) {
   const Words words(text);
   const frontend::Tokens& tokens = words.tokens();
+  std::set<std::string> names;
   for (size_t k = 0; k + 1 < tokens.size(); ++k) {
-    if (tokens[k].text != name || tokens[k + 1].text != "=") continue;
+    if (tokens[k + 1].text != "=") continue;
     const bool follows_type = k > 0 && tokens[k - 1].kind == frontend::Token::kIdentifier &&
                               tokens[k - 1].text != "else" && tokens[k - 1].text != "do";
-    if (!follows_type) return true;
+    if (!follows_type) names.emplace(tokens[k].text);
   }
-  return false;
+  return names;
 }
 
 class NestFunction {
@@ -121,6 +122,7 @@ class NestFunction {
     std::vector<std::string> others;
     std::string before;
     std::string after;
+    const std::set<std::string> undeclared = set_without_declaration(body);
     for (const auto& [index, use] : uses_) {
       const std::string& name = use.variable->name;
       const Type& type = *use.variable->type;
@@ -128,7 +130,7 @@ class NestFunction {
       if (type.element) {
         others.push_back(array_parameter(*use.variable, sizes));
       } else if (use.is_counter) {
-        if (needs_declaration(body, name)) before += "  " + declare(type, name) + ";\n";
+        if (undeclared.contains(name)) before += "  " + declare(type, name) + ";\n";
       } else if (use.is_written) {
         const std::string pointer = unused_name(name + "_inout");
         others.push_back(declare(type, "*restrict " + pointer));

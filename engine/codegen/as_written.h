@@ -24,7 +24,8 @@ class WithAuthorsWork {
             given_.pragma_warnings,
             false,
             "",
-            given_.dumps};
+            given_.dumps,
+            given_.refused_loops};
   }
 
  private:

@@ -1,9 +1,11 @@
 // Schedules in, C out, through isl's AST generator.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,12 @@ struct CodeOptions {
   bool says_generated = false;    ///< Puts new code in a file between the comments of program/generated.h.
   int vector_bytes = 0;           ///< The widest explicit vector. With 0, lanes print as loops.
   bool is_for_any_build = false;  ///< No target was named, so the build may have only the narrowest vectors.
+
+  /// A script with `bypass` is meant never to be slower than the original, whatever the build.
+  int vector_bytes_for(const Schedule& schedule) const {
+    return is_for_any_build && schedule.least_work > 0 ? std::min(vector_bytes, kNarrowestVectorBytes)
+                                                       : vector_bytes;
+  }
 
   bool operator==(const CodeOptions&) const = default;
 };
@@ -52,6 +60,7 @@ struct ScheduledRegion {
   bool keeps_untouched = false;
   std::string script;  ///< The steps that give `schedule`, on one line, for a comment above the new code.
   Dumps dumps;
+  std::set<int> refused_loops;  ///< The ids of those at which illegal steps break a dependence.
 };
 
 /// The bare loop nest, as the page shows it: no guard, no fallback, no wide types.

@@ -61,12 +61,12 @@ Frame::Frame(const Program& program, const ScheduledRegion& region, const CodeOp
       as_scheduled(region.schedule),
       schedule(with_private_buffers(scop, dependences, region.schedule,
                                     [&](const Loop& loop) { return has_directive(loop, options); })),
+      refused_loops(region.refused_loops),
       options(options),
       dialect(dialect),
       context(scop.valid().coalesce()),
       macro_facts(scop.placement.macro_facts) {
-  if (options.is_for_any_build && schedule.least_work > 0)
-    this->options.vector_bytes = std::min(options.vector_bytes, kNarrowestVectorBytes);
+  this->options.vector_bytes = options.vector_bytes_for(schedule);
   if (dialect != Dialect::kPage) wide = {64, true, dialect == Dialect::kStrictC89 ? "long" : "long long"};
   add_parameters();
   const std::vector<std::string> sizes = tile_size_names(schedule.root);

@@ -59,7 +59,8 @@ class Frame {
   const Scop& scop;
   const Dependences& dependences;
   const Schedule& as_scheduled;
-  const Schedule schedule;  ///< The same, with the buffers that its threads and lanes need.
+  const Schedule schedule;            ///< The same, with the buffers that its threads and lanes need.
+  const std::set<int> refused_loops;  ///< As in ScheduledRegion.
   CodeOptions options;
   Dialect dialect;
   bool has_guard = true;  ///< Otherwise the code is bare, and takes the guard's conditions as known.

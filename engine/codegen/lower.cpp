@@ -1,5 +1,6 @@
 #include "codegen/lower.h"
 
+#include "codegen/analysis/enough_work.h"
 #include "codegen/guard/guard.h"
 #include "codegen/ir/isl_ast.h"
 #include "codegen/ir/scan.h"
@@ -88,7 +89,7 @@ class Lowering {
     after("variables", Form::kBound);
 
     guard_against_overflow();
-    if (region_.pragma_warnings && !warnings.empty()) *region_.pragma_warnings = std::move(warnings);
+    if (region_.pragma_warnings) std::ranges::move(warnings, std::back_inserter(*region_.pragma_warnings));
     if (frame_.dialect == Dialect::kMlir) return std::move(nest_);
     choose_names(frame_, nest_, labels);
     after("names", Form::kTyped);
@@ -123,7 +124,7 @@ class Lowering {
     Inspections inspections;
     if (frame_.has_guard)
       inspections = {scan_indices(frame_, nest_.next_symbol),
-                     test_rows(frame_, conditions, nest_.next_symbol)};
+                     test_rows(frame_, conditions, nest_.next_symbol), has_enough_work(frame_)};
     const Nest unguarded = nest_;
     const bool is_mlir = frame_.dialect == Dialect::kMlir;
     Limit limit;

@@ -85,7 +85,8 @@ class DirectiveCarrier {
   void collapse(Node& node) {
     Node* inner = &node;
     for (int left = author_.pragma->loops - 1; left > 0 && inner->loop->coalesced == 0; --left) {
-      if (inner->children.size() != 1 || !inner->children[0].loop) return;
+      const bool has_buffer = std::ranges::count(schedule_.buffers, inner->loop->id, &Buffer::loop) > 0;
+      if (has_buffer || inner->children.size() != 1 || !inner->children[0].loop) return;
       inner = &inner->children[0];
       if (!try_mark(*inner, &Loop::parallel)) return;
     }
@@ -108,14 +109,18 @@ class DirectiveCarrier {
                                is_unlisted);
   }
 
+  bool are_marks_legal() const {
+    return find_violations(scop_, dependences_, schedule_, Wanted::kFirstAfterMarking).empty();
+  }
+
   bool try_mark(Node& node, bool Loop::* mark) {
     Loop& loop = *node.loop;
     if (std::ranges::count(loop.options, LoopOption::kUnroll, &LoopOption::kind) > 0) return false;
     const Loop before = loop;
     if (!(loop.*mark)) {
       loop.*mark = true;
-      bool is_allowed = is_legal(scop_, dependences_, schedule_);
-      if (!is_allowed && add_reductions(node)) is_allowed = is_legal(scop_, dependences_, schedule_);
+      bool is_allowed = are_marks_legal();
+      if (!is_allowed && add_reductions(node)) is_allowed = are_marks_legal();
       if (!is_allowed || needs_unlisted_copies(loop)) {
         loop = before;
         return false;

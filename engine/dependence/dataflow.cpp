@@ -114,15 +114,15 @@ struct Dataflow::Shared {
   };
 
   Node root;
-  isl::set valid;
+  ValidParameters valid;
   std::map<int, Entry> by_array;
   std::vector<std::vector<Stride>> strides;  ///< By statement.
 };
 
-bool keep_valid_parts(Dependence& dependence, const isl::set& valid) {
+bool keep_valid_parts(Dependence& dependence, const ValidParameters& valid) {
   isl::map kept = isl::map::empty(dependence.relation.space());
   dependence.relation.foreach_basic_map([&](const isl::basic_map& part) {
-    if (!part.is_empty() && !isl::map(part).intersect_params(valid).is_empty()) kept = kept.unite(part);
+    if (valid.admit_some_of(part)) kept = kept.unite(part);
   });
   if (kept.is_empty()) return false;
   dependence.relation = kept.coalesce();
@@ -134,7 +134,7 @@ void sort_dependences(std::vector<Dependence>& dependences) {
 }
 
 Dataflow::Dataflow(const Scop& scop, const std::vector<std::vector<Use>>& uses)
-    : shared_(std::make_shared<Shared>(Shared{scop.original.root, scop.valid()})) {
+    : shared_(std::make_shared<Shared>(Shared{scop.original.root, ValidParameters(scop)})) {
   for (const Statement& statement : scop.statements) shared_->strides.push_back(statement.strides);
   for (int array = 0; array < std::ssize(uses); ++array) {
     if (std::ranges::any_of(uses[array], [](const Use& use) { return !use.writes.is_empty(); }))

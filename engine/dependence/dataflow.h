@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "dependence/uses.h"
+#include "dependence/valid_parameters.h"
 
 namespace polyplay {
 
@@ -37,7 +38,7 @@ struct ArrayValues {
 };
 
 /// Removes the parts of the relation that no `valid` parameter values have. False if nothing is left.
-bool keep_valid_parts(Dependence& dependence, const isl::set& valid);
+bool keep_valid_parts(Dependence& dependence, const ValidParameters& valid);
 
 /// The value-based dependences of a region, as a range in the order of `sort_dependences`. Copies share what
 /// has been found. Any method may run the analysis, which is a stage with a budget of its own, and so throw

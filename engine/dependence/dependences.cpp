@@ -15,7 +15,7 @@ namespace {
 class ArrayAnalysis {
  public:
   ArrayAnalysis(const Scop& scop, const Order& order, int array, const std::vector<Use>& uses)
-      : scop_(scop), order_(order), array_(array), uses_(uses), valid_(scop.valid()) {}
+      : scop_(scop), order_(order), array_(array), uses_(uses), valid_(scop) {}
 
   void add_to(Dependences& result) {
     privacy_.emplace(scop_, order_, result, array_, uses_);
@@ -76,7 +76,7 @@ class ArrayAnalysis {
   const Order& order_;
   int array_;
   const std::vector<Use>& uses_;
-  isl::set valid_;
+  ValidParameters valid_;
   std::optional<Privacy> privacy_;
 };
 

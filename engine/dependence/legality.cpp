@@ -123,7 +123,7 @@ void note_lanes(const Scop& scop, const Order& order, const Storage& storage, co
 }  // namespace
 
 std::vector<Violation> find_violations(const Scop& scop, const Dependences& dependences,
-                                       const Schedule& schedule, bool first_only) {
+                                       const Schedule& schedule, Wanted wanted) {
   const Order order(scop, schedule.root);
   const Storage storage(scop, dependences, schedule, order);
   const Lanes lanes(scop, dependences, schedule, order);
@@ -141,7 +141,7 @@ std::vector<Violation> find_violations(const Scop& scop, const Dependences& depe
     const size_t before = violations.size();
     for (const Order::Pairs& pairs : order.split(dependence.source, dependence.sink, dependence.relation)) {
       check_pairs(scop, order, storage, lanes, dependence, pairs, violations);
-      if (first_only && !violations.empty()) return violations;
+      if (wanted != Wanted::kAll && !violations.empty()) return violations;
     }
     // Lanes may keep an anti dependence and break another that has the same pairs.
     if (violations.size() == before && dependence.kind != Dependence::kAnti)
@@ -154,10 +154,11 @@ std::vector<Violation> find_violations(const Scop& scop, const Dependences& depe
     std::ranges::copy_if(found, std::back_inserter(violations),
                          [](const Violation& violation) { return violation.cause != Violation::kParallel; });
   }
-  for (const Violation& lost : storage.lost_values()) violations.push_back(lost);
+  if (wanted != Wanted::kFirstAfterMarking)
+    std::ranges::move(storage.lost_values(), std::back_inserter(violations));
   for_each_node(schedule.root, [&](const Node& node, const std::vector<const Loop*>& around) {
     if (!node.loop || !runs_at_once(*node.loop)) return;
-    for (const Dependence& race : storage.sharing(*node.loop, around.size(), true).races) {
+    for (const Dependence& race : storage.races(*node.loop, around.size())) {
       if (is_reassociated(scop, order, storage, *node.loop, race)) continue;
       violations.push_back({Violation::kParallel, race, node.loop->id});
     }
@@ -186,7 +187,7 @@ std::map<int, LoopFacts> loop_facts(const Scop& scop, const Dependences& depende
   for_each_node(schedule.root, [&](const Node& node, const std::vector<const Loop*>& around) {
     if (!node.loop) return;
     Storage::Sharing sharing = storage.sharing(*node.loop, around.size());
-    facts[node.loop->id] = {sharing.races.empty(), perfect_depth(node), std::move(sharing.privates)};
+    facts[node.loop->id] = {!sharing.has_race, perfect_depth(node), std::move(sharing.privates)};
   });
 
   std::map<std::pair<int, int>, isl::map> merged;

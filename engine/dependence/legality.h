@@ -27,12 +27,18 @@ struct Violation {
   int loop = -1;  ///< The id of the loop at which it breaks; -1 at a sequence.
 };
 
-/// Empty when the schedule is legal. With `first_only`, stops at one violation, which is much quicker.
+enum class Wanted {
+  kAll,
+  kFirst,              ///< It stops at one violation, which is much quicker.
+  kFirstAfterMarking,  ///< Nor does it follow values through storage, which marks on loops do not change.
+};
+
+/// Empty when the schedule is legal.
 std::vector<Violation> find_violations(const Scop& scop, const Dependences& dependences,
-                                       const Schedule& schedule, bool first_only = false);
+                                       const Schedule& schedule, Wanted wanted = Wanted::kAll);
 
 inline bool is_legal(const Scop& scop, const Dependences& dependences, const Schedule& schedule) {
-  return find_violations(scop, dependences, schedule, true).empty();
+  return find_violations(scop, dependences, schedule, Wanted::kFirst).empty();
 }
 
 /// The pairs between the ends of `dependence` that violations of its kind, on its array, hold.

@@ -15,7 +15,7 @@ bool reads_after_writing(const Statement& statement) {
 }  // namespace
 
 std::optional<Intrusions> find_intrusions(const Scop& scop, const Order& order, const Order::Pairs& live,
-                                          Order::Pairs candidates) {
+                                          Order::Pairs candidates, const std::optional<isl::map>& harmless) {
   const int intruder = candidates.second;
   // Skip the loops that no live range leaves: the intruder has to be in the same iteration of those.
   const size_t with_intruder = order.shared_depth(candidates);
@@ -26,6 +26,7 @@ std::optional<Intrusions> find_intrusions(const Scop& scop, const Order& order, 
   const isl::set& intruders = order.leaf(intruder).leaf->instances;
   candidates.relation = candidates.relation.intersect_range(intruders);
   for (size_t outer = 0; outer < depth; ++outer) candidates = order.tied(candidates, outer);
+  if (harmless) candidates.relation = candidates.relation.subtract(*harmless);
   isl::map after_write = order.before(candidates, depth);
   if (intruder == live.first)
     after_write = after_write.unite(candidates.relation.intersect(intruders.identity()));

@@ -19,8 +19,10 @@ struct Intrusions {
 };
 
 /// `live` pairs writes with the reads of their values, and `candidates` pairs the same writes with instances
-/// of another leaf that write too. Absent if none of those can run in between.
+/// of another leaf that write too, but for the pairs in `harmless`. Absent if none of those can run in
+/// between.
 std::optional<Intrusions> find_intrusions(const Scop& scop, const Order& order, const Order::Pairs& live,
-                                          Order::Pairs candidates);
+                                          Order::Pairs candidates,
+                                          const std::optional<isl::map>& harmless = {});
 
 }  // namespace polyplay

@@ -5,7 +5,7 @@
 namespace polyplay {
 
 Order::Order(const Scop& scop, const Node& root)
-    : valid_(scop.valid()), leaves_(leaves_of(root)), by_statement_(scop.statements.size()) {
+    : valid_(scop), leaves_(leaves_of(root)), by_statement_(scop.statements.size()) {
   for (size_t k = 0; k < leaves_.size(); ++k) {
     by_statement_[leaves_[k].leaf->statement].push_back(static_cast<int>(k));
   }
@@ -55,6 +55,9 @@ isl::map Order::select(const Pairs& pairs, size_t depth, Comparison comparison) 
   if (isl_map_plain_is_empty(pairs.relation.get()) == isl_bool_true) return pairs.relation;
   const int first = form_of(pairs.first, depth);
   const int second = form_of(pairs.second, depth);
+  auto& [relation, selected] = selections_[{pairs.relation.get(), first, second, comparison}];
+  if (!selected.is_null()) return selected;
+  relation = pairs.relation;
   isl::map& compared = comparisons_[{first, second, comparison}];
   if (compared.is_null()) {
     const auto compare = comparison == kLess      ? isl_pw_aff_lt_map
@@ -62,9 +65,8 @@ isl::map Order::select(const Pairs& pairs, size_t depth, Comparison comparison) 
                                                   : isl_pw_aff_eq_map;
     compared = isl::manage(compare(forms_[first].copy(), forms_[second].copy()));
   }
-  const isl::map& relation = pairs.relation;
-  return relation.intersect(
-      compared.set_domain_tuple(relation.domain_tuple_id()).set_range_tuple(relation.range_tuple_id()));
+  return selected = relation.intersect(compared.set_domain_tuple(relation.domain_tuple_id())
+                                           .set_range_tuple(relation.range_tuple_id()));
 }
 
 isl::map Order::forward(const Pairs& pairs, size_t depth) const { return select(pairs, depth, kLess); }
@@ -83,10 +85,6 @@ isl::map Order::before(Pairs pairs, size_t depth) const {
     pairs = tied(pairs, depth);
   }
   return pairs.first < pairs.second ? ordered.unite(pairs.relation) : ordered;
-}
-
-bool Order::occurs(const isl::map& relation) const {
-  return !relation.is_empty() && !relation.intersect_params(valid_).is_empty();
 }
 
 }  // namespace polyplay

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "dependence/valid_parameters.h"
 #include "model/scop.h"
 
 namespace polyplay {
@@ -44,7 +45,7 @@ class Order {
   isl::map before(Pairs pairs, size_t depth = 0) const;
 
   /// Whether `relation` has a pair for some valid parameter values.
-  bool occurs(const isl::map& relation) const;
+  bool occurs(const isl::map& relation) const { return valid_.admit_some_of(relation); }
 
   /// Instance -> value of the loop at `depth`.
   const isl::pw_aff& value(int leaf, size_t depth) const;
@@ -54,7 +55,7 @@ class Order {
   isl::map select(const Pairs& pairs, size_t depth, Comparison comparison) const;
   int form_of(int leaf, size_t depth) const;
 
-  isl::set valid_;
+  ValidParameters valid_;
   std::vector<PlacedLeaf> leaves_;
   std::vector<std::vector<int>> by_statement_;
   mutable std::map<std::pair<int, size_t>, isl::pw_aff> values_;
@@ -63,6 +64,9 @@ class Order {
   mutable std::vector<isl::pw_aff> forms_;
   mutable std::map<std::pair<int, size_t>, int> form_indices_;
   mutable std::map<std::tuple<int, int, Comparison>, isl::map> comparisons_;
+  /// A relation and its selected part, by the relation's address, which holding it keeps from being reused.
+  /// Questions about each of a nest's loops follow the same pairs down the loops around it.
+  mutable std::map<std::tuple<isl_map*, int, int, Comparison>, std::pair<isl::map, isl::map>> selections_;
 };
 
 }  // namespace polyplay

@@ -126,23 +126,22 @@ void Storage::add_uncopied(int array, bool writes, std::vector<Violation>& viola
   }
 }
 
-/// The pairs that use one place although no dependence orders them.
-isl::map Storage::strangers(int array, const PlacedAccess& first, const PlacedAccess& second) const {
-  isl::map& known = strangers_[{&first, &second}];
-  if (!known.is_null()) return known;
+const Storage::Strangers& Storage::strangers(int array, const PlacedAccess& first,
+                                             const PlacedAccess& second) const {
+  Strangers& known = strangers_[{&first, &second}];
+  if (!known.ordered.is_null()) return known;
   const isl::map shared = in_one_place(first, second);
+  const isl::map none = isl::map::empty(shared.space());
   const Owner* owner = private_in(array, first.statement);
   const Owner* other = private_in(array, second.statement);
-  if (!owner || !other) {
-    known = isl::map::empty(shared.space());
-  } else if (owner->variable != other->variable) {
-    return known = shared;
-  } else {
-    known = shared.subtract(meeting(owner->to_iteration, other->to_iteration));
+  std::optional<isl::map> ordered;
+  if (owner && other)
+    ordered = owner->variable == other->variable ? meeting(owner->to_iteration, other->to_iteration) : none;
+  if (first.buffer && !scop_.arrays[array].is_scalar()) {
+    const isl::map one_element = meeting(first.element, second.element);
+    ordered = ordered ? ordered->intersect(one_element) : one_element;
   }
-  if (first.buffer && !scop_.arrays[array].is_scalar())
-    known = known.unite(shared.subtract(meeting(first.element, second.element)));
-  return known;
+  return known = ordered ? Strangers{shared, *ordered} : Strangers{none, none};
 }
 
 /// The live ranges of the flow in which a stranger would write their place.
@@ -155,11 +154,11 @@ isl::map Storage::interleaved(const Dependence& flow) const {
     if (has_buffer(flow.array)) ranges = ranges.intersect(in_one_place(*write, *read));
     for (const PlacedAccess& intruder : accesses_.at(flow.array)) {
       if (!intruder.writes || intruder.buffer != write->buffer) continue;
-      const isl::map candidates = strangers(flow.array, *write, intruder);
+      const auto& [candidates, ordered] = strangers(flow.array, *write, intruder);
       if (candidates.is_empty()) continue;
       for (const Order::Pairs& live : order_.split(flow.source, flow.sink, ranges)) {
         for (const int leaf : order_.leaves_of_statement(intruder.statement)) {
-          const auto found = find_intrusions(scop_, order_, live, {live.first, leaf, candidates});
+          const auto found = find_intrusions(scop_, order_, live, {live.first, leaf, candidates}, ordered);
           if (found) lost = lost.unite(found->ranges(live.relation));
         }
       }
@@ -261,11 +260,11 @@ std::vector<Dependence> Storage::conflicts_carried(int array, const Loop& loop, 
                    isl_map_plain_is_equal(update->place.get(), other->place.get()) == isl_bool_true;
           }))
         continue;
-      const isl::map apart = strangers(array, *writer, *other);
-      if (apart.is_empty()) continue;
-      for (const Order::Pairs& pairs : order_.split(writer->statement, other->statement, apart)) {
+      const auto& [shared, ordered] = strangers(array, *writer, *other);
+      if (shared.is_empty()) continue;
+      for (const Order::Pairs& pairs : order_.split(writer->statement, other->statement, shared)) {
         if (!under(pairs.first, loop, depth) || !under(pairs.second, loop, depth)) continue;
-        const isl::map racing = carried(pairs, loop, depth);
+        const isl::map racing = carried(pairs, loop, depth).subtract(ordered);
         if (!order_.occurs(racing)) continue;
         const Dependence::Kind kind = other->writes ? Dependence::kOutput : Dependence::kFlow;
         conflicts.push_back({kind, array, writer->statement, other->statement, racing});
@@ -276,19 +275,26 @@ std::vector<Dependence> Storage::conflicts_carried(int array, const Loop& loop, 
   return conflicts;
 }
 
-Storage::Sharing Storage::sharing(const Loop& loop, size_t depth, bool lists_all_races) const {
+Storage::Sharing Storage::sharing(const Loop& loop, size_t depth) const {
   Sharing sharing;
   for (const auto& [array, accesses] : accesses_) {
-    std::vector<Dependence> conflicts = conflicts_carried(array, loop, depth, true);
-    if (conflicts.empty()) continue;
+    if (conflicts_carried(array, loop, depth, true).empty()) continue;
     if (can_have_copies(array, loop, depth)) {
       sharing.privates.push_back(array);
     } else {
-      if (lists_all_races) conflicts = conflicts_carried(array, loop, depth, false);
-      sharing.races.insert(sharing.races.end(), conflicts.begin(), conflicts.end());
+      sharing.has_race = true;
     }
   }
   return sharing;
+}
+
+std::vector<Dependence> Storage::races(const Loop& loop, size_t depth) const {
+  std::vector<Dependence> all;
+  for (const auto& [array, accesses] : accesses_) {
+    if (!can_have_copies(array, loop, depth))
+      std::ranges::move(conflicts_carried(array, loop, depth, false), std::back_inserter(all));
+  }
+  return all;
 }
 
 }  // namespace polyplay

@@ -37,11 +37,12 @@ class Storage {
 
   /// Rule 4: how the iterations of one loop would share the places that strangers write.
   struct Sharing {
-    std::vector<int> privates;      ///< Arrays of which each iteration needs, and can have, a copy.
-    std::vector<Dependence> races;  ///< Conflicts between iterations on the others.
+    std::vector<int> privates;  ///< Arrays of which each iteration needs, and can have, a copy.
+    bool has_race = false;      ///< Iterations conflict on some other array.
   };
-  /// Unless all are asked for, it lists one race for each array that has any.
-  Sharing sharing(const Loop& loop, size_t depth, bool lists_all_races = false) const;
+  Sharing sharing(const Loop& loop, size_t depth) const;
+  /// Those conflicts.
+  std::vector<Dependence> races(const Loop& loop, size_t depth) const;
 
   /// Whether threads can each take a part of a reduction into the array. Copies would overwrite the others'.
   bool can_reassociate(int array) const;
@@ -51,6 +52,12 @@ class Storage {
   struct Owner {
     const PrivateVariable* variable = nullptr;
     isl::map to_iteration;
+  };
+  /// The pairs that use one place, but for those that a dependence orders. The difference has many pieces, so
+  /// it is taken last.
+  struct Strangers {
+    isl::map in_one_place;
+    isl::map ordered;
   };
   using AccessPair = std::pair<const PlacedAccess*, const PlacedAccess*>;
 
@@ -62,7 +69,7 @@ class Storage {
   isl::map in_one_lifetime(const PlacedAccess& first, const PlacedAccess& second) const;
   isl::map misplaced(const Dependence& dependence) const;
   void add_uncopied(int array, bool writes, std::vector<Violation>& violations) const;
-  isl::map strangers(int array, const PlacedAccess& first, const PlacedAccess& second) const;
+  const Strangers& strangers(int array, const PlacedAccess& first, const PlacedAccess& second) const;
   isl::map interleaved(const Dependence& flow) const;
   bool under(int leaf, const Loop& loop, size_t depth) const;
   bool is_used_under(int statement, const Loop& loop, size_t depth) const;
@@ -78,7 +85,7 @@ class Storage {
   std::vector<Dependence> to_leaving_;
   std::map<int, std::vector<PlacedAccess>> accesses_;  ///< By array, for those with a buffer or private.
   std::map<std::pair<int, int>, Owner> owners_;        ///< By array and statement.
-  mutable std::map<AccessPair, isl::map> strangers_;
+  mutable std::map<AccessPair, Strangers> strangers_;
 };
 
 }  // namespace polyplay

@@ -138,8 +138,9 @@ class Exchange {
           "Counting", [&] { return add_counts(json, region.stages.scop(), request.parameters()); }));
     }
     if (!request.flag("code", true) || outcome.refusal()) return json;
-    add_code(json, region.stages.scop(), outcome.nest(options));
-    if (options.openmp) reply_.warn(outcome.pragma_warnings());
+    const Outcome::Listing& listing = outcome.nest(options);
+    add_code(json, region.stages.scop(), listing.lines);
+    if (options.openmp) reply_.warn(listing.warnings);
     return json;
   }
 
@@ -175,10 +176,10 @@ class Exchange {
           if (!region.outcome) continue;
           ScheduledRegion scheduled = job.scheduled(region);
           scheduled.dumps = dumps.for_region(job.number_of(region));
-          // An earlier request may have lowered the same schedule with other options.
-          scheduled.pragma_warnings->clear();
+          std::vector<Diagnostic> warnings;
+          scheduled.pragma_warnings = &warnings;
           if (!job.unless_too_costly(region, [&] { file.replace(scheduled); })) continue;
-          reply_.warn(*scheduled.pragma_warnings);
+          reply_.warn(warnings);
           replaced.push_back(job.scheduled(region));
         }
         return std::move(file).text();
@@ -260,17 +261,16 @@ class Exchange {
       may_round |= !outcome->verdict().rounded.empty() ||
                    std::ranges::any_of(outcome->subject().scop.author_loops, reduces);
     }
-    const CodeOptions options = request.code_options();
-    const int vector_bytes = options.is_for_any_build ? kNarrowestVectorBytes : options.vector_bytes;
-    const run::KernelInput input{job.program(),
-                                 job.stages().input().read,
-                                 job.stages().model(),
-                                 regions,
-                                 index,
-                                 request.parameters(),
-                                 line_bytes,
-                                 is_native ? vector_bytes : 0,
-                                 request.text("op") == "run"};
+    const run::KernelInput input{
+        job.program(),
+        job.stages().input().read,
+        job.stages().model(),
+        regions,
+        index,
+        request.parameters(),
+        line_bytes,
+        is_native ? request.code_options().vector_bytes_for(chosen.outcome->schedule()) : 0,
+        request.text("op") == "run"};
     if (is_native) {
       const run::Harness harness =
           within_budget("Generating code", [&] { return run::write_harness(input); });

@@ -7,10 +7,16 @@
 namespace polyplay {
 namespace {
 
-std::vector<size_t> functions_with_sites(const Program& program) {
+/// The functions with sites at which a part of the file can start. With `__LINE__`, new code needs `#line`
+/// directives up to the end of the conditionals around it, so none starts inside one.
+std::vector<size_t> first_functions_of_parts(const Program& program) {
   std::vector<size_t> indices;
   for (size_t k = 0; k < program.functions.size(); ++k) {
-    if (!program.functions[k].sites.empty()) indices.push_back(k);
+    const Function& function = program.functions[k];
+    if (function.sites.empty()) continue;
+    if (indices.empty() || program.line_numbers.empty() ||
+        !program.parts_a_tie({program.c_file, 0, function.body.range.begin}))
+      indices.push_back(k);
   }
   return indices;
 }
@@ -36,11 +42,10 @@ const Program& Job::program() {
 }
 
 size_t Job::most_parts() {
-  // With `__LINE__`, new code in one function needs `#line` directives in those after it.
-  if (program().form != InputForm::kC || !program().line_numbers.empty() || request_.flag("asFunction") ||
+  if (program().form != InputForm::kC || request_.flag("asFunction") ||
       !scripts_.treat_functions_apart(program()))
     return 1;
-  return std::max<size_t>(functions_with_sites(program()).size(), 1);
+  return std::max<size_t>(first_functions_of_parts(program()).size(), 1);
 }
 
 SearchScope Job::scope() {
@@ -50,7 +55,7 @@ SearchScope Job::scope() {
   if (part->count > most_parts())
     throw Error(Failure::kUsage, "bad-request",
                 "`part.count` must be at most the `parts` that `read` gives.");
-  const std::vector<size_t> functions = functions_with_sites(program());
+  const std::vector<size_t> functions = first_functions_of_parts(program());
   const auto start_of = [&](size_t index) {
     return functions[static_cast<unsigned long long>(index) * functions.size() / part->count];
   };

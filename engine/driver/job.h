@@ -29,7 +29,7 @@ class Job {
   ProgramStages& stages() { return stages_; }
   const Scripts& scripts() const { return scripts_; }
   const Program& program();
-  /// How many parts `codegen` can do apart: one for each function with a site, or else one in all.
+  /// How many parts `codegen` can do apart: up to one for each function with a site, or else one in all.
   size_t most_parts();
   /// The text of Program::c_file that the request is about: all of it, or its `part`.
   SourceRange stretch();

@@ -57,6 +57,15 @@ void Outcome::check_directives() {
   }
 }
 
+ScheduledRegion Outcome::scheduled(bool keeps_untouched) const {
+  ScheduledRegion region{subject_.scop,   subject_.dependences,
+                         schedule(),      nullptr,
+                         keeps_untouched, to_text(parse_script(transformed_.explicit_script))};
+  if (!refusal_) return region;
+  for (const Violation& violation : refusal_->violations) region.refused_loops.insert(violation.loop);
+  return region;
+}
+
 const std::map<int, LoopFacts>& Outcome::facts() {
   if (!facts_) {
     facts_ = within_budget("Finding the parallel loops",
@@ -68,12 +77,16 @@ const std::map<int, LoopFacts>& Outcome::facts() {
   return *facts_;
 }
 
-const std::vector<CodeLine>& Outcome::nest(const CodeOptions& options) {
+const Outcome::Listing& Outcome::nest(const CodeOptions& options) {
   if (!nests_.contains(options.openmp)) {
-    nests_.emplace(options.openmp, within_budget("Generating code", [&] {
-                     return subject_.program->mlir ? generate_mlir_nest(*subject_.program, scheduled())
-                                                   : generate_nest(*subject_.program, scheduled(), options);
-                   }));
+    Listing listing;
+    ScheduledRegion region = scheduled();
+    region.pragma_warnings = &listing.warnings;
+    listing.lines = within_budget("Generating code", [&] {
+      return subject_.program->mlir ? generate_mlir_nest(*subject_.program, region)
+                                    : generate_nest(*subject_.program, region, options);
+    });
+    nests_.emplace(options.openmp, std::move(listing));
   }
   return nests_.at(options.openmp);
 }

@@ -36,19 +36,18 @@ class Outcome {
   const Script& script() const { return script_; }
   const Transformed& transformed() const { return transformed_; }
   const Schedule& schedule() const { return transformed_.schedule; }
-  ScheduledRegion scheduled(bool keeps_untouched = false) const {
-    return {subject_.scop,     subject_.dependences, schedule(),
-            &pragma_warnings_, keeps_untouched,      to_text(parse_script(transformed_.explicit_script))};
-  }
+  ScheduledRegion scheduled(bool keeps_untouched = false) const;
   /// The author's pragmas that the steps leave no loop for.
   const std::vector<Diagnostic>& dropped_pragmas() const { return dropped_pragmas_; }
-  /// Known once the region has been printed with OpenMP.
-  const std::vector<Diagnostic>& pragma_warnings() const { return pragma_warnings_; }
   const std::optional<Refusal>& refusal() const { return refusal_; }
   Verdict verdict() const { return {subject_.scop, schedule(), !refusal_}; }
 
   const std::map<int, LoopFacts>& facts();
-  const std::vector<CodeLine>& nest(const CodeOptions& options);
+  struct Listing {
+    std::vector<CodeLine> lines;
+    std::vector<Diagnostic> warnings;  ///< Why marked loops got no pragma.
+  };
+  const Listing& nest(const CodeOptions& options);
 
   /// What the report made of it and of its refusal, which is as costly as a stage.
   std::optional<Json> report;
@@ -63,8 +62,7 @@ class Outcome {
   Transformed transformed_;
   std::optional<Refusal> refusal_;
   std::optional<std::map<int, LoopFacts>> facts_;
-  std::map<bool, std::vector<CodeLine>> nests_;  ///< By CodeOptions::openmp.
-  mutable std::vector<Diagnostic> pragma_warnings_;
+  std::map<bool, Listing> nests_;  ///< By CodeOptions::openmp.
 };
 
 /// For each of some dependences, its parts at each distance.

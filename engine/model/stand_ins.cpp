@@ -77,7 +77,9 @@ MacroFact owners_test(const std::string& condition) {
       "#define POLYPLAY_BEFORE(a, b) ((unsigned long long)(__builtin_addressof(a) + 1) <= "
       "(unsigned long long)__builtin_addressof(b))\n"
       "#define POLYPLAY_APART(a, b) (POLYPLAY_BEFORE((a), (b)) || POLYPLAY_BEFORE((b), (a)))\n";
-  return {.condition = condition, .preamble = condition.starts_with("POLYPLAY_APART") ? kApart : ""};
+  return {.condition = condition,
+          .preamble = condition.starts_with("POLYPLAY_APART") ? kApart : "",
+          .for_objects = true};
 }
 
 bool has_separate_rows(const Variable* variable) {

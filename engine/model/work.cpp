@@ -1,7 +1,6 @@
 #include "model/work.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "support/extremes.h"
 #include "support/numbers.h"
@@ -76,8 +75,6 @@ std::optional<WorkTerm> work_of(const Scop& scop, const Leaf& leaf, const std::v
     const isl::pw_aff first = isl::manage(isl_set_dim_min(hull.copy(), k));
     if (last.involves_nan() || first.involves_nan()) return std::nullopt;
     const isl::pw_aff width = last.sub(first).add_constant(1).coalesce();
-    const std::optional<long long> widest = try_integer(greatest_of(width.intersect_params(scop.valid())));
-    term.most *= widest ? static_cast<double>(*widest) : std::numeric_limits<double>::infinity();
     term.factors.push_back(width.gist_params(width.domain().params()));
   }
   return term;
@@ -113,6 +110,21 @@ std::optional<std::vector<WorkTerm>> estimate_work(const Scop& scop, const Node&
     });
   });
   return terms;
+}
+
+double most_work(const Scop& scop, const std::vector<WorkTerm>& terms, double enough) {
+  double sum = 0;
+  for (const WorkTerm& term : terms) {
+    double product = term.constant;
+    for (const isl::pw_aff& factor : term.factors) {
+      const std::optional<long long> widest = try_integer(greatest_of(factor.intersect_params(scop.valid())));
+      if (!widest) return enough;
+      product *= static_cast<double>(*widest);
+    }
+    sum += product;
+    if (sum >= enough) return enough;
+  }
+  return sum;
 }
 
 }  // namespace polyplay

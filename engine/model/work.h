@@ -18,13 +18,15 @@ namespace polyplay {
 struct WorkTerm {
   double constant = 1;
   std::vector<isl::pw_aff> factors;
-  double most =
-      1;  ///< The greatest product of the factors, for the parameter values that the model holds for.
 };
 
 /// The terms of a sum. `around` are the loops around `node`. Absent where the model
 /// cannot tell: for a statement that may run long, and inside a wavefront or run-time tiles.
 std::optional<std::vector<WorkTerm>> estimate_work(const Scop& scop, const Node& node,
                                                    const std::vector<const Loop*>& around);
+
+/// The greatest sum of the terms, for the parameter values that the model holds for; or `enough`, if it is
+/// more.
+double most_work(const Scop& scop, const std::vector<WorkTerm>& terms, double enough);
 
 }  // namespace polyplay

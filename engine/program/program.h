@@ -156,6 +156,8 @@ struct MacroFact {
   Concern concern = kValue;
   /// It is about a template's arguments. New code need not compile where it fails: it is for `if constexpr`.
   bool for_template = false;
+  bool for_objects =
+      false;  ///< It tests C++ objects as wholes: that two are not one, or that rows have one length.
 };
 
 /// Two pieces of text of which a region must hold both or neither, such as an `#if` and its `#endif`.
@@ -207,6 +209,8 @@ struct Program {
   std::vector<SourceRange> generated;     ///< What polyplay wrote in an earlier run. No site holds any of it.
   std::vector<CallFacts> calls;           ///< By Variable::index, for functions.
   std::map<int, ExprPtr> initial_values;  ///< By Variable::index, for integers.
+  /// C++'s floating constants keep their names in trees. This has their values, where those were read.
+  std::map<std::string, ExprPtr> named_numbers;
   std::vector<NameInMacro> names_in_macros;
   bool has_unread_headers = false;
   bool has_generic_math = false;  ///< By <tgmath.h>, so that `sqrt` of a `float` is one too.

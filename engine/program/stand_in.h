@@ -21,6 +21,7 @@ struct StandIn {
   /// It is a reference that a function declares, and holds the last subscript of what that is bound to: `j`
   /// for `double &c = C[i][j]`. If the reference is bound to anything else, it holds the address.
   bool is_reference = false;
+  bool is_one_object = false;  ///< It points at one number or structure, and has no subscript but 0.
   bool may_change = false;  ///< By a call that the model cannot see into, such as one that resizes a vector.
   bool may_fault = false;   ///< `value` follows a pointer, or calls an accessor that needs an element.
   /// It is a private stride, measured as `&m(1, 0) - &m(0, 0)`. That needs a second row, which exists only

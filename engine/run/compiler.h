@@ -80,6 +80,7 @@ class Compiler {
   void effect(const Expr& expr);
   void condition(const Expr& expr);
   void index(const Expr& expr);  ///< As an i32.
+  void floating(const Expr& expr, wasm::Value type);
   void choice(const Expr& expr, wasm::Value type);
   void unary(const Expr& expr);
   void binary(const Expr& expr);

@@ -103,7 +103,7 @@ Concurrency::Concurrency(const Site& site, std::string_view original) {
     if (variable->type->kind != Type::kPointer || !variable->range.known()) continue;
     const std::string_view rest =
         std::string_view(site.program.sources.file(variable->range.file).text).substr(variable->range.begin);
-    if (rest.substr(0, rest.find(';')).find("omp_get_thread_num") != std::string_view::npos)
+    if (rest.substr(0, rest.find(';')).find("_get_thread_num") != std::string_view::npos)
       slices.insert(variable->name);
   }
 }

@@ -34,7 +34,7 @@ wasm::Definition Compiler::compile_site() {
   for (const Variable* input : site.inputs) {
     const Datum& datum = *input_of(*input);
     if (lives_in_memory(*input) || input->storage == Variable::kGlobal) continue;
-    if (datum.is_array()) {
+    if (input->type->kind == Type::kPointer) {
       code_.i32(datum.origin());
     } else {
       code_.i32(datum.start);

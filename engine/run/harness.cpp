@@ -95,6 +95,11 @@ class HarnessWriter {
 Harness write_harness(const KernelInput& input) {
   const Program& program = input.program;
   const Scop& scop = input.regions.at(input.chosen).scop;
+  if (program.form == InputForm::kCpp) {
+    throw Error(Failure::kInput, "cannot-run",
+                "polyplay cannot make the objects that a compiled function of C++ takes.",
+                scop.placement.range, {"Without a compiler of your own, the region runs in WebAssembly."});
+  }
   const Site site(program, {site_holding(program, scop.placement.range).function});
   if (!site.function->name) {
     throw Error(Failure::kInput, "cannot-run", "A C compiler cannot take loops that are in no function.",

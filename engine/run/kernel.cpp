@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "program/generated.h"
+#include "support/limits.h"
 #include "view/instances.h"
 
 namespace polyplay::run {
@@ -74,6 +76,33 @@ void in_generated_code(const Work& work) {
   }
 }
 
+std::string marker_declaration() { return "void " + std::string(kFallbackMarker) + "(int);\n"; }
+
+/// Leaves out of the guard what only a C++ compiler could test, and what holds of a run's data: that a
+/// template's type is a number, that rows have one length, and that objects are different.
+void drop_tests_of_objects(Scop& scop) {
+  for (MacroFact& fact : scop.placement.macro_facts) {
+    if (fact.for_template || fact.for_objects) fact = {"1"};
+  }
+  scop.overlap_tests.clear();
+  scop.row_sets.clear();
+}
+
+/// Gives the private strides that are products of several lengths the values that a cube would have.
+void nest_strides(const Site& site, const ParameterValues& given, ParameterValues& values) {
+  constexpr long long kLongestStride = limits::kRunBytes;
+  long long side = 1;
+  for (const auto& [name, value] : values) side = std::max(side, std::min(value, kLongestStride));
+  for (const Variable* input : site.inputs) {
+    const auto own = std::ranges::find(values, input->name, &ParameterValues::value_type::first);
+    if (!input->stand_in || !input->stand_in->is_measured || has(given, input->name) || own == values.end())
+      continue;
+    own->second = side;
+    for (int k = 1; k < input->stand_in->lengths; ++k)
+      own->second = std::min(own->second * side, kLongestStride);
+  }
+}
+
 class PairCompiler {
  public:
   PairCompiler(const KernelInput& input, const ReadOptions& options, const ParameterValues& values)
@@ -86,10 +115,11 @@ class PairCompiler {
     const SourceFile& original = input_.program.sources.file(input_.program.c_file);
     const bool is_first = exported_.sources.size() == 0;
     if (is_first) exported_.sources.add({original.name, exported_text(input_), {}});
+    if (name.text.known()) exported_.form = InputForm::kCpp;
     in_generated_code([&] {
       std::set<std::string> wanted_files;
       if (is_first) read_c(exported_, options_, wanted_files);
-      const Site after(exported_, name);
+      const Site after(exported_, name.text.known() ? SiteName{.text = new_text(name.text)} : name);
       // New inputs are scalars, such as tile sizes, which move the arrays only past a whole page of them.
       const Memory both = lay_out({&before, &after});
       if (both.end != pair.memory.end) pair.before = compile(before, both, watched);
@@ -102,6 +132,16 @@ class PairCompiler {
   }
 
  private:
+  /// Where the code is that has replaced the region.
+  SourceRange new_text(SourceRange region) const {
+    const auto earlier = std::ranges::count_if(input_.program.generated,
+                                               [&](SourceRange code) { return code.begin < region.begin; });
+    const std::vector<SourceRange> all = find_generated_code(exported_.sources, exported_.c_file);
+    if (all.size() > input_.program.generated.size()) return all.at(earlier);
+    const int shift = static_cast<int>(marker_declaration().size());
+    return {exported_.c_file, region.begin + shift, region.end + shift};
+  }
+
   Memory lay_out(const std::vector<const Site*>& sites) const {
     return plan_memory(sites, input_.model, values_, default_size(scop_), input_.line_bytes);
   }
@@ -137,16 +177,22 @@ std::string exported_text(const KernelInput& input) {
   std::deque<Scop> scops;
   std::deque<Schedule> schedules;
   std::vector<ScheduledRegion> regions;
+  const bool is_cpp = input.program.form == InputForm::kCpp;
   for (const ScheduledRegion& region : input.regions) {
-    const char* bit = scops.size() == input.chosen ? "(1);\n" : "(2);\n";
+    const bool is_chosen = &region == &input.regions.at(input.chosen);
+    if (is_cpp && !is_chosen) continue;
+    const char* bit = is_chosen ? "(1);\n" : "(2);\n";
     scops.emplace_back(region.scop).placement.fallback.insert(0, std::string(kFallbackMarker) + bit);
+    if (is_cpp) drop_tests_of_objects(scops.back());
     // A run is one compilation, so the tests of a macro's text, which call the C library, would all pass.
     std::erase_if(scops.back().placement.macro_facts,
                   [](const MacroFact& fact) { return !fact.preamble.empty(); });
     schedules.emplace_back(region.schedule).least_work = 0;  // A run is there to try the new loops.
     regions.push_back({scops.back(), region.dependences, schedules.back(), nullptr, region.keeps_untouched});
+    regions.back().refused_loops = region.refused_loops;
   }
-  return generate_file(input.program, regions, {.openmp = true, .vector_bytes = input.vector_bytes});
+  const CodeOptions options{.openmp = true, .says_generated = is_cpp, .vector_bytes = input.vector_bytes};
+  return (is_cpp ? marker_declaration() : "") + generate_file(input.program, regions, options);
 }
 
 Setting choose_setting(const KernelInput& input, const Site& site) {
@@ -161,7 +207,10 @@ Setting choose_setting(const KernelInput& input, const Site& site) {
   Setting setting{input.wanted};
   ParameterValues& values = setting.parameters;
   const std::vector<std::string> sizes = tile_size_names(region.schedule.root);
-  for (const auto& [given, value] : values) {
+  for (auto& [given, value] : values) {
+    const auto parameter = std::ranges::find(region.scop.parameters, given, &Parameter::name);
+    if (!is_input(given) && parameter != region.scop.parameters.end() && is_input(site.text_of(*parameter)))
+      given = site.text_of(*parameter);
     if (is_input(given) || std::ranges::count(sizes, given) > 0) continue;
     throw Error(Failure::kUsage, "unknown-parameter", "`" + given + "` is not a parameter of this region.",
                 {}, {"If it is a macro, set it with `-D " + given + "=" + std::to_string(value) + "`."});
@@ -173,10 +222,19 @@ Setting choose_setting(const KernelInput& input, const Site& site) {
     if (!input.program.names.contains(size)) setting.defines.push_back(size + "=" + std::to_string(value));
   }
   const long long otherwise = default_size(region.scop);
-  for (const auto& chosen : choose_parameters(region.scop, values, otherwise, within_bounds(region.scop))) {
-    const std::string& text = std::ranges::find(region.scop.parameters, chosen.first, &Parameter::name)->text;
+  const ParameterValues given = values;
+  ParameterValues in_model = input.wanted;
+  for (const Parameter& parameter : region.scop.parameters) {
+    const auto own = std::ranges::find(given, site.text_of(parameter), &ParameterValues::value_type::first);
+    if (own != given.end() && !has(in_model, parameter.name))
+      in_model.emplace_back(parameter.name, own->second);
+  }
+  for (const auto& chosen : choose_parameters(region.scop, in_model, otherwise, within_bounds(region.scop))) {
+    const std::string text =
+        site.text_of(*std::ranges::find(region.scop.parameters, chosen.first, &Parameter::name));
     if (is_input(text) && !has(values, text)) values.emplace_back(text, chosen.second);
   }
+  nest_strides(site, given, values);
   setting.keeps_context = !at_parameters(region.scop.context, values).is_empty();
   return setting;
 }
@@ -192,7 +250,7 @@ Kernels compile_kernels(const KernelInput& input) {
 
   PairCompiler compiler(input, options, kernels.setting.parameters);
   kernels.site = compiler.compile_pair(before, name);
-  if (!input.compares || !before.is_between_pragmas) return kernels;
+  if (!input.compares || !name.index) return kernels;
   const SiteName whole_name{name.function};
   const Site whole(input.program, whole_name);
   try {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "frontend/frontend.h"
+#include "frontend/words.h"
 #include "support/extremes.h"
 #include "support/limits.h"
 #include "support/numbers.h"
@@ -20,13 +22,35 @@ struct Span {
 
 bool is_indexable(const Type& type) { return type.kind == Type::kArray || type.kind == Type::kPointer; }
 
+bool holds_integer(const Variable& variable) {
+  const bool is_behind_pointer = variable.stand_in && variable.stand_in->is_one_object;
+  return (is_behind_pointer ? variable.type->element : variable.type)->is_integer();
+}
+
+/// Absent unless the C is a constant under the options' macros.
+std::optional<long long> evaluated(const std::string& expression, const ReadOptions& options) {
+  Program program;
+  program.sources.add(
+      {"", "void polyplay(void) { long long polyplay_value = " + expression + "; for (;;); }", {}});
+  std::set<std::string> wanted_files;
+  try {
+    read_c(program, options, wanted_files);
+  } catch (const Error& error) {
+    if (error.failure == Failure::kLimit) throw;
+  }
+  return program.initial_values.empty() ? std::nullopt
+                                        : constant_value(*program.initial_values.begin()->second);
+}
+
 class Planner {
  public:
-  Planner(const Model& model, const ParameterValues& values, long long otherwise)
-      : model_(model), values_(values), otherwise_(otherwise) {}
+  Planner(const Site& original, const Model& model, const ParameterValues& values, long long otherwise)
+      : original_(original), model_(model), values_(values), otherwise_(otherwise) {}
 
   Datum describe(const Site& site, const Variable& variable) const {
     Datum datum{.name = variable.name, .key = site.keys.at(&variable), .element = variable.type};
+    const bool is_one_object = variable.stand_in && variable.stand_in->is_one_object;
+    if (is_one_object) datum.element = variable.type->element;
     std::vector<std::optional<long long>> declared;
     for (; is_indexable(*datum.element); datum.element = datum.element->element) {
       if (!declared.empty() && datum.element->kind == Type::kPointer) {
@@ -44,7 +68,7 @@ class Planner {
     datum.element_bytes = size_in_bytes(element).value_or(1);
     if (declared.empty()) {
       if (element.is_integer()) datum.value = value_of(variable.name);
-      datum.is_result = outlives(site, variable);
+      datum.is_result = is_one_object || outlives(site, variable);
       return datum;
     }
     const std::vector<std::optional<Span>> touched = touched_box(variable, datum, declared);
@@ -84,8 +108,7 @@ class Planner {
   bool outlives(const Site& site, const Variable& variable) const {
     if (variable.storage == Variable::kGlobal || site.live_after.contains(&variable)) return true;
     // Only the model says whether unseen code reads an undeclared name, or reads through a pointer.
-    if (variable.storage != Variable::kFree && !(site.is_between_pragmas && variable.address_taken))
-      return false;
+    if (variable.storage != Variable::kFree && !(site.is_part && variable.address_taken)) return false;
     return std::ranges::any_of(model_.regions, [&](const Scop& scop) {
       const auto array = std::ranges::find(scop.arrays, &variable, &Array::variable);
       return (array != scop.arrays.end() && array->live_after) ||
@@ -93,25 +116,26 @@ class Planner {
     });
   }
 
-  /// The values of the region's parameters that are variables, or products of variables.
-  ParameterValues known_parameters(const Scop& scop) const {
-    ParameterValues known;
-    for (const Parameter& parameter : scop.parameters) {
-      if (const std::optional<long long> value = product_of_variables(parameter.text))
+  /// The values of the region's parameters that follow from the integer inputs.
+  const ParameterValues& known_parameters(const Scop& scop) const {
+    const auto [entry, is_new] = known_.try_emplace(&scop);
+    ParameterValues& known = entry->second;
+    for (const Parameter& parameter : is_new ? scop.parameters : std::vector<Parameter>()) {
+      const std::string text = original_.text_of(parameter);
+      ReadOptions options{.only_parses = true};
+      for (const std::string& name : names_in(text)) {
+        const auto earlier = std::ranges::find(known, name, &ParameterValues::value_type::first);
+        const auto is_it = [&](const Variable& one) { return one.name == name && holds_integer(one); };
+        if (earlier != known.end() || std::ranges::any_of(original_.program.variables, is_it)) {
+          const long long value = earlier == known.end() ? value_of(name) : earlier->second;
+          options.defines.push_back(name + "=(" + std::to_string(value) + "LL)");
+        }
+      }
+      if (const std::optional<long long> value =
+              parameter.is_address ? std::nullopt : evaluated(text, options))
         known.emplace_back(parameter.name, *value);
     }
     return known;
-  }
-
-  std::optional<long long> product_of_variables(const std::string& text) const {
-    const size_t star = text.find(" * ");
-    const std::string name = text.substr(0, star);
-    if (name.find_first_of(" [(*/%+-.") != std::string::npos) return std::nullopt;
-    const std::optional<long long> rest =
-        star == std::string::npos ? 1 : product_of_variables(text.substr(star + 3));
-    long long product = 0;
-    if (!rest || __builtin_mul_overflow(value_of(name), *rest, &product)) return std::nullopt;
-    return product;
   }
 
   /// The subscripts that the regions use in each dimension, with 0; absent where they have no bound.
@@ -121,7 +145,7 @@ class Planner {
     bool is_named = false;
     bool is_touched = false;
     for (const Scop& scop : model_.regions) {
-      const ParameterValues known = known_parameters(scop);
+      const ParameterValues& known = known_parameters(scop);
       for (const Statement& statement : scop.statements) {
         for (const Access& access : statement.accesses) {
           const Array& array = scop.arrays[access.array];
@@ -177,9 +201,11 @@ class Planner {
     return Span{*first_row, *last_row};
   }
 
+  const Site& original_;
   const Model& model_;
   const ParameterValues& values_;
   long long otherwise_;
+  mutable std::map<const Scop*, ParameterValues> known_;
 };
 
 Datum cell(const char* key, const std::string& name, const Type& type, bool is_result) {
@@ -247,7 +273,7 @@ const Datum* Memory::find(const std::string& key) const {
 
 Memory plan_memory(const std::vector<const Site*>& sites, const Model& model, const ParameterValues& values,
                    long long otherwise, int line_bytes) {
-  const Planner planner(model, values, otherwise);
+  const Planner planner(*sites[0], model, values, otherwise);
   Memory memory;
   add_cells(*sites[0]->function, memory);
   for (const Site* site : sites) {

@@ -221,6 +221,7 @@ void Compiler::check_and_trace(const Expr& access, int local, int bytes, bool th
   if (!unit_.traced || (!through_pointer && access.kind == Expr::kVariable)) return;
   const Variable* root = root_variable(access);
   const Datum* input = root && !unit_.site.assigned.contains(root) ? input_of(*root) : nullptr;
+  if (input && !input->is_array() && root->stand_in) return;
   // Through a computed pointer, any array will do. The host catches what lies past the temporaries.
   const long long start = input ? input->start : kTraceBytes;
   const long long room = input ? static_cast<long long>(input->bytes) - bytes + 1 : 1LL << 31;

@@ -18,6 +18,12 @@ const Construct& compound_of(const Function& function, const polyplay::Site& sit
   return *compound;
 }
 
+/// The outermost statements that lie in the text.
+void find_statements(const Construct& construct, SourceRange text, std::vector<const Construct*>& found) {
+  if (text.contains(construct.range)) return found.push_back(&construct);
+  for (const Construct& child : construct.children) find_statements(child, text, found);
+}
+
 /// Finds the inputs and the callees.
 class Survey {
  public:
@@ -31,7 +37,7 @@ class Survey {
       site_.declared.insert(callee.parameters.begin(), callee.parameters.end());
       blocks(callee, callee.body.entry, callee.exit);
     }
-    if (site_.is_between_pragmas) {
+    if (site_.is_part) {
       const model::FunctionFacts facts(*site_.function);
       for (const Variable* variable : site_.inputs) {
         if (facts.is_live(variable, site_.exit)) site_.live_after.insert(variable);
@@ -43,8 +49,13 @@ class Survey {
              !(is_number && site_.live_after.contains(variable));
     });
     sort_by(site_.inputs, &Variable::index);
+    // The order in which stand-ins are made depends on the code that uses them.
+    std::vector<const Variable*> in_order = site_.inputs;
+    sort_by(in_order, [](const Variable* input) {
+      return std::pair(input->stand_in ? input->stand_in->value : "", input->index);
+    });
     std::map<std::string, int> namesakes;
-    for (const Variable* input : site_.inputs) {
+    for (const Variable* input : in_order) {
       const std::string name = scope_of(*input) + input->name;
       site_.keys[input] = name + "#" + std::to_string(namesakes[name]++);
     }
@@ -84,6 +95,8 @@ class Survey {
 
   void note(const Expr& part) {
     if (part.kind == Expr::kCall) site_.calls.push_back(&part);
+    const auto& numbers = site_.program.named_numbers;
+    if (part.kind == Expr::kFloating && numbers.contains(part.text)) expression(numbers.at(part.text));
     if (part.kind == Expr::kSizeOf) lengths(*part.operand_type);
     if (part.kind == Expr::kAssign || part.kind == Expr::kIncrement)
       site_.assigned.insert(part.operands[0]->variable);
@@ -107,12 +120,7 @@ void cannot_run(const std::string& what, const std::string& why, SourceRange ran
 }
 
 SiteName site_holding(const Program& program, SourceRange region) {
-  if (program.form == InputForm::kCpp) {
-    throw Error(Failure::kInput, "cannot-run",
-                "polyplay cannot run C++, since it cannot make the objects that a kernel takes.", region,
-                {"Compile the output of `codegen` with your own program. A kernel on plain arrays also runs "
-                 "as C: `--from c`."});
-  }
+  if (program.form == InputForm::kCpp) return {.text = region};
   for (const Function& function : program.functions) {
     const auto holds = [&](const polyplay::Site& site) {
       if (site.first == site.last) return false;
@@ -130,13 +138,21 @@ SiteName site_holding(const Program& program, SourceRange region) {
 }
 
 Site::Site(const Program& whole, const SiteName& name) : program(whole) {
-  const auto found = std::ranges::find(program.functions, name.function, name_of);
+  std::vector<const Construct*> statements;
+  const auto found = std::ranges::find_if(program.functions, [&](const Function& one) {
+    if (!name.text.known()) return name_of(one) == name.function;
+    for (const Construct& child : one.body.children) find_statements(child, name.text, statements);
+    return !statements.empty();
+  });
   if (found == program.functions.end()) throw std::logic_error("the generated file lacks the function");
   function = &*found;
   entry = function->body.entry;
   exit = function->exit;
-  if (name.index) {
-    is_between_pragmas = true;
+  is_part = name.index || !statements.empty();
+  if (!statements.empty()) {
+    entry = statements.front()->entry;
+    exit = statements.back()->exit;
+  } else if (name.index) {
     const polyplay::Site& site = function->marked_sites.at(*name.index);
     const std::vector<Construct>& siblings = compound_of(*function, site).children;
     entry = site.first == site.last ? exit : siblings[site.first].entry;
@@ -146,8 +162,33 @@ Site::Site(const Program& whole, const SiteName& name) : program(whole) {
 }
 
 const Function* Site::definition_of(const Variable& callee) const {
-  const auto found = std::ranges::find(program.functions, callee.name, name_of);
+  const auto found = std::ranges::find_if(program.functions, [&](const Function& one) {
+    return program.form == InputForm::kCpp ? one.name == &callee : name_of(one) == callee.name;
+  });
   return found == program.functions.end() ? nullptr : &*found;
+}
+
+std::string Site::text_of(const Parameter& parameter) const {
+  std::vector<std::pair<std::string, std::string>> names;
+  for (const Variable* input : inputs) {
+    if (!input->stand_in || input->stand_in->value.empty()) continue;
+    const std::string& value = input->stand_in->value;
+    if (!input->stand_in->is_one_object) {
+      names.emplace_back(value, input->name);
+      continue;
+    }
+    // The model reads through `(&m.n)` in one of these ways.
+    const std::string cast = "(*(" + input->type->element->spelling + " *)(long long)";
+    for (const std::string& read : {value + "[0]", cast + value + ")", value.substr(2, value.size() - 3)})
+      names.emplace_back(read, input->name);
+  }
+  sort_by(names, [](const auto& entry) { return -std::ssize(entry.first); });
+  std::string text = parameter.text;
+  for (const auto& [value, name] : names) {
+    for (size_t at = text.find(value); at != std::string::npos; at = text.find(value, at + name.size()))
+      text.replace(at, value.size(), name);
+  }
+  return text;
 }
 
 }  // namespace polyplay::run

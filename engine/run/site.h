@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/scop.h"
 #include "program/program.h"
 
 namespace polyplay::run {
@@ -15,12 +16,17 @@ namespace polyplay::run {
 struct SiteName {
   std::string function;
   std::optional<size_t> index;  ///< In Function::marked_sites. Absent for the whole function.
+  /// In place of both: the statements in this text. A function of C++ may make objects, which a run cannot.
+  SourceRange text;
 };
 
 struct Site {
   Site(const Program& program, const SiteName& name);
 
   const Function* definition_of(const Variable& callee) const;
+
+  /// The parameter's text in terms of the inputs' names: `v_size` for `v.size()`.
+  std::string text_of(const Parameter& parameter) const;
 
   const Program& program;
   const Function* function = nullptr;
@@ -31,10 +37,10 @@ struct Site {
   /// What the same input is called in both programs. Inputs of different scopes may share a name.
   std::map<const Variable*, std::string> keys;
   std::set<const Variable*> declared;
-  /// For a site between pragmas: its function's variables that later code may read. The scalars among them
+  /// For a part of a function: its variables that later code may read. The scalars among them
   /// that the site declares count as inputs, so that they have a place to be compared in.
   std::set<const Variable*> live_after;
-  bool is_between_pragmas = false;
+  bool is_part = false;
   std::vector<const Expr*> calls;
   std::set<const Variable*> assigned;
   int expressions = 0;  ///< How many it has, to tell whether it is all that its function does.

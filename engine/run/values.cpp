@@ -1,6 +1,9 @@
 // Expressions. An integer narrower than its wasm type is kept sign- or zero-extended.
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 #include <cstdlib>
+#include <numbers>
 
 #include "run/compiler.h"
 
@@ -19,6 +22,36 @@ int position_of(Op op, const Op (&operators)[N]) {
 
 constexpr Op kComparisons[] = {Op::kEqual,   Op::kNotEqual,  Op::kLess,
                                Op::kGreater, Op::kLessEqual, Op::kGreaterEqual};
+
+/// The value of a constant of <math.h> or <float.h>, which a tree has only by its name.
+std::optional<double> library_number(std::string_view name) {
+  using namespace std::numbers;
+  constexpr std::pair<std::string_view, double> kNumbers[] = {{"M_E", e},
+                                                              {"M_LOG2E", log2e},
+                                                              {"M_LOG10E", log10e},
+                                                              {"M_LN2", ln2},
+                                                              {"M_LN10", ln10},
+                                                              {"M_PI", pi},
+                                                              {"M_PI_2", pi / 2},
+                                                              {"M_PI_4", pi / 4},
+                                                              {"M_1_PI", inv_pi},
+                                                              {"M_2_PI", 2 * inv_pi},
+                                                              {"M_2_SQRTPI", 2 * inv_sqrtpi},
+                                                              {"M_SQRT2", sqrt2},
+                                                              {"M_SQRT1_2", sqrt2 / 2},
+                                                              {"HUGE_VAL", HUGE_VAL},
+                                                              {"HUGE_VALF", HUGE_VAL},
+                                                              {"DBL_MAX", DBL_MAX},
+                                                              {"DBL_MIN", DBL_MIN},
+                                                              {"DBL_EPSILON", DBL_EPSILON},
+                                                              {"FLT_MAX", FLT_MAX},
+                                                              {"FLT_MIN", FLT_MIN},
+                                                              {"FLT_EPSILON", FLT_EPSILON}};
+  for (const auto& [own, number] : kNumbers) {
+    if (own == name) return number;
+  }
+  return std::nullopt;
+}
 
 bool is_floating(Value type) { return type == Value::kF32 || type == Value::kF64; }
 bool is_unsigned(const Type& type) {
@@ -93,8 +126,7 @@ void Compiler::value(const Expr& expr) {
       code_.constant(type, expr.value);
       break;
     case Expr::kFloating:
-      code_.floating(type, type == Value::kF32 ? std::strtof(expr.text.c_str(), nullptr)
-                                               : std::strtod(expr.text.c_str(), nullptr));
+      floating(expr, type);
       break;
     case Expr::kUnary:
       unary(expr);
@@ -124,6 +156,19 @@ void Compiler::value(const Expr& expr) {
     default:
       expr.type->kind == Type::kArray ? address(expr) : read(place(expr));
   }
+}
+
+void Compiler::floating(const Expr& expr, Value type) {
+  const std::map<std::string, ExprPtr>& named = unit_.site.program.named_numbers;
+  if (const auto found = named.find(expr.text); found != named.end()) return value(*found->second);
+  if (const std::optional<double> known = library_number(expr.text)) {
+    code_.floating(type, *known);
+    return;
+  }
+  char* end = nullptr;
+  const char* text = expr.text.c_str();
+  code_.floating(type, type == Value::kF32 ? std::strtof(text, &end) : std::strtod(text, &end));
+  if (end == text) cannot_run(expr.text, "its value is not known", expr.range);
 }
 
 void Compiler::choice(const Expr& expr, Value type) {

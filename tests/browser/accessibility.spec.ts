@@ -13,6 +13,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 
 const screens = [
@@ -46,7 +47,7 @@ for (const [colorScheme, viewport] of screens) {
     await page.getByRole("button", { name: "Check" }).click();
     await expect(page.getByText("Not yet.")).toBeVisible();
     await check(page.locator("button.repair").first());
-    await programBox(page).fill("for (;");
+    await typeOver(programBox(page), "for (;");
     await check(page.getByRole("button", { name: "Line 1" }));
     await chooseFromFileMenu(page, "Your work");
     await check(page.locator("pp-draft-list li"));
@@ -108,7 +109,7 @@ test("a name and a program with HTML in them stay text", async ({ page }) => {
     source: `for (int i = 0; i < n; i++) A[i] = f("<img src=x>");`,
   });
   await expect(codeOf(page)).toContainText("<img src=x>");
-  await stepsBox(page).fill("tile <img/src=x>");
+  await typeOver(stepsBox(page), "tile <img/src=x>");
   await expect(page.locator("pp-verdict .bad")).toBeVisible();
   await chooseFromFileMenu(page, "Your work");
   await expect(page.getByRole("dialog")).toContainText(markup);

@@ -3,7 +3,17 @@
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import type { Site } from "./site-server.ts";
-import { codeOf, expect, leaning, openPlayground, programBox, stepsBox, test, transpose } from "./support.ts";
+import {
+  codeOf,
+  expect,
+  leaning,
+  openPlayground,
+  programBox,
+  stepsBox,
+  test,
+  transpose,
+  typeOver,
+} from "./support.ts";
 
 async function kilobytes(page: Page, site: Site): Promise<number> {
   await page.waitForLoadState("networkidle");
@@ -40,7 +50,7 @@ test("what the starter lacks is fetched on first use, and answers the same reque
   const paths = () => site.sent.map(({ path }) => path);
   await openPlayground(page, { source: transpose, steps: "tile i j size=4" });
   expect(paths()).not.toContain("wasm/engine.wasm");
-  await stepsBox(page).fill("auto");
+  await typeOver(stepsBox(page), "auto");
   await expect(codeOf(page)).toContainText("ti += 32");
   expect(paths()).toContain("wasm/engine.wasm");
 });

@@ -12,6 +12,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 import { expectMarks, pane, product } from "./views-support.ts";
 
@@ -30,7 +31,7 @@ test("each step of `auto` has its reason, and a click shows the order and the co
   await page.getByRole("button", { name: "Next step" }).click();
   await expect(tile).toHaveAttribute("aria-pressed", "false");
   await expectSteps(page, "auto");
-  await stepsBox(page).fill("interchange j k");
+  await typeOver(stepsBox(page), "interchange j k");
   await expect(page.locator("pp-chapter-bar")).toHaveCount(0);
 });
 
@@ -85,12 +86,12 @@ test("the whole file is a function, and has the steps of every region", async ({
     `void ${name}(int n, double A[restrict][n], double B[restrict][n]) {\n${transpose}}\n`;
   await openPlayground(page, { source: fn("f") + fn("g"), steps: "reverse i", view: { "code.whole": true } });
   await page.getByRole("combobox", { name: "Region" }).selectOption("2");
-  await stepsBox(page).fill("reverse j");
+  await typeOver(stepsBox(page), "reverse j");
   await expect(codeOf(page)).toContainText(/i--.*void g.*j--/s);
   expect(String((await exported(page, "Transformed code")).bytes)).toMatch(/i--.*void g.*j--/s);
 
-  await stepsBox(page).fill("");
-  await programBox(page).fill(product);
+  await typeOver(stepsBox(page), "");
+  await typeOver(programBox(page), product);
   await settled(page);
   await expect(codeOf(page)).toContainText("C[i][j]");
 });

@@ -17,6 +17,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 
 const keptPaths = (page: Page) =>
@@ -75,7 +76,7 @@ test.describe("with the service worker", () => {
     site.close();
     await openPlayground(page);
     await expect(codeOf(page)).toContainText("for (");
-    await stepsBox(page).fill("skew i by=t");
+    await typeOver(stepsBox(page), "skew i by=t");
     await expectSteps(page, "skew i by=t");
     await chooseFromFileMenu(page, "Your work");
     await expect(page.getByRole("dialog").getByRole("listitem")).toContainText("skew i by=t");

@@ -17,6 +17,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 
 const fixture = (name: string) =>
@@ -24,7 +25,7 @@ const fixture = (name: string) =>
 
 async function startWork(page: Page) {
   await openPlayground(page, { name: "Mine", source: transpose });
-  await stepsBox(page).fill("reverse i");
+  await typeOver(stepsBox(page), "reverse i");
   await expectSteps(page, "reverse i");
 }
 
@@ -44,7 +45,7 @@ test("opening an example or a link keeps the work before it", async ({ page }) =
   await expect(stepsBox(page)).toHaveText("reverse i");
   await page.goto(`./${fragmentFor({ name: "Theirs", source: leaning })}`);
   await expect(programBox(page)).toContainText("A[i - 1]");
-  await stepsBox(page).fill("skew j by=i");
+  await typeOver(stepsBox(page), "skew j by=i");
   await chooseFromFileMenu(page, "Your work");
   await expect(page.getByRole("dialog").getByRole("listitem")).toHaveText([/Theirs/, /Mine/]);
   await page.getByRole("button", { name: "Delete Theirs" }).dblclick();
@@ -179,7 +180,7 @@ test("each export downloads a file of its kind, and illegal steps export no code
     expect(file.name).toBe(name);
     expect(file.bytes.toString("latin1")).toMatch(start);
   }
-  await stepsBox(page).fill("interchange i j");
+  await typeOver(stepsBox(page), "interchange i j");
   await chooseFromFileMenu(page, "Transformed code");
   await expect(page.getByRole("alert").first()).toContainText("nothing to export");
 });
@@ -214,7 +215,7 @@ test.describe("offline", () => {
     await page.reload();
     await expect(page.getByRole("tabpanel")).toContainText('"version"');
     await page.getByRole("tab", { name: "Code" }).click();
-    await stepsBox(page).fill("interchange i j");
+    await typeOver(stepsBox(page), "interchange i j");
     await expect(codeOf(page)).toHaveText(/^for \(int j/);
   });
 });

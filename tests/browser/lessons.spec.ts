@@ -1,7 +1,7 @@
 /** A student's way through the lessons, and a teacher's own. */
 
 import { readFileSync } from "node:fs";
-import { expect, expectSteps, fragmentFor, openPlayground, stepsBox, test } from "./support.ts";
+import { expect, expectSteps, fragmentFor, openPlayground, stepsBox, test, typeOver } from "./support.ts";
 
 test("a wrong set gets a counterexample, and a right one leads to the next lesson", async ({ page }) => {
   await openPlayground(page);
@@ -23,7 +23,7 @@ test("a script is graded, and the lesson outlasts a reload", async ({ page }) =>
   const lesson = page.getByRole("region", { name: "Lesson" });
   await lesson.getByRole("button", { name: "Check" }).click();
   await expect(lesson.getByRole("status")).toContainText("S(2,0) must wait for S(1,0)");
-  await stepsBox(page).fill("interchange i j");
+  await typeOver(stepsBox(page), "interchange i j");
   await expectSteps(page, "interchange i j");
   // As if the reload came before the browser had taken in the draft's address.
   await page.evaluate(() => history.replaceState(null, "", "#lesson=parallel-loops"));
@@ -52,7 +52,7 @@ test("the lesson in the docs opens from a file and travels in a link", async ({ 
   await page.goto(link);
   await lesson.getByRole("button", { name: "Check" }).click();
   await expect(lesson.getByRole("status")).toContainText("Not yet.");
-  await stepsBox(page).fill(JSON.parse(json).exercise.solution);
+  await typeOver(stepsBox(page), JSON.parse(json).exercise.solution);
   await lesson.getByRole("button", { name: "Check" }).click();
   await expect(lesson.getByRole("status")).toContainText("Right.");
 });
@@ -95,7 +95,7 @@ test("a teacher's lesson ticks none of the site's, and is shared and embedded as
 }) => {
   await openLesson(page, { ...lessonFile("06-parallel-loops"), title: "Tiling" });
   await expect(card(page)).toBeVisible();
-  await stepsBox(page).fill("interchange i j");
+  await typeOver(stepsBox(page), "interchange i j");
   await card(page).getByRole("button", { name: "Check" }).click();
   await expect(card(page).getByRole("status")).toContainText("Right.");
   expect(await page.evaluate(() => localStorage.getItem("polyplay.solved.Tiling"))).toBeNull();
@@ -113,7 +113,7 @@ test("a teacher's lesson ticks none of the site's, and is shared and embedded as
     const within = index === 2 ? page.frameLocator("iframe") : page;
     await card(within).getByRole("button", { name: "Check" }).click();
     await expect(card(within).getByRole("status")).toContainText("Not yet.");
-    await stepsBox(within).fill("interchange i j");
+    await typeOver(stepsBox(within), "interchange i j");
     await card(within).getByRole("button", { name: "Check" }).click();
     await expect(card(within).getByRole("status")).toContainText("Right.");
   }
@@ -125,7 +125,7 @@ test("an answer to a lesson as it was released is taken up again, and graded by 
   const lesson = lessonFile("07-tiling");
   lesson.exercise.goals = [{ goal: "order" }];
   await page.goto(`./${fragmentFor({ source: `${lesson.program.join("\n")}\n`, lesson })}`);
-  await stepsBox(page).fill("interchange i j; tile j i size=4");
+  await typeOver(stepsBox(page), "interchange i j; tile j i size=4");
   await expectSteps(page, "interchange i j; tile j i size=4");
   await page.getByRole("button", { name: "Lessons" }).click();
   await page.getByRole("link", { name: /^7 Tiling/ }).click();

@@ -18,6 +18,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
@@ -38,7 +39,7 @@ async function reload(page: Page) {
 
 async function write(page: Page, source: string) {
   await openPlayground(page, { source: "" });
-  await programBox(page).fill(source);
+  await typeOver(programBox(page), source);
   await expect.poll(() => storedDrafts(page)).toMatchObject([{ source }]);
 }
 
@@ -53,11 +54,11 @@ test.describe("tabs", () => {
     test(`a second tab that ${what} the first one's program gets its own copy`, async ({ page }) => {
       await write(page, transpose);
       const tab = await anotherTab(page);
-      await programBox(tab).fill(other);
+      await typeOver(programBox(tab), other);
       await reload(tab);
       await reload(page);
       expect([(await stateOf(page)).source, (await stateOf(tab)).source]).toEqual([transpose, other]);
-      await stepsBox(page).fill("reverse i");
+      await typeOver(stepsBox(page), "reverse i");
       await reload(page);
       expect(await storedDrafts(page)).toHaveLength(2);
     });
@@ -66,7 +67,7 @@ test.describe("tabs", () => {
   test("views and sliders in a stale tab do not make its text the newest", async ({ page }) => {
     await write(page, transpose);
     const stale = await anotherTab(page);
-    await stepsBox(page).fill("reverse i");
+    await typeOver(stepsBox(page), "reverse i");
     await expect.poll(() => storedDrafts(page)).toMatchObject([{ steps: "reverse i" }]);
     await stale.getByRole("tab", { name: "JSON" }).click();
     await stale.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
@@ -93,8 +94,8 @@ test.describe("tabs", () => {
   }) => {
     await write(page, transpose);
     await openPlayground(page);
-    await stepsBox(page).fill("reverse i");
-    await programBox(page).fill(leaning);
+    await typeOver(stepsBox(page), "reverse i");
+    await typeOver(programBox(page), leaning);
     await press(page, "Undo");
     await press(page, "Redo");
     await reload(page);
@@ -122,7 +123,7 @@ test.describe("several functions", () => {
     page,
   }) => {
     await openPlayground(page, { source, steps: "interchange i j" });
-    await programBox(page).fill(broken);
+    await typeOver(programBox(page), broken);
     await expect(verdictOf(page)).toContainText(lost);
     await expect(page.getByRole("status", { name: "Problems in the program" })).toContainText(/error.*;/s);
     await expectAccessible(page);
@@ -136,16 +137,16 @@ test.describe("several functions", () => {
     await page.goto("about:blank");
     await page.goto(link);
     await expect(verdictOf(page)).toContainText(lost);
-    await programBox(page).fill(source);
+    await typeOver(programBox(page), source);
     await expect(codeOf(page)).toHaveText(/^for \(int j.*A\[i\]\[j\]/s);
   });
 
   test("steps follow their function, and go to another only on request", async ({ page }) => {
     await openPlayground(page, { source, steps: "interchange i j" });
-    await programBox(page).fill(fn("h", "C") + source);
+    await typeOver(programBox(page), fn("h", "C") + source);
     const { bytes } = await exported(page, "Transformed code");
     expect(String(bytes)).toMatch(/void h[^{]*\{\s*for \(int i.*void f[^{]*\{[^{}(]*for \(int j/s);
-    await programBox(page).fill(fn("h", "C") + broken);
+    await typeOver(programBox(page), fn("h", "C") + broken);
     await page.getByRole("group", { name: "Move the steps" }).getByRole("button", { name: /^g/ }).click();
     await expect(codeOf(page)).toHaveText(/^for \(int j.*B\[i\]\[j\]/s);
   });
@@ -155,7 +156,7 @@ test.describe("several functions", () => {
     const region = page.getByRole("combobox", { name: "Region" });
     await region.selectOption("2");
     await expect(codeOf(page)).toHaveText(/^for \(int i.*B\[i\]\[j\]/s);
-    await stepsBox(page).fill("reverse j");
+    await typeOver(stepsBox(page), "reverse j");
     await reload(page);
     await region.selectOption("1");
     await expectSteps(page, "interchange i j");
@@ -166,7 +167,7 @@ test.describe("several functions", () => {
 
   test("Edit as JSON says what it leaves out, and keeps the file", async ({ page }) => {
     await openPlayground(page, { source, steps: "reverse j", options: { region: 2 }, view: { tab: "json" } });
-    await stepsBox(page).fill("interchange i j");
+    await typeOver(stepsBox(page), "interchange i j");
     await press(page, "Edit as JSON");
     await expect(page.getByRole("alert").first()).toContainText("holds g alone");
     await page.getByRole("tab", { name: "Code" }).click();
@@ -199,7 +200,7 @@ test.describe("typed text", () => {
     await press(page, "Use these steps");
     expect((await stateOf(page)).steps).toMatch(/^# try this later\n# reverse i\n[^#]*(tile|auto)/);
     await press(page, "Undo");
-    await programBox(page).fill(leaning);
+    await typeOver(programBox(page), leaning);
     await expect(page.getByRole("button", { name: "Use these steps" })).toBeDisabled();
     await expect(page.locator("pp-run").getByRole("table").getByRole("button").first()).toBeDisabled();
 
@@ -283,7 +284,7 @@ test.describe("documents", () => {
     await openFile(page, name, text);
     await expect(codeOf(page)).toContainText("B[k] = W");
     expect(await stateOf(page)).toEqual(JSON.parse(text).state);
-    await stepsBox(page).fill("tile k size=3");
+    await typeOver(stepsBox(page), "tile k size=3");
     await settled(page);
     const state = await stateOf(page);
     const saved = await exported(page, "Save the document");
@@ -320,7 +321,7 @@ test.describe("documents", () => {
     });
     await openPlayground(page, { source: transpose });
     await expect(page.locator("html")).not.toHaveAttribute("data-asked");
-    await stepsBox(page).fill("reverse i");
+    await typeOver(stepsBox(page), "reverse i");
     await expect(page.locator("html")).toHaveAttribute("data-asked", "x");
   });
 });

@@ -10,6 +10,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 
 test("the first screen shows a program, its steps, the plot and the code, and asks no other host", async ({
@@ -38,11 +39,11 @@ test("a broken program is underlined and keeps its last picture, dimmed, until i
   page,
 }) => {
   await openPlayground(page, { source: transpose });
-  await programBox(page).fill(transpose.replace("j < n", "j < n +"));
+  await typeOver(programBox(page), transpose.replace("j < n", "j < n +"));
   await expect(page.getByRole("status", { name: "Problems in the program" })).toContainText("Line 2");
   await expect(page.locator("pp-source .cm-lintRange-error, pp-source .cm-lintPoint-error")).toBeAttached();
   await expect(page.locator(".dimmed pp-plot")).toBeVisible();
-  await programBox(page).fill(transpose.replace("B[i][j]", "C[i][j]"));
+  await typeOver(programBox(page), transpose.replace("B[i][j]", "C[i][j]"));
   await expect(codeOf(page)).toContainText("C[i][j]");
   await expect(page.locator(".dimmed")).toHaveCount(0);
 });
@@ -123,7 +124,7 @@ test("a panel that cannot be downloaded leaves the others usable", async ({ page
   await openPlayground(page, { source: transpose, view: { tab: "json" } });
   await expect(page.getByRole("tabpanel")).toContainText("could not be downloaded");
   await page.getByRole("tab", { name: "Code" }).click();
-  await stepsBox(page).fill("interchange i j");
+  await typeOver(stepsBox(page), "interchange i j");
   await expect(codeOf(page)).toHaveText(/^for \(int j/);
 });
 
@@ -136,7 +137,7 @@ test("a panel that throws says so, and comes back with the next picture", async 
     view.requestUpdate();
   });
   await expect(page.getByRole("tabpanel")).toContainText("could not be drawn: no ink");
-  await stepsBox(page).fill("interchange i j");
+  await typeOver(stepsBox(page), "interchange i j");
   await expect(codeOf(page)).toHaveText(/^for \(int j/);
 });
 
@@ -156,7 +157,7 @@ test("Stop ends work that hangs, and the next edit gets a new worker", async ({ 
   site.replies.clear();
   await page.getByRole("button", { name: "Stop" }).click();
   await expect(page.locator("pp-status")).toContainText("Stopped.");
-  await stepsBox(page).fill("");
+  await typeOver(stepsBox(page), "");
   await expect(codeOf(page)).toContainText("for (");
 });
 

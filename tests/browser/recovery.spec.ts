@@ -2,7 +2,17 @@
 
 import type { Page } from "@playwright/test";
 import { builtModule, type Site } from "./site-server.ts";
-import { codeOf, expect, openPlayground, programBox, settled, stateOf, test, transpose } from "./support.ts";
+import {
+  codeOf,
+  expect,
+  openPlayground,
+  programBox,
+  settled,
+  stateOf,
+  test,
+  transpose,
+  typeOver,
+} from "./support.ts";
 
 /** Puts a script before the real engine's. It runs `fault` in place of a request that mentions FAULT. */
 function injectFault(site: Site, fault: string) {
@@ -24,7 +34,7 @@ function injectFault(site: Site, fault: string) {
 }
 
 async function expectRecovery(page: Page) {
-  await programBox(page).fill(transpose.replace("B[i][j]", "Mended[i][j]"));
+  await typeOver(programBox(page), transpose.replace("B[i][j]", "Mended[i][j]"));
   await expect(codeOf(page)).toContainText("Mended");
 }
 
@@ -47,7 +57,7 @@ test("work that never ends meets the time limit, and the next edit is answered",
   injectFault(site, "for (;;);");
   await page.clock.install();
   await openPlayground(page, { source: transpose });
-  await programBox(page).fill(`// FAULT\n${transpose}`);
+  await typeOver(programBox(page), `// FAULT\n${transpose}`);
   await expect(page.getByRole("button", { name: "Stop" })).toBeVisible();
   await page.clock.fastForward(60_000);
   await expect(page.locator("pp-status")).toContainText("time limit of 60 s");

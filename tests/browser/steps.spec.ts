@@ -10,6 +10,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 
 test("it completes verbs, loop names and keys", async ({ page }) => {
@@ -45,7 +46,7 @@ test("an illegal step is underlined, has a witness, and is repaired in one click
 
 test("a step that names no loop says so, and the last picture stays", async ({ page }) => {
   await openPlayground(page, { source: transpose, steps: "tile i j size=4" });
-  await stepsBox(page).fill("tile i q size=4");
+  await typeOver(stepsBox(page), "tile i q size=4");
   await expect(stepsBox(page).locator(".cm-lintRange-error")).toHaveText("q");
   await expect(page.locator("pp-verdict .bad")).toContainText("q");
   await expect(page.locator(".dimmed pp-plot")).toBeVisible();

@@ -75,6 +75,15 @@ export const stepsBox = (within: Page | Locator) =>
   within.getByRole("textbox", { name: "Steps", exact: true });
 export const codeOf = (within: Page | Locator) => within.getByRole("group", { name: "Generated code" });
 
+/**
+ * Replaces an editor's text as a user does. Playwright's `fill` selects behind CodeMirror's back, so an update of
+ * the editor at that moment puts the cursor back, and the new text lands beside the old.
+ */
+export async function typeOver(box: Locator, text: string): Promise<void> {
+  await box.press("ControlOrMeta+a");
+  await (text === "" ? box.press("Delete") : box.page().keyboard.insertText(text));
+}
+
 export async function expectSteps(page: Page, steps: string): Promise<void> {
   await expect.poll(async () => (await stateOf(page)).steps).toBe(steps);
 }

@@ -13,6 +13,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 import { dragTo, expectMarks, pane, product, spot } from "./views-support.ts";
 
@@ -47,7 +48,7 @@ test("a schedule is shown as it is after `jam`, and with a run-time tile size", 
     view: { tab: "math", "math.topic": "schedules" },
   });
   await expect(page.getByRole("tabpanel")).toContainText("[0, 2⌊i/2⌋, 0, j, 0, i, 0]");
-  await stepsBox(page).fill("tile i size=T");
+  await typeOver(stepsBox(page), "tile i size=T");
   await expect(page.getByRole("tabpanel")).toContainText("[0, ⌊i/T⌋, 0, i, 0, j, 0]");
 });
 
@@ -215,7 +216,7 @@ test.describe("Run", () => {
     await openPlayground(page, { source: product, view });
     await press(page, "Tune");
     await expect(run(page).getByRole("button", { name: /^i k j/ })).toBeVisible();
-    await stepsBox(page).fill("tile i");
+    await typeOver(stepsBox(page), "tile i");
     await expect(page.locator("pp-verdict .bad")).toBeVisible();
     await run(page).getByRole("button", { name: "Stop" }).click();
     await expect(run(page)).toContainText(/so far takes [\d,]+ weighted misses/);

@@ -11,6 +11,7 @@ import {
   stepsBox,
   test,
   transpose,
+  typeOver,
 } from "./support.ts";
 import { dragTo, expectMarks, pane, product, spot, twoLoops } from "./views-support.ts";
 
@@ -160,7 +161,7 @@ test("a new step morphs the plot, unless motion is reduced", async ({ page }) =>
         attributeFilter: ["morphing"],
       });
     });
-    await stepsBox(page).fill("interchange i j");
+    await typeOver(stepsBox(page), "interchange i j");
     await spot(pane(page, "after"), 0, 0);
     await expect(page.locator("[data-morphed]")).toHaveCount(reducedMotion === "reduce" ? 0 : 1);
   }

@@ -15,6 +15,7 @@ import {
   stateOf,
   stepsBox,
   transpose,
+  typeOver,
 } from "./support.ts";
 
 const docs = readFileSync(new URL("../../docs/widget.md", import.meta.url), "utf8");
@@ -60,7 +61,7 @@ test("every panel works under the policy", async ({ page, visit }) => {
     ),
   );
   await expect(codeOf(page)).toContainText("for (");
-  await stepsBox(page).fill("interchange i j");
+  await typeOver(stepsBox(page), "interchange i j");
   await expect(page.locator("pp-verdict")).toContainText("Illegal.");
   await expect(page.getByRole("tab")).toHaveCount(9);
   for (const tab of await page.getByRole("tab").all()) {
@@ -105,7 +106,7 @@ test("scripts set properties, even before it is defined, and hear events", async
   await expect.poll(() => pointsOf(page)).toEqual([4]);
   await page.evaluate('widget.steps = "interchange i j"');
   await expect.poll(() => page.evaluate("String(window.code)")).toMatch(/^for \(int j/);
-  await stepsBox(page).fill("reverse i");
+  await typeOver(stepsBox(page), "reverse i");
   await expect.poll(() => page.evaluate("[changes, widget.steps]")).toEqual([["reverse i"], "reverse i"]);
 });
 

@@ -41,6 +41,8 @@ export interface CppCase {
   /** Scripts that must be refused, with the message that says why. */
   refused?: Record<string, RegExp>;
   contains?: RegExp;
+  /** Why `run` has no data for it. Otherwise a run must find each script to keep the results. */
+  cannotRun?: RegExp;
 }
 
 function sourceOf({ code, call }: CppCase): string {
@@ -60,13 +62,11 @@ export async function checkCppCases(cases: Record<string, CppCase>) {
   const trials: (Comparison & { title: string })[] = [];
   for (const [name, one] of Object.entries(cases)) {
     const source = sourceOf(one);
+    const input = { source, name: "kernel.cpp", function: "run", pure: ["tick"] };
     const rewrite = (steps: string) =>
       withoutBypass(
         {
-          source,
-          name: "kernel.cpp",
-          function: "run",
-          pure: ["tick"],
+          ...input,
           emit: "openmp",
           fallback: one.fallsBack ? "original" : "trap",
           steps,
@@ -80,6 +80,16 @@ export async function checkCppCases(cases: Record<string, CppCase>) {
       else if (steps === one.scripts?.[0] && one.contains && !one.contains.test(code))
         faults.push(`${title} lacks ${one.contains}:\n${code}`);
       else trials.push({ title, ...asComparison(source, code), values: { n: [2, 5, 13] } });
+      const run = await engine.run({ ...input, steps, repeats: 0 });
+      const said = JSON.stringify([run.comparison, run.parameters, run.diagnostics]);
+      if (one.cannotRun ? !one.cannotRun.test(said) : run.comparison !== "same")
+        faults.push(`RUN ${title}, run: ${said}`);
+    }
+    if (one.scripts) {
+      const { program, diagnostics } = await engine.program(input);
+      const reread = program ? await engine.analyze({ source: program }) : undefined;
+      if (reread ? reread.status !== 0 : !diagnostics.some(({ code }) => code === "not-in-json"))
+        faults.push(`${name}, as JSON: ${JSON.stringify(reread?.diagnostics ?? diagnostics)}\n${program}`);
     }
     for (const [steps, reason] of Object.entries(one.refused ?? {})) {
       const { status, diagnostics, code } = await rewrite(steps);
@@ -88,7 +98,10 @@ export async function checkCppCases(cases: Record<string, CppCase>) {
         faults.push(`${name}, "${steps}" gives ${status}: ${said}\n${code ?? ""}`);
     }
   }
-  for (const [k, fault] of (trials.length > 0 ? compareAll(trials, cppBuilds) : []).entries())
+  for (const [k, fault] of (trials.length > 0 && !process.env.QUICK
+    ? compareAll(trials, cppBuilds)
+    : []
+  ).entries())
     if (fault) faults.push(`${trials[k].title}: ${fault}\n${trials[k].after}`);
   assert.ok(faults.length === 0, faults.join("\n\n"));
 }

@@ -113,6 +113,7 @@ test("containers", () =>
       scripts: ["parallel i", "reverse i", "auto"],
     },
     "structures, `data()` and `unique_ptr`": {
+      cannotRun: /`bodies` cannot be run/,
       code: `struct Body { double x, v; double energy() const { return 0.5 * v * v; } };
       void run(std::vector<Body> &bodies, std::vector<double> &e, std::unique_ptr<double[]> &u, std::span<double> w, int n) {
         double *out = e.data();

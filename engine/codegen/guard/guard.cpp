@@ -1,10 +1,8 @@
 #include "codegen/guard/guard.h"
 
 #include <algorithm>
-
 #include <utility>
 
-#include "codegen/analysis/enough_work.h"
 #include "codegen/guard/heap.h"
 
 namespace polyplay::codegen {
@@ -88,7 +86,7 @@ void add_guard(const Frame& frame, const Conditions& conditions, const Inspectio
 
   Heap heap = frame.dialect == Dialect::kMlir ? Heap() : hoist_allocations(frame, nest.code);
   std::vector<Value> later = conditions.overlap_tests(passed);
-  const std::optional<Value> pays = has_enough_work(frame);
+  const std::optional<Value>& pays = inspections.pays;
   const auto and_pays = [&](std::vector<Value> parts) {
     if (pays && !frame.options.trap) parts.push_back(*pays);
     return parts;

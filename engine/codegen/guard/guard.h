@@ -17,10 +17,11 @@
 
 namespace polyplay::codegen {
 
-/// What the guard reads of the region's data.
+/// What the guard finds out beyond its conditions: from the region's data, and whether the new code pays.
 struct Inspections {
   Inspection indices;
   Inspection rows;
+  std::optional<Value> pays;
 };
 
 void add_guard(const Frame& frame, const Conditions& conditions, const Inspections& inspections,

@@ -235,10 +235,7 @@ class ThreadMapper {
     const LaneOrder order = loops_.at(loop.loop->id).lanes;
     if (order == LaneOrder::kIndependent) return "";
     // Illegal steps get code only for `run`, which shows what comes of taking the mark at its word.
-    const std::vector<Violation> broken =
-        find_violations(frame_.scop, frame_.dependences, frame_.as_scheduled);
-    if (loop.loop->author_loop < 0 && std::ranges::count(broken, loop.loop->id, &Violation::loop) > 0)
-      return "";
+    if (loop.loop->author_loop < 0 && frame_.refused_loops.contains(loop.loop->id)) return "";
     bool is_straight = true;
     for_each_code(loop, [&](const Code& code) {
       is_straight &= &code == &loop || (code.kind != Code::kIf && code.kind != Code::kFor);

@@ -18,8 +18,7 @@ constexpr const char* kHasVectors =
 /// gain. So a script that leaves the original code to run where that is faster does so here too.
 std::string vectors_condition(const Frame& frame) {
   const CodeOptions& options = frame.options;
-  if (frame.schedule.least_work == 0 || options.trap || !options.says_generated ||
-      options.vector_bytes <= kNarrowestVectorBytes)
+  if (frame.schedule.least_work == 0 || options.trap || options.vector_bytes <= kNarrowestVectorBytes)
     return kHasVectors;
   return std::string(kHasVectors) + " && (defined __clang__ || !defined __x86_64__ || defined " +
          (options.vector_bytes > 32 ? "__AVX512F__)" : "__AVX__)");

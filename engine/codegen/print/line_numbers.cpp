@@ -1,6 +1,8 @@
 #include "codegen/print/line_numbers.h"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 namespace polyplay::codegen {
 
@@ -21,7 +23,13 @@ std::string text_after_new_code(const Program& program, size_t begin, size_t end
   };
 
   std::set<size_t> starts;
-  for (const Tie& tie : program.ties) starts.insert(next_line(tie.second.end));
+  for (size_t reach = begin, before = 0; std::exchange(before, reach) < reach;) {
+    for (const Tie& tie : program.ties) {
+      if (tie.first.file != program.c_file || std::cmp_greater_equal(tie.first.begin, reach)) continue;
+      starts.insert(next_line(tie.second.end));
+      reach = std::max<size_t>(reach, tie.second.end);
+    }
+  }
   std::string text = line_end + directive_for(begin);
   for (auto start = starts.upper_bound(begin); start != starts.end() && *start <= end && *start < file.size();
        ++start) {

@@ -9,7 +9,7 @@
 namespace polyplay::codegen {
 
 /// Bytes [begin, end) of the C file, to follow new code. Another compilation may skip that code with its
-/// `#line`, so each later `#else` and `#endif` gets one too.
+/// `#line`, so each later `#else` and `#endif` of the conditionals around it gets one too.
 std::string text_after_new_code(const Program& program, size_t begin, size_t end,
                                 const std::string& line_end);
 

@@ -326,6 +326,16 @@ void Parser::for_loop(Construct& construct) {
 
 /// From the condition on.
 void Parser::rest_of_for_loop(Construct& construct) {
+  for_loop_of(
+      construct, [&] { return in_.peek().is(";") ? nullptr : build_.decay(full_expression(true)); },
+      [&] {
+        in_.expect(";", "after the loop's condition");
+        header_clause(")");
+      });
+}
+
+void Parser::for_loop_of(Construct& construct, const std::function<ExprPtr()>& test,
+                         const std::function<void()>& advance, const std::function<void()>& start_body) {
   construct.kind = Construct::kFor;
   GraphBuilder& graph = body_.graph;
   construct.header = graph.add("for.cond");
@@ -333,14 +343,14 @@ void Parser::rest_of_for_loop(Construct& construct) {
   const BlockId step = graph.add("for.inc");
   const BlockId end = graph.add("for.end");
   graph.go_on(construct.header);
-  if (in_.peek().is(";")) {
-    graph.jump(inside, step);
+  if (const ExprPtr condition = test()) {
+    branch(condition, inside, end, step);
   } else {
-    branch(build_.decay(full_expression(true)), inside, end, step);
+    graph.jump(inside, step);
   }
-  in_.expect(";", "after the loop's condition");
-  header_clause(")");
+  advance();
   graph.jump(construct.header, inside);
+  if (start_body) start_body();
   loop_body(construct, end, step);
   graph.jump(step, end);
 }

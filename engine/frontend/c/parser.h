@@ -185,6 +185,10 @@ class Parser {
   void assertion(Construct& construct);
   void for_loop(Construct& construct);
   void rest_of_for_loop(Construct& construct);
+  /// Lays out the blocks of a `for`, and reads its body. Each function fills its own; a null test always
+  /// holds.
+  void for_loop_of(Construct& construct, const std::function<ExprPtr()>& test,
+                   const std::function<void()>& advance, const std::function<void()>& start_body = {});
   void while_loop(Construct& construct);
   void do_loop(Construct& construct);
   void switch_statement(Construct& construct);

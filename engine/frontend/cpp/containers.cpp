@@ -169,7 +169,7 @@ ExprPtr Reader::size_of_row(const ExprPtr& row, size_t first) {
   if (!is_first && frame_.statement) {
     parsed_.facts.push_back(
         {"[&] { " + loops + "if (" + inner + ".size() != " + length + ") return false; return true; }()",
-         false, frame_.statement_start, "", MacroFact::kStatement});
+         false, frame_.statement_start, "", MacroFact::kStatement, false, true});
   }
   const StandIn meaning{
       .value = vector->elements.empty() ? "" : length, .may_change = true, .may_fault = vector->may_fault};

@@ -170,6 +170,11 @@ bool Reader::declare_constant(const Declared& declared, const Initialiser& initi
     value = build_.make({.kind = Expr::kFloating,
                          .type = unqualified(declared.type),
                          .text = here_.space->prefix + std::string(name.text)});
+    const auto is_data = [](const Expr& part) {
+      return part.variable && part.variable->type->kind != Type::kFunction;
+    };
+    if (initialiser.value && !initialiser.failure && !has_part(*initialiser.value, is_data))
+      program_.named_numbers[value->text] = build_.cast(initialiser.value, value->type, name.range);
   }
   if (!value) return false;
   Entity& entity = declare(name.text);

@@ -56,7 +56,7 @@ ExprPtr Reader::read_size_of(size_t first) {
   const bool stands_in =
       operand && operand->variable && operand->variable->stand_in && type->kind == Type::kPointer;
   const std::optional<long long> bytes = size_in_bytes(*type);
-  if (!bytes || part->is_dependent || stands_in)
+  if (!bytes || !has_known_size(*part) || stands_in)
     not_read("polyplay does not know this size.", in_.range_since(first));
   const SourceRange range = in_.range_since(first);
   if (part->record) rely(range, record_ranges_[part->record]);
@@ -90,7 +90,7 @@ ExprPtr Reader::converted(const ExprPtr& operand, const Declared& target, size_t
                                !same_representation(*to.element, *value->type->element);
   // A cast between classes may move the pointer, and the size of a template's type is not known.
   const bool is_unknown =
-      changes_pointer && (to.element->is_dependent || value->type->element->is_dependent ||
+      changes_pointer && (!has_known_size(*to.element) || !has_known_size(*value->type->element) ||
                           (to.element->record && value->type->element->record));
   if (target.is_reference || is_unknown ||
       !(is_arithmetic(to) || to.kind == Type::kPointer || to.kind == Type::kVoid))
@@ -129,6 +129,12 @@ ExprPtr Reader::read_primary() {
     in_.expect(")", "to close the parenthesis");
     return parenthesised_since(first, inner);
   }
+  if (options_.only_parses && token.is("const_cast") && in_.peek(1).is("<")) {
+    ExprPtr object;
+    if (!attempt([&] { object = object_without_const(); })) return object;
+    here_.is_half_closed = false;
+    in_.move_to(first);
+  }
   Declared target;
   if (is_one_of(token.text, {"static_cast", "reinterpret_cast", "const_cast"}) && in_.peek(1).is("<")) {
     in_.take();
@@ -147,6 +153,21 @@ ExprPtr Reader::read_primary() {
   const ExprPtr operand = in_.peek().is(closing) ? build_.integer(0, int_type(), token.range) : assignment();
   in_.expect(closing, "after the value");
   return converted(operand, target, first);
+}
+
+/// `const_cast<Matrix &>(m)`, which a guard writes to reach an accessor, and which a run has to read back.
+ExprPtr Reader::object_without_const() {
+  const size_t first = in_.position();
+  in_.move_to(first + 2);
+  const Declared target = read_type();
+  in_.expect(">", "after the type");
+  const std::vector<ExprPtr> arguments = read_arguments();
+  const SourceRange range = in_.range_since(first);
+  if (!target.is_reference || arguments.size() != 1 || !path_of(*arguments[0]) ||
+      arguments[0]->type->record != target.type->record)
+    not_read("polyplay does not know what this conversion does.", range);
+  return build_.make(
+      {.kind = Expr::kVariable, .type = target.type, .variable = arguments[0]->variable, .range = range});
 }
 
 ExprPtr Reader::named_value() {

@@ -89,8 +89,11 @@ Variable& Reader::variable_of(Routine& routine, const Signature& signature) {
   parameters.reserve(signature.parameters.size());
   for (const Declared& one : signature.parameters)
     parameters.push_back(one.is_reference ? pointer_to(one.type) : one.type);
-  const bool is_c = is_like_c(routine, signature);
-  const TypePtr type = function_returning(is_c ? signature.result.type : unknown_type(), parameters, false);
+  const TypePtr result = routine.is_special ? void_type() : signature.result.type;
+  const bool returns_as_c =
+      !signature.result.is_reference && (result->kind == Type::kVoid || is_arithmetic(*result));
+  const TypePtr type = function_returning(
+      returns_as_c || is_like_c(routine, signature) ? result : unknown_type(), parameters, false);
   const std::string& name = is_chosen(routine) ? options_.function : routine.name;
   Variable& variable = new_variable(name, type, Variable::kGlobal, in_.token(routine.name_at).range);
   const auto entity = global_->names.find(name);

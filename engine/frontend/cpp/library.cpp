@@ -76,7 +76,9 @@ ExprPtr Reader::extremum(const Meaning& meaning, size_t first) {
     if (meaning.arguments.empty() && !frame_.is_bare &&
         !same_representation(*exact_type(*arguments[k]), *type))
       not_read("The arguments of " + ticked(callee) + " have different types here.", range);
-    return build_.convert(arguments[k], type);
+    const bool is_same = same_representation(*arguments[k]->type, *type);
+    return is_same || meaning.arguments.empty() ? build_.convert(arguments[k], type)
+                                                : build_.cast(arguments[k], type, range);
   };
   ExprPtr result = argument(0);
   for (size_t k = 1; k < arguments.size(); ++k)
@@ -120,15 +122,24 @@ ExprPtr Reader::exchange(size_t first) {
 }
 
 ExprPtr Reader::numeric_limit(const Meaning& meaning, size_t first) {
+  static const std::map<std::string_view, std::string> kFloatingLimits{
+      {"min", "_MIN"},         {"max", "_MAX"},          {"lowest", "_MAX"},
+      {"epsilon", "_EPSILON"}, {"infinity", "INFINITY"}, {"quiet_NaN", "NAN"}};
   const TypePtr type = meaning.arguments.size() == 1 ? meaning.arguments[0].type : nullptr;
   const std::string_view name = meaning.name;
   if (!type || !in_.accept("(") || !in_.accept(")")) return nullptr;
   const std::string text =
       "std::numeric_limits<" + polyplay::declare(*type, "") + ">::" + std::string(name) + "()";
-  if (type->kind == Type::kFloating &&
-      is_one_of(name, {"min", "max", "lowest", "infinity", "epsilon", "quiet_NaN"}))
-    return build_.make(
-        {.kind = Expr::kFloating, .type = unqualified(type), .text = text, .range = in_.range_since(first)});
+  if (const auto macro = kFloatingLimits.find(name);
+      type->kind == Type::kFloating && macro != kFloatingLimits.end()) {
+    const std::string prefix = type->bits == 32 ? "FLT" : type->bits == 64 ? "DBL" : "LDBL";
+    const SourceRange range = in_.range_since(first);
+    if (const auto known = library_constant((macro->second.starts_with('_') ? prefix : "") + macro->second)) {
+      const ExprPtr value = build_.cast(build_.make(*known), unqualified(type), range);
+      program_.named_numbers[text] = name == "lowest" ? build_.unary("-", value, range) : value;
+    }
+    return build_.make({.kind = Expr::kFloating, .type = unqualified(type), .text = text, .range = range});
+  }
   if (type->kind != Type::kInteger || type->bits > 64 || type->spelling == "char" ||
       !is_one_of(name, {"min", "max", "lowest"}))
     return nullptr;
@@ -183,8 +194,8 @@ ExprPtr Reader::library_call(const Meaning& meaning, size_t first) {
                       arguments, first);
     }
   }
-  const auto points_at_dependent = [](const ExprPtr& one) {
-    return one->type->element && one->type->element->is_dependent;
+  const auto points_at_dependent = [&](const ExprPtr& one) {
+    return one->type->element && !has_known_size(*one->type->element);
   };
   if (std::ranges::any_of(arguments, points_at_dependent))
     not_read("polyplay does not know how many elements of a template's type this touches.", range);

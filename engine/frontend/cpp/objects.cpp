@@ -99,7 +99,8 @@ ExprPtr Reader::contents_of(Path& path, size_t first) {
       return use(unqualified(path.type), {.may_change = true, .may_fault = path.may_fault});
   } else if (is_arithmetic(type) || type.kind == Type::kRecord) {
     const ExprPtr address =
-        use(pointer_to(path.type), {.value = "(&" + path.text + ")", .is_member_address = path.is_member});
+        use(pointer_to(path.type),
+            {.value = "(&" + path.text + ")", .is_one_object = true, .is_member_address = path.is_member});
     const ExprPtr place = build_.subscript(address, build_.integer(0, int_type(), range), range);
     const bool is_one_name = in_.position() == first + 1 && !build_.is_inlining;
     return shown_as(place, is_one_name ? std::string(in_.token(first).text) : path.text, {}, first);

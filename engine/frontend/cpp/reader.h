@@ -201,7 +201,10 @@ class Reader : public Parser {
 
   // expressions.cpp
   ExprPtr unary() override;
+  /// A run takes a template's type to be `double`.
+  bool has_known_size(const Type& type) const { return !type.is_dependent || options_.only_parses; }
   ExprPtr read_size_of(size_t first);
+  ExprPtr object_without_const();
   std::optional<Declared> type_in_parentheses();
   ExprPtr converted(const ExprPtr& operand, const Declared& target, size_t first);
   ExprPtr read_primary();

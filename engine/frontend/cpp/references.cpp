@@ -186,25 +186,18 @@ void Reader::counted_range_loop(Construct& construct, Declared declared, const E
   const ExprPtr start = build_.binary(",", row, build_.integer(0, counter_type, header), header);
   add(assignment_to(*counter, start, header), counter, true);
 
-  construct.kind = Construct::kFor;
-  GraphBuilder& graph = body_.graph;
-  construct.header = graph.add("for.cond");
-  const BlockId inside = graph.add("for.body");
-  const BlockId step = graph.add("for.inc");
-  const BlockId end = graph.add("for.end");
-  graph.go_on(construct.header);
-  branch(build_.binary("<", use_of(*counter, name.range), size, header), inside, end, step);
-  add(build_.increment("++", use_of(*counter, name.range), false, header), nullptr, true);
-  graph.jump(construct.header, inside);
-  if (!declared.is_reference) {
+  const auto copy_element = [&] {
+    if (declared.is_reference) return;
     const Variable& copy = declare_own(declared, declared.type, Variable::kLocal);
     note_requirements(*copy.type, name.range);
     add(assignment_to(copy, build_.subscript(row, use_of(*counter, name.range), header), header), &copy,
         false);
-    graph.go_on(graph.add("next"));
-  }
-  loop_body(construct, end, step);
-  graph.jump(step, end);
+    body_.graph.go_on(body_.graph.add("next"));
+  };
+  for_loop_of(
+      construct, [&] { return build_.binary("<", use_of(*counter, name.range), size, header); },
+      [&] { add(build_.increment("++", use_of(*counter, name.range), false, header), nullptr, true); },
+      copy_element);
 }
 
 }  // namespace polyplay::frontend::cpp

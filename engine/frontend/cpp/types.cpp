@@ -107,7 +107,8 @@ CppSpecifiers Reader::read_specifiers() {
   return result;
 }
 
-/// Known only of a value that is a number. The type of an element would be a reference.
+/// Known only of a value that is a number. The type of an element would be a reference. What new
+/// code writes in one, which a run reads back, is always a value.
 TypePtr Reader::read_decltype() {
   in_.take();
   const size_t open = in_.position();
@@ -117,7 +118,7 @@ TypePtr Reader::read_decltype() {
     const Visit inside(*this, *here_.space, open + 1);
     const bool is_name = end == open + 3;
     const bool is_size = in_.token(end - 4).is("size");
-    if (!is_name && !is_size) return;
+    if (!is_name && !is_size && !options_.only_parses) return;
     const ExprPtr value = expression();
     if (is_arithmetic(*value->type) && value->kind != Expr::kSubscript) type = value->type;
   });

@@ -29,18 +29,21 @@ const Variable& Portable::variable(const Variable& original) {
     refuse("a `static` local variable", original.range);
   const bool is_counter = counters_.contains(&original);
   const auto [holder, is_free] = taken_.emplace(original.name, is_counter);
-  const bool may_rename = original.storage == Variable::kLocal || original.name.empty();
+  const bool may_rename = original.storage == Variable::kLocal || original.name.empty() || original.stand_in;
   if (may_rename && (original.name.empty() || (!is_free && !(is_counter && holder->second))))
     copy.name = fresh(original.name);
-  copy.type = original.storage == Variable::kFree ? with_extents(*original.type, original.name, 0)
-                                                  : type(*original.type, original.range);
+  const bool lacks_extents =
+      original.storage == Variable::kFree || (original.stand_in && original.stand_in->vector_depth > 1);
+  copy.stand_in.reset();
+  copy.type =
+      lacks_extents ? with_extents(*original.type, original.name, 0) : type(*original.type, original.range);
   return copy;
 }
 
 TypePtr Portable::with_extents(const Type& original, const std::string& array, int dimension) {
   if (original.kind == Type::kPointer)
     return pointer_to(with_extents(*original.element, array, dimension + 1));
-  if (original.kind != Type::kArray) return type(original, {});
+  if (original.kind != Type::kArray || original.length) return type(original, {});
   ExprPtr length;
   if (dimension > 0) {
     extents_.push_back(fresh(array + "_size"));
@@ -57,6 +60,7 @@ TypePtr Portable::type(const Type& original, SourceRange range) {
       !original.spelling.ends_with("_Complex")) {
     refuse("a type that polyplay does not know", range);
   }
+  if (original.is_dependent) refuse("a type that is a template's parameter", range);
   Type copy = original;
   if (original.element) copy.spelling.clear();
   if (original.element) copy.element = type(*original.element, range);
@@ -93,7 +97,14 @@ std::string Portable::record_name(const Record& record, SourceRange range) {
 
 ExprPtr Portable::rewrite(const Expr& expr) {
   if (expr.kind == Expr::kOpaque || expr.kind == Expr::kInitializer) refuse(ticked(to_c(expr)), expr.range);
+  if (expr.kind == Expr::kFloating && expr.text.find("::") != std::string::npos) {
+    if (!program_.named_numbers.contains(expr.text)) refuse(ticked(expr.text), expr.range);
+    return rewrite(*program_.named_numbers.at(expr.text));
+  }
   Expr copy = expr;
+  copy.form.clear();
+  copy.shown.clear();
+  copy.reference = nullptr;
   if (expr.variable) copy.variable = &variable(*expr.variable);
   if (expr.kind == Expr::kCast && !expr.implicit) copy.type = type(*expr.type, expr.range);
   if (expr.kind == Expr::kSizeOf) copy.operand_type = type(*expr.operand_type, expr.range);

@@ -8,6 +8,7 @@
 #include "frontend/c/walk.h"
 #include "frontend/frontend.h"
 #include "frontend/json/portable.h"
+#include "support/sorting.h"
 
 namespace polyplay {
 namespace frontend {
@@ -60,7 +61,8 @@ std::optional<CountedLoop> counted_loop(const Function& function, const Construc
   const std::vector<Instruction>& start = function.blocks[loop.entry].instructions;
   const ExprPtr& test = function.blocks[loop.header].terminator.value;
   if (start.size() != 1 || !start[0].effect || start[0].effect->kind != Expr::kAssign ||
-      start[0].effect->op != Op::kNone || latch.instructions.size() != 1 || !test)
+      start[0].effect->op != Op::kNone || latch.instructions.size() != 1 || !test ||
+      function.blocks[loop.header].terminator.targets[0] != loop.children[0].entry)
     return {};
   CountedLoop found{start[0].effect->operands[0]->variable, start[0].effect->operands[1].get()};
   const Variable* counter = found.counter;
@@ -87,11 +89,38 @@ std::optional<CountedLoop> counted_loop(const Function& function, const Construc
   return found;
 }
 
+/// In C++ they are what the function takes from its objects, from its references and from its template, with
+/// the numbers first.
+std::vector<const Variable*> parameters_of(const Program& program, const Function& function) {
+  if (program.form != InputForm::kCpp) return function.parameters;
+  std::set<const Variable*> used(function.parameters.begin(), function.parameters.end());
+  const auto note = [&](const auto& self, const Expr& expr) -> void {
+    if (!expr.variable || expr.variable->storage != Variable::kParameter) return;
+    used.insert(expr.variable);
+    for (const Type* level = expr.variable->type.get(); level; level = level->element.get()) {
+      if (level->length) for_each_part(*level->length, [&](const Expr& part) { self(self, part); });
+    }
+  };
+  for_each_node(function, [&](const Expr& expr) { note(note, expr); });
+  std::vector<const Variable*> all(used.begin(), used.end());
+  std::erase_if(all, [](const Variable* one) { return one->name.empty(); });
+  sort_by(all, [](const Variable* one) { return std::pair(one->type->element != nullptr, one->index); });
+  return all;
+}
+
+/// C++ also has `operator()`, destructors and qualified names.
+std::string c_name_of(const Function& function) {
+  const bool is_word =
+      function.name && function.name->name.find_first_of(":~()[]+-*/%=<>!&|^,") == std::string::npos;
+  return is_word ? function.name->name : "kernel";
+}
+
 class JsonWriter {
  public:
   JsonWriter(const Program& program, const Function& function, bool structured)
       : program_(program),
         function_(function),
+        parameters_(parameters_of(program, function)),
         structured_(structured),
         counters_(structured ? counters_in(function.body) : std::set<const Variable*>()),
         portable_(program, counters_) {}
@@ -99,7 +128,7 @@ class JsonWriter {
   /// Absent if the structured form cannot say it.
   std::optional<std::string> run() {
     // What cannot be renamed takes its name first.
-    for (const Variable* parameter : function_.parameters) portable_.variable(*parameter);
+    for (const Variable* parameter : parameters_) portable_.variable(*parameter);
     for_each_node(function_, [&](const Expr& expr) {
       if (expr.variable && expr.variable->storage != Variable::kLocal && !is_given(*expr.variable))
         portable_.variable(*expr.variable);
@@ -186,10 +215,8 @@ class JsonWriter {
     };
     // Only the last parameters can go under "arrays", which keeps their order.
     const auto is_shaped = [](const Variable* v) { return v->type->length && !v->type->is_restrict; };
-    const auto first_array =
-        std::find_if_not(function_.parameters.rbegin(), function_.parameters.rend(), is_shaped).base();
-    for (auto at = function_.parameters.begin(); at != function_.parameters.end(); ++at)
-      add_parameter(**at, at >= first_array);
+    const auto first_array = std::find_if_not(parameters_.rbegin(), parameters_.rend(), is_shaped).base();
+    for (auto at = parameters_.begin(); at != parameters_.end(); ++at) add_parameter(**at, at >= first_array);
     for (const Variable* variable : portable_.originals()) {
       if (counters_.contains(variable) || is_given(*variable) || variable == function_.name) continue;
       if (variable->type->kind == Type::kFunction) {
@@ -204,8 +231,7 @@ class JsonWriter {
     }
     for (const std::string& extent : portable_.extents())
       lists["parameters"].insert(lists["parameters"].begin(), quote(extent));
-    Texts members = {member("version", "1"),
-                     member("name", quote(function_.name ? function_.name->name : "kernel"))};
+    Texts members = {member("version", "1"), member("name", quote(c_name_of(function_)))};
     if (function_.name && function_.name->type->element->kind != Type::kVoid) {
       members.push_back(
           member("returns",
@@ -356,6 +382,7 @@ class JsonWriter {
 
   const Program& program_;
   const Function& function_;
+  const std::vector<const Variable*> parameters_;
   bool structured_;
   std::set<const Variable*> counters_;
   Portable portable_;
@@ -370,9 +397,6 @@ class JsonWriter {
 }  // namespace frontend
 
 std::string write_json(const Program& program, const Function& function) {
-  if (program.form == InputForm::kCpp)
-    throw Error(Failure::kInput, "unsupported",
-                "A JSON Program holds C, and so has no form for a C++ function.");
   if (auto structured = frontend::JsonWriter(program, function, true).run()) return *structured;
   return frontend::JsonWriter(program, function, false).run().value_or("");
 }

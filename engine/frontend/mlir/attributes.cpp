@@ -129,6 +129,7 @@ Formula parse_formula(Cursor& cursor, const std::function<Formula()>& leaf) {
 void Attributes::define_alias(Cursor& cursor) {
   const std::string name(cursor.take());
   cursor.expect("=");
+  if (cursor.at_end()) cursor.fail_expecting("what the alias stands for");
   const int begin = cursor.offset();
   const auto known = aliases_.find(cursor.next());
   do {

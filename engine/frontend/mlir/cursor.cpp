@@ -135,6 +135,7 @@ long long Cursor::integer() {
 void Cursor::skip_brackets() {
   constexpr std::string_view kOpen = "([{<";
   constexpr std::string_view kClose = ")]}>";
+  if (at_end()) fail_expecting("more");
   const int begin = offset();
   std::string wanted;
   do {

@@ -62,7 +62,8 @@ std::optional<Script> reschedule_if_useful(Draft& draft, TileSize size, std::str
   if (Editor trial(draft); !size && facts.at(top).parallel &&
                            (!find_contractions(draft, top).empty() || reveal_contractions(trial, top)))
     return decline("The nest is a contraction, and has a rule of its own.");
-  std::optional<Script> expansions = reschedule(draft);
+  std::optional<Script> expansions =
+      reschedule(draft, size ? std::vector<int>() : batch_loops(draft, top, facts));
   if (!expansions) return decline("isl's scheduler finds no legal order within its budget.");
   const auto is_band = [](const auto& entry) { return entry.second.permutable > 1; };
   if (!size && !(serial ? std::ranges::any_of(facts_of(draft), is_band) : has_band_worth_tiling(draft)))

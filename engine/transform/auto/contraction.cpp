@@ -87,12 +87,17 @@ class Finder {
     found_.needs_interchange = std::ranges::any_of(std::array{found_.lanes, found_.rows}, [&](int loop) {
       return loop >= 0 && std::ranges::find(all, found_.sums[0]) < std::ranges::find(all, loop);
     });
-    const auto levels = std::ranges::find(all, found_.lanes) - std::ranges::find(all, found_.sums[0]);
     const Node& sum = *draft_.locate(found_.sums[0]).node;
+    // Nested sums keep their order among themselves, so the lanes need be permutable only with the last.
+    const auto lanes = std::ranges::find(all, found_.lanes);
+    auto last_sum = std::ranges::find(all, found_.sums[0]);
+    const auto levels = lanes - last_sum;
+    while (last_sum + 1 < lanes && std::ranges::count(found_.sums, last_sum[1]) > 0) ++last_sum;
     // A loop over time also leaves its results in place, and so does one over pivots, but they must stay
     // outside.
     if (found_.needs_interchange && levels < std::ssize(perfect_chain(sum)) &&
-        (levels >= facts_.at(found_.sums[0]).permutable || leaves_under(sum).size() > found_.body.size()))
+        (lanes - last_sum >= facts_.at(*last_sum).permutable ||
+         leaves_under(sum).size() > found_.body.size()))
       return std::nullopt;
     return std::move(found_);
   }

@@ -23,8 +23,8 @@ struct Contraction {
   int lanes = 0;
   int rows = -1;   ///< Absent if no loop shares the vectors.
   int reuse = -1;  ///< The outermost loop that does, which may lie round the nest.
-  int first =
-      0;  ///< The outermost of the sums, the lanes, the rows and the loops just round those that share.
+  /// The outermost of the sums, the lanes, the rows and the loops just round those that share.
+  int first = 0;
   bool needs_interchange = false;  ///< A sum lies round the lanes or the rows.
 };
 

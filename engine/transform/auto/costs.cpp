@@ -37,6 +37,12 @@ bool is_transposing(Draft& draft, const AccessStrides& strides, int top) {
              loops, [&](int loop) { return strides.along(loop).strided > 0 && !strides.recurs_along(loop); });
 }
 
+/// Whether each step of the loop moves every array to other rows.
+bool shares_no_data(const AccessStrides& strides, int loop) {
+  const StrideCounts counts = strides.along(loop);
+  return counts.moves && counts.still == 0 && counts.adjacent == 0 && !strides.is_skewed();
+}
+
 }  // namespace
 
 FactsByLoop facts_of(const Draft& draft) {
@@ -97,10 +103,23 @@ bool reuses_data(const AccessStrides& strides, int loop) {
   return work > data && data > 0;
 }
 
+std::vector<int> batch_loops(Draft& draft, int top, const FactsByLoop& facts) {
+  if (inner_loops(draft, perfect_chain(*draft.locate(top).node).back()).size() < 2) return {};
+  const std::vector<AccessStrides> heavy = heavy_statements(draft, top);
+  std::vector<int> loops = band_at(draft, top, facts);
+  std::erase_if(loops, [&](int loop) {
+    return !facts.at(loop).parallel ||
+           !std::ranges::all_of(heavy, [&](const AccessStrides& one) { return shares_no_data(one, loop); });
+  });
+  return !loops.empty() && loops[0] == top ? loops : std::vector<int>();
+}
+
 bool is_worth_tiling(Draft& draft, const std::vector<int>& band) {
   if (std::ranges::count_if(band, [&](int loop) { return !is_short(draft, loop); }) < 2) return false;
   return std::ranges::any_of(heavy_statements(draft, band[0]), [&](const AccessStrides& strides) {
-    return reuses_data(strides, band[0]) || is_transposing(draft, strides, band[0]);
+    const bool reuses_inside =
+        std::ranges::all_of(band, [&](int loop) { return shares_no_data(strides, loop); });
+    return (reuses_data(strides, band[0]) && !reuses_inside) || is_transposing(draft, strides, band[0]);
   });
 }
 

@@ -31,6 +31,10 @@ bool reuses_data(const AccessStrides& strides, int loop);
 /// Whether any outermost loop does, so that some order of it could be tiled.
 bool has_reuse(Draft& draft);
 
+/// The loops round several nests whose iterations are problems of their own, with no data in common, as the
+/// batches and the heads of attention are. `top` is the first of them, or else there are none.
+std::vector<int> batch_loops(Draft& draft, int top, const FactsByLoop& facts);
+
 /// Whether tiles would keep data in the cache that the loops as they stand could not.
 bool is_worth_tiling(Draft& draft, const std::vector<int>& band);
 bool has_band_worth_tiling(Draft& draft);

@@ -62,13 +62,10 @@ class LoopMarker {
     if (const auto work =
             is_chosen ? std::nullopt : estimate_work(draft_.scop(), *place.node, place.loops_above())) {
       double least = 0;
-      double most = 0;
-      for (const WorkTerm& term : *work) {
-        least += term.constant;
-        most += term.constant * term.most;
-      }
+      for (const WorkTerm& term : *work) least += term.constant;
       const auto fork_cost = static_cast<double>(target_.fork_cost);
-      if (most < fork_cost) return decline(" does less work than it takes to start threads.");
+      if (most_work(draft_.scop(), *work, fork_cost) < fork_cost)
+        return decline(" does less work than it takes to start threads.");
       if (least < fork_cost) options.emplace_back("work", std::to_string(target_.fork_cost));
     }
     const std::vector<int> loops = place.loop().parallel ? std::vector{loop} : collapsed_with(loop);
@@ -95,8 +92,8 @@ class LoopMarker {
     const std::vector<int> chain = perfect_chain(*draft_.locate(loop).node);
     std::vector<int> loops;
     double known = 1;  // Iterations of the loops whose lengths are constants.
-    int unknown =
-        0;  // The other loops, but for those over tiles, which are short unless their data is large.
+    // The other loops, but for those over tiles, which are short unless their data is large.
+    int unknown = 0;
     for (const int next : chain) {
       if (!loops.empty()) {
         const bool is_enough =
@@ -104,9 +101,9 @@ class LoopMarker {
         // The innermost loop is worth more in lanes, unless the others would leave threads idle for sure.
         const bool is_few =
             std::ranges::all_of(loops, [&](int own) { return is_short(draft_, own); }) && known <= kShortLoop;
-        if (is_enough || loops.size() == kMostCollapsed || (holds_no_long_loop(next) && !is_few) ||
-            !can_collapse(loops, next))
-          break;
+        const bool is_wanted =
+            !is_enough && loops.size() < kMostCollapsed && (!holds_no_long_loop(next) || is_few);
+        if ((!is_wanted && !authors_.contains(next)) || !can_collapse(loops, next)) break;
       }
       loops.push_back(next);
       const std::optional<long long> most = most_iterations(draft_, next);

@@ -50,7 +50,8 @@ isl::map without_bounds_if_uniform(const isl::map& relation) {
 
 class Problem {
  public:
-  explicit Problem(const Draft& draft) : draft_(draft), scop_(draft.scop()) {
+  Problem(Draft& draft, const std::vector<int>& outermost) : draft_(draft), scop_(draft.scop()) {
+    for (const int loop : outermost) outermost_.push_back(draft.locate(loop).loop());
     for (const Leaf* leaf : leaves_under(draft.root())) leader_[leaf->statement] = leaf->statement;
     for (const PrivateVariable& variable : draft.subject->dependences.privates) {
       if (!join_users(variable)) spread_.push_back(&variable);
@@ -101,11 +102,23 @@ class Problem {
         leaves.back().time.push_back(
             simplified(time.at(static_cast<int>(k)), isl::set::universe(leaf->instances.space())));
       }
+      put_outermost_first(leaves.back());
     }
     return leaves;
   }
 
  private:
+  void put_outermost_first(TimedLeaf& timed) const {
+    std::vector<isl::pw_aff> first;
+    for (const Loop& loop : outermost_) {
+      first.push_back(formula_of(loop, timed.leaf));
+      for (isl::pw_aff& value : timed.time) {
+        if (constant_of(value.sub(first.back())) == 0) value = constant_on(timed.leaf.instances.space(), 0);
+      }
+    }
+    timed.time.insert(timed.time.begin(), first.begin(), first.end());
+  }
+
   isl::id tuple_of(int statement) const {
     return isl::manage(isl_set_get_tuple_id(scop_.statements[statement].domain.get()));
   }
@@ -152,6 +165,7 @@ class Problem {
 
   const Draft& draft_;
   const Scop& scop_;
+  std::vector<Loop> outermost_;
   std::map<int, int> leader_;  ///< Statement -> the first of the run that isl sees as one with it.
   std::vector<const PrivateVariable*> spread_;
 };
@@ -188,8 +202,8 @@ std::optional<Script> attempt(Draft& draft, const Problem& problem, bool expandi
 
 }  // namespace
 
-std::optional<Script> reschedule(Draft& draft) {
-  const Problem problem(draft);
+std::optional<Script> reschedule(Draft& draft, const std::vector<int>& outermost) {
+  const Problem problem(draft, outermost);
   std::optional<Script> expansions = attempt(draft, problem, true);
   return expansions || problem.spread().empty() ? expansions : attempt(draft, problem, false);
 }

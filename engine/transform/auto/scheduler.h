@@ -10,6 +10,7 @@ namespace polyplay::transform {
 /// Replaces the draft's tree, a part of the original, and returns the `expand` steps that the new one
 /// needs, which it has taken. The result is legal. Absent, with the draft unchanged, if isl finds no legal
 /// order within its budget.
-std::optional<Script> reschedule(Draft& draft);
+/// The `outermost` loops, which lie round all of its statements, come first whatever isl finds.
+std::optional<Script> reschedule(Draft& draft, const std::vector<int>& outermost = {});
 
 }  // namespace polyplay::transform

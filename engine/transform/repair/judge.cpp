@@ -22,8 +22,8 @@ constexpr int kMostFaults = 4;
 constexpr unsigned long kOperationsPerAttempt = 1'500'000;
 constexpr int kCostOfSpentBudget = 40;  ///< In attempts.
 
-std::vector<Violation> violations_of(const Draft& draft, bool first_only = false) {
-  return find_violations(draft.scop(), draft.subject->dependences, draft.schedule, first_only);
+std::vector<Violation> violations_of(const Draft& draft, Wanted wanted = Wanted::kAll) {
+  return find_violations(draft.scop(), draft.subject->dependences, draft.schedule, wanted);
 }
 
 /// The step after which the schedule is never legal again.
@@ -41,10 +41,10 @@ std::optional<Fault> find_fault(const Draft& start, const Script& script, size_t
     apply_step(drafts.back(), script[k]);
   }
   if (!known_illegal) finish(drafts.back());
-  if (drafts.size() == 1 || (!known_illegal && violations_of(drafts.back(), true).empty()))
+  if (drafts.size() == 1 || (!known_illegal && violations_of(drafts.back(), Wanted::kFirst).empty()))
     return std::nullopt;
   size_t legal = drafts.size() - 2;
-  while (legal > 0 && !violations_of(drafts[legal], true).empty()) --legal;
+  while (legal > 0 && !violations_of(drafts[legal], Wanted::kFirst).empty()) --legal;
   return Fault{first + legal, drafts[legal], drafts[legal + 1]};
 }
 

@@ -101,7 +101,7 @@ void delay(Remedies& remedies, int loop, int sink, int amount) {
                   {{"by", std::to_string(amount)}, {"only", editor.statement_names(late)}});
       const Draft& draft = attempt.draft;
       const std::vector<Violation> left =
-          find_violations(draft.scop(), draft.subject->dependences, draft.schedule, true);
+          find_violations(draft.scop(), draft.subject->dependences, draft.schedule, Wanted::kFirst);
       if (left.empty()) {
         editor = std::move(attempt);
         return true;

@@ -92,10 +92,13 @@ function regionLines(region: Region, number: number, relations: boolean): string
     source &&
     (source.line === source.endLine ? `line ${source.line}` : `lines ${source.line}-${source.endLine}`);
   const place = [region.function, lines].filter(Boolean).join(", ");
-  const assumptions = region.assumptions.map(({ kind, reason, condition }) => [
-    kind,
-    relations || !conditionsAsSets.has(kind) ? `${reason} ${condition}` : reason,
-  ]);
+  // Without their conditions, several may read alike.
+  const assumptions = new Map(
+    region.assumptions.map(({ kind, reason, condition }) => {
+      const text = relations || !conditionsAsSets.has(kind) ? `${reason} ${condition}` : reason;
+      return [text, [kind, text]];
+    }),
+  );
   return [
     `Region ${number}${place && `: ${place}`}`,
     ...(parameters.length > 0 ? [`Parameters: ${parameters.join(", ")}`] : []),
@@ -104,7 +107,7 @@ function regionLines(region: Region, number: number, relations: boolean): string
       region.statements.flatMap((statement) => statementLines(statement, relations)),
     ),
     ...section("Counts", table(countRows(region))),
-    ...section("Assumptions", table(assumptions)),
+    ...section("Assumptions", table([...assumptions.values()])),
     ...section("Dependences", dependenceLines(region.dependences, unchecked, relations)),
     ...section(
       "Memory-based dependences",
