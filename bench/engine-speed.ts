@@ -127,9 +127,9 @@ export async function manyNests(): Promise<Finding[]> {
     `for (i = 1; i < n; i++) for (j = 1; j < n; j++) A${k}[j][i] = A${k}[j - 1][i] + A${k}[j][i - 1];`;
   const timeFor = (length: number) => {
     const source = Array.from({ length }, (_, k) => nest(k)).join("\n");
-    return least(3, () =>
-      timed(() => engine.request("codegen", { source: unseen(source), steps: "auto", assumeNoAlias: true })),
-    );
+    // The nests make one region, and a hundred take longer than its default limit.
+    const request = { steps: "auto", assumeNoAlias: true, workSeconds: 120 };
+    return least(3, () => timed(() => engine.request("codegen", { source: unseen(source), ...request })));
   };
   const hundred = await timeFor(100);
   const ten = await timeFor(10);

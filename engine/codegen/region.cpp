@@ -33,6 +33,28 @@ bool hides_no_argument(const Frame& frame, const Passage& block) {
           std::ranges::none_of(block.declared, [&](const std::string& name) { return frame.visible(name); }));
 }
 
+/// A script, broken between its steps.
+std::vector<std::string> in_lines(std::string_view script) {
+  constexpr size_t kWidth = 96;
+  constexpr std::string_view kBetween = "; ";
+  std::vector<std::string> lines;
+  int braces = 0;
+  size_t start = 0;
+  for (size_t at = 0; at < script.size(); ++at) {
+    braces += (script[at] == '{') - (script[at] == '}');
+    const bool is_last = at + 1 == script.size();
+    if (!is_last && (braces > 0 || !script.substr(at + 1).starts_with(kBetween))) continue;
+    const std::string_view step = script.substr(start, at + 1 - start);
+    if (lines.empty() || lines.back().size() + kBetween.size() + step.size() > kWidth) {
+      lines.emplace_back(step);
+    } else {
+      lines.back().append(kBetween).append(step);
+    }
+    start = std::min(at + 1 + kBetween.size(), script.size());
+  }
+  return lines;
+}
+
 Passage print_bare(const Program& program, const ScheduledRegion& region, const CodeOptions& options,
                    Dialect dialect) {
   Frame frame(program, region, {.openmp = options.openmp}, dialect);
@@ -61,7 +83,8 @@ Passage print_for_file(const Program& program, const ScheduledRegion& region, co
   const std::vector<Helper> helpers = helpers_used_by(frame, nest);
 
   Passage all;
-  if (!surroundings.script.empty()) all.directive(frame.comment("polyplay: " + surroundings.script));
+  for (const std::string& line : in_lines(surroundings.script))
+    all.lines.push_back({{frame.comment("polyplay: " + line)}});
   for (const Helper helper : helpers) all.directive(definition_of(helper, frame));
   std::set<std::string> defined;
   for (const MacroFact& fact : frame.macro_facts) {

@@ -149,7 +149,7 @@ bool Privacy::has_use_for_copies(Candidate loop) const {
 }
 
 std::optional<PrivateVariable> Privacy::private_in(Candidate loop, int statement) {
-  if (!array().is_scalar() && (!is_rewritten(loop) || plainly_passes_between_iterations(loop)))
+  if ((!array().is_scalar() && !is_rewritten(loop)) || plainly_passes_between_iterations(loop))
     return std::nullopt;
   if (passes_between_iterations(loop) || (!array().is_scalar() && !has_use_for_copies(loop)))
     return std::nullopt;

@@ -231,6 +231,7 @@ Json unchecked_region_json(const Scop& scop, const Locator& locator) {
   json["tileSizes"] = Json::array();
   json["legal"] = true;
   json["verdict"] = "unchecked";
+  json["isPastLimit"] = true;
   for (const Statement& statement : scop.statements) json["unchecked"].push_back(statement.name);
   json["script"] = "";
   return json;

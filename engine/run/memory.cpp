@@ -75,6 +75,7 @@ class Planner {
     for (size_t k = 0; k < declared.size(); ++k) {
       const Span span = declared[k] ? Span{0, *declared[k] - 1}
                                     : touched[k].value_or(Span{0, std::max(kGuessedExtent, otherwise_) - 1});
+      datum.is_guessed = declared.size() == 1 && !declared[k] && !touched[k];
       datum.lower.push_back(span.first);
       datum.shape.push_back(std::max(span.last - span.first + 1, 0LL));
     }
@@ -226,6 +227,19 @@ void add_cells(const Function& function, Memory& memory) {
     memory.data.push_back(cell(kReturnCell, "the return value", is_number ? result : word, true));
 }
 
+/// A flat array whose subscripts the model cannot bound is mostly as large as the others.
+void lengthen_guesses(Memory& memory) {
+  double longest = 0;
+  for (const Datum& datum : memory.data) {
+    double length = 1;
+    for (const long long extent : datum.shape) length *= static_cast<double>(extent);
+    longest = std::clamp<double>(length, longest, limits::kRunBytes);
+  }
+  for (Datum& datum : memory.data) {
+    if (datum.is_guessed) datum.shape[0] = std::max(datum.shape[0], static_cast<long long>(longest));
+  }
+}
+
 long long rounded_up(long long address, int alignment) {
   return (address + alignment - 1) / alignment * alignment;
 }
@@ -281,6 +295,7 @@ Memory plan_memory(const std::vector<const Site*>& sites, const Model& model, co
       if (!memory.find(site->keys.at(input))) memory.data.push_back(planner.describe(*site, *input));
     }
   }
+  lengthen_guesses(memory);
   long long next = kTraceBytes;
   for (Datum& datum : memory.data) {
     if (!datum.is_array()) next = place(datum, next, 8);

@@ -32,8 +32,9 @@ struct Datum {
   /// For an array: its first subscripts and its extents. What the source leaves open comes from the model.
   Point lower;
   Point shape;
-  long long value = 0;    ///< Of an integer scalar.
-  bool is_result = true;  ///< It outlives the site, so both orders must leave it the same.
+  long long value = 0;      ///< Of an integer scalar.
+  bool is_guessed = false;  ///< Nothing says how long this flat array is.
+  bool is_result = true;    ///< It outlives the site, so both orders must leave it the same.
 
   bool is_array() const { return !shape.empty(); }
   /// Bytes from one subscript to the next in this dimension.

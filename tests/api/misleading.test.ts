@@ -38,3 +38,10 @@ test("a header that came without its folder is found by its name, if the caller 
   assert.deepEqual((await engine.analyze({ ...input, headersByName: true })).regions[0].parameters, []);
   assert.deepEqual((await engine.analyze(input)).regions[0].parameters, ["TWO"]);
 });
+
+test("MLIR that ends where an alias should start is marked inside the text", async () => {
+  const source = "#set = // nothing";
+  const { diagnostics } = await engine.analyze({ source, from: "mlir" });
+  assert.match(diagnostics[0].message, /Expected what the alias stands for before the end/);
+  assert.equal(diagnostics[0].source.endOffset, source.length);
+});

@@ -5,13 +5,25 @@ const press = (page, name) => page.locator("pp-run").getByRole("button", { name,
 
 test("a run puts both orders on a roofline", async ({ page }) => {
   const source = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) B[i][j] = 2 * A[j][i];";
-  await openPlayground(page, { source, steps: "tile i j size=8,8", view });
+  await openPlayground(page, { source, steps: "tile i j size=T,T", parameters: { T: 8 }, view });
   await press(page, "Run");
   // 32² products, over 1,152 and then 256 lines of 64 bytes.
   await expect(page.getByRole("region", { name: "Roofline" })).toContainText(
     /Before: 0\.0139 operations a byte.*After: 0\.0625 operations a byte, so memory allows 0\.5 GFLOP/s,
   );
   await expectAccessible(page);
+});
+
+test("a region of C++ runs, and has a JSON Program", async ({ page }) => {
+  const source = `#include <vector>
+void flip(std::vector<std::vector<double>> &B, const std::vector<std::vector<double>> &A, int n) {
+  for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) B[i][j] = A[j][i];
+}`;
+  await openPlayground(page, { source, steps: "tile i j size=8,8", view });
+  await press(page, "Run");
+  await expect(page.locator("pp-run")).toContainText(/Same result.*1,152.*256/s);
+  await page.getByRole("tab", { name: "JSON" }).click();
+  await expect(page.getByRole("tabpanel")).toContainText('"do": "B[i][j] = A[j][i]"');
 });
 
 test("a run shows that tiling keeps the result and saves misses", async ({ page }) => {

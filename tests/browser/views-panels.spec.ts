@@ -45,6 +45,23 @@ test("playback steps through both orders, with the elements read and written", a
   await expect(arrays("After")).toContainText("16 points at once");
 });
 
+test("playback shows a packed buffer beside its array, and marks both the cell and the element", async ({
+  page,
+}) => {
+  await openPlayground(page, {
+    source: transpose,
+    steps: "pack A at=i",
+    parameters: { n: 4 },
+    view: { tab: "playback" },
+  });
+  const arrays = (side: string) => page.getByRole("group", { name: `${side} arrays` });
+  await page.getByRole("slider", { name: "Place in the order" }).fill("6");
+  await expect(arrays("After")).toContainText("packed A");
+  await expect(arrays("Before")).not.toContainText("packed");
+  await expectMarks(arrays("Before"), "read", 1);
+  await expectMarks(arrays("After"), "read", 2);
+});
+
 test("an array element lights up the points that touch it, and leaving playback restores the plot", async ({
   page,
 }) => {

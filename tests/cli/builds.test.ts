@@ -1,5 +1,6 @@
 // Whole files: the report, what fails a file, and the flags for builds.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { kernel, workspace } from "./polyplay.js";
 
@@ -113,4 +114,23 @@ test("code and report are the same for any number of workers", (t) => {
   });
   assert.match(alone.stderr, /f4, region 7: transformed: reverse.*f8, region 11: transformed/s);
   assert.deepEqual(shared, alone);
+});
+
+test("workers also share a file whose lines must keep their numbers", (t) => {
+  const functions = Array.from({ length: 12 }, (_, k) => transpose(`f${k}`));
+  functions[3] = `#ifndef SKIP\n${functions[3]}`;
+  functions[5] += "int spare;\n#else\nint inside = __LINE__;\n#endif\n";
+  const source = `${functions.join("")}#ifdef SKIP\n#endif\nint last = __LINE__;\n`;
+  const { run } = workspace(t, { "k.c": source });
+  const [alone, shared] = ["1", "3"].map((jobs) => run(["codegen", "k.c", "-t", "auto", "-j", jobs]).stdout);
+  assert.equal(shared, alone);
+  for (const flags of [[], ["-DSKIP"]]) {
+    const [before, after] = [source, shared].map((input) =>
+      execFileSync("gcc", ["-E", "-xc", "-", ...flags], { input, encoding: "utf8" }).match(
+        /int (inside|last) = \d+/g,
+      ),
+    );
+    assert.deepEqual(after, before);
+    assert.equal(after?.length, flags.length + 1);
+  }
 });

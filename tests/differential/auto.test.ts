@@ -48,6 +48,37 @@ describeCases("auto", {
     ),
     contains: /parallel for[\s\S]*= X\[i \+ 3\];\s*for \(int j = 0; j < ti; j\+\+\)/,
   },
+  "batches and heads go outermost, with the nests of attention inside them": {
+    ...common,
+    values: { n: [0, 1, 3, 9, 14] },
+    source: kernel(
+      "int n, double P[restrict n][n][n][n], double V[restrict n][n][n][n], double Q[restrict n][n][n][n]",
+      `
+  for (int b = 0; b < n; b++)
+    for (int t = 0; t < n; t++)
+      for (int h = 0; h < n; h++) {
+        for (int s = 0; s <= t; s++)
+          for (int i = 0; i < n; i++) P[b][h][t][s] += Q[b][t][h][i] * 0.5;
+        for (int s = 0; s <= t; s++)
+          for (int i = 0; i < n; i++) V[b][s][h][i] += P[b][h][t][s] * Q[b][t][h][i];
+      }`,
+    ),
+    contains: /parallel for collapse\(2\).*\n *for \(int b = .*\n *for \(int h = /,
+    lacks: /omp parallel[\s\S]*omp parallel/,
+  },
+  "a sum over two loops is a contraction": {
+    ...common,
+    values: { n: [0, 1, 5, 17, 26] },
+    source: kernel(
+      "int n, double W[restrict n][n], double X[restrict n][n][n], double D[restrict n][n][n]",
+      `
+  for (int o = 0; o < n; o++)
+    for (int b = 0; b < n; b++)
+      for (int t = 0; t < n; t++)
+        for (int i = 0; i < n; i++) W[o][i] += X[b][t][i] * D[b][t][o];`,
+    ),
+    contains: /o \+= 6\)[\s\S]*X_packed/,
+  },
   "shortest paths are parallel on both sides of the pivot": {
     ...common,
     source: kernel(

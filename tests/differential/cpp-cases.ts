@@ -83,7 +83,7 @@ export async function checkCppCases(cases: Record<string, CppCase>) {
       const run = await engine.run({ ...input, steps, repeats: 0 });
       const said = JSON.stringify([run.comparison, run.parameters, run.diagnostics]);
       if (one.cannotRun ? !one.cannotRun.test(said) : run.comparison !== "same")
-        faults.push(`RUN ${title}, run: ${said}`);
+        faults.push(`${title}, run: ${said}`);
     }
     if (one.scripts) {
       const { program, diagnostics } = await engine.program(input);
@@ -98,10 +98,7 @@ export async function checkCppCases(cases: Record<string, CppCase>) {
         faults.push(`${name}, "${steps}" gives ${status}: ${said}\n${code ?? ""}`);
     }
   }
-  for (const [k, fault] of (trials.length > 0 && !process.env.QUICK
-    ? compareAll(trials, cppBuilds)
-    : []
-  ).entries())
+  for (const [k, fault] of (trials.length > 0 ? compareAll(trials, cppBuilds) : []).entries())
     if (fault) faults.push(`${trials[k].title}: ${fault}\n${trials[k].after}`);
   assert.ok(faults.length === 0, faults.join("\n\n"));
 }

@@ -29,6 +29,11 @@ describeCases("readable code", {
     contains:
       /\/\/ polyplay: tile j k .*\n[\s\S]*\/\/ Guard[\s\S]*\/\/ Full tiles\n\s*for \(int i[\s\S]*\/\/ Fallback/,
   },
+  "a long script is broken between its steps": {
+    source: doubling,
+    steps: Array(13).fill("reverse i").join("; "),
+    contains: /^ +\/\/ polyplay: (reverse i; ){7}reverse i\n +\/\/ polyplay: (reverse i; ){4}reverse i$/m,
+  },
   "iterations that the user set apart are not called full tiles": {
     source: doubling,
     steps: 'isolate i where="i > 3"',
@@ -37,7 +42,7 @@ describeCases("readable code", {
   "a script cannot end its comment": {
     source: "void kernel(int n, double *A) {\n  int i;\n  for (i = 0; i < n; i++) A[i] *= 2;\n}\n",
     steps: 'schedule "{ S0[i] -> [-i] # */ A[0] = 1; /*\n}"',
-    contains: /^\/\* polyplay: schedule .* \*\/$/m,
+    contains: /^ *\/\* polyplay: schedule .* \*\/$/m,
   },
   "a strided loop leaves no gaps between its cells": {
     source: kernel(

@@ -44,6 +44,26 @@ test("a compound assignment reads its target first, and scalars cost nothing", a
   assert.deepEqual([cache.before.accesses, cache.before.misses], [192, 128 + 8]);
 });
 
+test("the constants of C's headers and of C++ have their values", async () => {
+  // Under the illegal step, B[0] gets the value that A[1] is given.
+  const shifted = (value) => `for (int i = 0; i < n; i++) { A[i] = ${value}; B[i] = A[i + 1]; }`;
+  const sources = {
+    [Math.PI / 2]: `#include <math.h>\nvoid f(int n, double *A, double *B) { ${shifted("M_PI_2")} }`,
+    [2 ** -23]: `#include <float.h>\nvoid f(int n, double *A, double *B) { ${shifted("FLT_EPSILON")} }`,
+    [-Number.MAX_VALUE]: `#include <limits>\nvoid f(int n, double *A, double *B) { ${shifted("std::numeric_limits<double>::lowest()")} }`,
+    0.125: `namespace k { constexpr double half = 0.5, dt = half / 4; }\nvoid f(int n, double *A, double *B) { ${shifted("k::dt")} }`,
+  };
+  for (const [value, source] of Object.entries(sources)) {
+    const { difference } = await engine.run({
+      source,
+      steps: "distribute i",
+      parameters: { n: 2 },
+      repeats: 0,
+    });
+    assert.deepEqual([difference?.element, difference?.after], ["B[0]", value], source);
+  }
+});
+
 test("an illegal script runs, and shows the first element that differs", async () => {
   const source = nest("A[i][j] = A[i - 1][j + 1];", 1);
   const result = await engine.run({ source, steps: "interchange i j", parameters: { n: 3 }, repeats: 0 });

@@ -16,5 +16,5 @@ export {
 } from "./run/figures.js";
 export { cachePresets, parseCache } from "./run/presets.js";
 export { textOf } from "./text.js";
-export { loopWord, verdictTitle, verdictTones, verdictWords, withVerdict } from "./verdicts.js";
+export { loopWord, verdictTitle, verdictTones, verdictWords, whyUnchecked, withVerdict } from "./verdicts.js";
 export { codegenOnWorkers } from "./workers.js";

@@ -320,8 +320,10 @@ export interface Region extends Order {
   /** The steps are not refused. `verdict` says how much that proves. */
   legal: boolean;
   verdict: Verdict;
-  /** The statements whose accesses are not given. */
+  /** The statements whose accesses are not given; or all of them, if `isPastLimit`. */
   unchecked: string[];
+  /** Its analysis passed a limit, so it stays as it is. */
+  isPastLimit?: boolean;
   /** The script, with `auto` replaced by the steps that it chose. */
   script: string;
   /** The steps of `script`. The first few of them are a script too. Absent without steps. */

@@ -1,6 +1,6 @@
 /** The engine's verdicts as words, the same on the command line and on the page. */
 
-import type { Loop, Verdict } from "./protocol.js";
+import type { Loop, Region, Verdict } from "./protocol.js";
 
 export const verdictWords: Record<Verdict, string> = {
   legal: "legal",
@@ -24,6 +24,12 @@ export function withVerdict(title: string, verdict: Verdict): string {
 
 export function verdictTitle(verdict: Verdict): string {
   return verdictWords[verdict].replace(/^./, (first) => first.toUpperCase());
+}
+
+/** Why some of a region's dependences are not known; absent if all are. */
+export function whyUnchecked({ unchecked, isPastLimit }: Region): string | undefined {
+  if (isPastLimit) return "finding them passes a limit";
+  return unchecked.length > 0 ? `no accesses are given for ${unchecked.join(", ")}` : undefined;
 }
 
 export function loopWord({ parallel, unchecked }: Loop): string {

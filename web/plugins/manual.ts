@@ -45,11 +45,12 @@ function bodyOf(markdown: string): string {
         widget = /^<!-- widget (.*) -->/.exec(text)?.[1];
         return text.startsWith("<!--") ? "" : escaped(text);
       },
-      code({ text }) {
+      code({ text, lang = "" }) {
         const attributes = widget;
         widget = undefined;
+        const part = /(?:^| )(before|steps|after)$/.exec(lang)?.[1];
         return attributes === undefined
-          ? `<pre tabindex="0"><code>${escaped(text)}</code></pre>\n`
+          ? `<pre tabindex="0"${part ? ` data-part="${part}"` : ""}><code>${escaped(text)}</code></pre>\n`
           : `<poly-play ${attributes}>${escaped(text)}</poly-play>\n`;
       },
     },

@@ -101,6 +101,10 @@ ExprPtr Portable::rewrite(const Expr& expr) {
     if (!program_.named_numbers.contains(expr.text)) refuse(ticked(expr.text), expr.range);
     return rewrite(*program_.named_numbers.at(expr.text));
   }
+  // A function that is written out converts each argument, mostly to the type that it has.
+  if (expr.kind == Expr::kCast && program_.form == InputForm::kCpp && is_arithmetic(*expr.type) &&
+      same_representation(*expr.type, *expr.operands[0]->type) && !expr.operands[0]->implicit)
+    return rewrite(*expr.operands[0]);
   Expr copy = expr;
   copy.form.clear();
   copy.shown.clear();

@@ -66,9 +66,10 @@ std::vector<Blocks::Level> levels_of(const Focus& focus, const PlacedLeaf& place
   return levels;
 }
 
-/// Prefers the iterators that choose the element that is written. Within a tile, those that a register tile
-/// spans come first.
-void choose_axes(const Statement& statement, const std::vector<std::string>& named, Blocks& blocks) {
+/// Prefers the iterators that tiles cut out of what spans `around`, or within a tile those that a register
+/// tile spans; and then those that choose the element that is written.
+void choose_axes(const Statement& statement, const std::vector<std::string>& named, const Point& around,
+                 Blocks& blocks) {
   const std::vector<std::string> names = iterator_names(statement);
   std::vector<int> iterators(names.size());
   for (size_t k = 0; k < names.size(); ++k) iterators[k] = static_cast<int>(k);
@@ -81,8 +82,9 @@ void choose_axes(const Statement& statement, const std::vector<std::string>& nam
     const bool is_spanned = std::ranges::any_of(blocks.levels, [&](const Blocks::Level& level) {
       return level.kind == Blocks::Level::kRegisterTile && level.spans[k] > 1;
     });
-    const bool shows_registers = blocks.levels[blocks.level].kind != Blocks::Level::kTile;
-    return 4 * std::ranges::count(named, names[k]) + (shows_registers && is_spanned ? 2 : 0) +
+    const Blocks::Level& drawn = blocks.levels[blocks.level];
+    const bool is_telling = drawn.kind == Blocks::Level::kTile ? drawn.spans[k] < around[k] : is_spanned;
+    return 4 * std::ranges::count(named, names[k]) + (is_telling ? 2 : 0) +
            (std::ranges::any_of(statement.accesses, moves) ? 1 : 0);
   };
   sort_by(iterators, merit);
@@ -90,8 +92,10 @@ void choose_axes(const Statement& statement, const std::vector<std::string>& nam
   if (names.size() == 1) return;
   blocks.down = iterators[names.size() - 2];
   const bool is_asked_across = !named.empty() && named[0] == names[blocks.down];
-  if (is_asked_across || (blocks.down > blocks.across && (named.empty() || named[0] != names[blocks.across])))
-    std::swap(blocks.across, blocks.down);
+  // A sum runs down, as the rows of a product's second operand do. Other planes lie as in the source.
+  const bool is_sum_down = names.size() > 2 && merit(blocks.across) % 2 > merit(blocks.down) % 2;
+  const bool stays = named.empty() ? is_sum_down : named[0] == names[blocks.across];
+  if (is_asked_across || (blocks.down > blocks.across && !stays)) std::swap(blocks.across, blocks.down);
 }
 
 isl::set within_box(isl::set set, const Point& lower, const Point& upper) {
@@ -139,11 +143,10 @@ Blocks blocks_around(const Focus& focus, size_t level, const std::vector<std::st
     each.instances = size_of_set(instances);
   }
   result.level = std::min(level, result.levels.size() - 1);
-  choose_axes(focus.scop().statements[own.leaf->statement], axes, result);
-
   const size_t outer = result.level == 0 ? 0 : result.levels[result.level - 1].depth;
   std::vector<const PlacedLeaf*> leaves;
   isl::set enclosing = focus.beside(own, outer);
+  choose_axes(focus.scop().statements[own.leaf->statement], axes, spans_of(enclosing), result);
   for (const PlacedLeaf& placed : focus.leaves()) {
     if (placed.leaf->statement != own.leaf->statement || shared_depth(placed, own) < outer) continue;
     leaves.push_back(&placed);

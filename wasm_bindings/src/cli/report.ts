@@ -1,7 +1,7 @@
 /** What `analyze` prints of a region that it shows in full. Sets and relations come only with `relations`. */
 
 import type { Assumption, Count, Dependence, Loop, Region, Remark, Statement } from "../protocol.js";
-import { loopWord, withVerdict } from "../verdicts.js";
+import { loopWord, whyUnchecked, withVerdict } from "../verdicts.js";
 
 import { printable } from "./diagnostics.js";
 
@@ -38,7 +38,11 @@ function vector(distance: (number | null)[], direction: string[]): string {
   return `(${distance.map((value, depth) => value ?? direction[depth]).join(", ")})`;
 }
 
-function dependenceLines(dependences: Dependence[], unchecked: string[], relations: boolean): string[] {
+function dependenceLines(
+  dependences: Dependence[],
+  unchecked: string | undefined,
+  relations: boolean,
+): string[] {
   const rows = dependences.map(({ kind, array, source, sink, distance, direction, ...after }) => [
     kind,
     array,
@@ -50,7 +54,7 @@ function dependenceLines(dependences: Dependence[], unchecked: string[], relatio
   const lines = table(rows).flatMap((row, index) =>
     relations ? [row, `  ${dependences[index].relation}`] : [row],
   );
-  if (unchecked.length > 0) lines.push(`not checked: no accesses are given for ${unchecked.join(", ")}`);
+  if (unchecked) lines.push(`not checked: ${unchecked}`);
   return lines.length > 0 ? lines : ["none"];
 }
 
@@ -87,7 +91,8 @@ function remarkRow({ source, rule, outcome, message }: Remark): string[] {
 const conditionsAsSets = new Set<Assumption["kind"]>(["known", "assumed", "invalid"]);
 
 function regionLines(region: Region, number: number, relations: boolean): string[] {
-  const { source, parameters, script, verdict, unchecked, code, memoryDependences } = region;
+  const { source, parameters, script, verdict, code, memoryDependences } = region;
+  const unchecked = whyUnchecked(region);
   const lines =
     source &&
     (source.line === source.endLine ? `line ${source.line}` : `lines ${source.line}-${source.endLine}`);

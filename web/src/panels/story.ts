@@ -50,9 +50,14 @@ class Story extends StoryView {
     const { session } = this;
     const isShown = this.length === index + 1;
     const toggle = () => (isShown ? session.closeChapter() : session.showChapter(index + 1));
+    const first =
+      reason === undefined
+        ? index
+        : this.story.findLastIndex((one, k) => k < index && one.reason !== reason) + 1;
+    const why = first < index ? `As step ${first + 1}.` : (reason ?? `${summary}.`);
     return html`<li><button aria-pressed=${isShown} @click=${toggle}>
       <span class="number">${index + 1}</span><code title=${step}>${step}</code>
-      <span class="why">${prose(reason ?? `${summary}.`)}</span>
+      <span class="why">${prose(why)}</span>
     </button></li>`;
   }
 

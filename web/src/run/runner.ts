@@ -71,16 +71,20 @@ export class Runner {
     this.#engine.stop();
   }
 
-  /** The region's floating-point operations at the sizes that ran, if they have a formula. */
-  async #operations(request: RunRequest, { cache, parameters }: RunResult): Promise<number | undefined> {
+  /** The floating-point operations at the sizes that ran, if the region is all of its function and has a formula. */
+  async #operations(request: RunRequest, { cache, parameters = {} }: RunResult): Promise<number | undefined> {
     if (!cache) return undefined;
-    const { regions = [] } = await this.#engine.analyze({
-      ...request,
-      parameters,
+    const input = { ...request, code: false };
+    const { regions = [], region = 1 } = await this.#engine.analyze(input);
+    const own = regions[region - 1];
+    if (regions.some((other) => other !== own && other.function === own.function)) return undefined;
+    const sizes = Object.entries(parameters).filter(([name]) => own.parameters.includes(name));
+    const counted = await this.#engine.analyze({
+      ...input,
+      parameters: Object.fromEntries(sizes),
       counts: true,
-      code: false,
     });
-    const value = regions.length === 1 ? regions[0].operations?.value : undefined;
+    const value = counted.regions?.[region - 1].operations?.value;
     return value === undefined ? undefined : Number(value);
   }
 

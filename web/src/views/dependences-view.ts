@@ -2,7 +2,13 @@
 
 import { css, html, nothing, svg } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Dependence, DependencePart, Order, Region } from "../../../wasm_bindings/src/index.ts";
+import {
+  type Dependence,
+  type DependencePart,
+  type Order,
+  type Region,
+  whyUnchecked,
+} from "../../../wasm_bindings/src/index.ts";
 import type { Target } from "../core/highlights.ts";
 import { category } from "../core/palette.ts";
 import { viewOption } from "../core/state.ts";
@@ -169,7 +175,7 @@ class DependencesView extends View {
     if (dependences.length === 0)
       return html`<p class="empty">${
         region.unchecked.length > 0
-          ? `Not checked: no accesses are given for ${region.unchecked.join(", ")}.`
+          ? `Not checked: ${whyUnchecked(region)}.`
           : "There are no dependences: every order gives the same result."
       }</p>`;
     const shown = dependences.filter((dependence, index) => index < rowLimit || dependence.violated);

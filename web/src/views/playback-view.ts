@@ -42,12 +42,16 @@ interface Track {
   timelines: Map<number, Timeline>;
 }
 
+/** A browser would break a line between two subscripts. */
+const unbroken = (text: string) => text.split(" ").map((word) => html`<span class="word">${word}</span> `);
+
 class PlaybackView extends View {
   static override properties: PropertyDeclarations = { playing: { state: true } };
 
   static override styles = [
     View.styles,
     css`
+      .word { white-space: nowrap; }
       .transport { display: flex; }
       input[type="range"] { flex: 1 1 140px; min-width: 0; height: 24px; }
       .place { min-width: 11ch; color: var(--muted); font-size: var(--text-s); font-variant-numeric: tabular-nums; }
@@ -187,7 +191,7 @@ class PlaybackView extends View {
     const running = pointsAt(track.clock, now);
     const words =
       running.length === 1
-        ? html`<span class="mono">${pointName(figure, running[0])} ${accessWords(figure, running[0])}</span>`
+        ? html`<span class="mono">${unbroken(`${pointName(figure, running[0])} ${accessWords(figure, running[0])}`)}</span>`
         : html`<span class="muted">${
             running.length > 1
               ? `${counted(running.length, "point")} at once`

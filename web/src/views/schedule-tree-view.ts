@@ -100,7 +100,7 @@ class ScheduleTreeView extends View {
         ${unremarkable ? nothing : html`<code class="value">= ${values.slice(0, 4).join(" | ")}${values.length > 4 ? " | …" : ""}</code>`}
         ${loop.tile ? badge("plain", loop.oblique ? "counts tiles" : `tiles of ${tree.loops.get(loop.tile.pointLoop)?.name}, size ${loop.tile.size}`, "It counts tiles") : nothing}
         ${loop.descending ? badge("plain", "counts down", "Its variable decreases") : nothing}
-        ${badge(loop.parallel ? "good" : "plain", loopWord(loop), loop.unchecked ? "Not all of its accesses are given" : `It carries ${loop.parallel ? "no" : "a"} dependence`)}
+        ${badge(loop.parallel ? "good" : "plain", loopWord(loop), loop.unchecked ? "Its dependences are not all known" : `It carries ${loop.parallel ? "no" : "a"} dependence`)}
         ${startsBand ? badge("permutable", `permutable band of ${loop.permutable}`, "These loops can be tiled, or put in any order") : nothing}
         ${loop.marks.map((mark) => badge("warn", `marked ${mark}`, "A step asked for this"))}
       </div>

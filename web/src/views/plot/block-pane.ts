@@ -97,7 +97,7 @@ class BlockPane extends View {
     event.preventDefault();
   }
 
-  #planes({ statement, across, down }: Blocks) {
+  #planes({ statement, across, down = across }: Blocks) {
     const names = this.picture?.region.statements.find(({ name }) => name === statement)?.iterators ?? [];
     if (names.length < 3) return nothing;
     const choose = (event: Event) =>
@@ -105,7 +105,7 @@ class BlockPane extends View {
     return html`<select aria-label="Plane" @change=${choose}>${names.map((outer, a) =>
       names.map((inner, b) =>
         b > a
-          ? html`<option value="${inner},${outer}" .selected=${a === down && b === across}>${outer} × ${inner}</option>`
+          ? html`<option value="${inner},${outer}" .selected=${a === Math.min(down, across) && b === Math.max(down, across)}>${outer} × ${inner}</option>`
           : nothing,
       ),
     )}</select>`;

@@ -19,11 +19,11 @@ class PointTable extends View {
     View.styles,
     css`
       :host { display: flex; flex-direction: column; min-height: 0; }
-      .toolbar { padding: 2px var(--space-3); font-size: var(--text-s); }
+      .toolbar { flex-wrap: nowrap; padding: 2px var(--space-3); font-size: var(--text-s); }
       .rows { flex: 1 1 0; overflow: auto; padding: 0 var(--space-1); outline-offset: -2px; }
       thead th { position: sticky; top: 0; background: var(--surface); }
       tbody th { color: var(--text); }
-      td, tbody th { padding-block: 3px; }
+      td, tbody th { padding-block: 3px; white-space: nowrap; }
       tbody tr { cursor: pointer; }
       tbody tr:has([aria-pressed="true"]) { box-shadow: inset 3px 0 var(--accent); }
       tbody button { min-height: 24px; margin-left: -4px; padding: 0 4px; border: 0; background: none; font: inherit; }

@@ -125,7 +125,7 @@ export function blockWords(region: Region, result: Blocks): string {
   const shown = `${cut ? `${blocks.length} of the ${levelNames[kind]}s` : counted(blocks.length, levelNames[kind])}${within}${plane.length > 0 ? ` at ${plane.join(", ")}` : ""}`;
   const size = `One spans ${spans.join(" × ")} of ${names.join(", ")}${instances ? `, and has ${counted(instances, "point")}` : ""}.`;
   return [
-    `${shown}, numbered as they run.`,
+    `${shown}, shaded as they run.`,
     kind !== "point" && size,
     !result.valid && "The model does not hold for these sizes.",
   ]

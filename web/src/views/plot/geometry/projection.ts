@@ -2,7 +2,7 @@
 
 import { addTo, clamp, extent, type Figure } from "../figure.ts";
 import { type PlotOptions, type Side, sliceName } from "../options.ts";
-import { type Dimension, type Group, valueAlong } from "./groups.ts";
+import { type Dimension, type Group, loopsAlong, valueAlong } from "./groups.ts";
 
 export interface Slice {
   name: string;
@@ -49,7 +49,20 @@ function keepsValues({ region }: Figure, name: string): boolean {
   return before === after;
 }
 
-/** Prefers, in turn: the witness in full, the names in `liked`, loops that the steps touched, most arrows. */
+/** Whether its iterations run side by side, as copies or lanes. A slice would show one of them alone. */
+function runsTogether({ region }: Figure, side: Side, dimension: Dimension): boolean {
+  return (
+    side === "after" &&
+    loopsAlong(dimension).some(
+      ({ id, marks }) => marks.includes("unroll") || region.loops.some(({ groups }) => groups === id),
+    )
+  );
+}
+
+/**
+ * Prefers, in turn: the witness in full, unrolled and lane loops, the names in `liked`, loops that the steps touched, most
+ * arrows.
+ */
 function bestAxes(figure: Figure, side: Side, group: Group, count: number, liked: string[]): Dimension[] {
   const { arrows, witness } = figure.plot;
   const layout = figure.plot[side];
@@ -75,7 +88,10 @@ function bestAxes(figure: Figure, side: Side, group: Group, count: number, liked
   const touched = namesTouched(figure);
   for (const [bit, dimension] of candidates.entries()) {
     const [lower, upper] = extent(group.points.map((point) => valueAlong(layout, dimension, point)));
-    const interest = (liked.includes(dimension.name) ? 10 : 0) + (touched.has(dimension.name) ? 1 : 0);
+    const interest =
+      (runsTogether(figure, side, dimension) ? 30 : 0) +
+      (liked.includes(dimension.name) ? 10 : 0) +
+      (touched.has(dimension.name) ? 1 : 0);
     weigh(1 << bit, lower === upper ? -5 : interest);
   }
 

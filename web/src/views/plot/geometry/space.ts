@@ -185,14 +185,18 @@ export function axesOf({ across, down, deep }: Facet): Axis[] {
   return deep ? [across, down, deep] : [across, down];
 }
 
-function axisNamesOf({ facets }: Space): string[] {
-  return facets.flatMap(axesOf).flatMap((axis) => axis.dimension?.name ?? []);
+/** A loop of copies or lanes also goes by the name of the loop that it was made from. */
+function axisNamesOf({ region }: Figure, { facets }: Space): string[] {
+  const dimensions = facets.flatMap(axesOf).flatMap((axis) => axis.dimension ?? []);
+  const ids = dimensions.flatMap(loopsAlong).map(({ id }) => id);
+  const origins = region.loops.filter(({ groups }) => groups !== undefined && ids.includes(groups));
+  return [...dimensions, ...origins].map(({ name }) => name);
 }
 
 /** The spaces of some sides. The original order takes the axes of the new one, where it has them. */
 export function spacesOf(figure: Figure, sides: Side[], options: PlotOptions): Space[] {
   const after = sides.includes("after") ? spaceOf(figure, "after", options) : undefined;
-  const liked = after && axisNamesOf(after);
+  const liked = after && axisNamesOf(figure, after);
   return sides.map((side) => (side === "after" && after) || spaceOf(figure, side, options, liked));
 }
 
