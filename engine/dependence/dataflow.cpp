@@ -6,6 +6,7 @@
 #include "dependence/blocks.h"
 #include "support/sorting.h"
 #include "support/stage.h"
+#include "support/attempt.h"
 
 namespace polyplay {
 namespace {
@@ -110,6 +111,7 @@ struct Dataflow::Shared {
     int declared_depth = 0;
     std::optional<ArrayValues> values;
     std::optional<Error> too_costly;
+    std::optional<bool> is_quick;
     std::vector<Dependence> listed;  ///< Set with `values`.
   };
 
@@ -117,6 +119,20 @@ struct Dataflow::Shared {
   ValidParameters valid;
   std::map<int, Entry> by_array;
   std::vector<std::vector<Stride>> strides;  ///< By statement.
+
+  /// The entry with its values, and what it lists.
+  Entry analysed(int array) const {
+    Entry entry = by_array.at(array);
+    ArrayValues& found = entry.values.emplace(follow_own_values(root, array, entry.uses, entry.declared_depth));
+    for (Dependence& dependence : found.dependences) {
+      dependence.relation =
+          between_whole_blocks(dependence.relation, strides[dependence.source], strides[dependence.sink]);
+    }
+    for (Dependence dependence : found.dependences) {
+      if (keep_valid_parts(dependence, valid)) entry.listed.push_back(std::move(dependence));
+    }
+    return entry;
+  }
 };
 
 bool keep_valid_parts(Dependence& dependence, const ValidParameters& valid) {
@@ -157,26 +173,26 @@ const ArrayValues& Dataflow::values(int array) const {
   // caller's attempt ends alike whatever an earlier request has left here.
   const WorkBudget restart(limits::kIslOperations);
   if (entry.too_costly) throw Error(*entry.too_costly);
-  if (entry.values) return *entry.values;
   try {
-    std::vector<Dependence> listed;
-    entry.values = within_budget("Finding the dependences", [&] {
-      ArrayValues found = follow_own_values(shared_->root, array, entry.uses, entry.declared_depth);
-      for (Dependence& dependence : found.dependences) {
-        dependence.relation = between_whole_blocks(dependence.relation, shared_->strides[dependence.source],
-                                                   shared_->strides[dependence.sink]);
-      }
-      for (Dependence dependence : found.dependences) {
-        if (keep_valid_parts(dependence, shared_->valid)) listed.push_back(std::move(dependence));
-      }
-      return found;
-    });
-    entry.listed = std::move(listed);
+    if (!is_quick(array) && !entry.values)
+      entry = within_budget("Finding the dependences", [&] { return shared_->analysed(array); });
   } catch (const Error& error) {
     if (!deadline::has_passed()) entry.too_costly = error;
     throw;
   }
-  return *entry.values;
+  return entry.values.value();
+}
+
+bool Dataflow::is_quick(int array) const {
+  constexpr unsigned long kQuickOperations = 1'500'000;
+  Shared::Entry& entry = shared_->by_array.at(array);
+  const WorkBudget restart(limits::kIslOperations);  // As in `values`.
+  if (entry.is_quick) return *entry.is_quick;
+  Shared::Entry found;
+  const bool ended = within_attempt(kQuickOperations, [&] { found = shared_->analysed(array); });
+  check_work("Finding the dependences", {}, false);
+  if (ended) entry = std::move(found);
+  return entry.is_quick.emplace(ended);
 }
 
 std::vector<Dependence> Dataflow::on(int array) const {

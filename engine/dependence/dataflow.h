@@ -55,6 +55,8 @@ class Dataflow {
   /// Requires that the array is written.
   const ArrayValues& values(int array) const;
 
+  /// Whether finding them takes so little work that a mere heuristic may ask. The same on every machine.
+  bool is_quick(int array) const;
   /// Those on one array.
   std::vector<Dependence> on(int array) const;
   /// Makes these the ones on an array, of which private variables leave out some.

@@ -21,7 +21,7 @@ bool may_branch(const Statement& statement) {
   const auto chooses = [](const Expr& part) {
     return part.kind == Expr::kConditional || is_logical(part.op);
   };
-  return statement.boxed || statement.may_run_long || statement.body.effect == nullptr ||
+  return statement.boxed || statement.length >= Statement::kHelper || statement.body.effect == nullptr ||
          has_part(*statement.body.effect, chooses);
 }
 

@@ -102,7 +102,14 @@ struct Statement {
   bool has_unknown_accesses = false;  ///< A given model leaves them out, so no order can be checked for it.
   std::vector<Accumulation> accumulations;  ///< At most one for each array.
   bool may_stop = false;                    ///< It is a cause of Scop::may_stop_early.
-  bool may_run_long = false;  ///< It holds a loop, or a call of more than a function on numbers.
+  /// The most that an instance does beyond arithmetic and accesses.
+  enum Length {
+    kPlain,
+    kMathematics,  ///< It calls the library's functions on numbers.
+    kHelper,       ///< It calls the author's functions, which have no loops.
+    kUnbounded,
+  };
+  Length length = kPlain;
   SourceRange range;
 
   const Accumulation* accumulation_into(int array) const {

@@ -53,7 +53,7 @@ long long step_of(const Scop& scop, int loop) {
 std::optional<WorkTerm> work_of(const Scop& scop, const Leaf& leaf, const std::vector<const Loop*>& around) {
   const Statement& statement = scop.statements[leaf.statement];
   const std::optional<std::vector<long long>> spans = spans_inside(leaf, around);
-  if (!spans || statement.may_run_long) return std::nullopt;
+  if (!spans || statement.length == Statement::kUnbounded) return std::nullopt;
   const isl::set hull = isl::manage(isl_set_remove_divs(statement.domain.copy())).unshifted_simple_hull();
   WorkTerm term;
   for (int k = 0; k < std::ssize(*spans); ++k) {

@@ -15,7 +15,7 @@ struct Target {
   /// The threads that a parallel loop should have iterations for.
   long long threads = 16;
   /// About as many simple statements run in the time that it takes to start and to join a team of threads.
-  long long fork_cost = 8192;
+  long long fork_cost = 32768;
   /// With fewer statements to run, the data fits the caches, and tiles and buffers cost more than they gain.
   long long small_work = 32768;
 };

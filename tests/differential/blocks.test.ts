@@ -65,7 +65,7 @@ describeCases("loops over blocks of a run-time size", {
     steps: "auto",
     emit: "openmp",
     values,
-    contains: /polyplay: parallel ib[^;]*; vectorize i\b.*n >= 8192/s,
+    contains: /polyplay: parallel ib[^;]*; vectorize i\b.*n >= 32768/s,
   },
   "are unrolled": {
     source: kernel(vectors, blocked("A[i] += B[ib];")),

@@ -34,16 +34,24 @@ describeCases(
       contains: /omp parallel for\n/,
     }),
     "with a test where the size is not known": taking("auto", rows("A[i][j]++;"), {
-      contains: /parallel for if \(.*n \* \(m - 1(LL)?\) >= 8192\)/,
+      contains: /parallel for if \(.*n \* \(m - 1(LL)?\) >= 32768\)/,
     }),
     "a test that passes": taking("parallel i work=9", rows(), { contains: />= 9\)/ }),
-    "without one where it is known to be large": taking("auto", `${loop("i", 9000)} B[i - 4500]++;`, {
+    "without one where it is known to be large": taking("auto", `${loop("i", 9000)} B[i - 4500] = sin(B[i - 4500]) * 99;`, {
       contains: /parallel for simd\n/,
+    }, "#include <math.h>"),
+    "none for as many plain statements": taking("auto", `${loop("i", 9000)} B[i - 4500]++;`, { lacks: /omp parallel/ }),
+    "a helper without loops counts as little work": taking("auto", `${loop("i", "n")} B[i] = twice(B[i]);`, {
+      contains: /parallel.* if .*n >= 32768/,
+    }, "static long twice(long x) { return x < 0 ? 0 : 2 * x; }"),
+    "small inputs do not even ask for a team": taking("auto", `${loop("i", "n")} B[i]++;`, {
+      contains: /if \(n >= 32768\)[\s\S]*omp parallel[\s\S]*the original code/, keepsBypass: true,
     }),
+    "no lanes are forced on a stride": taking("auto", `${loop("i", "n")} A[i][0]++;`, { lacks: /simd/ }),
     "the test counts one run of an inner loop": taking(
       "auto tile=0",
       `${loop("i", "n")} { A[0][0] = (A[0][0] + B[0]) % 9;${loop("j", "m")} B[j] += A[0][0]; }`,
-      { contains: /if \(parallel: m >= 8192\)/ },
+      { contains: /if \(parallel: m >= 32768\)/ },
     ),
     "a short outer loop is collapsed": taking(
       "auto",
@@ -127,7 +135,7 @@ describeCases(
     }),
     "under auto": taking("auto", team(shared() + rows("A[j][i] += i;")), {
       contains: /omp for/,
-      lacks: /parallel for| if \(.*8192/,
+      lacks: /parallel for| if \(.*32768/,
     }),
     "leaves its single iterations to one thread": taking(
       "peel i first=1; unroll i factor=2",

@@ -487,7 +487,7 @@ class Builder {
       Statement& statement = result_.statements[candidate.statement];
       publish(candidate, statement);
       statement.accumulations = accumulations_of(candidate, statement);
-      statement.may_run_long = may_run_long(in_.scope.program, in_.flow, candidate.node, candidate.items);
+      statement.length = length_of(in_.scope.program, in_.flow, candidate.node, candidate.items);
     }
   }
 

@@ -1,14 +1,13 @@
-// Whether one instance of a statement may take any time, so that a count of instances says nothing of the
-// work.
+// How long one instance of a statement may take.
 #pragma once
 
+#include "model/scop.h"
 #include "model/symbolic/trace.h"
 
 namespace polyplay::model {
 
-/// True if the items, which start at `entry`, hold a loop, or a call of anything but one of the library's
-/// functions on numbers.
-bool may_run_long(const Program& program, const Flow& flow, NodeId entry,
-                  const std::vector<const Item*>& items);
+/// For the items of a statement, which start at `entry`.
+Statement::Length length_of(const Program& program, const Flow& flow, NodeId entry,
+                            const std::vector<const Item*>& items);
 
 }  // namespace polyplay::model

@@ -308,8 +308,13 @@ Script choose_steps(const Call& call) {
   AutoMemory own;
   AutoMemory* const kept = call.draft.subject->memory;
   AutoMemory& memory = kept != nullptr && call.draft.steps_done == 0 ? *kept : own;
-  reorder_all(editor, size, memory);
-  if (!size) {
+  const bool is_small = !size && is_always_small(editor.draft);
+  if (!is_small) reorder_all(editor, size, memory);
+  if (is_small) {
+    rules::kTile.declined(editor.draft, kWholeRegion,
+                          "The region has too little work for tiles, copies or buffers to pay.");
+    improve_each(editor, {arranging(0), {rules::kParallel, mark_loops}});
+  } else if (!size) {
     improve_each(editor, {{rules::kCutAtPivot, cut_at_pivots}, arranging(size)});
     std::set<int> temporaries;
     take_whole(editor, rules::kPipeline, [&](Editor& all) { temporaries = fuse_pipelines(all); });

@@ -47,6 +47,9 @@ void tile_for_registers(Editor& editor);
 /// Marks each outermost parallel loop, and each innermost one for vectors (marking.cpp).
 void mark_loops(Editor& editor);
 
+/// Whether the region has too little work, whatever its parameters are, for any step that has a fixed cost.
+bool is_always_small(const Draft& draft);
+
 /// Leaves small inputs to the original code, if the steps so far have a fixed cost.
 void bypass_small_inputs(Editor& editor);
 

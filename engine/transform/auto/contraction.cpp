@@ -171,7 +171,7 @@ std::vector<Contraction> find_contractions(Draft& draft, int top) {
   std::map<int, std::vector<AccessStrides>> by_innermost;
   for (const AccessStrides& strides : heavy_statements(draft, top)) {
     if (strides.loops().size() < 2 || strides.is_skewed() || std::ranges::count(strides.loops(), top) == 0 ||
-        draft.scop().statements[strides.statement()].may_run_long)
+        draft.scop().statements[strides.statement()].length >= Statement::kHelper)
       return {};
     by_innermost[strides.loops().back()].push_back(strides);
   }

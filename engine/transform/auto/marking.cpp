@@ -16,6 +16,28 @@ constexpr long long kIterationsForThread = 4;
 /// Each collapsed loop makes an iteration cost more.
 constexpr size_t kMostCollapsed = 3;
 
+/// A call of `exp` takes at least as long as this many plain statements.
+constexpr long long kWorkOfMathematics = 8;
+
+/// How many of the node's instances take as long as starting threads does.
+long long work_for_threads(const Draft& draft, const Node& node) {
+  const bool calls = std::ranges::any_of(statements_under(node), [&](int statement) {
+    return draft.scop().statements[statement].length == Statement::kMathematics;
+  });
+  return draft.subject->target->fork_cost / (calls ? kWorkOfMathematics : 1);
+}
+
+bool has_explicit_vectors(const Step& step) {
+  return &kind_of(step) == &steps::kVectorize && !option_of(step, "width").empty();
+}
+
+bool costs_to_start(const Step& step) {
+  const StepKind* kind = &kind_of(step);
+  return kind == &steps::kTile || kind == &steps::kDiamond || kind == &steps::kJam || kind == &steps::kPack ||
+         kind == &steps::kExpand || kind == &steps::kContract || kind == &steps::kCut ||
+         has_explicit_vectors(step);
+}
+
 class LoopMarker {
  public:
   explicit LoopMarker(Editor& editor)
@@ -63,10 +85,11 @@ class LoopMarker {
             is_chosen ? std::nullopt : estimate_work(draft_.scop(), *place.node, place.loops_above())) {
       double least = 0;
       for (const WorkTerm& term : *work) least += term.constant;
-      const auto fork_cost = static_cast<double>(target_.fork_cost);
+      const long long enough = work_for_threads(draft_, *place.node);
+      const auto fork_cost = static_cast<double>(enough);
       if (most_work(draft_.scop(), *work, fork_cost) < fork_cost)
         return decline(" does less work than it takes to start threads.");
-      if (least < fork_cost) options.emplace_back("work", std::to_string(target_.fork_cost));
+      if (least < fork_cost) options.emplace_back("work", std::to_string(enough));
     }
     const std::vector<int> loops = place.loop().parallel ? std::vector{loop} : collapsed_with(loop);
     if (!place.loop().parallel) editor_.run(steps::kParallel, loops, options);
@@ -143,6 +166,10 @@ class LoopMarker {
     const std::string name = loop_names(draft_, {loop});
     std::string reason = why_serial(loop);
     if (reason.empty() && is_short(draft_, loop)) reason = kTooFew;
+    // A compiler that is told to use lanes gathers, where it would else unroll, or test for a stride of 1.
+    const auto jumps = [&](const AccessStrides& strides) { return strides.along(loop).strided > 0; };
+    if (reason.empty() && std::ranges::any_of(heavy_statements(draft_, loop), jumps))
+      reason = " does not move each of its accesses along a row, so lanes are left to the compiler.";
     if (collapsed_.contains(loop)) reason = " is collapsed with the loop around it.";
     if (!reason.empty()) return rules::kVectorize.declined(draft_, loop, name + reason);
     editor_.run(steps::kVectorize, {loop});
@@ -169,23 +196,27 @@ std::string why_no_threads(const Scop& scop) {
              : "";
 }
 
+bool is_always_small(const Draft& draft) {
+  const auto least = static_cast<double>(draft.subject->target->small_work);
+  const auto work = estimate_work(draft.scop(), draft.scop().original.root, {});
+  return work && most_work(draft.scop(), *work, least) < least;
+}
+
 void bypass_small_inputs(Editor& editor) {
   Draft& draft = editor.draft;
-  const auto costs_to_start = [](const Step& step) {
-    const StepKind* kind = &kind_of(step);
-    return kind == &steps::kTile || kind == &steps::kDiamond || kind == &steps::kJam ||
-           kind == &steps::kPack || kind == &steps::kExpand || kind == &steps::kContract ||
-           kind == &steps::kCut || (kind == &steps::kVectorize && !option_of(step, "width").empty());
-  };
-  if (std::ranges::none_of(editor.script, costs_to_start)) return;
+  long long least = std::ranges::any_of(editor.script, costs_to_start) ? draft.subject->target->small_work : 0;
+  // Even a team that its `if` clause keeps to one thread costs as much as a short loop.
+  for_each_loop(draft.root(), [&](const Loop& loop) { least = std::max(least, loop.least_work); });
+  if (least == 0) return;
   const auto work = estimate_work(draft.scop(), draft.scop().original.root, {});
-  const long long least = draft.subject->target->small_work;
-  const auto is_large = [&](const WorkTerm& term) { return term.constant >= static_cast<double>(least); };
-  if (!work || std::ranges::any_of(*work, is_large) ||
-      std::ranges::all_of(*work, [](const WorkTerm& term) { return term.factors.empty(); }))
-    return;
+  const bool may_be_small = work && std::ranges::none_of(*work, [&](const WorkTerm& term) {
+                              return term.constant >= static_cast<double>(least);
+                            }) && std::ranges::any_of(*work, [](const WorkTerm& term) { return !term.factors.empty(); });
+  if (!may_be_small && std::ranges::none_of(editor.script, has_explicit_vectors)) return;
   editor.run(make_step(steps::kBypass, {}, {{"work", std::to_string(least)}}));
-  rules::kBypass.applied(draft, -1, "Small inputs run the original loops, which have less to set up.");
+  rules::kBypass.applied(draft, -1,
+                         may_be_small ? "Small inputs run the original loops, which have less to set up."
+                                      : "No build is to run vectors that are wider than its registers.");
 }
 
 void mark_loops(Editor& editor) {

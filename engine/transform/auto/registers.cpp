@@ -100,6 +100,11 @@ class Jammer {
     if (has_many_domains(*draft_.locate(inner).node))
       return rules::kJam.declined(
           draft_, inner, "Its statements run under so many tests that copies would make too much code.");
+    const auto is_predicated = [&](const AccessStrides& strides) {
+      return draft_.scop().statements[strides.statement()].body.count_predicates() > 0;
+    };
+    if (std::ranges::any_of(statements, is_predicated))
+      return rules::kJam.declined(draft_, inner, "Each copy would bring its own test on data into the loop.");
     const std::vector<int>& loops = statements[0].loops();
     std::vector<std::pair<int, size_t>> choices;  // Gain and depth.
     const size_t outer_loops = loops.size() - 1;

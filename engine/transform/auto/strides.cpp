@@ -182,7 +182,9 @@ bool AccessStrides::recurs_along(int loop) const {
     return has(1) || has(-1);
   };
   return std::ranges::any_of(dependences_.memory_based, [&](const Dependence& conflict) {
-    return recurs(conflict) && std::ranges::any_of(dependences_.value_based.on(conflict.array), recurs);
+    const Dataflow& values = dependences_.value_based;
+    return recurs(conflict) &&
+           (!values.is_quick(conflict.array) || std::ranges::any_of(values.on(conflict.array), recurs));
   });
 }
 

@@ -261,7 +261,7 @@ TEST(Auto, ReportsAScriptThatGivesTheSameOrder) {
 TEST(Auto, TilesAProductWithTheRowLoopInnermost) {
   const Analysed analysed(kernel(kProduct));
   EXPECT_EQ(Scripted(analysed, "auto tile=32").transformed.explicit_script,
-            "tile i j k size=32,32,32\ninterchange j k\nparallel ti tj work=8192\nvectorize j");
+            "tile i j k size=32,32,32\ninterchange j k\nparallel ti tj work=32768\nvectorize j");
 }
 
 TEST(Auto, GivesTheSameStepsWhateverSizesCameBefore) {
@@ -288,7 +288,7 @@ TEST(Auto, MakesAWavefrontWhereNoLoopIsParallel) {
 
 TEST(Auto, OnlyMarksANestThatItCannotImprove) {
   const Analysed analysed(kernel(kSquare));
-  EXPECT_EQ(Scripted(analysed, "auto").transformed.explicit_script, "parallel i work=8192\nvectorize j");
+  EXPECT_EQ(Scripted(analysed, "auto").transformed.explicit_script, "parallel i work=32768\nvectorize j");
 }
 
 }  // namespace
