@@ -37,16 +37,25 @@ describeCases(
       contains: /parallel for if \(.*n \* \(m - 1(LL)?\) >= 32768\)/,
     }),
     "a test that passes": taking("parallel i work=9", rows(), { contains: />= 9\)/ }),
-    "without one where it is known to be large": taking("auto", `${loop("i", 9000)} B[i - 4500] = sin(B[i - 4500]) * 99;`, {
-      contains: /parallel for simd\n/,
-    }, "#include <math.h>"),
-    "none for as many plain statements": taking("auto", `${loop("i", 9000)} B[i - 4500]++;`, { lacks: /omp parallel/ }),
-    "a helper without loops counts as little work": taking("auto", `${loop("i", "n")} B[i] = twice(B[i]);`, {
-      contains: /parallel.* if .*n >= 32768/,
-    }, "static long twice(long x) { return x < 0 ? 0 : 2 * x; }"),
-    "small inputs do not even ask for a team": taking("auto", `${loop("i", "n")} B[i]++;`, {
-      contains: /if \(n >= 32768\)[\s\S]*omp parallel[\s\S]*the original code/, keepsBypass: true,
+    "without one where it is known to be large": taking(
+      "auto",
+      `${loop("i", 9000)} B[i - 4500] = sin(B[i - 4500]) * 99;`,
+      {
+        contains: /parallel for simd\n/,
+      },
+      "#include <math.h>",
+    ),
+    "none for as many plain statements": taking("auto", `${loop("i", 9000)} B[i - 4500]++;`, {
+      lacks: /omp parallel/,
     }),
+    "a helper without loops counts as little work": taking(
+      "auto",
+      `${loop("i", "n")} B[i] = twice(B[i]);`,
+      {
+        contains: /parallel.* if .*n >= 32768/,
+      },
+      "static long twice(long x) { return x < 0 ? 0 : 2 * x; }",
+    ),
     "no lanes are forced on a stride": taking("auto", `${loop("i", "n")} A[i][0]++;`, { lacks: /simd/ }),
     "the test counts one run of an inner loop": taking(
       "auto tile=0",

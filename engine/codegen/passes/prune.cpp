@@ -16,6 +16,9 @@ void decide(std::vector<Code>& list, const Ranges& ranges) {
       for_each_index(value, ranges,
                      [](Value& node, const Ranges& there) { node.term = there.simplify(node.term); });
     });
+    if (std::optional<Value>& enough = code.mapping.condition;
+        enough && enough->kind == Value::kIndex && enough->term.is(1))
+      enough.reset();
     if (code.kind == Code::kIf && code.values.empty() && code.value.is_constant()) {
       code.kind = Code::kBlock;
       if (code.value.is(0)) code.body = std::move(code.otherwise);

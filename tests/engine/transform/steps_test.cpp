@@ -288,7 +288,8 @@ TEST(Auto, MakesAWavefrontWhereNoLoopIsParallel) {
 
 TEST(Auto, OnlyMarksANestThatItCannotImprove) {
   const Analysed analysed(kernel(kSquare));
-  EXPECT_EQ(Scripted(analysed, "auto").transformed.explicit_script, "parallel i work=32768\nvectorize j");
+  EXPECT_EQ(Scripted(analysed, "auto").transformed.explicit_script,
+            "parallel i work=32768\nvectorize j\nbypass work=32768");
 }
 
 }  // namespace
