@@ -88,7 +88,7 @@ struct Iterator {
 struct Stride {
   int loop = 0;        ///< Loop::id in the original schedule.
   isl::pw_aff offset;  ///< Instance -> how far its iterator is from the loop's first value.
-  isl::pw_aff step;    ///< Of the parameters, and positive.
+  isl::pw_aff step;    ///< Of the parameters, and positive if any instance runs.
 };
 
 struct Statement {

@@ -71,6 +71,8 @@ std::optional<WorkTerm> work_of(const Scop& scop, const Leaf& leaf, const std::v
       term.constant *= static_cast<double>(*span) + 1;
       continue;
     }
+    // A loop that a test on data ends has no bound, and a hull may lose one.
+    if (isl_set_is_bounded(hull.get()) != isl_bool_true) return std::nullopt;
     const isl::pw_aff last = isl::manage(isl_set_dim_max(hull.copy(), k));
     const isl::pw_aff first = isl::manage(isl_set_dim_min(hull.copy(), k));
     if (last.involves_nan() || first.involves_nan()) return std::nullopt;

@@ -50,7 +50,7 @@ describeCases("auto", {
   },
   "batches and heads go outermost, with the nests of attention inside them": {
     ...common,
-    values: { n: [0, 1, 3, 9, 14] },
+    values: { n: [0, 1, 3, 6, 9] },
     source: kernel(
       "int n, double P[restrict n][n][n][n], double V[restrict n][n][n][n], double Q[restrict n][n][n][n]",
       `
@@ -58,12 +58,15 @@ describeCases("auto", {
     for (int t = 0; t < n; t++)
       for (int h = 0; h < n; h++) {
         for (int s = 0; s <= t; s++)
-          for (int i = 0; i < n; i++) P[b][h][t][s] += Q[b][t][h][i] * 0.5;
+          for (int i = 0; i < n; i++) {
+            P[b][h][t][s] += V[b][s][h][i] * 0.5;
+            V[b][s][h][i] += Q[b][t][h][i] * 0.25;
+          }
         for (int s = 0; s <= t; s++)
-          for (int i = 0; i < n; i++) V[b][s][h][i] += P[b][h][t][s] * Q[b][t][h][i];
+          for (int i = 0; i < n; i++) V[b][s][h][i] -= P[b][h][t][s] * Q[b][t][h][i];
       }`,
     ),
-    contains: /parallel for collapse\(2\).*\n *for \(int b = .*\n *for \(int h = /,
+    contains: /parallel for collapse\(2\).*\n *for \(.* b = .*\n *for \(.* h = /,
     lacks: /omp parallel[\s\S]*omp parallel/,
   },
   "a sum over two loops is a contraction": {

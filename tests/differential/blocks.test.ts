@@ -29,6 +29,11 @@ describeCases("loops over blocks of a run-time size", {
     contains: /parallel for.*\n.*ib \+= bs\)/,
     lacks: /% bs/,
   },
+  "end although the size is not positive, if the original never reaches them": {
+    source: kernel(vectors, `\n  if (bs < 1) return;${blocked("A[i] += B[i];")}`),
+    steps: "reverse ib",
+    values: { n: [0, 9], bs: [-2, 0, 1, 4] },
+  },
   "with unsigned iterators, and a temporary": {
     source: kernel(
       "size_t n, size_t bs, double *A, double *B",

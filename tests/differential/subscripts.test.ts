@@ -80,6 +80,32 @@ describeCases("strides", {
     values: { n: [3], width: [-7, 0, 3, 7, 13], heads: [-2, 2, 5] },
     fallsBack: true,
   },
+  "a constant number of heads": {
+    source: kernel(
+      "int n, int width, double *A",
+      `
+  int size = width / 4;
+  for (int t = 1; t < n; t++)
+    for (int h = 0; h < 4; h++)
+      for (int i = 0; i < size; i++) A[t * width + h * size + i] += A[(t - 1) * width + h * size + i];`,
+    ),
+    steps: "interchange t h; reverse h",
+    values: { n: [0, 3], width: [-8, 3, 4, 12, 14] },
+    fallsBack: true,
+  },
+  "views of arrays that are filled in just before the nest": {
+    source: kernel(
+      "int n, int m, double *A, double *B",
+      `
+  Image a = {m, A}, b;
+  b.width = m;
+  b.pixels = B;${nest("a.pixels[i * a.width + j] += *at(&b, i, j);")}`,
+      `typedef struct { int width; double *pixels; } Image;
+static double *at(Image *image, int i, int j) { return &image->pixels[i * image->width + j]; }`,
+    ),
+    steps: "reverse i; tile i j size=4",
+    overlaps: [{ A: "B + 1" }],
+  },
   "a slice that is too long": { source: heads("size + 1"), steps: "reverse h", illegal: true },
   "rows of a constant pitch are tested to be apart": {
     source: kernel("int n, int m, double *A", nest("A[32 * i + j] = A[32 * i + j] / 2 + j;")),

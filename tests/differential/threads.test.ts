@@ -53,6 +53,7 @@ describeCases(
       `${loop("i", "n")} B[i] = twice(B[i]);`,
       {
         contains: /parallel.* if .*n >= 32768/,
+        names: ["twice"],
       },
       "static long twice(long x) { return x < 0 ? 0 : 2 * x; }",
     ),

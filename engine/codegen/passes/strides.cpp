@@ -44,10 +44,16 @@ class BlockStepper {
     for (const Stride& stride : statement.strides) {
       const InstanceFunction& offset =
           offsets_.try_emplace(&stride, stride.offset, statement.domain).first->second;
-      all.push_back({offset.at(instance.iterators, frame_.parameters),
-                     value_for(stride.step, frame_.context, frame_.parameters)});
+      all.push_back({offset.at(instance.iterators, frame_.parameters), positive(stride.step)});
     }
     return all;
+  }
+
+  /// The guard tests a step only where its loop is reached, and the new loops may be entered elsewhere too.
+  Term positive(const isl::pw_aff& step) const {
+    const Term value = value_for(step, frame_.context, frame_.parameters);
+    const bool is_positive = frame_.context.is_subset(isl::manage(isl_pw_aff_pos_set(step.copy())).params());
+    return is_positive ? value : combine(Term::kMax, {value, constant(1)});
   }
 
   void add_tests(Code& instance, const std::vector<Alignment>& known) {

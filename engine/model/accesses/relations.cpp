@@ -221,7 +221,8 @@ class Relater {
       if (parameters_.is_possible(bad) && parameters_.rules_out_ordinary(bad, runs)) return false;
     }
     // A subscript that runs up to a product such as n * m crosses rows on purpose, so assume nothing of it.
-    if ((parameters_.involves_product(bad) && !parameters_.involves_product(row)) || involves_whole(bad))
+    if ((parameters_.involves_product(bad) && !parameters_.involves_product(row)) ||
+        involves_whole(bad.gist(runs)))
       return false;
     assume_never(outside, instances, quote(*touch.use->expr) + " stays within its row.", touch);
     touch.relation = borrows ? touch.relation.intersect_range(row) : touch.relation;

@@ -68,7 +68,8 @@ class SetUpFinder {
       if (atom.kind != Atom::kLoad || has_call(loop)) return kData;
       const NodeId address = cause_of(atom.operands[0], loop, false);
       if (address != kNone) return address;
-      return calls_.empty() || is_stored(atom.operands[0], loop) ? kData : calls_.front();
+      if (is_stored(atom.operands[0], loop)) return kData;
+      return calls_.empty() ? store_before_loops(atom.operands[0]) : calls_.front();
     }
     NodeId last = kNone;
     for (const Term operand : atom.operands) {
@@ -86,6 +87,22 @@ class SetUpFinder {
                return use.writes && terms_.without_rows(use.address) == address;
              });
     });
+  }
+
+  /// The last statement before the first loop that fills the address, as `image = (Image){w, pixels}` does
+  /// for `image.w`. kData without one.
+  NodeId store_before_loops(Term address) const {
+    NodeId last = kData;
+    for (const Item& item : trace_.items) {
+      const auto fills = [&](const MemoryUse& use) {
+        if (!use.writes || use.bytes == kNone) return false;
+        const std::optional<Int> offset = terms_.as_constant(terms_.subtract(address, use.address));
+        return offset && *offset >= 0 && *offset < terms_.as_constant(use.bytes).value_or(0);
+      };
+      if (item.node < flow_.loops[0].header && std::ranges::any_of(item.memory, fills))
+        last = std::max(last, item.node);
+    }
+    return last;
   }
 
   /// An index that one loop computes for the next is no reason to part them: that costs steps on both, and

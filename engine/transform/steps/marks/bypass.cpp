@@ -11,7 +11,10 @@ void apply_bypass(const Call& call) {
   const long long work = call.integer(word, "The least work");
   if (work < 0) call.malformed("The least work must not be negative.", word.range);
   call.draft.schedule.least_work = work;
-  if (work > 0 && !estimate_work(call.draft.scop(), call.draft.scop().original.root, {}))
+  // It also leaves builds without wide registers to the original code.
+  bool has_vectors = false;
+  for_each_loop(call.draft.root(), [&](const Loop& loop) { has_vectors |= loop.lanes > 0; });
+  if (work > 0 && !has_vectors && !estimate_work(call.draft.scop(), call.draft.scop().original.root, {}))
     call.warn("work-unknown",
               "`bypass` does nothing, since a statement holds a loop or a call of unknown length.");
 }
