@@ -247,8 +247,8 @@ class LeftoverReporter {
     for (const auto& [range, why] : program_.obstacles) {
       if (range.contains(loop) && (!found || why.range.begin <= loop.end)) found = &why;
     }
-    for (const auto& [range, why] : model_.stops) {
-      if (range.contains(loop)) found = &why.diagnostic;
+    for (const Model::Stop& stop : model_.stops) {
+      if (stop.range.contains(loop)) found = &stop.why.diagnostic;
     }
     return found;
   }

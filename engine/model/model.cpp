@@ -74,7 +74,7 @@ class Search {
       }
       const bool matters = needs_no_loop || siblings.has_loop(first, last);
       if (why && matters && !siblings.is_inert(start))
-        note(parent.children[start].range,
+        note(parent, siblings, start, start + 1,
              {Failure::kInput, why->code, why->message, why->range, why->notes});
       try_runs(parent, siblings, cuts, needs_no_loop);
       descend(parent.children[start]);
@@ -94,7 +94,10 @@ class Search {
            std::ranges::any_of(block.instructions, frees);
   }
 
-  void note(SourceRange statements, const Error& why) { model_.stops.push_back({statements, why}); }
+  void note(const Construct& parent, const Siblings& siblings, size_t first, size_t last, const Error& why) {
+    model_.stops.push_back({join(parent.children[first].range, parent.children[last - 1].range), why,
+                            siblings.has_loop(first, last)});
+  }
 
   /// The parts of such a nest would each be nearly as large or as costly.
   static bool is_too_much(const Error& error) {
@@ -110,7 +113,7 @@ class Search {
     for (size_t k = 1; k + 1 < cuts.size(); ++k) {
       const std::optional<Diagnostic> why = siblings.way_in(cuts[k], cuts[start], cuts.back());
       if (!why) continue;
-      note(parent.children[cuts[k]].range, {Failure::kInput, why->code, why->message, why->range});
+      note(parent, siblings, cuts[k], cuts[k] + 1, {Failure::kInput, why->code, why->message, why->range});
       try_runs(parent, siblings, cuts.subspan(start, k - start + 1), needs_no_loop);
       start = k;
     }
@@ -125,8 +128,7 @@ class Search {
     if (split_at_ways_in(parent, siblings, cuts, needs_no_loop)) return;
     const std::optional<Error> failure = try_region(parent, siblings, cuts.front(), cuts.back());
     if (!failure) return;
-    if (failure->diagnostic.code != kSetUp)
-      note(join(parent.children[cuts.front()].range, parent.children[cuts.back() - 1].range), *failure);
+    if (failure->diagnostic.code != kSetUp) note(parent, siblings, cuts.front(), cuts.back(), *failure);
 
     if (is_too_much(*failure)) {
       if (!passes_over_limits_) throw Error(*failure);
@@ -263,8 +265,10 @@ Model find_regions(const Program& program, const ModelOptions& options, const Se
 
 Error why_no_region(const Program& program, const Model& model, SourceRange text) {
   const auto matters = [&](SourceRange range) { return !text.known() || text.overlaps(range); };
-  for (const Model::Stop& stop : model.stops) {
-    if (matters(stop.range)) return stop.why;
+  for (const bool has_loop : {true, false}) {
+    for (const Model::Stop& stop : model.stops) {
+      if (stop.has_loop == has_loop && matters(stop.range)) return stop.why;
+    }
   }
   for (const auto& [range, why] : program.obstacles) {
     if (matters(range)) return {Failure::kInput, why.code, why.message, why.range, why.notes};

@@ -27,6 +27,7 @@ struct Model {
   struct Stop {
     SourceRange range;  ///< Those statements.
     Error why;
+    bool has_loop = false;
   };
   std::vector<Stop> stops;     ///< In the order in which they were met, so the largest first.
   std::optional<Error> limit;  ///< The first of them that only `passes_over_limits` let the search pass.

@@ -22,7 +22,8 @@ import {
 
 const keptPaths = (page: Page) =>
   page.evaluate(async () => {
-    const [name = ""] = await caches.keys();
+    const [name] = await caches.keys();
+    if (name === undefined) return [];
     return (await (await caches.open(name)).keys()).map(({ url }) => url.replace(/.*\/folder\//, ""));
   });
 

@@ -190,7 +190,8 @@ test.describe("offline", () => {
 
   const kept = (page: Page) =>
     page.evaluate(async () => {
-      const [name = ""] = await caches.keys();
+      const [name] = await caches.keys();
+      if (name === undefined) return [];
       return (await (await caches.open(name)).keys()).map(({ url }) =>
         url.replace(/.*\/folder\//, "").replace(/^wasm\/\w+/, "wasm"),
       );

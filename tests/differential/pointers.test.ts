@@ -8,6 +8,17 @@ const library = "#include <stdlib.h>\n#include <stdio.h>";
 const many = Array.from({ length: 24 }, (_, k) => k);
 
 describeCases("pointers that are set before a nest", {
+  "rows that an earlier loop points into a flat array": {
+    source: kernel(
+      "int n, int m, double *A",
+      `
+  double *rows[64];
+  for (int k = 0; k < n; k++) rows[k] = A + k * m;
+  for (int i = 1; i < n; i++)
+    for (int j = 0; j < m; j++) rows[i][j] += rows[i - 1][j];`,
+    ),
+    steps: "interchange i j",
+  },
   "memory from `malloc` needs no overlap test": {
     source: kernel(
       "int n, double *A",

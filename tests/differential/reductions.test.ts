@@ -190,6 +190,11 @@ describeCases(
       into("int s = 7", along("if (A[i][0] > 5) s = 1;")),
       byClause,
     ),
+    "beside a minimum of each element": taking(
+      "parallel i",
+      into("int s = 0", along("if (A[i][1] < A[i][0]) { A[i][0] = A[i][1]; s = 1; }")),
+      byClause,
+    ),
     "cleared, in another order": taking(
       "interchange i j; parallel j",
       into("_Bool s = 1", across("if (A[i][j] > 6) s = 0;")),

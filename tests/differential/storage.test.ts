@@ -159,6 +159,8 @@ const scratch = (declaration: string) => `${declaration}
     for (int j = 0; j < m; j++) row[j] = A[i][j] + 1;
     for (int j = 0; j < m; j++) B[i][j] = row[m - 1 - j];
   }`;
+const order = "static void order(double *v) { if (v[0] > v[1]) { double t = v[0]; v[0] = v[1]; v[1] = t; } }";
+const ordering = "pair[0] = A[i][j]; pair[1] = B[i][j]; order(pair); B[i][j] = pair[0];";
 const threads = { steps: "parallel i", emit: "openmp", contains: /omp parallel for/ } as const;
 
 describeCases(
@@ -198,6 +200,20 @@ describeCases(
       ...threads,
       source: kernel(plane, scratch("double row[40];")),
       contains: /private\(row\)/,
+    },
+    "one that a helper borrows": {
+      ...threads,
+      source: kernel(plane, grid(ordering, "double pair[2];", ""), order),
+      contains: /private\(pair\)/,
+    },
+    "one that an earlier pointer still shows": {
+      source: kernel(
+        plane,
+        grid(ordering, "double pair[2] = {0}, *seen = pair; tick(0, 0, 0);", "tick(*seen, 0, 0);"),
+        order,
+      ),
+      steps: "parallel i",
+      illegal: true,
     },
     "one of a size that is not constant": {
       ...threads,

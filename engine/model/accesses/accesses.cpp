@@ -87,6 +87,15 @@ class Builder {
     return is(object, Atom::kAddress) && object.variable->storage != Variable::kFree;
   }
 
+  /// Whether a local array is seen by nothing but the region, and by calls in it that keep no pointer.
+  bool is_only_lent(const Variable* variable) const {
+    const Scope& scope = in_.scope;
+    return variable->storage == Variable::kLocal && variable->type->kind == Type::kArray &&
+           !in_.trace.is_repeated && !escapes_.contains(variable) &&
+           !scope.facts.is_exposed_outside(variable, scope.range) &&
+           !scope.facts.is_mentioned_after(variable, scope.range.end);
+  }
+
   void name(Object& object) {
     std::string wanted = object.variable != nullptr ? object.variable->name : "memory";
     if (object.base != kNone && in_.terms.atom(object.base).kind == Atom::kLoad)
@@ -453,7 +462,8 @@ class Builder {
       if (!used.contains(&object)) continue;
       Array array = object.array;
       const bool is_local = is(object, Atom::kAddress);
-      array.live_after = !is_local || in_.trace.is_live_after(object.variable);
+      array.live_after =
+          !is_local || (in_.trace.is_live_after(object.variable) && !is_only_lent(object.variable));
       if (is_allocated(in_, object) && object.is_written())
         array.live_after = !is_only_freed_afterwards(in_.scope, object.variable);
       array.indirect_use = indirect_use(object);

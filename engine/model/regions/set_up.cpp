@@ -111,9 +111,29 @@ class SetUpFinder {
     for (const auto& [monomial, coefficient] : terms_[address]) {
       for (const AtomId id : monomial) {
         const NodeId cause = cause_of_atom(id, loop, true);
+        if (cause == kData && terms_.is_pointer(id)) split_at(filler_of_rows(terms_.atom(id), loop));
         if (terms_.is_pointer(id) || cause < flow_.loops[0].header || !calls_.empty()) split_at(cause);
       }
     }
+  }
+
+  /// The store that fills the table from which a pointer is loaded, if it is in an earlier nest alone.
+  NodeId filler_of_rows(const Atom& pointer, LoopId loop) const {
+    if (pointer.kind != Atom::kLoad) return kNone;
+    const auto fills = [&](const MemoryUse& use) {
+      const auto has_pointer = [&](const auto& entry) {
+        return std::ranges::any_of(entry.first, [&](AtomId id) { return terms_.is_pointer(id); });
+      };
+      return use.writes &&
+             std::ranges::none_of(terms_[terms_.subtract(use.address, pointer.operands[0])], has_pointer);
+    };
+    NodeId last = kNone;
+    for (const Item& item : trace_.items) {
+      if (std::ranges::none_of(item.memory, fills)) continue;
+      if (flow_.common_loop(flow_.loop_of(item.node), loop) != kNone) return kNone;
+      if (item.node < flow_.loops[loop].header) last = std::max(last, item.node);
+    }
+    return last;
   }
 
   /// A call that may touch all of an array would leave that array without bounds for its overlap tests.

@@ -151,6 +151,13 @@ class AccumulationFinder {
     }
     if (!extremum) return;
     if (positions.empty()) return add(*extremum);
+    // In `if (e < D[i]) { D[i] = e; changed = 1; }`, the flag is worth more than the minimum.
+    const auto is_flag = [&](const UpdateForm& position) {
+      const std::optional<UpdateForm> form = match_update(program_, *position.update);
+      return form && form->op[0] == '=';
+    };
+    if (extremum->update->operands[0]->kind != Expr::kVariable && std::ranges::all_of(positions, is_flag))
+      return;
     std::vector<int> group{array_written_by(*extremum->update)};
     for (const UpdateForm& position : positions) group.push_back(array_written_by(*position.update));
     if (!extremum->holds_values || std::ranges::count(group, kNone) > 0) return;

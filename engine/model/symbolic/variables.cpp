@@ -186,7 +186,10 @@ void FunctionFacts::scan(const Expr& expr, BlockId block, bool certain, bool dec
       scan(*operand, block, certain && (!chooses || operand == expr.operands[0]), false);
       const Variable* object =
           takes_address || expr.kind == Expr::kOpaque ? object_of(operand.get()) : nullptr;
-      if (object != nullptr) uses_[object].escapes = true;
+      if (object == nullptr) continue;
+      Use& use = uses_[object];
+      use.decays = join(use.decays, expr.range);
+      use.escapes |= !is_decay(expr) || !expr.range.known() || !use.decays.contains(expr.range);
     }
     if (expr.kind == Expr::kCast && !expr.implicit) {
       for (const Expr* length : lengths_in(*expr.type)) scan(*length, block, certain, false);
@@ -200,8 +203,12 @@ const FunctionFacts::Use& FunctionFacts::use_of(const Variable* variable) const 
   return found == uses_.end() ? kUnused : found->second;
 }
 
-bool FunctionFacts::is_exposed(const Variable* variable) const {
-  return variable->storage == Variable::kGlobal || variable->address_taken || use_of(variable).escapes;
+bool FunctionFacts::is_exposed(const Variable* variable) const { return is_exposed_outside(variable, {}); }
+
+bool FunctionFacts::is_exposed_outside(const Variable* variable, SourceRange range) const {
+  const Use& use = use_of(variable);
+  return variable->storage == Variable::kGlobal || variable->address_taken || use.escapes ||
+         (use.decays.known() && !range.contains(use.decays));
 }
 
 bool FunctionFacts::is_constant(const Variable* variable) const {

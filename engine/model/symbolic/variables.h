@@ -41,6 +41,8 @@ class FunctionFacts {
 
   /// Whether code outside the function, or a pointer, can get at the variable.
   bool is_exposed(const Variable* variable) const;
+  /// The same, but for the pointers that an array decays to within `range`.
+  bool is_exposed_outside(const Variable* variable, SourceRange range) const;
   /// Whether it keeps the value that its declaration gave it.
   bool is_constant(const Variable* variable) const;
   bool is_assigned_outside(const Variable* variable, SourceRange range) const;
@@ -76,7 +78,8 @@ class FunctionFacts {
     SourceRange assignments;
     std::vector<const Expr*> values;  ///< Null for a step or a compound assignment.
     int last_mention = 0;
-    bool escapes = false;
+    SourceRange decays;    ///< Spans the places where the array, or one in it, becomes a pointer.
+    bool escapes = false;  ///< In any other way.
     /// Code after a construct that has copies of it reads it, so no assignment is sure to end its value.
     bool outlives_copies = false;
   };
