@@ -4,9 +4,9 @@
 #include <tuple>
 
 #include "dependence/blocks.h"
+#include "support/attempt.h"
 #include "support/sorting.h"
 #include "support/stage.h"
-#include "support/attempt.h"
 
 namespace polyplay {
 namespace {
@@ -123,7 +123,8 @@ struct Dataflow::Shared {
   /// The entry with its values, and what it lists.
   Entry analysed(int array) const {
     Entry entry = by_array.at(array);
-    ArrayValues& found = entry.values.emplace(follow_own_values(root, array, entry.uses, entry.declared_depth));
+    ArrayValues& found =
+        entry.values.emplace(follow_own_values(root, array, entry.uses, entry.declared_depth));
     for (Dependence& dependence : found.dependences) {
       dependence.relation =
           between_whole_blocks(dependence.relation, strides[dependence.source], strides[dependence.sink]);

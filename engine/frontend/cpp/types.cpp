@@ -87,7 +87,8 @@ CppSpecifiers Reader::read_specifiers() {
     } else if (at_qualified_name()) {
       note_name_in_macro(in_.peek());
       const Meaning meaning = read_name(true);
-      result.type = meaning.type ? meaning.type : unknown_type(spelling_since(at));
+      result.type =
+          meaning.type ? meaning.type : unknown_type(spelling_since(at) + (here_.is_half_closed ? ">" : ""));
       result.is_reference = meaning.entity && meaning.entity->is_reference_type;
     } else {
       break;

@@ -204,14 +204,17 @@ bool is_always_small(const Draft& draft) {
 
 void bypass_small_inputs(Editor& editor) {
   Draft& draft = editor.draft;
-  long long least = std::ranges::any_of(editor.script, costs_to_start) ? draft.subject->target->small_work : 0;
+  long long least =
+      std::ranges::any_of(editor.script, costs_to_start) ? draft.subject->target->small_work : 0;
   // Even a team that its `if` clause keeps to one thread costs as much as a short loop.
   for_each_loop(draft.root(), [&](const Loop& loop) { least = std::max(least, loop.least_work); });
   if (least == 0) return;
   const auto work = estimate_work(draft.scop(), draft.scop().original.root, {});
-  const bool may_be_small = work && std::ranges::none_of(*work, [&](const WorkTerm& term) {
-                              return term.constant >= static_cast<double>(least);
-                            }) && std::ranges::any_of(*work, [](const WorkTerm& term) { return !term.factors.empty(); });
+  const bool may_be_small =
+      work &&
+      std::ranges::none_of(
+          *work, [&](const WorkTerm& term) { return term.constant >= static_cast<double>(least); }) &&
+      std::ranges::any_of(*work, [](const WorkTerm& term) { return !term.factors.empty(); });
   if (!may_be_small && std::ranges::none_of(editor.script, has_explicit_vectors)) return;
   editor.run(make_step(steps::kBypass, {}, {{"work", std::to_string(least)}}));
   rules::kBypass.applied(draft, -1,
