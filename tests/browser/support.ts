@@ -99,8 +99,13 @@ export async function exported(page: Page, item: string): Promise<{ name: string
   return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
 }
 
-/** Fails on whatever axe-core finds serious or critical. */
+/** Fails on whatever axe-core finds serious or critical, once the answers that are faded as outdated have gone. */
 export async function expectAccessible(page: Page): Promise<void> {
+  await page.waitForFunction(
+    () =>
+      !document.querySelector<Playground>("pp-playground")?.workspace?.session.results.value.busy &&
+      !document.getAnimations().some((one) => one instanceof CSSTransition && one.playState === "running"),
+  );
   await page.evaluate(`void (window.axe || (() => { ${axe.source} })())`);
   const { violations } = await page.evaluate<axe.AxeResults>(
     "axe.run({ resultTypes: ['violations'], preload: false })",
