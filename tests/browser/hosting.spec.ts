@@ -12,6 +12,7 @@ import {
   expect,
   expectSteps,
   fragmentFor,
+  keptPaths,
   openPlayground,
   settled,
   stepsBox,
@@ -19,13 +20,6 @@ import {
   transpose,
   typeOver,
 } from "./support.ts";
-
-const keptPaths = (page: Page) =>
-  page.evaluate(async () => {
-    const [name] = await caches.keys();
-    if (name === undefined) return [];
-    return (await (await caches.open(name)).keys()).map(({ url }) => url.replace(/.*\/folder\//, ""));
-  });
 
 async function firstVisit(page: Page) {
   await openPlayground(page, { name: "Mine", source: transpose });

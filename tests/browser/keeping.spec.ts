@@ -9,6 +9,7 @@ import {
   expectSteps,
   exported,
   fragmentFor,
+  keptPaths,
   leaning,
   openPlayground,
   programBox,
@@ -188,22 +189,14 @@ test("each export downloads a file of its kind, and illegal steps export no code
 test.describe("offline", () => {
   test.use({ serviceWorkers: "allow" });
 
-  const kept = (page: Page) =>
-    page.evaluate(async () => {
-      const [name] = await caches.keys();
-      if (name === undefined) return [];
-      return (await (await caches.open(name)).keys()).map(({ url }) =>
-        url.replace(/.*\/folder\//, "").replace(/^wasm\/\w+/, "wasm"),
-      );
-    });
-
   test("one visit is enough, and a part is kept only once it is used", async ({ page, site }) => {
     await startWork(page);
     await expect(codeOf(page)).toContainText("for (");
     const used = () =>
       [...new Set(site.sent.map(({ path }) => path))].filter((path) => /\.(js|wasm|html|css)$/.test(path));
     const missing = async () => {
-      const paths = [...(await kept(page)), "service-worker.js"];
+      const kept = (await keptPaths(page)).map((path) => path.replace(/^wasm\/\w+/, "wasm"));
+      const paths = [...kept, "service-worker.js"];
       return used().filter((path) => !paths.includes(path));
     };
     await expect.poll(missing).toEqual([]);

@@ -84,6 +84,14 @@ export async function typeOver(box: Locator, text: string): Promise<void> {
   await (text === "" ? box.press("Delete") : box.page().keyboard.insertText(text));
 }
 
+/** The site's files that the service worker has kept so far. */
+export const keptPaths = (page: Page) =>
+  page.evaluate(async () => {
+    const [name] = await caches.keys();
+    if (name === undefined) return [];
+    return (await (await caches.open(name)).keys()).map(({ url }) => url.replace(/.*\/folder\//, ""));
+  });
+
 export async function expectSteps(page: Page, steps: string): Promise<void> {
   await expect.poll(async () => (await stateOf(page)).steps).toBe(steps);
 }
